@@ -1,0 +1,1 @@
+# libtenure needs libc only.

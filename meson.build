@@ -1,0 +1,31 @@
+project('tenure', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes',
+  language: 'c')
+
+public_headers = include_directories('include')
+threads = dependency('threads')
+
+subdir('lib')
+
+if get_option('tool') and not meson.is_subproject()
+  subdir('src')
+
+  # Declared here so that it lands at the top of the build folder.
+  tenure = executable('tenure', tool_sources,
+    include_directories: tool_headers,
+    c_args: tool_args,
+    dependencies: tool_dependencies,
+    install: true,
+  )
+endif
+
+if get_option('tests') and not meson.is_subproject()
+  subdir('tests')
+endif

@@ -1,0 +1,7 @@
+/* The commands of `tenure`, one file each. Each gets its own name as argv[0]. */
+#ifndef TENURE_CLI_COMMANDS_H
+#define TENURE_CLI_COMMANDS_H
+
+enum { EXIT_CLEAN = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };
+
+#endif

@@ -1,0 +1,44 @@
+/* Picks the command that the first argument names. */
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+
+typedef struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *purpose;
+} Command;
+
+static const Command commands[] = {
+    {NULL, NULL, NULL},
+};
+
+static void print_usage(FILE *out) {
+    fputs("Usage: tenure COMMAND [OPTIONS]\n\nRust's memory model for C.\n\nCommands:\n", out);
+    for (const Command *command = commands; command->name; command++)
+        fprintf(out, "  %-10s%s\n", command->name, command->purpose);
+    fputs("\n`tenure COMMAND --help` lists a command's options.\n", out);
+}
+
+int main(int argc, char **argv) {
+    setlocale(LC_CTYPE, "");
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_TROUBLE;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+        print_usage(stdout);
+        return EXIT_CLEAN;
+    }
+    if (!strcmp(argv[1], "--version")) {
+        puts("tenure " TENURE_VERSION);
+        return EXIT_CLEAN;
+    }
+    for (const Command *command = commands; command->name; command++)
+        if (!strcmp(argv[1], command->name))
+            return command->run(argc - 1, argv + 1);
+    fprintf(stderr, "tenure: there is no command `%s`; `tenure --help` lists them\n", argv[1]);
+    return EXIT_TROUBLE;
+}

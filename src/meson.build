@@ -1,0 +1,12 @@
+glib = dependency('glib-2.0')
+jansson = dependency('jansson')
+xxhash = dependency('libxxhash')
+
+tool_headers = [include_directories('.'), public_headers]
+tool_args = ['-DTENURE_VERSION="@0@"'.format(meson.project_version())]
+tool_dependencies = [glib, jansson, xxhash, threads]
+tool_sources = []
+
+subdir('base')
+
+subdir('cli')

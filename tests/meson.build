@@ -1,0 +1,1 @@
+# The tests written in C. Those that run the tenure command are found by pytest.
