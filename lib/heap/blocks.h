@@ -1,0 +1,53 @@
+/* Blocks of every size: sends each request to the caches, the pages or the outside.
+ *
+ * The inline functions are the fast paths for sizes known only at run time, shared by libtenure's
+ * entry points and by malloc's.
+ */
+#ifndef TENURE_HEAP_BLOCKS_H
+#define TENURE_HEAP_BLOCKS_H
+
+#include "range.h"
+
+#pragma GCC visibility push(hidden)
+
+enum { LARGEST_TABLED_SIZE = 1024 };
+
+/* The class of each size, by granules rounded up: a load, where a branch would be mispredicted. */
+extern const uint8_t tn_blocks_class_table[LARGEST_TABLED_SIZE / TN_HEAP_GRANULE + 1];
+
+/* Those that return NULL also set errno. */
+void *tn_blocks_allocate(size_t size, size_t align, bool zeroed);
+void *tn_blocks_resize(void *block, size_t size, size_t align);
+void tn_blocks_free(void *block);
+
+/* Says why `operation` cannot be done to the address, and aborts. */
+__attribute__((noreturn, cold)) void tn_blocks_reject(const char *operation, const void *address);
+
+static inline bool take_cached(size_t size, void **block) {
+    if (LIKELY(size <= LARGEST_TABLED_SIZE))
+        return tn_heap_cache_take(tn_blocks_class_table[(size + 15) / 16], block);
+    return size <= TN_HEAP_LARGEST_CLASS_SIZE &&
+           tn_heap_cache_take(tn_heap_class_of(size, 1), block);
+}
+
+static inline void *allocate_block(size_t size) {
+    void *block;
+    return LIKELY(take_cached(size, &block)) ? block : tn_blocks_allocate(size, 1, false);
+}
+
+/* Where no live block starts the class reads as 0, whose bin is always full. */
+static inline void free_block(void *block) {
+    TnHeapCache *cache = tn_heap_cache;
+    uintptr_t granule = tn_heap_granule_of(cache->base, block);
+    if (LIKELY(granule < cache->granules)) {
+        uint8_t *state = cache->states + granule;
+        if (LIKELY(tn_heap_cache_push(cache, *state, block, state)))
+            return;
+    }
+    if (block)
+        tn_blocks_free(block);
+}
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,202 @@
+#include "outside.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A block larger than this is often used sparsely, and huge pages would make all of it resident. */
+#define HUGE_PAGES_UP_TO (256 * MIB)
+
+typedef struct {
+    uintptr_t key; /* the address inverted, so that a leak checker sees no pointer; 0 if unused */
+    size_t size;
+} Entry;
+
+static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+static Entry *entries;
+static size_t capacity, count;
+
+#ifdef TN_HEAP_IS_MALLOC
+bool tn_outside_is_borrowing(void) {
+    return false;
+}
+#else
+/* Every sanitizer that replaces malloc defines this. */
+extern size_t __sanitizer_get_allocated_size(const volatile void *block) __attribute__((weak));
+
+static bool is_malloc_watched(void) {
+    const char *choice = getenv("TENURE_HEAP"), *preload = getenv("LD_PRELOAD");
+    if (choice && !strcmp(choice, "own"))
+        return false;
+    if (__sanitizer_get_allocated_size || (choice && !strcmp(choice, "malloc")))
+        return true;
+    return preload && (strstr(preload, "vgpreload_memcheck") || strstr(preload, "tenure-watch"));
+}
+
+bool tn_outside_is_borrowing(void) {
+    static enum { UNKNOWN, NO, YES } known;
+    __typeof__(known) answer = __atomic_load_n(&known, __ATOMIC_RELAXED);
+    if (UNLIKELY(answer == UNKNOWN)) {
+        answer = is_malloc_watched() ? YES : NO;
+        __atomic_store_n(&known, answer, __ATOMIC_RELAXED);
+    }
+    return answer == YES;
+}
+#endif
+
+static size_t home_of(uintptr_t key) {
+    return key * 0x9e3779b97f4a7c15 >> (64 - __builtin_ctzll(capacity));
+}
+
+/* The entry with that key, or the unused one where it belongs. */
+static Entry *probe(uintptr_t key) {
+    size_t index = home_of(key);
+    while (entries[index].key && entries[index].key != key)
+        index = (index + 1) & (capacity - 1);
+    return &entries[index];
+}
+
+static Entry *find(const void *block) {
+    Entry *entry = capacity ? probe(~(uintptr_t)block) : NULL;
+    return entry && entry->key ? entry : NULL;
+}
+
+static bool make_room(void) {
+    if (count < capacity / 2)
+        return true;
+    size_t old_capacity = capacity, new_capacity = larger(2 * capacity, 256);
+    Entry *old = entries, *grown = tn_system_map(new_capacity * sizeof *grown);
+    if (!grown)
+        return false;
+    entries = grown;
+    capacity = new_capacity;
+    for (size_t index = 0; index < old_capacity; index++)
+        if (old[index].key)
+            *probe(old[index].key) = old[index];
+    tn_system_unmap(old, old_capacity * sizeof *old);
+    return true;
+}
+
+static void insert(const void *block, size_t size) {
+    *probe(~(uintptr_t)block) = (Entry){~(uintptr_t)block, size};
+    count++;
+}
+
+/* Moves later entries back into the hole, so that no probe ends early. */
+static void erase(Entry *entry) {
+    size_t mask = capacity - 1, hole = entry - entries;
+    for (size_t index = (hole + 1) & mask; entries[index].key; index = (index + 1) & mask) {
+        if (((index - home_of(entries[index].key)) & mask) >= ((index - hole) & mask)) {
+            entries[hole] = entries[index];
+            hole = index;
+        }
+    }
+    entries[hole].key = 0;
+    count--;
+}
+
+/* Whole huge pages, which the kernel aligns and can move cheaply. */
+static size_t mapping_size(size_t size) {
+    return round_up(larger(size, 1),
+                    size >= 8 * HUGE_PAGE_SIZE ? HUGE_PAGE_SIZE : (size_t)getpagesize());
+}
+
+static void *map_aligned(size_t size, size_t align) {
+    size_t slack = align > (size_t)getpagesize() ? align : 0;
+    char *start = tn_system_map(size + slack);
+    if (!start)
+        return NULL;
+    char *block = (char *)round_up((uintptr_t)start, align);
+    tn_system_unmap(start, block - start);
+    tn_system_unmap(block + size, start + slack - block);
+    if (size >= HUGE_PAGE_SIZE && size <= HUGE_PAGES_UP_TO)
+        tn_system_prefer_huge_pages(block, size);
+    return block;
+}
+
+static void *borrow(size_t size, size_t align, bool zeroed) {
+    void *block;
+    if (posix_memalign(&block, larger(align, 16), size))
+        return NULL;
+    return zeroed ? memset(block, 0, size) : block;
+}
+
+static void give_back(void *block, size_t size) {
+    if (tn_outside_is_borrowing())
+        free(block);
+    else
+        tn_system_unmap(block, size);
+}
+
+void *tn_outside_allocate(size_t size, size_t align, bool zeroed) {
+    bool borrowing = tn_outside_is_borrowing();
+    if (!borrowing)
+        size = mapping_size(size);
+    void *block = borrowing ? borrow(size, align, zeroed) : map_aligned(size, align);
+    if (!block)
+        return NULL;
+    lock(&table_lock);
+    bool has_room = make_room();
+    if (has_room)
+        insert(block, size);
+    unlock(&table_lock);
+    if (has_room)
+        return block;
+    give_back(block, size);
+    return NULL;
+}
+
+static bool look_up(const void *block, size_t *size, bool remove) {
+    lock(&table_lock);
+    Entry *entry = find(block);
+    if (entry) {
+        *size = entry->size;
+        if (remove)
+            erase(entry);
+    }
+    unlock(&table_lock);
+    return entry;
+}
+
+bool tn_outside_free(void *block) {
+    size_t size;
+    if (!look_up(block, &size, true))
+        return false;
+    give_back(block, size);
+    return true;
+}
+
+bool tn_outside_size(const void *block, size_t *size) {
+    return look_up(block, size, false);
+}
+
+void *tn_outside_resize(void *block, size_t size, size_t align) {
+    if (tn_outside_is_borrowing() || align > (size_t)getpagesize())
+        return NULL;
+    size = mapping_size(size);
+    void *moved = NULL;
+    lock(&table_lock);
+    Entry *entry = find(block);
+    if (entry && entry->size == size) {
+        moved = block;
+    } else if (entry && (moved = tn_system_remap(block, entry->size, size))) {
+        erase(entry);
+        insert(moved, size);
+    }
+    unlock(&table_lock);
+    return moved;
+}
+
+const char *tn_outside_block_around(const void *address) {
+    const char *block = NULL;
+    lock(&table_lock);
+    for (size_t index = 0; index < capacity && !block; index++)
+        if (entries[index].key && (uintptr_t)address - ~entries[index].key < entries[index].size)
+            block = (const char *)~entries[index].key;
+    unlock(&table_lock);
+    return block;
+}
+
+void tn_outside_each_lock(LockAction *action) {
+    action(&table_lock);
+}

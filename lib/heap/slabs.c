@@ -1,0 +1,210 @@
+#include "slabs.h"
+
+#include <sched.h>
+#include <string.h>
+
+#include "pages.h"
+
+enum { MOST_SHARDS = 32 };
+
+#define SPARSE_POOL_BYTES (256 * KIB)
+
+/* The slabs of one class in one shard. */
+typedef struct {
+    Page *first, *last; /* those with a free slot, the one that has had it longest first */
+    size_t slots, free_slots;
+} Pool;
+
+typedef struct {
+    _Alignas(128) pthread_mutex_t lock;
+    unsigned threads;
+    Pool pools[TN_HEAP_CLASSES];
+} Shard;
+
+static Shard shards[MOST_SHARDS];
+
+/* The fewest pages that waste at most a sixteenth. */
+static size_t slab_pages(size_t size) {
+    size_t pages = 1;
+    while (pages * HEAP_PAGE_SIZE % size > pages * HEAP_PAGE_SIZE / 16)
+        pages++;
+    return pages;
+}
+
+static size_t slab_slots(size_t size) {
+    return slab_pages(size) * HEAP_PAGE_SIZE / size;
+}
+
+static void enlist(Pool *pool, Page *slab) {
+    slab->next = NULL;
+    slab->previous = pool->last;
+    *(pool->last ? &pool->last->next : &pool->first) = slab;
+    pool->last = slab;
+}
+
+static void delist(Pool *pool, Page *slab) {
+    *(slab->previous ? &slab->previous->next : &pool->first) = slab->next;
+    *(slab->next ? &slab->next->previous : &pool->last) = slab->previous;
+}
+
+static bool add_slab(unsigned shard, size_t size_class) {
+    size_t size = class_size(size_class), pages = slab_pages(size), slots = slab_slots(size);
+    size_t first = tn_pages_take(pages, 0);
+    if (first == NO_PAGE)
+        return false;
+    for (size_t page = first; page < first + pages; page++)
+        tn_range.pages[page].head = first;
+    Page *slab = &tn_range.pages[first];
+    slab->free_slots = slots;
+    slab->size_class = size_class;
+    slab->shard = shard;
+
+    uint64_t *bits = tn_range.slot_bits + first * PAGE_SLOT_WORDS;
+    memset(bits, 0xff, slots / 64 * sizeof *bits);
+    if (slots % 64)
+        bits[slots / 64] = UINT64_MAX >> (64 - slots % 64);
+
+    Pool *pool = &shards[shard].pools[size_class];
+    pool->slots += slots;
+    pool->free_slots += slots;
+    enlist(pool, slab);
+    return true;
+}
+
+static void remove_slab(Pool *pool, Page *slab) {
+    delist(pool, slab);
+    pool->slots -= slab->free_slots;
+    pool->free_slots -= slab->free_slots;
+    size_t pages = slab_pages(class_size(slab->size_class));
+    slab->size_class = 0;
+    tn_pages_release(slab->head, pages);
+}
+
+static void take_slots(const Page *slab, size_t size, void **end, size_t count) {
+    uint64_t *bits = tn_range.slot_bits + slab->head * PAGE_SLOT_WORDS;
+    void **stop = end - count;
+    for (char *start = page_address(slab->head); end != stop; bits++, start += 64 * size) {
+        uint64_t word = *bits;
+        if (word == UINT64_MAX && end - stop >= 64) {
+            char *block = start;
+#pragma GCC unroll 8
+            for (int slot = 0; slot < 64; slot++, block += size)
+                *--end = block;
+            word = 0;
+        }
+        for (; word && end != stop; word &= word - 1)
+            *--end = start + (size_t)__builtin_ctzll(word) * size;
+        *bits = word;
+    }
+}
+
+size_t tn_slabs_take(unsigned shard, size_t size_class, void **end, size_t wanted) {
+    Pool *pool = &shards[shard].pools[size_class];
+    size_t taken = 0;
+    lock(&shards[shard].lock);
+    while (taken < wanted && (pool->first || (!taken && add_slab(shard, size_class)))) {
+        Page *slab = pool->first;
+        size_t count = smaller(wanted - taken, slab->free_slots);
+        take_slots(slab, class_size(size_class), end - taken, count);
+        taken += count;
+        slab->free_slots -= count;
+        if (!slab->free_slots)
+            delist(pool, slab);
+    }
+    pool->free_slots -= taken;
+    unlock(&shards[shard].lock);
+    return taken;
+}
+
+/* Two threads that free one block at the same instant can both find it live. It ends here. */
+static __attribute__((noreturn, cold)) void freed_twice(const void *block) {
+    tn_system_abort("double free of %p: two threads freed it at once", block);
+}
+
+/* Marks the leading blocks that lie in the slab as free, and returns how many there are. */
+static size_t return_slots(const Page *slab, size_t span, uint64_t reciprocal, void *const *blocks,
+                           size_t count) {
+    uint64_t *bits = tn_range.slot_bits + slab->head * PAGE_SLOT_WORDS;
+    uintptr_t start = (uintptr_t)page_address(slab->head);
+    size_t done = 0;
+    for (size_t offset; done < count && (offset = (uintptr_t)blocks[done] - start) < span; done++) {
+        size_t slot = offset * reciprocal >> 32;
+        uint64_t word = bits[slot / 64];
+        if (UNLIKELY(word >> slot % 64 & 1))
+            freed_twice(blocks[done]);
+        bits[slot / 64] = word | (uint64_t)1 << slot % 64;
+    }
+    return done;
+}
+
+Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
+    size_t size = class_size(size_class), slots = slab_slots(size);
+    uint64_t reciprocal = UINT32_MAX / size + 1;
+    Returned returned = {0};
+    Shard *held = NULL;
+    for (size_t done = 0; done < count; returned.slab_changes++) {
+        Page *slab = &tn_range.pages[tn_range.pages[page_index(blocks[done])].head];
+        if (UNLIKELY(slab->size_class != size_class))
+            freed_twice(blocks[done]);
+        if (held != &shards[slab->shard]) {
+            if (held)
+                unlock(&held->lock);
+            held = &shards[slab->shard];
+            lock(&held->lock);
+        }
+        Pool *pool = &held->pools[size_class];
+        size_t freed = return_slots(slab, slots * size, reciprocal, blocks + done, count - done);
+        if (UNLIKELY(!freed))
+            freed_twice(blocks[done]);
+        done += freed;
+        if (!slab->free_slots)
+            enlist(pool, slab);
+        slab->free_slots += freed;
+        pool->free_slots += freed;
+        if (slab->free_slots == slots)
+            remove_slab(pool, slab);
+    }
+    if (held) {
+        const Pool *pool = &held->pools[size_class];
+        returned.sparse = pool->free_slots * size > SPARSE_POOL_BYTES &&
+                          pool->free_slots > pool->slots - pool->slots / 4;
+        unlock(&held->lock);
+    }
+    return returned;
+}
+
+/* More shards than can run at once would only strand memory. */
+static unsigned useful_shards(void) {
+    static unsigned known;
+    unsigned count = __atomic_load_n(&known, __ATOMIC_RELAXED);
+    if (!count) {
+        cpu_set_t processors;
+        count = sched_getaffinity(0, sizeof processors, &processors)
+                    ? MOST_SHARDS
+                    : smaller(2 * (size_t)CPU_COUNT(&processors), MOST_SHARDS);
+        __atomic_store_n(&known, count, __ATOMIC_RELAXED);
+    }
+    return count;
+}
+
+unsigned tn_slabs_join(void) {
+    unsigned best = 0, fewest = UINT32_MAX;
+    for (unsigned shard = 0, count = useful_shards(); shard < count && fewest; shard++) {
+        unsigned threads = __atomic_load_n(&shards[shard].threads, __ATOMIC_RELAXED);
+        if (threads < fewest) {
+            best = shard;
+            fewest = threads;
+        }
+    }
+    __atomic_fetch_add(&shards[best].threads, 1, __ATOMIC_RELAXED);
+    return best;
+}
+
+void tn_slabs_leave(unsigned shard) {
+    __atomic_fetch_sub(&shards[shard].threads, 1, __ATOMIC_RELAXED);
+}
+
+void tn_slabs_each_lock(LockAction *action) {
+    for (unsigned shard = 0; shard < MOST_SHARDS; shard++)
+        action(&shards[shard].lock);
+}

@@ -1,0 +1,74 @@
+#include "system.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+THREAD_LOCAL bool tn_system_forking;
+
+static void restore_errno(const int *saved) {
+    errno = *saved;
+}
+
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
+
+static void *map_near(uintptr_t hint, size_t size) {
+    KEEP_ERRNO;
+    void *start =
+        mmap((void *)hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+void *tn_system_map(size_t size) {
+    return map_near(0, size);
+}
+
+bool tn_system_map_at(uintptr_t address, size_t size) {
+    void *start = map_near(address, size);
+    if (start && (uintptr_t)start != address)
+        tn_system_unmap(start, size);
+    return (uintptr_t)start == address;
+}
+
+void *tn_system_remap(void *start, size_t old_size, size_t size) {
+    KEEP_ERRNO;
+    void *moved = mremap(start, old_size, size, MREMAP_MAYMOVE);
+    return moved == MAP_FAILED ? NULL : moved;
+}
+
+void tn_system_unmap(void *start, size_t size) {
+    KEEP_ERRNO;
+    if (size)
+        munmap(start, size);
+}
+
+bool tn_system_discard(void *start, size_t size) {
+    KEEP_ERRNO;
+    size_t page_size = getpagesize();
+    uintptr_t first = round_up((uintptr_t)start, page_size);
+    uintptr_t end = ((uintptr_t)start + size) & ~(page_size - 1);
+    return first >= end || madvise((void *)first, end - first, MADV_DONTNEED) == 0;
+}
+
+void tn_system_prefer_huge_pages(void *start, size_t size) {
+    KEEP_ERRNO;
+    madvise(start, size, MADV_HUGEPAGE);
+}
+
+void tn_system_abort(const char *format, ...) {
+    char line[256] = "tenure: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    va_end(arguments);
+    length = strlen(line);
+    line[length++] = '\n';
+    while (write(STDERR_FILENO, line, length) < 0 && errno == EINTR)
+        continue;
+    abort();
+}

@@ -1,0 +1,67 @@
+/* What the heap asks of the system: mappings, locks, and a way to stop. None of it allocates. */
+#ifndef TENURE_HEAP_SYSTEM_H
+#define TENURE_HEAP_SYSTEM_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define HUGE_PAGE_SIZE (2 * MIB)
+
+static inline size_t round_up(size_t size, size_t power_of_two) {
+    return (size + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+static inline size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t larger(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static inline bool is_power_of_two(size_t number) {
+    return number && !(number & (number - 1));
+}
+
+/* Zeroed memory, or NULL. These calls leave errno alone, as free must. */
+void *tn_system_map(size_t size);
+/* Fails rather than replace what is already there. */
+bool tn_system_map_at(uintptr_t address, size_t size);
+void *tn_system_remap(void *start, size_t old_size, size_t size);
+void tn_system_unmap(void *start, size_t size);
+/* Gives back the whole system pages within. True if they will read as zero. */
+bool tn_system_discard(void *start, size_t size);
+void tn_system_prefer_huge_pages(void *start, size_t size);
+
+/* Writes "tenure: ", the message and a newline to standard error, then aborts. */
+__attribute__((noreturn, cold, format(printf, 1, 2))) void tn_system_abort(const char *format, ...);
+
+/* Set while this thread holds every lock of the heap for a fork, so that other libraries' fork
+ * handlers can still allocate. */
+extern THREAD_LOCAL bool tn_system_forking;
+
+static inline void lock(pthread_mutex_t *mutex) {
+    if (LIKELY(!tn_system_forking))
+        pthread_mutex_lock(mutex);
+}
+
+static inline void unlock(pthread_mutex_t *mutex) {
+    if (LIKELY(!tn_system_forking))
+        pthread_mutex_unlock(mutex);
+}
+
+/* `lock` or `unlock`, for the modules to apply to each of their locks around a fork. */
+typedef void LockAction(pthread_mutex_t *mutex);
+
+#pragma GCC visibility pop
+
+#endif
