@@ -1,0 +1,61 @@
+/* Inference on unannotated code: what each function does to ownership, and where that goes wrong.
+ */
+#ifndef TENURE_INFER_INFER_H
+#define TENURE_INFER_INFER_H
+
+#include "link/program.h"
+#include "report/finding.h"
+
+typedef struct Inference Inference;
+
+typedef struct {
+    unsigned jobs;
+    /* Called now and then, from any thread, with the number of functions done. May be NULL. */
+    void (*progress)(void *context, uint32_t done, uint32_t total);
+    void *context;
+} InferOptions;
+
+/* Summarises every function. The result is the same for any number of jobs. */
+Inference *infer_program(const Program *program, const InferOptions *options);
+void infer_free(Inference *inference);
+
+/* Adds the findings and the functions that ran out of budget (not bodies with a flaw). */
+void infer_report(const Inference *inference, Report *report);
+
+/* How many bodies were analysed. */
+uint32_t infer_function_count(const Inference *inference);
+
+/* The contract of a function in plain words, one clause a line. Release it with g_free. */
+char *infer_explain(const Inference *inference, const Entity *function);
+
+typedef enum {
+    PARAMETER_UNKNOWN,  /* no source and no model, or it differs between paths */
+    PARAMETER_READ,     /* only looked at during the call, if at all */
+    PARAMETER_WRITTEN,  /* written through during the call, and not kept */
+    PARAMETER_KEPT,     /* may be stored where it outlives the call */
+    PARAMETER_RELEASED, /* released on every path on which it is not NULL */
+    PARAMETER_RESIZED,  /* released unless the result is NULL, as by `realloc` */
+} ParameterRole;
+
+typedef enum {
+    RESULT_UNKNOWN,
+    RESULT_OWNED,    /* a new object that the caller must release, or NULL (or a failure code) */
+    RESULT_BORROWED, /* points into the parameters in `lenders`, or NULL */
+    RESULT_STATIC,   /* a literal or a global, or NULL */
+} ResultRole;
+
+typedef struct {
+    ResultRole role;
+    uint64_t lenders; /* bit 0 is the first parameter */
+} ResultContract;
+
+/* What is sure about a function, inferred or from a model. Parameters count from 0. */
+ParameterRole infer_parameter_role(const Inference *inference, const Entity *function,
+                                   uint32_t parameter);
+ResultContract infer_result(const Inference *inference, const Entity *function);
+bool infer_never_returns(const Inference *inference, const Entity *function);
+
+/* Is the field given new objects and nothing else, and are they released through it? */
+bool infer_member_owns(const Inference *inference, const Member *member);
+
+#endif

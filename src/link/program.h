@@ -1,0 +1,66 @@
+/* The units of a project, joined: which symbols and fields of different units are the same thing.
+ *
+ * A name with several definitions resolves to the one in the same unit, else to the one that is
+ * clearly nearest; one that stays ambiguous has no body. Nothing changes after program_link, so any
+ * thread may read.
+ */
+#ifndef TENURE_LINK_PROGRAM_H
+#define TENURE_LINK_PROGRAM_H
+
+#include "ir/ir.h"
+
+typedef struct Module Module;
+
+/* A function or variable of the whole program. */
+typedef struct Entity {
+    uint32_t number; /* its row in Program.entities */
+    const char *name;
+    const Module *module; /* where it is defined, else where it was first seen */
+    const Symbol *symbol; /* in that module */
+    const Body *body;     /* or NULL; copies of one header function share an entity */
+    bool is_noreturn;     /* by any declaration */
+} Entity;
+
+typedef struct Record Record;
+
+/* A field of a record of the whole program. */
+typedef struct Member {
+    uint32_t number; /* its row in Program.members */
+    const char *name;
+    const Record *record;
+    const Module *module; /* where it was first seen */
+    const Field *field;   /* in that module */
+} Member;
+
+struct Record {
+    uint32_t number;
+    const char *name;
+    const Type *type; /* in the module of its members */
+    const Member *members;
+    uint32_t member_count;
+};
+
+struct Module {
+    const Unit *unit;
+    const Entity **entities; /* by SymbolId */
+    const Member **members;  /* by FieldId; NULL for parameters */
+    const Record *
+        *records; /* by TypeId; NULL for other types, and where no unit lists the fields */
+};
+
+typedef struct {
+    Module *modules;
+    uint32_t module_count;
+    Entity **entities;
+    uint32_t entity_count;
+    const Member **members;
+    uint32_t member_count;
+    uint32_t record_count;
+    struct Pool *pool;
+} Program;
+
+/* The units must outlive the program. Their order must not depend on timing. */
+Program *program_link(const Unit *const *units, uint32_t count);
+void program_free(Program *program);
+
+#endif

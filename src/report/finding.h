@@ -1,0 +1,54 @@
+/* What the analyses hand to the report: findings, and functions that were not analysed in full. */
+#ifndef TENURE_REPORT_FINDING_H
+#define TENURE_REPORT_FINDING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "ir/ir.h"
+
+typedef struct {
+    const char *file; /* absolute */
+    uint32_t line, column;
+    uint32_t length; /* 0: to the end of the line */
+} Location;
+
+static inline Location span_location(const Unit *unit, Span span) {
+    return (Location){unit_string(unit, span.file), span.line, span.column, span.length};
+}
+
+typedef struct {
+    Location where;
+    const char *message;
+} Note;
+
+/* Findings are shown in this order. */
+typedef enum {
+    RANK_PROVED,          /* breaks a rule that an annotation states */
+    RANK_CORRUPTS,        /* touches memory that it must not, on a path that was followed */
+    RANK_LEAKS,           /* loses a resource, on a path that was followed */
+    RANK_LIKELY,          /* rests on how the rest of the program treats a field or parameter */
+    RANK_NEEDS_NO_MEMORY, /* happens only after an allocation has failed; the report says so */
+} Rank;
+
+typedef struct {
+    const char *kind;
+    const char *function;
+    Location where;
+    const char *message; /* the headline, which holds no line number */
+    const char *label;   /* stands under the source at `where` */
+    const char *help;    /* or NULL */
+    const Note *notes;   /* in the order that they happen, in any file */
+    uint32_t note_count;
+    Rank rank;
+} Finding;
+
+typedef struct Report Report;
+
+/* Both copy what they are given, and may be called from any thread, in any order. */
+void report_finding(Report *report, const Finding *finding);
+/* `is_failure`: the run must end with exit status 2. */
+void report_skipped(Report *report, const char *file, const char *function, const char *reason,
+                    bool is_failure);
+
+#endif
