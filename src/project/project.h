@@ -1,0 +1,73 @@
+/* A C project: which files it has, and the IR of each.
+ *
+ * Opening reads only the list of files. Loading parses them in worker processes, or takes them from
+ * the cache. Nothing here prints, and no result depends on timing or on the number of jobs.
+ */
+#ifndef TENURE_PROJECT_PROJECT_H
+#define TENURE_PROJECT_PROJECT_H
+
+#include <glib.h>
+
+#include "ir/ir.h"
+
+typedef struct Project Project;
+
+/* What the user named. Each list ends with NULL, and may itself be NULL. */
+typedef struct {
+    /* `-p`: a compilation database or its folder. Without it, one is looked for in `.` and `build/`
+     * when no path is given, and in FOLDER and FOLDER/build when the only path is a folder. */
+    const char *database;
+    const char *const *paths; /* files and folders; with a database they only filter the report */
+    const char *const *flags; /* compiler flags, added to those of the database */
+    /* Files for which this answers true are left out. It may be NULL. */
+    bool (*excludes)(const char *absolute_path, void *data);
+    void *data;
+} ProjectInputs;
+
+typedef struct {
+    unsigned jobs; /* 0: one for each core */
+    bool use_cache;
+    /* Called on the caller's thread after each file. It may be NULL. */
+    void (*progress)(size_t done, size_t total, const char *file, void *data);
+    void *data;
+} LoadOptions;
+
+/* Source that could not be read faithfully. Any problem makes a check exit with 2. */
+typedef struct {
+    const char *source; /* the absolute path of the file that was being compiled, or the database */
+    const char *file;   /* where the error is: `source`, or one of its headers */
+    unsigned line, column; /* 0 when it is about the whole file */
+    const char *cause;
+    bool is_lost; /* `source` has no unit; otherwise its unit has the bodies that were sound */
+} Problem;
+
+typedef struct {
+    const Unit *const *units; /* ordered by path */
+    size_t unit_count;
+    const Problem *problems; /* in the same order; a few at most for each source */
+    size_t problem_count;
+    size_t cached_count; /* how many units came from the cache */
+} LoadedProject;
+
+#define PROJECT_ERROR g_quark_from_static_string("tenure-project-error")
+typedef enum {
+    PROJECT_ERROR_NO_INPUT, /* nothing was named, and there is no database to be found */
+    PROJECT_ERROR_BAD_INPUT,
+} ProjectError;
+
+/* NULL, with an error, when there is nothing to check. A single bad file is a Problem instead. */
+Project *project_open(const ProjectInputs *inputs, GError **error);
+
+/* Call it once. The result lives as long as the project. */
+const LoadedProject *project_load(Project *project, const LoadOptions *options);
+
+/* Whether the user asked about this file: false only when paths filter a database. */
+bool project_reports_on(const Project *project, const char *absolute_path);
+
+/* The absolute path of the database in use, or NULL. */
+const char *project_database(const Project *project);
+
+void project_free(Project *project);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
+
+#endif
