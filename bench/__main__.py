@@ -41,7 +41,7 @@ def cell(value: object) -> str:
 
 def print_tables(rows: list[Row]) -> None:
     """Neighbouring rows with the same keys make one table."""
-    for keys, group in itertools.groupby(rows, key=list):
+    for keys, group in itertools.groupby(rows, key=lambda row: list(row)):
         lines = [keys, *([cell(value) for value in row.values()] for row in group)]
         widths = [max(map(len, column)) for column in zip(*lines)]
         for line in lines:

@@ -65,5 +65,6 @@ def measure(command: Sequence[str | Path], *, cwd: str | Path | None = None,
         result = Measurement(usage.ru_utime + usage.ru_stime, wall, int(peak.read() or 0) * 1024,
                              child.returncode, stdout.read(), stderr.read())
     if statuses is not None and result.status not in statuses:
-        raise BenchError(f"{shlex.join(words)} ended with {result.status}:\n{result.stderr[-2000:]}")
+        raise BenchError(
+            f"{shlex.join(words)} ended with {result.status}:\n{result.stderr[-2000:]}")
     return result

@@ -1,0 +1,91 @@
+"""The Debian 12 source packages that the checker is measured on, and how to configure each.
+
+A script runs in the unpacked source and compiles nothing but configure probes and code
+generators. It has two commands of its own, both defined in corpus.py: `with_cmake OPTIONS` and
+`with_make TARGETS`.
+"""
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Recipe:
+    package: str
+    keep: str  # a regular expression for the paths of the files to check
+    script: str
+    needs: str = ""  # Debian packages, beyond those that all recipes get
+
+
+CONFIGURE = "./configure CFLAGS=-O0 --disable-dependency-tracking"
+STATIC = f"{CONFIGURE} --disable-shared"
+
+CORE = {
+    "cjson": Recipe("cjson", r"cJSON(_Utils)?\.c",
+                    "with_cmake -DENABLE_CJSON_UTILS=ON -DENABLE_CJSON_TEST=OFF"),
+    "lua": Recipe("lua5.4", "src/.*", """cd src
+        echo '#define DEB_HOST_MULTIARCH "x86_64-linux-gnu"' > lua5.4-deb-multiarch.h
+        with_make o LIBTOOL=libtool MYCFLAGS= SYSCFLAGS=-DLUA_USE_LINUX""", "libtool-bin"),
+    "libuv": Recipe("libuv1", "src/.*", "with_cmake -DBUILD_TESTING=OFF -DLIBUV_BUILD_TESTS=OFF"),
+    "jq": Recipe("jq", "src/(?!jq_test|inject_errors).*", f"""autoreconf -fi
+        {STATIC} --disable-maintainer-mode --disable-docs --disable-valgrind
+        make src/builtin.inc src/version.h
+        with_make jq""", "libonig-dev"),
+    "tmux": Recipe("tmux", ".*", f"{CONFIGURE}; with_make tmux", "libevent-dev libncurses-dev"),
+    "sqlite": Recipe("sqlite3", r"src/(?!test).*|parse\.c|opcodes\.c", """
+        ./configure --disable-amalgamation --disable-tcl --disable-shared
+        make sqlite3.h parse.c opcodes.h opcodes.c keywordhash.h
+        with_make libsqlite3.la""", "tcl zlib1g-dev libreadline-dev"),
+}
+
+TUNING = {
+    "jansson": Recipe("jansson", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src"),
+    "libyaml": Recipe("libyaml", "src/.*", "with_cmake -DBUILD_TESTING=OFF"),
+    "htop": Recipe("htop", ".*", f"autoreconf -fi; {CONFIGURE}; with_make", "libncurses-dev"),
+    "redis": Recipe("redis", r"src/(?!redis-(cli|benchmark)|cli_common).*", """cd src
+        sh mkreleasehdr.sh
+        with_make redis-server MALLOC=libc USE_SYSTEM_JEMALLOC=no"""),
+    "git": Recipe("git", r"(?!t/).*", """
+        with_make git NO_CURL=1 NO_EXPAT=1 NO_GETTEXT=1 NO_OPENSSL=1""", "zlib1g-dev"),
+    "libxml2": Recipe("libxml2", r"[^/]*", f"""autoreconf -fi; {STATIC} --without-python
+        with_make libxml2.la""", "zlib1g-dev"),
+    "libevent": Recipe("libevent", r"[^/]*", f"""autoreconf -fi
+        {STATIC} --disable-samples --disable-libevent-regress; with_make""", "libssl-dev"),
+    "openssh": Recipe("openssh", ".*", "autoreconf -fi; ./configure CFLAGS=-O0; with_make ssh sshd",
+                      "libssl-dev zlib1g-dev"),
+}
+
+# The checker was not run on these while its rules were written.
+HELD_OUT = {
+    "json-c": Recipe("json-c", r"[^/]*", "with_cmake -DBUILD_TESTING=OFF"),
+    "libzip": Recipe("libzip", "lib/.*", "with_cmake -DBUILD_REGRESS=OFF -DBUILD_DOC=OFF",
+                     "zlib1g-dev"),
+    "libssh": Recipe("libssh", "src/.*", "with_cmake -DWITH_EXAMPLES=OFF -DWITH_GSSAPI=OFF",
+                     "libssl-dev zlib1g-dev"),
+    "mandoc": Recipe("mdocml", r"(?!test-).*",
+                     "echo CC=cc > configure.local; ./configure; with_make mandoc", "zlib1g-dev"),
+    "nano": Recipe("nano", "src/.*", f"{CONFIGURE}; with_make -C lib; with_make -C src",
+                   "libncurses-dev"),
+    "kmod": Recipe("kmod", "(libkmod|shared|tools)/.*", f"""touch libkmod/docs/gtk-doc.make
+        GTKDOCIZE=true autoreconf -fi; {CONFIGURE} --disable-manpages; with_make"""),
+    "pkgconf": Recipe("pkgconf", "(libpkgconf|cli)/.*", f"autoreconf -fi; {STATIC}; with_make"),
+    "tinyproxy": Recipe("tinyproxy", "src/.*", f"""autoreconf -fi
+        {CONFIGURE} --disable-manpage-support; with_make -C src"""),
+    "memcached": Recipe("memcached", ".*", f"{CONFIGURE} --disable-docs; with_make memcached",
+                        "libevent-dev"),
+    "make": Recipe("make-dfsg", "src/.*", f"""autoreconf -fi; {CONFIGURE} --disable-nls
+        with_make -C lib; with_make make""", "autopoint"),
+    "file": Recipe("file", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src", "zlib1g-dev"),
+    "libusb": Recipe("libusb-1.0", "libusb/.*", f"{STATIC} --disable-udev; with_make -C libusb"),
+    "libgit2": Recipe("libgit2", "src/(libgit2|util)/.*",
+                      "with_cmake -DBUILD_TESTS=OFF -DBUILD_CLI=OFF -DREGEX_BACKEND=regcomp",
+                      "libssl-dev zlib1g-dev libhttp-parser-dev"),
+}
+
+SCALE = {
+    "postgresql": Recipe("postgresql-15", r"src/(backend|common|port|timezone)/.*", """
+        ./configure CFLAGS=-O0 --without-readline
+        make -C src/backend generated-headers
+        with_make -C src/backend; with_make -C src/timezone""", "zlib1g-dev perl"),
+}
+
+GROUPS = {"core": CORE, "tuning": TUNING, "held-out": HELD_OUT, "scale": SCALE}
+RECIPES = {name: recipe for group in GROUPS.values() for name, recipe in group.items()}
