@@ -9,4 +9,5 @@ tool_sources = []
 
 subdir('base')
 
+subdir('borrow')
 subdir('cli')
