@@ -14,6 +14,13 @@ threads = dependency('threads')
 
 subdir('lib')
 
+if not meson.is_subproject()
+  # What `tenure run` preloads, declared here so that it lands at the top of the build folder.
+  shared_library('tenure-malloc', malloc_sources, c_args: malloc_args, kwargs: malloc_settings)
+  shared_library('tenure-watch', watch_sources, c_args: [malloc_args, '-DTN_HEAP_IS_WATCHED'],
+    kwargs: malloc_settings)
+endif
+
 if get_option('tool') and not meson.is_subproject()
   subdir('src')
 

@@ -8,6 +8,7 @@ tool_dependencies = [glib, jansson, xxhash, threads]
 tool_sources = []
 
 subdir('base')
+subdir('run')
 
 subdir('borrow')
 subdir('cli')

@@ -14,6 +14,13 @@ enum {
 
 #define BIN_BYTES (128 * KIB)
 
+/* The stale pointers in a cache would hide leaks from a watched program's report. */
+#ifdef TN_HEAP_IS_WATCHED
+#define CACHES_ALLOWED false
+#else
+#define CACHES_ALLOWED true
+#endif
+
 typedef struct {
     void **bottom;
     uint16_t capacity;
@@ -129,7 +136,7 @@ static Cache *new_cache(void) {
 
 /* NULL if the thread must do without. */
 static Cache *start_cache(void) {
-    if (thread_has_ended)
+    if (thread_has_ended || !CACHES_ALLOWED)
         return NULL;
     lock(&spares_lock);
     if (!has_exit_key)

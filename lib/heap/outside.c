@@ -4,17 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "table.h"
+
 /* A block larger than this is often used sparsely, and huge pages would make all of it resident. */
 #define HUGE_PAGES_UP_TO (256 * MIB)
 
-typedef struct {
-    uintptr_t key; /* the address inverted, so that a leak checker sees no pointer; 0 if unused */
-    size_t size;
-} Entry;
-
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
-static Entry *entries;
-static size_t capacity, count;
+static Table sizes;
 
 #ifdef TN_HEAP_IS_MALLOC
 bool tn_outside_is_borrowing(void) {
@@ -43,57 +39,6 @@ bool tn_outside_is_borrowing(void) {
     return answer == YES;
 }
 #endif
-
-static size_t home_of(uintptr_t key) {
-    return key * 0x9e3779b97f4a7c15 >> (64 - __builtin_ctzll(capacity));
-}
-
-/* The entry with that key, or the unused one where it belongs. */
-static Entry *probe(uintptr_t key) {
-    size_t index = home_of(key);
-    while (entries[index].key && entries[index].key != key)
-        index = (index + 1) & (capacity - 1);
-    return &entries[index];
-}
-
-static Entry *find(const void *block) {
-    Entry *entry = capacity ? probe(~(uintptr_t)block) : NULL;
-    return entry && entry->key ? entry : NULL;
-}
-
-static bool make_room(void) {
-    if (count < capacity / 2)
-        return true;
-    size_t old_capacity = capacity, new_capacity = larger(2 * capacity, 256);
-    Entry *old = entries, *grown = tn_system_map(new_capacity * sizeof *grown);
-    if (!grown)
-        return false;
-    entries = grown;
-    capacity = new_capacity;
-    for (size_t index = 0; index < old_capacity; index++)
-        if (old[index].key)
-            *probe(old[index].key) = old[index];
-    tn_system_unmap(old, old_capacity * sizeof *old);
-    return true;
-}
-
-static void insert(const void *block, size_t size) {
-    *probe(~(uintptr_t)block) = (Entry){~(uintptr_t)block, size};
-    count++;
-}
-
-/* Moves later entries back into the hole, so that no probe ends early. */
-static void erase(Entry *entry) {
-    size_t mask = capacity - 1, hole = entry - entries;
-    for (size_t index = (hole + 1) & mask; entries[index].key; index = (index + 1) & mask) {
-        if (((index - home_of(entries[index].key)) & mask) >= ((index - hole) & mask)) {
-            entries[hole] = entries[index];
-            hole = index;
-        }
-    }
-    entries[hole].key = 0;
-    count--;
-}
 
 /* Whole huge pages, which the kernel aligns and can move cheaply. */
 static size_t mapping_size(size_t size) {
@@ -136,9 +81,9 @@ void *tn_outside_allocate(size_t size, size_t align, bool zeroed) {
     if (!block)
         return NULL;
     lock(&table_lock);
-    bool has_room = make_room();
+    bool has_room = tn_table_reserve(&sizes);
     if (has_room)
-        insert(block, size);
+        tn_table_insert(&sizes, (uintptr_t)block, size);
     unlock(&table_lock);
     if (has_room)
         return block;
@@ -148,11 +93,11 @@ void *tn_outside_allocate(size_t size, size_t align, bool zeroed) {
 
 static bool look_up(const void *block, size_t *size, bool remove) {
     lock(&table_lock);
-    Entry *entry = find(block);
+    Entry *entry = tn_table_find(&sizes, (uintptr_t)block);
     if (entry) {
-        *size = entry->size;
+        *size = entry->value;
         if (remove)
-            erase(entry);
+            tn_table_erase(&sizes, entry);
     }
     unlock(&table_lock);
     return entry;
@@ -176,12 +121,12 @@ void *tn_outside_resize(void *block, size_t size, size_t align) {
     size = mapping_size(size);
     void *moved = NULL;
     lock(&table_lock);
-    Entry *entry = find(block);
-    if (entry && entry->size == size) {
+    Entry *entry = tn_table_find(&sizes, (uintptr_t)block);
+    if (entry && entry->value == size) {
         moved = block;
-    } else if (entry && (moved = tn_system_remap(block, entry->size, size))) {
-        erase(entry);
-        insert(moved, size);
+    } else if (entry && (moved = tn_system_remap(block, entry->value, size))) {
+        tn_table_erase(&sizes, entry);
+        tn_table_insert(&sizes, (uintptr_t)moved, size);
     }
     unlock(&table_lock);
     return moved;
@@ -190,9 +135,11 @@ void *tn_outside_resize(void *block, size_t size, size_t align) {
 const char *tn_outside_block_around(const void *address) {
     const char *block = NULL;
     lock(&table_lock);
-    for (size_t index = 0; index < capacity && !block; index++)
-        if (entries[index].key && (uintptr_t)address - ~entries[index].key < entries[index].size)
-            block = (const char *)~entries[index].key;
+    for (size_t index = 0; index < sizes.capacity && !block; index++) {
+        Entry entry = sizes.entries[index];
+        if (entry.key && (uintptr_t)address - ~entry.key < entry.value)
+            block = (const char *)~entry.key;
+    }
     unlock(&table_lock);
     return block;
 }

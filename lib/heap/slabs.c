@@ -173,6 +173,13 @@ Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
     return returned;
 }
 
+size_t tn_slabs_slots(unsigned shard, size_t size_class) {
+    lock(&shards[shard].lock);
+    size_t slots = shards[shard].pools[size_class].slots;
+    unlock(&shards[shard].lock);
+    return slots;
+}
+
 /* More shards than can run at once would only strand memory. */
 static unsigned useful_shards(void) {
     static unsigned known;

@@ -31,6 +31,9 @@ typedef struct {
 
 Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count);
 
+/* How many blocks, live or free, the shard's slabs of a class hold. */
+size_t tn_slabs_slots(unsigned shard, size_t size_class);
+
 void tn_slabs_each_lock(LockAction *action);
 
 #pragma GCC visibility pop

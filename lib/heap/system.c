@@ -1,6 +1,5 @@
 #include "system.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,12 +8,6 @@
 #include <unistd.h>
 
 THREAD_LOCAL bool tn_system_forking;
-
-static void restore_errno(const int *saved) {
-    errno = *saved;
-}
-
-#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
 
 static void *map_near(uintptr_t hint, size_t size) {
     KEEP_ERRNO;

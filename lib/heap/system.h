@@ -2,6 +2,7 @@
 #ifndef TENURE_HEAP_SYSTEM_H
 #define TENURE_HEAP_SYSTEM_H
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,6 +11,7 @@
 #pragma GCC visibility push(hidden)
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define EXPORTED __attribute__((visibility("default")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define KIB ((size_t)1 << 10)
@@ -31,6 +33,12 @@ static inline size_t larger(size_t a, size_t b) {
 static inline bool is_power_of_two(size_t number) {
     return number && !(number & (number - 1));
 }
+
+static inline void restore_errno(const int *saved) {
+    errno = *saved;
+}
+
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
 
 /* Zeroed memory, or NULL. These calls leave errno alone, as free must. */
 void *tn_system_map(size_t size);

@@ -4,4 +4,6 @@
 
 enum { EXIT_CLEAN = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };
 
+int command_run(int argc, char **argv);
+
 #endif

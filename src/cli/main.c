@@ -12,6 +12,7 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+    {"run", command_run, "Run a program on a heap that checks every free"},
     {NULL, NULL, NULL},
 };
 

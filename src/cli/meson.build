@@ -1,3 +1,4 @@
 tool_sources += files(
   'main.c',
+  'run.c',
 )

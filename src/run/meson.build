@@ -1,0 +1,9 @@
+tool_dependencies += [dependency('libdw'), dependency('libelf')]
+tool_headers += include_directories('../../lib')
+tool_sources += files(
+  'launch.c',
+  'obstacle.c',
+  'summary.c',
+  'summary_text.c',
+  'symbols.c',
+)

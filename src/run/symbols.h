@@ -1,0 +1,20 @@
+/* Turns return addresses into functions, files and lines. */
+#ifndef TENURE_RUN_SYMBOLS_H
+#define TENURE_RUN_SYMBOLS_H
+
+#include <jansson.h>
+#include <stdint.h>
+
+typedef struct Symbols Symbols;
+
+Symbols *symbols_new(void);
+void symbols_free(Symbols *symbols);
+
+/* Appends {module, address, function, file, line} for a return address, with one more for each call
+ * inlined there, innermost first. What the module's file does not tell is left out. */
+void symbols_append_frames(Symbols *symbols, const char *module, uint64_t address, json_t *frames);
+
+/* Paths and symbols are bytes, and JSON is Unicode. */
+json_t *symbols_json_text(const char *bytes);
+
+#endif
