@@ -1,1 +1,5 @@
-library_sources += files()
+library_sources += files(
+  'collect.c',
+  'report.c',
+  'table.c',
+)

@@ -1,0 +1,109 @@
+/* The counts behind Rc and Arc: the part that is compiled into callers. Use the macros of rc.h.
+ *
+ * A header lies just before the value, and every pointer, weak or strong, is to the value. The
+ * strong pointers together hold one weak count, so the block is freed when the weak count ends.
+ */
+#ifndef TENURE_COUNTS_H
+#define TENURE_COUNTS_H
+
+#include "type.h"
+
+typedef struct {
+    uint32_t strong, weak;
+    uint32_t slot; /* in the cycle collector's table; 0 when it is not tracked */
+    uint16_t type_number;
+    uint16_t flags;
+} tn_rc_header_;
+
+__attribute__((noreturn, cold)) void tn_count_overflow_(const void *value);
+
+void *tn_rc_make_(const tn_type *type, size_t size, bool must_succeed);
+void tn_rc_track_(void *value);
+void tn_rc_destroy_(void *value);
+bool tn_rc_is_unique_(const void *value);
+bool tn_rc_unwrap_(void *value, void *out);
+size_t tn_rc_count_(const void *value);
+void *tn_rc_upgrade_(const void *value);
+void *tn_rc_add_weak_(const void *value);
+void tn_rc_release_weak_(void *value);
+
+TN_ALWAYS_INLINE_ void *tn_rc_allocate_(const tn_type *type, size_t size, bool must_succeed) {
+    return tn_allocated_(tn_rc_make_(type, size, must_succeed), must_succeed);
+}
+
+TN_ALWAYS_INLINE_ tn_rc_header_ *tn_rc_header_of_(const void *value) {
+    return (tn_rc_header_ *)value - 1;
+}
+
+TN_ALWAYS_INLINE_ void *tn_rc_add_(const void *value) {
+    if (TN_LIKELY_(value) && TN_UNLIKELY_((int32_t)++tn_rc_header_of_(value)->strong < 0))
+        tn_count_overflow_(value);
+    return (void *)value;
+}
+
+TN_ALWAYS_INLINE_ void tn_rc_release_(void *value) {
+    if (TN_LIKELY_(value) && TN_UNLIKELY_(--tn_rc_header_of_(value)->strong == 0))
+        tn_rc_destroy_(value);
+}
+
+/* An Arc starts with one atomic word. A thread that clones it very often becomes its owner, and
+ * then counts in `local` with plain stores; lib/own/arc.c tells how that is taken back. */
+typedef struct {
+    uint64_t shared;
+    const void *owner;
+    uint32_t local; /* twice the owner's count, plus 1 while the owner is changing it */
+    uint32_t heat;
+    const tn_type *type;
+} tn_arc_header_;
+
+void *tn_arc_make_(const tn_type *type, size_t size, bool must_succeed);
+void tn_arc_add_shared_(const void *value);
+void tn_arc_release_shared_(void *value);
+bool tn_arc_is_unique_(const void *value);
+bool tn_arc_unwrap_(void *value, void *out);
+size_t tn_arc_count_(const void *value);
+void *tn_arc_upgrade_(const void *value);
+void *tn_arc_add_weak_(const void *value);
+void tn_arc_release_weak_(void *value);
+
+TN_ALWAYS_INLINE_ void *tn_arc_allocate_(const tn_type *type, size_t size, bool must_succeed) {
+    return tn_allocated_(tn_arc_make_(type, size, must_succeed), must_succeed);
+}
+
+TN_ALWAYS_INLINE_ tn_arc_header_ *tn_arc_header_of_(const void *value) {
+    return (tn_arc_header_ *)value - 1;
+}
+
+/* Adds `change` to the owner's count. False when this thread is not the owner, or when the count
+ * would leave 1 to 2^30. */
+TN_ALWAYS_INLINE_ bool tn_arc_count_locally_(const void *value, int32_t change) {
+    tn_arc_header_ *header = tn_arc_header_of_(value);
+    const void *self = __builtin_thread_pointer();
+    if (TN_UNLIKELY_(__atomic_load_n(&header->owner, __ATOMIC_RELAXED) != self))
+        return false;
+    uint32_t before = __atomic_load_n(&header->local, __ATOMIC_RELAXED);
+    uint32_t after = before + (uint32_t)(2 * change);
+    if (TN_UNLIKELY_((int32_t)after <= 0))
+        return false;
+    __atomic_store_n(&header->local, before + 1, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (TN_UNLIKELY_(__atomic_load_n(&header->owner, __ATOMIC_RELAXED) != self)) {
+        __atomic_store_n(&header->local, before, __ATOMIC_RELEASE);
+        return false;
+    }
+    __atomic_store_n(&header->local, after, __ATOMIC_RELEASE);
+    return true;
+}
+
+TN_ALWAYS_INLINE_ void *tn_arc_add_(const void *value) {
+    if (TN_LIKELY_(value) && !tn_arc_count_locally_(value, 1))
+        tn_arc_add_shared_(value);
+    return (void *)value;
+}
+
+TN_ALWAYS_INLINE_ void tn_arc_release_(void *value) {
+    if (TN_LIKELY_(value) && !tn_arc_count_locally_(value, -1))
+        tn_arc_release_shared_(value);
+}
+
+#endif

@@ -1,0 +1,61 @@
+/* Strings of bytes with a length: tn_str borrows them, tn_string owns them and can grow.
+ *
+ * tn_at, tn_subslice and tn_each work on both. No encoding is assumed, and NUL is a byte like any
+ * other; an owned string also keeps one after its end, for functions that need it.
+ */
+#ifndef TENURE_STR_H
+#define TENURE_STR_H
+
+#include "slice.h"
+
+typedef struct {
+    const char *tn_ref data;
+    size_t length;
+} tn_str;
+
+/* All zero is the empty string. Declare a local one with tn_local(tn_string). */
+typedef struct {
+    size_t length;
+    char *tn_own data;
+    size_t capacity;
+} tn_string;
+
+/* A boxed string: it cannot grow, and has no spare room. */
+typedef struct {
+    size_t length;
+    char *tn_own data;
+} tn_box_str;
+
+/* Borrows a tn_string, a tn_box_str or a slice of char. */
+#define tn_as_str(text) TN_VIEW_(TN_FRESH_, tn_str, const char, text)
+
+/* For printf: printf("name: " TN_STR_FORMAT, TN_STR_ARGUMENTS(name)). It names `name` twice. */
+#define TN_STR_FORMAT "%.*s"
+#define TN_STR_ARGUMENTS(text) (int)(text).length, (text).length ? (text).data : ""
+
+#define TN_NOT_FOUND SIZE_MAX
+
+TN_INLINE_ tn_str tn_str_from(const char *tn_ref text) {
+    return (tn_str){text, __builtin_strlen(text)};
+}
+
+/* Below, at or above zero, as memcmp; a prefix comes first. */
+int tn_str_compare(tn_str a, tn_str b);
+bool tn_str_equal(tn_str a, tn_str b);
+
+/* Where `needle` first occurs, or TN_NOT_FOUND. */
+size_t tn_str_find(tn_str text, tn_str needle);
+
+tn_box_str tn_box_str_from(tn_str text);
+tn_string tn_string_from(tn_str text);
+__attribute__((format(printf, 1, 2))) tn_string tn_string_format(const char *format, ...);
+
+/* `text` may be part of the string itself. When the try form is false, nothing has changed. */
+void tn_string_append(tn_string *tn_mut string, tn_str text);
+bool tn_string_try_append(tn_string *tn_mut string, tn_str text);
+void tn_string_truncate(tn_string *tn_mut string, size_t length);
+
+/* Never NULL, and ends in NUL. */
+const char *tn_ref tn_string_text(const tn_string *tn_ref string);
+
+#endif

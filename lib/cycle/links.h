@@ -1,0 +1,67 @@
+/* Visiting every Rc that a value holds, also through its boxes, vectors and trait objects. A chain
+ * of boxes can be of any length, so what is still to be visited waits on a list. */
+#ifndef TENURE_CYCLE_LINKS_H
+#define TENURE_CYCLE_LINKS_H
+
+#include <tenure/dyn.h>
+
+#include "../own/rc.h"
+
+/* An Rc field of any type. */
+typedef void *__attribute__((may_alias)) Link;
+
+/* Called for each link that is not null. */
+typedef void LinkVisitor(void *context, Link *link);
+
+typedef struct {
+    const Plan *plan;
+    char *first;
+    size_t count;
+} Run;
+
+typedef LIST(Run) Runs;
+
+static inline RcHeader *link_target(const Link *link) {
+    return tn_rc_header_of_(*link);
+}
+
+static inline void links_add_owned(Runs *waiting, const tn_type *owner, char *place) {
+    if (owner->kind == TN_KIND_ARRAY) {
+        const tn_array_ *array = (const tn_array_ *)place;
+        if (array->length)
+            tn_vec_push(waiting, (Run){plan_of(owner->target()), array->data, array->length});
+    } else if (*(Link *)place) {
+        tn_type_getter target =
+            owner->kind == TN_KIND_DYN ? ((tn_any_box_ *)place)->vtable->type : owner->target;
+        tn_vec_push(waiting, (Run){plan_of(target()), *(Link *)place, 1});
+    }
+}
+
+TN_ALWAYS_INLINE_ void links_visit_one(Runs *waiting, const Plan *plan, char *value,
+                                       LinkVisitor *visit, void *context) {
+    const uint32_t *offsets = plan->counted.data;
+    for (size_t i = 0, count = plan->counted.length; i < count; i++) {
+        Link *link = (Link *)(value + offsets[i]);
+        if (*link)
+            visit(context, link);
+    }
+    for (size_t i = 0; i < plan->owners.length; i++)
+        links_add_owned(waiting, plan->owners.data[i].type, value + plan->owners.data[i].offset);
+    if (plan->tail)
+        tn_vec_push(waiting, (Run){plan->tail, value + plan->tail_field->offset,
+                                   plan_tail_length(plan, value)});
+}
+
+/* `waiting` is scratch space, and is empty before and after. */
+TN_ALWAYS_INLINE_ void links_visit(Runs *waiting, const Plan *plan, void *value, LinkVisitor *visit,
+                                   void *context) {
+    links_visit_one(waiting, plan, value, visit, context);
+    while (TN_UNLIKELY_(waiting->length)) {
+        Run run = waiting->data[--waiting->length];
+        for (size_t i = 0; i < run.count; i++)
+            links_visit_one(waiting, run.plan, run.first + i * run.plan->type->size, visit,
+                            context);
+    }
+}
+
+#endif

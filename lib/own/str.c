@@ -1,0 +1,84 @@
+/* Strings. An owned string with a buffer always has room for, and holds, a NUL after its end. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <tenure/str.h>
+#include <tenure/vec.h>
+
+int tn_str_compare(tn_str a, tn_str b) {
+    size_t common = a.length < b.length ? a.length : b.length;
+    int order = common ? memcmp(a.data, b.data, common) : 0;
+    return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+bool tn_str_equal(tn_str a, tn_str b) {
+    return a.length == b.length && tn_str_compare(a, b) == 0;
+}
+
+size_t tn_str_find(tn_str text, tn_str needle) {
+    if (needle.length == 0)
+        return 0;
+    if (needle.length > text.length)
+        return TN_NOT_FOUND;
+    const char *found = memmem(text.data, text.length, needle.data, needle.length);
+    return found ? (size_t)(found - text.data) : TN_NOT_FOUND;
+}
+
+bool tn_string_try_append(tn_string *string, tn_str text) {
+    if (text.length == 0)
+        return true;
+    uintptr_t offset = (uintptr_t)text.data - (uintptr_t)string->data;
+    bool is_own = offset < string->length;
+    if (text.length == SIZE_MAX || !tn_vec_try_reserve(string, text.length + 1))
+        return false;
+    memcpy(string->data + string->length, is_own ? string->data + offset : text.data, text.length);
+    string->length += text.length;
+    string->data[string->length] = '\0';
+    return true;
+}
+
+void tn_string_append(tn_string *string, tn_str text) {
+    if (!tn_string_try_append(string, text))
+        tn_out_of_memory(string->length + text.length);
+}
+
+tn_string tn_string_from(tn_str text) {
+    tn_string string = {0};
+    tn_string_append(&string, text);
+    return string;
+}
+
+tn_box_str tn_box_str_from(tn_str text) {
+    char *data = tn_alloc(text.length + 1, 1);
+    if (text.length)
+        memcpy(data, text.data, text.length);
+    data[text.length] = '\0';
+    return (tn_box_str){text.length, data};
+}
+
+tn_string tn_string_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        tn_panic("tn_string_format failed: %m");
+    tn_string string = {.length = length, .capacity = (size_t)length + 1};
+    string.data = tn_alloc(string.capacity, 1);
+    va_start(arguments, format);
+    vsnprintf(string.data, string.capacity, format, arguments);
+    va_end(arguments);
+    return string;
+}
+
+void tn_string_truncate(tn_string *string, size_t length) {
+    if (length < string->length) {
+        string->length = length;
+        string->data[length] = '\0';
+    }
+}
+
+const char *tn_string_text(const tn_string *string) {
+    return string->data ? string->data : "";
+}

@@ -1,0 +1,6 @@
+foreach name : ['arena', 'box', 'counted', 'threads', 'wide']
+  test('own ' + name,
+    executable('test_' + name, 'test_' + name + '.c', dependencies: [libtenure_dep, dependency('cmocka')]),
+    timeout: 300,
+  )
+endforeach
