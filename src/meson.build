@@ -12,3 +12,5 @@ subdir('run')
 
 subdir('borrow')
 subdir('cli')
+subdir('gate')
+subdir('report')

@@ -41,6 +41,7 @@ typedef struct {
     const Note *notes;   /* in the order that they happen, in any file */
     uint32_t note_count;
     Rank rank;
+    uint32_t later_note_count; /* how many of the last notes happen after `where` */
 } Finding;
 
 typedef struct Report Report;

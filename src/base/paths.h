@@ -1,0 +1,15 @@
+/* Comparing absolute paths. */
+#ifndef TENURE_BASE_PATHS_H
+#define TENURE_BASE_PATHS_H
+
+/* What follows `folder/` in the path, or NULL when it lies elsewhere. */
+const char *path_below(const char *folder, const char *path);
+
+/* The absolute path, without symbolic links if the file exists. Release it with g_free. */
+char *path_resolve(const char *path);
+
+/* The way from an absolute folder to an absolute path, with `..` as needed. Release it with
+ * g_free. */
+char *path_from(const char *folder, const char *path);
+
+#endif

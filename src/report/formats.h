@@ -1,0 +1,31 @@
+/* The forms in which a settled report is written. Each appends to `out`. */
+#ifndef TENURE_REPORT_FORMATS_H
+#define TENURE_REPORT_FORMATS_H
+
+#include <jansson.h>
+
+#include "report/report.h"
+
+/* Findings with their source, in the manner of rustc. */
+void format_text(const Report *report, bool use_colour, GString *out);
+/* `file:line:column: error: ...`, one line a finding, for editors. */
+void format_lines(const Report *report, GString *out);
+void format_json(const Report *report, GString *out);
+void format_sarif(const Report *report, GString *out);
+void format_html(const Report *report, GString *out);
+
+/* Errors and warnings, one a line. */
+void format_complaints(const Report *report, bool use_colour, GString *out);
+/* The skipped functions, one a line. */
+void format_skipped(const Report *report, GString *out);
+/* The closing line, without a line end. It always counts the skipped functions. */
+void format_summary(const Report *report, GString *out);
+
+/* For the forms that are built on JSON. */
+json_t *report_to_json(const Report *report);
+/* Bytes that are not UTF-8, which JSON cannot hold, become U+FFFD. */
+json_t *json_text(const char *text);
+/* Releases the value. */
+void json_append(GString *out, json_t *value, size_t flags);
+
+#endif

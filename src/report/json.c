@@ -1,0 +1,96 @@
+/* The report as JSON. docs/outputs.md describes each key. */
+#include "report/formats.h"
+#include "report/identity.h"
+
+static const char *const rank_names[] = {
+    [RANK_PROVED] = "proved",
+    [RANK_CORRUPTS] = "corrupts",
+    [RANK_LEAKS] = "leaks",
+    [RANK_LIKELY] = "likely",
+    [RANK_NEEDS_NO_MEMORY] = "after-failed-allocation",
+};
+
+json_t *json_text(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static int append_bytes(const char *bytes, size_t size, void *out) {
+    g_string_append_len(out, bytes, (gssize)size);
+    return 0;
+}
+
+void json_append(GString *out, json_t *value, size_t flags) {
+    json_dump_callback(value, append_bytes, out, flags);
+    json_decref(value);
+    g_string_append_c(out, '\n');
+}
+
+static json_t *file_to_json(const Report *report, const char *file) {
+    return json_text(sources_name(report->sources, file));
+}
+
+static json_t *note_to_json(const Report *report, Note note) {
+    return json_pack("{so sI sI so}", "file", file_to_json(report, note.where.file), "line",
+                     (json_int_t)note.where.line, "column", (json_int_t)note.where.column,
+                     "message", json_text(note.message));
+}
+
+static json_t *finding_to_json(const Report *report, const Finding *finding,
+                               const char *fingerprint) {
+    json_t *notes = json_array();
+    for (uint32_t i = 0; i < finding->note_count; i++)
+        json_array_append_new(notes, note_to_json(report, finding->notes[i]));
+    json_t *object = json_pack("{ss}", "kind", finding->kind);
+    json_object_update_new(object, note_to_json(report, (Note){finding->where, finding->message}));
+    json_object_set_new(object, "function", json_text(finding->function));
+    json_object_set_new(object, "label", json_text(finding->label));
+    json_object_set_new(object, "help", finding->help ? json_text(finding->help) : json_null());
+    json_object_set_new(object, "rank", json_string(rank_names[finding->rank]));
+    json_object_set_new(object, "fingerprint", json_string(fingerprint));
+    json_object_set_new(object, "notes", notes);
+    return object;
+}
+
+static json_t *skipped_to_json(const Report *report) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < report->skipped->len; i++) {
+        const Skipped *skipped = &g_array_index(report->skipped, Skipped, i);
+        json_array_append_new(
+            list, json_pack("{so so so}", "file", file_to_json(report, skipped->file), "function",
+                            json_text(skipped->function), "reason", json_text(skipped->reason)));
+    }
+    return list;
+}
+
+static json_t *complaints_to_json(const Report *report, const GArray *complaints) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < complaints->len; i++) {
+        const Complaint *complaint = &g_array_index(complaints, Complaint, i);
+        Note note = {complaint->where, complaint->message};
+        json_array_append_new(list, note_to_json(report, note));
+    }
+    return list;
+}
+
+json_t *report_to_json(const Report *report) {
+    g_auto(GStrv) fingerprints = identity_fingerprints(report);
+    json_t *findings = json_array();
+    for (size_t i = 0; i < report->findings->len; i++)
+        json_array_append_new(
+            findings, finding_to_json(report, report_finding_at(report, i), fingerprints[i]));
+    json_t *object = json_object();
+    json_object_set_new(object, "files", json_integer((json_int_t)report->file_count));
+    json_object_set_new(object, "functions", json_integer((json_int_t)report->function_count));
+    json_object_set_new(object, "findings", findings);
+    json_object_set_new(object, "skipped", skipped_to_json(report));
+    json_object_set_new(object, "errors", complaints_to_json(report, report->errors));
+    json_object_set_new(object, "warnings", complaints_to_json(report, report->warnings));
+    json_object_set_new(object, "suppressed", json_integer((json_int_t)report->suppressed_count));
+    json_object_set_new(object, "old", json_integer((json_int_t)report->old_count));
+    return object;
+}
+
+void format_json(const Report *report, GString *out) {
+    json_append(out, report_to_json(report), JSON_INDENT(2));
+}

@@ -1,0 +1,13 @@
+report_sources = files(
+  'display.c',
+  'identity.c',
+  'json.c',
+  'kinds.c',
+  'lines.c',
+  'progress.c',
+  'report.c',
+  'sarif.c',
+  'sources.c',
+  'text.c',
+)
+tool_sources += [report_sources, files('html.c'), embed.process('page.css', 'page.html', 'page.js')]

@@ -1,0 +1,246 @@
+/* Collects what the analyses say, and puts it in a fixed order without repeats. */
+#include "report/report.h"
+
+#include <string.h>
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static void clear_finding(void *finding) {
+    g_free((Note *)((Finding *)finding)->notes);
+}
+
+Report *report_new(void) {
+    Report *report = g_new0(Report, 1);
+    report->findings = g_array_new(FALSE, FALSE, sizeof(Finding));
+    report->skipped = g_array_new(FALSE, FALSE, sizeof(Skipped));
+    report->errors = g_array_new(FALSE, FALSE, sizeof(Complaint));
+    report->warnings = g_array_new(FALSE, FALSE, sizeof(Complaint));
+    g_array_set_clear_func(report->findings, clear_finding);
+    report->sources = sources_new();
+    report->strings = g_string_chunk_new(1 << 14);
+    g_mutex_init(&report->lock);
+    return report;
+}
+
+void report_free(Report *report) {
+    g_array_unref(report->findings);
+    g_array_unref(report->skipped);
+    g_array_unref(report->errors);
+    g_array_unref(report->warnings);
+    sources_free(report->sources);
+    g_string_chunk_free(report->strings);
+    g_mutex_clear(&report->lock);
+    g_free(report);
+}
+
+/* Equal strings of one report have equal addresses. */
+static const char *intern(Report *report, const char *text) {
+    return g_string_chunk_insert_const(report->strings, text ? text : "");
+}
+
+static Location intern_location(Report *report, Location where) {
+    where.file = intern(report, where.file);
+    return where;
+}
+
+void report_finding(Report *report, const Finding *finding) {
+    g_assert(finding->later_note_count <= finding->note_count);
+    g_mutex_lock(&report->lock);
+    Note *notes = g_new(Note, finding->note_count);
+    for (uint32_t i = 0; i < finding->note_count; i++)
+        notes[i] = (Note){intern_location(report, finding->notes[i].where),
+                          intern(report, finding->notes[i].message)};
+    Finding copy = *finding;
+    copy.kind = intern(report, finding->kind);
+    copy.function = intern(report, finding->function);
+    copy.where = intern_location(report, finding->where);
+    copy.message = intern(report, finding->message);
+    copy.label = intern(report, finding->label);
+    copy.help = finding->help ? intern(report, finding->help) : NULL;
+    copy.notes = notes;
+    g_array_append_val(report->findings, copy);
+    g_mutex_unlock(&report->lock);
+}
+
+void report_skipped(Report *report, const char *file, const char *function, const char *reason,
+                    bool is_failure) {
+    g_mutex_lock(&report->lock);
+    Skipped skipped = {intern(report, file), intern(report, function), intern(report, reason),
+                       is_failure};
+    g_array_append_val(report->skipped, skipped);
+    g_mutex_unlock(&report->lock);
+}
+
+static void complain(Report *report, GArray *list, Complaint given) {
+    g_mutex_lock(&report->lock);
+    Complaint complaint = {intern_location(report, given.where), intern(report, given.source),
+                           intern(report, given.message)};
+    g_array_append_val(list, complaint);
+    g_mutex_unlock(&report->lock);
+}
+
+void report_error(Report *report, const char *source, Location where, const char *message) {
+    complain(report, report->errors, (Complaint){where, source, message});
+}
+
+void report_warning(Report *report, Location where, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    complain(report, report->warnings, (Complaint){where, where.file, message});
+}
+
+static int compare_lines(Location a, Location b) {
+    return strcmp(a.file, b.file) ?: ORDER(a.line, b.line);
+}
+
+static int compare_locations(Location a, Location b) {
+    return compare_lines(a, b) ?: ORDER(a.column, b.column) ?: ORDER(a.length, b.length);
+}
+
+/* The shorter path comes first: it is the one that a reader is shown. */
+static int compare_paths(const Finding *a, const Finding *b) {
+    int order = ORDER(a->note_count, b->note_count);
+    for (uint32_t i = 0; !order && i < a->note_count; i++)
+        order = compare_locations(a->notes[i].where, b->notes[i].where)
+                    ?: strcmp(a->notes[i].message, b->notes[i].message);
+    return order ?: ORDER(a->later_note_count, b->later_note_count);
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const Finding *a = left, *b = right;
+    int order = ORDER(a->rank, b->rank) ?: compare_locations(a->where, b->where);
+    order = order ?: strcmp(a->kind, b->kind) ?: strcmp(a->function, b->function);
+    order = order ?: strcmp(a->message, b->message) ?: compare_paths(a, b);
+    return order ?: strcmp(a->label, b->label) ?: g_strcmp0(a->help, b->help);
+}
+
+/* A failure comes first, so that it is the one that is kept. */
+static int compare_skipped(const void *left, const void *right) {
+    const Skipped *a = left, *b = right;
+    int order = strcmp(a->file, b->file) ?: strcmp(a->function, b->function);
+    return order ?: ORDER(b->is_failure, a->is_failure) ?: strcmp(a->reason, b->reason);
+}
+
+static int compare_complaints(const void *left, const void *right) {
+    const Complaint *a = left, *b = right;
+    int order = compare_locations(a->where, b->where) ?: strcmp(a->message, b->message);
+    return order ?: strcmp(a->source, b->source);
+}
+
+typedef bool RowTest(const void *row, const void *last_kept, void *context);
+
+static size_t drop_rows(GArray *rows, RowTest *is_dropped, void *context) {
+    size_t size = g_array_get_element_size(rows), kept = 0, count = rows->len;
+    char *spare = g_alloca(size);
+    for (size_t i = 0; i < count; i++) {
+        char *row = rows->data + i * size, *place = rows->data + kept * size;
+        if (is_dropped(row, kept ? place - size : NULL, context))
+            continue;
+        /* Dropped rows gather at the end, where the array clears them. */
+        memcpy(spare, place, size);
+        memmove(place, row, size);
+        memcpy(row, spare, size);
+        kept++;
+    }
+    g_array_set_size(rows, kept);
+    return count - kept;
+}
+
+static bool repeats_skipped(const void *row, const void *last_kept, void *context G_GNUC_UNUSED) {
+    const Skipped *a = row, *b = last_kept;
+    return b && a->file == b->file && a->function == b->function;
+}
+
+/* An error in a header is told once, not for each file that includes it. */
+static bool repeats_complaint(const void *row, const void *last_kept, void *context G_GNUC_UNUSED) {
+    const Complaint *a = row, *b = last_kept;
+    return b && !compare_locations(a->where, b->where) && a->message == b->message;
+}
+
+/* One line can hold several faults of a kind (a `return` that loses two objects), and the headline
+ * tells them apart. Two analyses word one fault differently, so there the proof wins. */
+static bool repeats_finding(const Finding *finding, void *seen) {
+    g_autofree char *line = g_strdup_printf("%p %u %p %p", finding->where.file, finding->where.line,
+                                            finding->function, finding->kind);
+    if (finding->rank == RANK_PROVED)
+        g_hash_table_add(seen, g_strdup(line));
+    else if (g_hash_table_contains(seen, line))
+        return true;
+    return !g_hash_table_add(seen, g_strdup_printf("%s %p", line, finding->message));
+}
+
+void report_settle(Report *report) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_array_sort(report->findings, compare_findings);
+    report_drop_findings(report, repeats_finding, seen);
+    g_array_sort(report->skipped, compare_skipped);
+    drop_rows(report->skipped, repeats_skipped, NULL);
+    g_array_sort(report->errors, compare_complaints);
+    drop_rows(report->errors, repeats_complaint, NULL);
+    g_array_sort(report->warnings, compare_complaints);
+    drop_rows(report->warnings, repeats_complaint, NULL);
+}
+
+typedef struct {
+    FindingTest *is_dropped;
+    ErrorTest *is_dropped_error;
+    FileTest *is_kept;
+    size_t file_offset; /* where a row has its file */
+    void *context;
+} Filter;
+
+static bool fails_finding_test(const void *row, const void *last_kept G_GNUC_UNUSED, void *data) {
+    const Filter *filter = data;
+    return filter->is_dropped(row, filter->context);
+}
+
+static bool fails_error_test(const void *row, const void *last_kept G_GNUC_UNUSED, void *data) {
+    const Filter *filter = data;
+    return filter->is_dropped_error(row, filter->context);
+}
+
+static bool fails_file_test(const void *row, const void *last_kept G_GNUC_UNUSED, void *data) {
+    const Filter *filter = data;
+    return !filter->is_kept(G_STRUCT_MEMBER(const char *, row, filter->file_offset),
+                            filter->context);
+}
+
+size_t report_drop_findings(Report *report, FindingTest *is_dropped, void *context) {
+    Filter filter = {.is_dropped = is_dropped, .context = context};
+    return drop_rows(report->findings, fails_finding_test, &filter);
+}
+
+size_t report_drop_errors(Report *report, ErrorTest *is_dropped, void *context) {
+    Filter filter = {.is_dropped_error = is_dropped, .context = context};
+    return drop_rows(report->errors, fails_error_test, &filter);
+}
+
+void report_keep_files(Report *report, FileTest *is_kept, void *context) {
+    Filter filter = {.is_kept = is_kept, .context = context};
+    filter.file_offset = offsetof(Finding, where.file);
+    drop_rows(report->findings, fails_file_test, &filter);
+    filter.file_offset = offsetof(Skipped, file);
+    drop_rows(report->skipped, fails_file_test, &filter);
+    filter.file_offset = offsetof(Complaint, where.file);
+    drop_rows(report->warnings, fails_file_test, &filter);
+}
+
+bool report_has_failed(const Report *report) {
+    for (size_t i = 0; i < report->skipped->len; i++)
+        if (g_array_index(report->skipped, Skipped, i).is_failure)
+            return true;
+    return report->errors->len > 0;
+}
+
+Note finding_step(const Finding *finding, uint32_t step) {
+    uint32_t fault = finding_fault_step(finding);
+    if (step == fault)
+        return (Note){finding->where, *finding->label ? finding->label : finding->message};
+    return finding->notes[step < fault ? step : step - 1];
+}
+
+const char *rank_remark(Rank rank) {
+    return rank == RANK_NEEDS_NO_MEMORY ? "this happens only after an allocation has failed" : NULL;
+}

@@ -1,0 +1,82 @@
+/* Everything that one check has to say.
+ *
+ * A report is filled in any order, then settled. From then on its order depends only on what it
+ * holds, so the output is the same for any number of jobs.
+ */
+#ifndef TENURE_REPORT_REPORT_H
+#define TENURE_REPORT_REPORT_H
+
+#include <glib.h>
+
+#include "report/finding.h"
+#include "report/sources.h"
+
+typedef struct {
+    const char *file, *function, *reason;
+    bool is_failure;
+} Skipped;
+
+/* Source that could not be read or parsed, or a remark on the user's settings. */
+typedef struct {
+    Location where;     /* line 0: the whole file */
+    const char *source; /* the file that was being compiled */
+    const char *message;
+} Complaint;
+
+struct Report {
+    GArray *findings; /* Finding */
+    GArray *skipped;  /* Skipped */
+    GArray *errors;   /* Complaint; any of them fails the run */
+    GArray *warnings; /* Complaint */
+    size_t file_count, function_count;
+    size_t suppressed_count; /* findings that a comment answers */
+    size_t old_count;        /* findings that the baseline or the earlier revision has too */
+    size_t old_error_count;
+    Sources *sources;
+    GStringChunk *strings;
+    GMutex lock;
+};
+
+Report *report_new(void);
+void report_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
+
+void report_error(Report *report, const char *source, Location where, const char *message);
+void report_warning(Report *report, Location where, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Sorts, and leaves one finding for one fault. */
+void report_settle(Report *report);
+
+typedef bool FindingTest(const Finding *finding, void *context);
+typedef bool ErrorTest(const Complaint *error, void *context);
+typedef bool FileTest(const char *file, void *context);
+
+/* Asks about the findings in order, and returns how many were dropped. */
+size_t report_drop_findings(Report *report, FindingTest *is_dropped, void *context);
+size_t report_drop_errors(Report *report, ErrorTest *is_dropped, void *context);
+
+/* Forgets findings, skipped functions and warnings outside the files that the user asked about.
+ * Errors stay: a file that was not parsed may hide a fault in any other. */
+void report_keep_files(Report *report, FileTest *is_kept, void *context);
+
+bool report_has_failed(const Report *report);
+
+static inline const Finding *report_finding_at(const Report *report, size_t index) {
+    return &g_array_index(report->findings, Finding, index);
+}
+
+/* The path of a finding is its notes, with the fault itself at its turn among them. */
+static inline uint32_t finding_step_count(const Finding *finding) {
+    return finding->note_count + 1;
+}
+
+static inline uint32_t finding_fault_step(const Finding *finding) {
+    return finding->note_count - finding->later_note_count;
+}
+
+Note finding_step(const Finding *finding, uint32_t step);
+
+/* What the reader should know about a finding of this rank, or NULL. */
+const char *rank_remark(Rank rank);
+
+#endif

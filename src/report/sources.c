@@ -1,0 +1,117 @@
+/* Reads source files once, when a line of theirs is first asked for. */
+#include "report/sources.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/paths.h"
+
+typedef struct {
+    GBytes *contents;
+    GArray *lines; /* Text; NULL until one is asked for */
+} SourceFile;
+
+struct Sources {
+    GHashTable *files; /* path -> SourceFile */
+    char *folder;      /* the current one, as the shell spells it */
+    char *real_folder; /* without symbolic links */
+};
+
+static void free_file(void *data) {
+    SourceFile *file = data;
+    g_bytes_unref(file->contents);
+    g_clear_pointer(&file->lines, g_array_unref);
+    g_free(file);
+}
+
+Sources *sources_new(void) {
+    Sources *sources = g_new(Sources, 1);
+    sources->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file);
+    sources->folder = g_get_current_dir();
+    sources->real_folder = path_resolve(sources->folder);
+    return sources;
+}
+
+void sources_free(Sources *sources) {
+    g_hash_table_unref(sources->files);
+    g_free(sources->folder);
+    g_free(sources->real_folder);
+    g_free(sources);
+}
+
+static GArray *split_lines(GBytes *contents) {
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(Text));
+    size_t size;
+    const char *text = g_bytes_get_data(contents, &size);
+    for (size_t start = 0; start < size;) {
+        size_t end = start;
+        while (end < size && text[end] != '\n' && text[end] != '\r')
+            end++;
+        Text line = {text + start, end - start};
+        g_array_append_val(lines, line);
+        start = end + (end + 1 < size && text[end] == '\r' && text[end + 1] == '\n' ? 2 : 1);
+    }
+    return lines;
+}
+
+void sources_substitute(Sources *sources, const char *file, GBytes *contents) {
+    SourceFile *source = g_new(SourceFile, 1);
+    *source = (SourceFile){g_bytes_ref(contents), NULL};
+    g_hash_table_insert(sources->files, g_strdup(file), source);
+}
+
+static SourceFile *find_file(Sources *sources, const char *file) {
+    if (!g_hash_table_contains(sources->files, file)) {
+        char *text = NULL;
+        size_t size = 0;
+        /* Reading a pipe a second time would never end. */
+        if (g_file_test(file, G_FILE_TEST_IS_REGULAR))
+            g_file_get_contents(file, &text, &size, NULL);
+        g_autoptr(GBytes) contents = g_bytes_new_take(text, size);
+        sources_substitute(sources, file, contents);
+    }
+    return g_hash_table_lookup(sources->files, file);
+}
+
+Text sources_text(Sources *sources, const char *file) {
+    Text text;
+    text.start = g_bytes_get_data(find_file(sources, file)->contents, &text.length);
+    return text;
+}
+
+static const GArray *lines_of(Sources *sources, const char *file) {
+    SourceFile *source = find_file(sources, file);
+    if (!source->lines)
+        source->lines = split_lines(source->contents);
+    return source->lines;
+}
+
+uint32_t sources_line_count(Sources *sources, const char *file) {
+    return lines_of(sources, file)->len;
+}
+
+Text sources_line(Sources *sources, const char *file, uint32_t line) {
+    const GArray *lines = lines_of(sources, file);
+    return line >= 1 && line <= lines->len ? g_array_index(lines, Text, line - 1) : (Text){0};
+}
+
+Excerpt sources_excerpt(Sources *sources, Location where) {
+    Text line = sources_line(sources, where.file, where.line);
+    if (!line.start)
+        return (Excerpt){0};
+    size_t start = MIN(MAX(where.column, 1) - 1, line.length);
+    size_t end = where.length ? MIN(start + where.length, line.length) : line.length;
+    while (end > start && g_ascii_isspace(line.start[end - 1]))
+        end--;
+    return (Excerpt){{line.start, start},
+                     {line.start + start, end - start},
+                     {line.start + end, line.length - end}};
+}
+
+const char *sources_name(const Sources *sources, const char *file) {
+    return path_below(sources->folder, file) ?: path_below(sources->real_folder, file) ?: file;
+}
+
+const char *sources_current_folder(const Sources *sources) {
+    return sources->folder;
+}

@@ -1,0 +1,45 @@
+/* The text of source files, by line, and the names under which the user knows them.
+ *
+ * Lines are counted as the compiler counts them: LF, CRLF and a lone CR each end one. Their bytes
+ * stay as they are, so that columns fit. One thread at a time may use a Sources.
+ */
+#ifndef TENURE_REPORT_SOURCES_H
+#define TENURE_REPORT_SOURCES_H
+
+#include <glib.h>
+#include <stdint.h>
+
+#include "report/finding.h"
+
+typedef struct Sources Sources;
+
+typedef struct {
+    const char *start; /* NULL when there is no such file or line */
+    size_t length;
+} Text;
+
+Sources *sources_new(void);
+void sources_free(Sources *sources);
+
+/* Reads `contents`, which a NUL follows, in place of a file that has not been asked for yet. */
+void sources_substitute(Sources *sources, const char *file, GBytes *contents);
+
+/* The whole file. A NUL follows it. */
+Text sources_text(Sources *sources, const char *file);
+
+/* Without its line end. Lines count from 1. */
+Text sources_line(Sources *sources, const char *file, uint32_t line);
+uint32_t sources_line_count(Sources *sources, const char *file);
+
+/* A line, cut where a location starts and ends. */
+typedef struct {
+    Text before, marked, after;
+} Excerpt;
+
+Excerpt sources_excerpt(Sources *sources, Location where);
+
+/* The path relative to the current folder when the file is below it; otherwise as it is. */
+const char *sources_name(const Sources *sources, const char *file);
+const char *sources_current_folder(const Sources *sources);
+
+#endif
