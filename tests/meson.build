@@ -3,3 +3,5 @@ subdir('own')
 if get_option('tool')
   subdir('report')
 endif
+subdir('cycle')
+subdir('gc')

@@ -78,7 +78,7 @@ void tn_gc_collect(tn_gc_heap *heap);
 /* The same, then moves objects out of sparse blocks and gives the free ones back to the system. */
 void tn_gc_compact(tn_gc_heap *heap);
 
-/* Aborts, naming type and offset, if a field holds a pointer that is not an object of this heap or
+/* Aborts, naming type and field, if a field holds a pointer that is not an object of this heap or
  * was stored without the barrier. */
 void tn_gc_verify(tn_gc_heap *heap);
 

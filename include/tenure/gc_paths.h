@@ -11,8 +11,8 @@
 
 enum {
     TN_GC_BLOCK_SHIFT_ = 15,
-    TN_GC_LARGEST_ORDINARY_ = 16 * 1024 - 8, /* a larger value gets blocks of its own */
-    TN_GC_WORDS_SHIFT_ = 4, /* a header is the type's key, with the object's length in words */
+    TN_GC_LARGEST_ORDINARY_ = 16 * 1024 - 16, /* a larger value gets blocks of its own */
+    TN_GC_WORDS_SHIFT_ = 5, /* a header is the type's key, with the object's length in words */
 };
 
 enum { TN_GC_ROOT_, TN_GC_PIN_, TN_GC_WEAK_, TN_GC_STRENGTHS_ };

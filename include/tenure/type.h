@@ -63,6 +63,7 @@ enum {
     TN_KEY_SET_ = 1,
     TN_KEY_IRREGULAR_ = 2, /* some collected pointers are not in the mask */
     TN_KEY_COUNTED_ = 4,   /* an Rc can be reached from it */
+    TN_KEY_ALIGNED_ = 16,  /* to more than a word */
     TN_KEY_NUMBER_SHIFT_ = 16,
     TN_KEY_MASK_SHIFT_ = 32, /* a bit for each of the first words that is a collected pointer */
 };
@@ -254,8 +255,8 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
         if (TN_IS_DROP_OF_(T, its_drop) && !tn_is_empty_(tn_place_, sizeof(T)))                    \
             tn_drop_itself_##T(tn_place_);                                                         \
         tn_drop_fields_##T(tn_place_);                                                             \
-        if (TN_IS_DROP_OF_(T, its_drop))                                                           \
-            __builtin_memset((void *)tn_place_, 0, sizeof(T));                                     \
+        if (TN_IS_DROP_OF_(T, its_drop) && !(TN_TRAITS_(T) & TN_HOLDS_GC)) \
+ __builtin_memset((void *)tn_place_, 0, sizeof(T));                                     \
     }                                                                                              \
     TN_DESCRIPTOR_(T,                                                                              \
                    (static const tn_field tn_fields_[] = {TN_EACH_(                                \

@@ -75,6 +75,8 @@ static uint64_t key_of(const Plan *plan, unsigned number) {
     uint64_t key = TN_KEY_SET_ | (uint64_t)number << TN_KEY_NUMBER_SHIFT_;
     if (reaches_counted(plan->type))
         key |= TN_KEY_COUNTED_;
+    if (plan->type->align > 8)
+        key |= TN_KEY_ALIGNED_;
     bool regular = !plan->tail || !plan->tail->collected.length;
     uint64_t mask = 0;
     tn_each(offset, plan->collected) {

@@ -1,0 +1,294 @@
+/* The range of a heap. Blocks are taken lowest first, so a heap stays dense and its top can be
+ * given back. All bitmaps are clear over a free block. */
+#include "blocks.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "../own/sanitizer.h"
+
+enum {
+    BITMAP_BYTES = BLOCK_WORDS / 8, /* for each block */
+    SMALLEST_HOLE = 32,             /* a smaller one costs more to find than it saves */
+    LARGEST_SMALL = 256,            /* a larger object does not make us pass over holes */
+    RECYCLE_BELOW = BLOCK_SIZE - BLOCK_SIZE / 16,
+};
+
+/* A small heap should not pay for a huge page. */
+#define HUGE_PAGES_FROM (4 * MIB)
+
+static void *carve(char **next, size_t size) {
+    void *part = *next;
+    *next += round_up(size, 64);
+    return part;
+}
+
+/* The range is twice the limit, so that a large object finds adjacent blocks. The first block is never
+ * used, because the range's own address is often on the stack. */
+bool tn_blocks_reserve(Heap *heap, size_t limit) {
+    heap->limit = limit / BLOCK_SIZE * BLOCK_SIZE;
+    size_t count = 2 * (limit / BLOCK_SIZE) + 1, size = count * BLOCK_SIZE;
+    size_t tables = count * (3 * BITMAP_BYTES + sizeof(Block) + 2) + 4 * KIB;
+    heap->mapping_size = HUGE_PAGE_SIZE + size + tables;
+    heap->mapping = mmap(NULL, heap->mapping_size, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (heap->mapping == MAP_FAILED)
+        return false;
+    char *next = (char *)round_up((uintptr_t)heap->mapping, HUGE_PAGE_SIZE);
+    heap->front.base = (uintptr_t)carve(&next, size);
+    heap->front.size = size;
+    heap->live = carve(&next, count * BITMAP_BYTES);
+    heap->marks = carve(&next, count * BITMAP_BYTES);
+    heap->remembered_bits = carve(&next, count * BITMAP_BYTES);
+    heap->blocks = carve(&next, count * sizeof(Block));
+    heap->front.young = carve(&next, count);
+    heap->taken = carve(&next, count / 8 + 8);
+    heap->block_count = count;
+    bits_set(heap->taken, 0);
+    if (size > HUGE_PAGES_FROM)
+        tn_system_prefer_huge_pages((char *)heap->front.base + HUGE_PAGES_FROM,
+                                    size - HUGE_PAGES_FROM);
+    return true;
+}
+
+/* LeakSanitizer must see the boxes that collected objects own, but not read the untouched rest. */
+static void set_touched(Heap *heap, size_t count) {
+    if (__lsan_register_root_region && heap->blocks_touched)
+        __lsan_unregister_root_region((void *)heap->front.base, heap->blocks_touched * BLOCK_SIZE);
+    heap->blocks_touched = count;
+    if (__lsan_register_root_region && count)
+        __lsan_register_root_region((void *)heap->front.base, count * BLOCK_SIZE);
+}
+
+void tn_blocks_unreserve(Heap *heap) {
+    set_touched(heap, 0);
+    munmap(heap->mapping, heap->mapping_size);
+}
+
+static size_t find_free_run(Heap *heap, size_t count) {
+    size_t first = bits_find(heap->taken, heap->first_free, heap->block_count, false);
+    heap->first_free = first;
+    while (count <= heap->block_count - first) {
+        size_t blocker = bits_find(heap->taken, first, first + count, true);
+        if (blocker == first + count)
+            return first;
+        first = bits_find(heap->taken, blocker, heap->block_count, false);
+    }
+    return NO_BLOCK;
+}
+
+static void count_used(Heap *heap, size_t blocks_used) {
+    tn_gc_statistics *statistics = &heap->statistics;
+    heap->blocks_used = blocks_used;
+    statistics->heap_bytes = blocks_used * BLOCK_SIZE;
+    statistics->peak_heap_bytes = larger(statistics->peak_heap_bytes, statistics->heap_bytes);
+}
+
+size_t tn_blocks_take(Heap *heap, size_t count, BlockUse use) {
+    if ((heap->blocks_used + count) * BLOCK_SIZE > heap->limit)
+        return NO_BLOCK;
+    size_t first = find_free_run(heap, count);
+    if (first == NO_BLOCK)
+        return NO_BLOCK;
+    bits_set_range(heap->taken, first, count);
+    heap->blocks[first] = (Block){.use = use, .span = (uint32_t)count, .bytes = BLOCK_SIZE};
+    for (size_t i = 1; i < count; i++)
+        heap->blocks[first + i] = (Block){.use = BLOCK_LARGE_REST, .span = (uint32_t)i};
+    count_used(heap, heap->blocks_used + count);
+    if (first + count > heap->blocks_touched)
+        set_touched(heap, first + count);
+    if (use == BLOCK_LARGE && (first + count - 1) * BLOCK_SIZE > heap->limit)
+        tn_blocks_discard(heap, 0);
+    return first;
+}
+
+void tn_blocks_release(Heap *heap, size_t block) {
+    size_t count = heap->blocks[block].span;
+    for (size_t i = block; i < block + count; i++) {
+        heap->blocks[i].use = BLOCK_FREE;
+        bits_clear(heap->taken, i);
+    }
+    count_used(heap, heap->blocks_used - count);
+    heap->first_free = smaller(heap->first_free, block);
+}
+
+void tn_blocks_discard(Heap *heap, size_t spare) {
+    size_t keep = spare / BLOCK_SIZE, touched = heap->blocks_touched, top = touched;
+    for (size_t first = 0, end = 0; end < touched;) {
+        first = bits_find(heap->taken, end, touched, false);
+        end = bits_find(heap->taken, first, touched, true);
+        size_t kept = smaller(keep, end - first);
+        keep -= kept;
+        if (first + kept == end)
+            continue;
+        tn_system_discard((void *)block_start(heap, first + kept), (end - first - kept) * BLOCK_SIZE);
+        if (end == touched)
+            top = first + kept;
+    }
+    set_touched(heap, top);
+}
+
+static Region whole_block(const Heap *heap, size_t block) {
+    if (block == NO_BLOCK)
+        return (Region){0};
+    return (Region){block_start(heap, block), block_start(heap, block + 1)};
+}
+
+Region tn_blocks_take_young(Heap *heap) {
+    size_t block = tn_blocks_take(heap, 1, BLOCK_SMALL);
+    if (block != NO_BLOCK) {
+        heap->front.young[block] = true;
+        tn_vec_push(&heap->young_blocks, (uint32_t)block);
+    }
+    return whole_block(heap, block);
+}
+
+static Region next_hole(Heap *heap, size_t size) {
+    for (;;) {
+        if (heap->holes.cursor == heap->holes.limit) {
+            if (!heap->recyclable.length)
+                return (Region){0};
+            heap->holes = whole_block(heap, tn_vec_pop(&heap->recyclable));
+        }
+        size_t end = word_index(heap, (void *)heap->holes.limit);
+        size_t first = bits_find(heap->live, word_index(heap, (void *)heap->holes.cursor), end, false);
+        end = bits_find(heap->live, first, end, true);
+        heap->holes.cursor = (uintptr_t)word_at(heap, end);
+        if ((end - first) * WORD >= larger(size, SMALLEST_HOLE))
+            return (Region){(uintptr_t)word_at(heap, first), heap->holes.cursor};
+    }
+}
+
+Region tn_blocks_take_old(Heap *heap, size_t size) {
+    Region hole = next_hole(heap, size);
+    return hole.cursor ? hole : whole_block(heap, tn_blocks_take(heap, 1, BLOCK_SMALL));
+}
+
+/* What enters the old space during a marking is taken as marked. */
+void tn_blocks_record(Heap *heap, uintptr_t start, uintptr_t end) {
+    if (start == end)
+        return;
+    size_t first = word_index(heap, (void *)start), count = (end - start) / WORD;
+    bits_set_range(heap->live, first, count);
+    if (heap->front.young[first / BLOCK_WORDS])
+        return;
+    heap->since_marking += end - start;
+    if (heap->front.marking)
+        bits_set_range(heap->marks, first, count);
+}
+
+static void flush(Heap *heap, Filling *filling) {
+    tn_blocks_record(heap, filling->start, filling->free.cursor);
+    filling->start = filling->free.cursor;
+}
+
+void tn_blocks_flush(Heap *heap) {
+    uintptr_t cursor = heap->front.region.cursor;
+    tn_blocks_record(heap, heap->region_start, cursor);
+    heap->since_pause += cursor - heap->region_start;
+    heap->statistics.allocated_bytes += cursor - heap->region_start;
+    heap->region_start = cursor;
+    if (heap->old.start != heap->old.free.cursor)
+        flush(heap, &heap->old);
+    if (heap->old_medium.start != heap->old_medium.free.cursor)
+        flush(heap, &heap->old_medium);
+}
+
+void tn_blocks_close_regions(Heap *heap) {
+    tn_blocks_flush(heap);
+    heap->region_start = 0;
+    heap->front.region = heap->holes = (Region){0};
+    heap->old = heap->old_medium = (Filling){0};
+}
+
+uintptr_t tn_blocks_refill_old(Heap *heap, size_t size) {
+    Filling *filling = size > LARGEST_SMALL ? &heap->old_medium : &heap->old;
+    if (filling->free.cursor + size > filling->free.limit) {
+        flush(heap, filling);
+        Region room = {0};
+        if (size > LARGEST_SMALL)
+            room = whole_block(heap, tn_blocks_take(heap, 1, BLOCK_SMALL));
+        if (!room.cursor)
+            room = tn_blocks_take_old(heap, size);
+        *filling = (Filling){room.cursor, room};
+        if (!room.cursor)
+            return 0;
+    }
+    filling->free.cursor += size;
+    return filling->free.cursor - size;
+}
+
+/* The usual x86-64 target has no popcnt, and most words are empty or full. */
+static size_t count_bits(const uint64_t *bits) {
+    size_t count = 0;
+    for (size_t i = 0; i < BLOCK_WORDS / 64; i++) {
+        uint64_t x = bits[i];
+        x -= x >> 1 & UINT64_C(0x5555555555555555);
+        x = (x & UINT64_C(0x3333333333333333)) + (x >> 2 & UINT64_C(0x3333333333333333));
+        count += ((x + (x >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f)) * UINT64_C(0x0101010101010101) >> 56;
+    }
+    return count;
+}
+
+static void *large_object(const Heap *heap, size_t block) {
+    return (void *)(block_start(heap, block) + heap->blocks[block].header + WORD);
+}
+
+void tn_blocks_sweep(Heap *heap) {
+    tn_blocks_close_regions(heap);
+    tn_swap(&heap->live, &heap->marks);
+    heap->recyclable.length = 0;
+    size_t live_bytes = 0;
+    for (size_t index = heap->blocks_touched; index--;) {
+        Block *block = &heap->blocks[index];
+        if (block->use == BLOCK_SMALL) {
+            memset((char *)heap->marks + index * BITMAP_BYTES, 0, BITMAP_BYTES);
+            block->bytes = (uint32_t)(count_bits(heap->live + index * BLOCK_WORDS / 64) * WORD);
+            live_bytes += block->bytes;
+            if (block->bytes == 0)
+                tn_blocks_release(heap, index);
+            else if (block->bytes < RECYCLE_BELOW)
+                tn_vec_push(&heap->recyclable, (uint32_t)index);
+        } else if (block->use == BLOCK_LARGE) {
+            size_t header = word_index(heap, header_of(large_object(heap, index)));
+            bits_clear(heap->marks, header);
+            if (bits_test(heap->live, header))
+                live_bytes += (size_t)block->span * BLOCK_SIZE;
+            else
+                tn_blocks_release(heap, index);
+        }
+    }
+    heap->statistics.live_bytes = live_bytes;
+}
+
+void *tn_blocks_find_object(const Heap *heap, uintptr_t address) {
+    if (!heap_contains(heap, (void *)address))
+        return NULL;
+    size_t block = block_index(heap, (void *)address);
+    if (heap->blocks[block].use == BLOCK_LARGE_REST)
+        block -= heap->blocks[block].span;
+    if (heap->blocks[block].use == BLOCK_LARGE) {
+        void *object = large_object(heap, block);
+        return address - (uintptr_t)header_of(object) < object_words(object) * WORD ? object : NULL;
+    }
+    size_t word = word_index(heap, (void *)address);
+    if (heap->blocks[block].use == BLOCK_FREE || !bits_test(heap->live, word))
+        return NULL;
+    uint64_t *header = word_at(heap, bits_run_start(heap->live, word, block * BLOCK_WORDS));
+    while ((uintptr_t)(header + header_words(*header)) <= address)
+        header += header_words(*header);
+    return header + 1;
+}
+
+void tn_blocks_each_object(const Heap *heap, size_t block, ObjectVisitor *visit, void *context) {
+    if (heap->blocks[block].use == BLOCK_LARGE)
+        visit(context, large_object(heap, block));
+    if (heap->blocks[block].use != BLOCK_SMALL)
+        return;
+    size_t word = block * BLOCK_WORDS, end = word + BLOCK_WORDS;
+    while ((word = bits_find(heap->live, word, end, true)) < end) {
+        uint64_t *header = word_at(heap, word);
+        word += header_words(*header);
+        visit(context, header + 1);
+    }
+}

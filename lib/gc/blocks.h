@@ -1,0 +1,57 @@
+/* The range of a heap: its blocks, the holes in them, and finding the objects they hold. */
+#ifndef TENURE_GC_BLOCKS_H
+#define TENURE_GC_BLOCKS_H
+
+#include "bits.h"
+#include "object.h"
+
+#pragma GCC visibility push(hidden)
+
+#define NO_BLOCK SIZE_MAX
+
+bool tn_blocks_reserve(Heap *heap, size_t limit);
+void tn_blocks_unreserve(Heap *heap);
+
+/* The first of `count` adjacent blocks, or NO_BLOCK. */
+size_t tn_blocks_take(Heap *heap, size_t count, BlockUse use);
+void tn_blocks_release(Heap *heap, size_t block);
+
+/* Gives the system the memory of all free blocks but the first `spare` bytes of them. */
+void tn_blocks_discard(Heap *heap, size_t spare);
+
+/* A whole free block, or a hole in an old one, of at least `size` bytes; else an empty region. */
+Region tn_blocks_take_young(Heap *heap);
+Region tn_blocks_take_old(Heap *heap, size_t size);
+
+/* Enters the objects from `start` to `end` in the bitmaps. */
+void tn_blocks_record(Heap *heap, uintptr_t start, uintptr_t end);
+
+/* Records what has been put in the open regions, so that the bitmaps are complete. */
+void tn_blocks_flush(Heap *heap);
+
+/* The same, and forgets what was free in them. */
+void tn_blocks_close_regions(Heap *heap);
+
+/* Room in the old space for an ordinary object, or 0. */
+uintptr_t tn_blocks_refill_old(Heap *heap, size_t size);
+
+static inline uintptr_t blocks_allocate_old(Heap *heap, size_t size) {
+    uintptr_t start = heap->old.free.cursor;
+    if (UNLIKELY(start + size > heap->old.free.limit))
+        return tn_blocks_refill_old(heap, size);
+    heap->old.free.cursor = start + size;
+    return start;
+}
+
+/* Frees what the finished marking did not reach, and lists the blocks with holes. */
+void tn_blocks_sweep(Heap *heap);
+
+/* The object whose header or value holds that address, or NULL. Any number may be asked about. */
+void *tn_blocks_find_object(const Heap *heap, uintptr_t address);
+
+typedef void ObjectVisitor(void *context, void *object);
+void tn_blocks_each_object(const Heap *heap, size_t block, ObjectVisitor *visit, void *context);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,162 @@
+/* The scavenger: copies what is reachable in the young blocks to the old space.
+ *
+ * An object that may not move, or for which there is no room, is pinned instead, and its block
+ * becomes an old one around it. So a scavenge cannot fail, and needs no reserve.
+ */
+#include "scavenge.h"
+
+#include <string.h>
+
+#include "blocks.h"
+#include "handles.h"
+#include "stack.h"
+
+typedef struct {
+    tn_gc_heap front; /* a copy, which the compiler can see that no store to an object changes */
+    Heap *heap;
+    Objects unscanned, pinned;
+} Scavenge;
+
+__attribute__((noinline)) static void pin(Scavenge *scavenge, void *object) {
+    if (*header_of(object) & HEADER_PINNED)
+        return;
+    *header_of(object) |= HEADER_PINNED;
+    tn_vec_push(&scavenge->pinned, object);
+    tn_vec_push(&scavenge->unscanned, object);
+}
+
+/* Most objects are a few words, for which a call costs more than the copy. */
+TN_ALWAYS_INLINE_ void copy_words(uint64_t *to, const uint64_t *from, size_t count) {
+    size_t i = 0;
+    for (; i + 2 < count; i += 2) {
+        __asm__("" : "+r"(i));
+        memcpy(to + i, from + i, 2 * WORD);
+    }
+    memcpy(to + count - 2, from + count - 2, 2 * WORD);
+}
+
+TN_ALWAYS_INLINE_ void evacuate(void *context, Slot *slot) {
+    Scavenge *scavenge = context;
+    void *object = *slot;
+    if (!tn_gc_is_young_(&scavenge->front, object))
+        return;
+    uint64_t header = *header_of(object);
+    if (is_forwarded(header)) {
+        *slot = (void *)header;
+        return;
+    }
+    size_t words = header_words(header);
+    uint64_t *copy = NULL;
+    if (LIKELY(!(header & (HEADER_PINNED | HEADER_FIXED))))
+        copy = (uint64_t *)blocks_allocate_old(scavenge->heap, words * WORD);
+    if (UNLIKELY(!copy)) {
+        pin(scavenge, object);
+        return;
+    }
+    copy_words(copy, header_of(object), words);
+    *header_of(object) = (uintptr_t)(*slot = copy + 1);
+    if (has_slots(header))
+        tn_vec_push(&scavenge->unscanned, copy + 1);
+}
+
+static void evacuate_root(Scavenge *scavenge, void **root) {
+    evacuate(scavenge, root);
+}
+
+static void scan_all(Scavenge *scavenge) {
+    while (scavenge->unscanned.length)
+        slots_visit(scavenge->unscanned.data[--scavenge->unscanned.length], evacuate, scavenge);
+}
+
+/* Pins come first, before anything has moved. */
+static void trace_roots(Scavenge *scavenge) {
+    Heap *heap = scavenge->heap;
+    Objects held = tn_stack_objects(heap, true);
+    tn_each(object, held) pin(scavenge, *object);
+    LIST_FREE(&held);
+    EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_PIN_]) {
+        if (is_young(heap, handle->object))
+            pin(scavenge, handle->object);
+    }
+    EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_ROOT_]) evacuate_root(scavenge, &handle->object);
+    tn_each(object, heap->dying) evacuate_root(scavenge, object);
+    scan_all(scavenge);
+    tn_each(slot, heap->remembered) {
+        if (slot + 8 < heap->remembered.data + heap->remembered.length)
+            __builtin_prefetch(slot[8]);
+        bits_clear(heap->remembered_bits, word_index(heap, *slot));
+        evacuate_root(scavenge, *slot);
+        scan_all(scavenge);
+    }
+    heap->remembered.length = 0;
+}
+
+/* Where an object is now, or NULL if it has not been reached. */
+static void *survivor(const Heap *heap, void *object) {
+    if (!is_young(heap, object))
+        return object;
+    uint64_t header = *header_of(object);
+    return is_forwarded(header) ? (void *)header : header & HEADER_PINNED ? object : NULL;
+}
+
+/* A dead object with a drop survives once more, with all it points to, for the drop to use. */
+static void rescue_dying(Scavenge *scavenge) {
+    Heap *heap = scavenge->heap;
+    size_t kept = heap->old_finalizable, first_dying = heap->dying.length;
+    for (size_t i = kept; i < heap->finalizable.length; i++) {
+        void *object = heap->finalizable.data[i], *moved = survivor(heap, object);
+        if (moved)
+            heap->finalizable.data[kept++] = moved;
+        else
+            tn_vec_push(&heap->dying, object);
+    }
+    heap->old_finalizable = heap->finalizable.length = kept;
+    for (size_t i = first_dying; i < heap->dying.length; i++)
+        evacuate_root(scavenge, &heap->dying.data[i]);
+    scan_all(scavenge);
+}
+
+static void retire_young_blocks(Heap *heap, const Objects *pinned) {
+    tn_each(block, heap->young_blocks) {
+        memset(heap->live + *block * (size_t)BLOCK_WORDS / 64, 0, BLOCK_WORDS / 8);
+        heap->front.young[*block] = false;
+        heap->blocks[*block].bytes = 0;
+    }
+    tn_each(object, *pinned) {
+        uint64_t *header = header_of(*object);
+        *header &= ~(uint64_t)HEADER_PINNED;
+        tn_blocks_record(heap, (uintptr_t)header, (uintptr_t)(header + header_words(*header)));
+        heap->blocks[block_index(heap, header)].bytes += (uint32_t)header_words(*header) * WORD;
+    }
+    tn_each(block, heap->young_blocks) {
+        if (heap->blocks[*block].bytes)
+            tn_vec_push(&heap->recyclable, *block);
+        else
+            tn_blocks_release(heap, *block);
+    }
+    heap->young_blocks.length = 0;
+}
+
+size_t tn_scavenge(Heap *heap) {
+    tn_blocks_flush(heap);
+    size_t before = heap->since_marking;
+    if (heap->young_blocks.length) {
+        heap->front.region = (Region){0};
+        heap->region_start = 0;
+        Scavenge scavenge = {.front = heap->front, .heap = heap};
+        trace_roots(&scavenge);
+        EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_WEAK_]) {
+            handle->object = survivor(heap, handle->object);
+        }
+        rescue_dying(&scavenge);
+        retire_young_blocks(heap, &scavenge.pinned);
+        tn_blocks_flush(heap);
+        LIST_FREE(&scavenge.unscanned);
+        LIST_FREE(&scavenge.pinned);
+        heap->statistics.scavenges++;
+    }
+    heap->old_finalizable = heap->finalizable.length;
+    tn_handles_move(heap->fresh_handles, heap->old_handles);
+    heap->statistics.promoted_bytes += heap->since_marking - before;
+    return heap->since_marking - before;
+}

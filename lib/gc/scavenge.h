@@ -1,0 +1,10 @@
+/* Emptying the young blocks. */
+#ifndef TENURE_GC_SCAVENGE_H
+#define TENURE_GC_SCAVENGE_H
+
+#include "heap.h"
+
+/* Afterwards every object is old. Gives the bytes that survived. */
+__attribute__((visibility("hidden"))) size_t tn_scavenge(Heap *heap);
+
+#endif
