@@ -58,19 +58,22 @@ static void free_tree(Plain *tree) {
         return nodes;                                                                              \
     }
 
-STRATEGY(stack, Plain *, place(next_on_stack++, (Plain){left, right}), *tree, next_on_stack -= NODES)
+STRATEGY(stack, Plain *, place(next_on_stack++, (Plain){left, right}), *tree,
+         next_on_stack -= NODES)
 STRATEGY(arena, Plain *, tn_arena_new(&arena, Plain, left, right), *tree, tn_arena_reset(&arena))
 STRATEGY(gc, Collected *, tn_gc_new(heap, Collected, left, right), *tree, )
 STRATEGY(box, Boxed *, tn_new(Boxed, left, right), *tree, tn_delete(Boxed, tree))
 STRATEGY(rc, tn_rc_t(Counted), tn_rc_new(Counted, left, right), tree->value, tn_release(tree))
 STRATEGY(arc, tn_arc_t(Shared), tn_arc_new(Shared, left, right), tree->value, tn_release(tree))
-STRATEGY(malloc, Plain *, place(malloc(sizeof(Plain)), (Plain){left, right}), *tree, free_tree(tree))
+STRATEGY(malloc, Plain *, place(malloc(sizeof(Plain)), (Plain){left, right}), *tree,
+         free_tree(tree))
 
 static const struct {
     const char *name;
     long (*once)(void);
-} strategies[] = {{"stack", stack_once}, {"arena", arena_once}, {"gc", gc_once},        {"box", box_once},
-                  {"rc", rc_once},       {"arc", arc_once},     {"malloc", malloc_once}};
+} strategies[] = {{"stack", stack_once},  {"arena", arena_once}, {"gc", gc_once},
+                  {"box", box_once},      {"rc", rc_once},       {"arc", arc_once},
+                  {"malloc", malloc_once}};
 
 int main(int count, char **arguments) {
     Plain on_stack[NODES];

@@ -15,8 +15,8 @@
 /* Drops what `*place` holds now, and leaves it empty. */
 #define tn_drop(T, place)                                                                          \
     __extension__({                                                                                \
-        TN_REQUIRE_PLACE_(T, place); \
-        _Static_assert(!(TN_TRAITS_(T) & TN_HOLDS_GC), "emptying a " #T " would skip tn_gc_set"); \
+        TN_REQUIRE_PLACE_(T, place);                                                               \
+        _Static_assert(!(TN_TRAITS_(T) & TN_HOLDS_GC), "emptying a " #T " would skip tn_gc_set");  \
         TN_JOIN_(tn_drop_, T)(place);                                                              \
     })
 
@@ -43,7 +43,8 @@
         _Static_assert(!TN_IS_CONST_(*p), "cannot move out of a const place");                     \
         __auto_type old = *p;                                                                      \
         _Static_assert(TN_HAS_TYPE_(old, __typeof__(*p)), "cannot move an array");                 \
-        (void)sizeof(*p = old); /* nor out of a struct with a const field, such as a collected pointer */ \
+        (void)sizeof(*p = old); /* nor out of a struct with a const field, such as a collected     \
+                                   pointer */                                                      \
         __builtin_memset((void *)p, 0, sizeof *p);                                                 \
         old;                                                                                       \
     })

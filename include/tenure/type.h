@@ -255,8 +255,8 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
         if (TN_IS_DROP_OF_(T, its_drop) && !tn_is_empty_(tn_place_, sizeof(T)))                    \
             tn_drop_itself_##T(tn_place_);                                                         \
         tn_drop_fields_##T(tn_place_);                                                             \
-        if (TN_IS_DROP_OF_(T, its_drop) && !(TN_TRAITS_(T) & TN_HOLDS_GC)) \
- __builtin_memset((void *)tn_place_, 0, sizeof(T));                                     \
+        if (TN_IS_DROP_OF_(T, its_drop) && !(TN_TRAITS_(T) & TN_HOLDS_GC))                         \
+            __builtin_memset((void *)tn_place_, 0, sizeof(T));                                     \
     }                                                                                              \
     TN_DESCRIPTOR_(T,                                                                              \
                    (static const tn_field tn_fields_[] = {TN_EACH_(                                \

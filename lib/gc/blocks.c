@@ -23,8 +23,8 @@ static void *carve(char **next, size_t size) {
     return part;
 }
 
-/* The range is twice the limit, so that a large object finds adjacent blocks. The first block is never
- * used, because the range's own address is often on the stack. */
+/* The range is twice the limit, so that a large object finds adjacent blocks. The first block is
+ * never used, because the range's own address is often on the stack. */
 bool tn_blocks_reserve(Heap *heap, size_t limit) {
     heap->limit = limit / BLOCK_SIZE * BLOCK_SIZE;
     size_t count = 2 * (limit / BLOCK_SIZE) + 1, size = count * BLOCK_SIZE;
@@ -121,7 +121,8 @@ void tn_blocks_discard(Heap *heap, size_t spare) {
         keep -= kept;
         if (first + kept == end)
             continue;
-        tn_system_discard((void *)block_start(heap, first + kept), (end - first - kept) * BLOCK_SIZE);
+        tn_system_discard((void *)block_start(heap, first + kept),
+                          (end - first - kept) * BLOCK_SIZE);
         if (end == touched)
             top = first + kept;
     }
@@ -151,7 +152,8 @@ static Region next_hole(Heap *heap, size_t size) {
             heap->holes = whole_block(heap, tn_vec_pop(&heap->recyclable));
         }
         size_t end = word_index(heap, (void *)heap->holes.limit);
-        size_t first = bits_find(heap->live, word_index(heap, (void *)heap->holes.cursor), end, false);
+        size_t first =
+            bits_find(heap->live, word_index(heap, (void *)heap->holes.cursor), end, false);
         end = bits_find(heap->live, first, end, true);
         heap->holes.cursor = (uintptr_t)word_at(heap, end);
         if ((end - first) * WORD >= larger(size, SMALLEST_HOLE))
@@ -225,7 +227,8 @@ static size_t count_bits(const uint64_t *bits) {
         uint64_t x = bits[i];
         x -= x >> 1 & UINT64_C(0x5555555555555555);
         x = (x & UINT64_C(0x3333333333333333)) + (x >> 2 & UINT64_C(0x3333333333333333));
-        count += ((x + (x >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f)) * UINT64_C(0x0101010101010101) >> 56;
+        count +=
+            ((x + (x >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f)) * UINT64_C(0x0101010101010101) >> 56;
     }
     return count;
 }

@@ -9,7 +9,8 @@ void tn_finalize_dying(Heap *heap) {
         return;
     heap->finalizing = true;
     while (heap->dying.length) {
-        /* Volatile, so that the stack holds it, and it stays put, until its last field is dropped. */
+        /* Volatile, so that the stack holds it, and it stays put, until its last field is dropped.
+         */
         void *volatile object = tn_vec_pop(&heap->dying);
         tn_type_drop(object_plan(object)->type, object);
         object = NULL;

@@ -52,7 +52,8 @@ void *tn_gc_handle_new_(tn_gc_heap *front, void *object, int strength) {
     return handle;
 }
 
-/* A marking keeps what was reachable when it began, which a weak handle's object may not have been. */
+/* A marking keeps what was reachable when it began, which a weak handle's object may not have been.
+ */
 void *tn_gc_handle_get_(const void *opaque) {
     const Handle *handle = opaque;
     if (!handle || !handle->object)

@@ -30,9 +30,9 @@ typedef enum {
 
 typedef struct {
     uint8_t use;
-    uint32_t span;    /* LARGE: its number of blocks. LARGE_REST: the distance to the first */
-    uint32_t header;  /* LARGE: where the object's header is */
-    uint32_t bytes;   /* SMALL: live after the last marking */
+    uint32_t span;   /* LARGE: its number of blocks. LARGE_REST: the distance to the first */
+    uint32_t header; /* LARGE: where the object's header is */
+    uint32_t bytes;  /* SMALL: live after the last marking */
 } Block;
 
 typedef tn_gc_region_ Region;
@@ -73,7 +73,7 @@ typedef struct Heap {
     uint64_t *live, *marks, *remembered_bits;
     uint64_t *taken; /* a bit for each block that is not free */
     size_t block_count, blocks_used;
-    size_t limit; /* on the bytes of blocks in use */
+    size_t limit;          /* on the bytes of blocks in use */
     size_t blocks_touched; /* none from here on has memory behind it */
     size_t first_free;     /* no block before it is free */
 
@@ -95,7 +95,7 @@ typedef struct Heap {
     bool finalizing;
 
     size_t young_size;
-    size_t pause_after; /* how much is allocated between pauses */
+    size_t pause_after;    /* how much is allocated between pauses */
     size_t since_pause;    /* how much has been */
     size_t since_marking;  /* bytes that entered the old space since the last marking ended */
     size_t marking_credit; /* the part of that for which marking has been done */

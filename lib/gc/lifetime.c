@@ -25,7 +25,8 @@ static size_t default_size(void) {
 /* With no limit asked for, a smaller range is better than none. */
 static bool reserve(Heap *heap) {
     if (heap->options.limit)
-        return tn_blocks_reserve(heap, larger(smaller(heap->options.limit, LARGEST_HEAP), BLOCK_SIZE));
+        return tn_blocks_reserve(heap,
+                                 larger(smaller(heap->options.limit, LARGEST_HEAP), BLOCK_SIZE));
     for (size_t size = default_size(); size >= MIB; size /= 2)
         if (tn_blocks_reserve(heap, size))
             return true;
@@ -69,7 +70,8 @@ void tn_gc_close(tn_gc_heap *front) {
     if (heap->finalizing)
         tn_panic("a collected heap is closed by the drop of one of its objects");
     do {
-        tn_each(object, heap->finalizable) tn_vec_push(&heap->dying, *object);
+        tn_each(object, heap->finalizable)
+            tn_vec_push(&heap->dying, *object);
         if (front->marking)
             tn_mark_keep_dying(heap);
         heap->old_finalizable = heap->finalizable.length = 0;

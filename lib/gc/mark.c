@@ -11,8 +11,8 @@
 #include "stack.h"
 
 enum {
-    TAIL_STEP = 512,  /* elements of a long array marked at a time */
-    IN_FLIGHT = 16,   /* objects being fetched while earlier ones are scanned */
+    TAIL_STEP = 512, /* elements of a long array marked at a time */
+    IN_FLIGHT = 16,  /* objects being fetched while earlier ones are scanned */
 };
 
 typedef struct {
@@ -43,17 +43,22 @@ void tn_mark_begin(Heap *heap) {
     heap->front.marking = true;
     Objects held = tn_stack_objects(heap, false);
     heap->statistics.pinned = held.length;
-    tn_each(object, held) tn_mark_shade(heap, *object);
+    tn_each(object, held)
+        tn_mark_shade(heap, *object);
     LIST_FREE(&held);
-    EACH_HANDLE(handle, &heap->old_handles[TN_GC_ROOT_]) tn_mark_shade(heap, handle->object);
-    EACH_HANDLE(handle, &heap->old_handles[TN_GC_PIN_]) tn_mark_shade(heap, handle->object);
-    }
-
-void tn_mark_keep_dying(Heap *heap) {
-    tn_each(object, heap->dying) tn_mark_shade(heap, *object);
+    EACH_HANDLE(handle, &heap->old_handles[TN_GC_ROOT_])
+        tn_mark_shade(heap, handle->object);
+    EACH_HANDLE(handle, &heap->old_handles[TN_GC_PIN_])
+        tn_mark_shade(heap, handle->object);
 }
 
-/* Only the header's bit is set here, which does not touch the object; the rest when it is scanned. */
+void tn_mark_keep_dying(Heap *heap) {
+    tn_each(object, heap->dying)
+        tn_mark_shade(heap, *object);
+}
+
+/* Only the header's bit is set here, which does not touch the object; the rest when it is scanned.
+ */
 TN_ALWAYS_INLINE_ void shade_slot(void *context, Slot *slot) {
     Marker *marker = context;
     void *object = *slot;

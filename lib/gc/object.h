@@ -57,8 +57,9 @@ TN_ALWAYS_INLINE_ void slots_visit_fixed(const Plan *plan, char *value, SlotVisi
 TN_ALWAYS_INLINE_ void slots_visit_tail(const Plan *plan, char *object, size_t from, size_t to,
                                         SlotVisitor *visit, void *context) {
     for (size_t i = from; i < to; i++)
-        slots_visit_fixed(plan->tail, object + plan->tail_field->offset + i * plan->tail->type->size,
-                          visit, context);
+        slots_visit_fixed(plan->tail,
+                          object + plan->tail_field->offset + i * plan->tail->type->size, visit,
+                          context);
 }
 
 TN_ALWAYS_INLINE_ void slots_visit_masked(uint64_t header, void *object, SlotVisitor *visit,

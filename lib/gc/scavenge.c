@@ -72,14 +72,17 @@ static void scan_all(Scavenge *scavenge) {
 static void trace_roots(Scavenge *scavenge) {
     Heap *heap = scavenge->heap;
     Objects held = tn_stack_objects(heap, true);
-    tn_each(object, held) pin(scavenge, *object);
+    tn_each(object, held)
+        pin(scavenge, *object);
     LIST_FREE(&held);
     EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_PIN_]) {
         if (is_young(heap, handle->object))
             pin(scavenge, handle->object);
     }
-    EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_ROOT_]) evacuate_root(scavenge, &handle->object);
-    tn_each(object, heap->dying) evacuate_root(scavenge, object);
+    EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_ROOT_])
+        evacuate_root(scavenge, &handle->object);
+    tn_each(object, heap->dying)
+        evacuate_root(scavenge, object);
     scan_all(scavenge);
     tn_each(slot, heap->remembered) {
         if (slot + 8 < heap->remembered.data + heap->remembered.length)

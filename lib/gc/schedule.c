@@ -50,8 +50,8 @@ static void adapt_young_space(Heap *heap, size_t allocated, size_t survived) {
             heap->young_size *= 2;
         heap->young_size = smaller(heap->young_size, largest_young(heap));
     }
-    heap->pause_after = heap->pretenuring ? smaller(PRETENURED_PER_PAUSE, largest_young(heap))
-                                          : heap->young_size;
+    heap->pause_after =
+        heap->pretenuring ? smaller(PRETENURED_PER_PAUSE, largest_young(heap)) : heap->young_size;
 }
 
 static size_t allowed_growth(const Heap *heap) {
@@ -120,7 +120,8 @@ static void account(Heap *heap, const tn_gc_statistics *before, uint64_t pause_n
                 "tenure: gc pause %zu: %.3f ms,%s%s%s%s promoted %zu KiB, heap %zu -> %zu KiB\n",
                 now->pauses, (double)pause_ns / 1e6,
                 now->scavenges > before->scavenges ? " scavenge," : "",
-                heap->front.marking ? " mark," : "", now->markings > before->markings ? " sweep," : "",
+                heap->front.marking ? " mark," : "",
+                now->markings > before->markings ? " sweep," : "",
                 now->compactions > before->compactions ? " compact," : "",
                 (now->promoted_bytes - before->promoted_bytes) / KIB, before->heap_bytes / KIB,
                 now->heap_bytes / KIB);

@@ -18,7 +18,8 @@ static void note_start(void *context, void *object) {
 static const char *field_name(const tn_type *type, size_t offset) {
     const tn_field *nearest = type->fields;
     for (const tn_field *field = nearest; field < type->fields + type->field_count; field++)
-        if (field->offset <= offset && (nearest->offset > offset || field->offset > nearest->offset))
+        if (field->offset <= offset &&
+            (nearest->offset > offset || field->offset > nearest->offset))
             nearest = field;
     return nearest->name;
 }
@@ -52,7 +53,8 @@ static void verify_object(void *context, void *object) {
 void tn_gc_verify(tn_gc_heap *front) {
     Heap *heap = heap_of(front);
     tn_blocks_flush(heap);
-    Verifier verifier = {heap, .starts = tn_alloc_zeroed(heap->blocks_touched * BLOCK_WORDS / 8, WORD)};
+    Verifier verifier = {heap,
+                         .starts = tn_alloc_zeroed(heap->blocks_touched * BLOCK_WORDS / 8, WORD)};
     for (size_t block = 0; block < heap->blocks_touched; block++)
         tn_blocks_each_object(heap, block, note_start, &verifier);
     for (size_t block = 0; block < heap->blocks_touched; block++)

@@ -18,7 +18,7 @@ struct Extra {
 };
 TN_TYPE(Extra, NULL, TN_FIELD(tn_box_t(Extra), next), TN_FIELD(tn_rc_t(Node), link));
 
-static tn_rc_t(Node) * extra_link(Extra *extra) {
+static tn_rc_t(Node) *extra_link(Extra *extra) {
     return &extra->link;
 }
 TN_IMPL(Holder, Extra, extra);
@@ -52,16 +52,18 @@ TN_TYPE(Node, node_drop, TN_FIELD(tn_rc_t(Node), direct), TN_FIELD(tn_cell_t(tn_
 
 static tn_rc_t(Node) node_new(size_t id) {
     times_dropped[id] = 0;
-    tn_rc_t(Node) node = tn_rc_new_tail(Node, 2, .id = id, .boxed = tn_new(Extra, .next = tn_new(Extra)),
-                                        .held = tn_into_dyn(Holder, Extra, tn_new(Extra)));
+    tn_rc_t(Node) node =
+        tn_rc_new_tail(Node, 2, .id = id, .boxed = tn_new(Extra, .next = tn_new(Extra)),
+                       .held = tn_into_dyn(Holder, Extra, tn_new(Extra)));
     tn_vec_push(&tn_get_mut(Node, &node)->listed, NULL);
     return tn_move(node);
 }
 
-static tn_rc_t(Node) * link_of(tn_rc_t(Node) from, size_t which) {
+static tn_rc_t(Node) *link_of(tn_rc_t(Node) from, size_t which) {
     Node *node = (Node *)&from->value;
-    tn_rc_t(Node) *links[LINKS] = {&node->direct,     &node->cell.value,         &node->tail[1],
-                                   node->listed.data, tn_call(node->held, link), &node->boxed->next->link};
+    tn_rc_t(Node) *links[LINKS] = {
+        &node->direct,     &node->cell.value,         &node->tail[1],
+        node->listed.data, tn_call(node->held, link), &node->boxed->next->link};
     return links[which];
 }
 

@@ -1,5 +1,5 @@
-/* The generational collector, one promise at a time. tests/own/test_library_builds.py also runs this
- * at each optimisation level of both compilers. */
+/* The generational collector, one promise at a time. tests/own/test_library_builds.py also runs
+ * this at each optimisation level of both compilers. */
 #include <pthread.h>
 
 #include "collected.h"
@@ -28,7 +28,8 @@ TN_TYPE(Numbers, NULL, TN_TAIL(long, items, count));
 #define HEAP(...) tn_local(tn_gc_owner) heap = tn_gc_open((tn_gc_options){__VA_ARGS__})
 
 static Pair *tree(tn_gc_heap *heap, int depth) {
-    return depth ? tn_gc_new(heap, Pair, 1, .left = tree(heap, depth - 1), .right = tree(heap, depth - 1))
+    return depth ? tn_gc_new(heap, Pair, 1, .left = tree(heap, depth - 1),
+                             .right = tree(heap, depth - 1))
                  : NULL;
 }
 
@@ -165,7 +166,7 @@ TEST(over_aligned_objects_stay_aligned) {
     tn_gc_verify(heap);
     compact(heap);
     tn_each(each, handles) {
-        tn_handle(Aligned) handle = (tn_handle_t(Aligned)) * each;
+        tn_handle(Aligned) handle = (tn_handle_t(Aligned))*each;
         Aligned *aligned = tn_gc_get(handle);
         assert_int_equal((uintptr_t)aligned % 256, 0);
         assert_int_equal(total(aligned->pair) + total(aligned->far), 10);

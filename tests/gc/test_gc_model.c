@@ -31,7 +31,8 @@ typedef struct {
     tn_gc_heap *heap;
     uint64_t seed;
     size_t next_id;
-    size_t litter; /* bytes that die at once, for each node; many are born old, and so drive marking */
+    size_t
+        litter; /* bytes that die at once, for each node; many are born old, and so drive marking */
     tn_handle_t(Node) roots[ROOTS], weak[NODES];
     size_t root_ids[ROOTS], links[NODES][LINKS]; /* 0 is no node */
     bool reached[NODES];
@@ -47,7 +48,8 @@ static Node *const *link_of(Node *node, size_t which) {
 
 static void set_root(Model *model, size_t root, Node *node) {
     tn_replace(tn_handle_t(Node), &model->roots[root],
-               root % 16 ? tn_gc_root(model->heap, Node, node) : tn_gc_pin(model->heap, Node, node));
+               root % 16 ? tn_gc_root(model->heap, Node, node)
+                         : tn_gc_pin(model->heap, Node, node));
     model->root_ids[root] = node ? node->id : 0;
 }
 
@@ -55,8 +57,9 @@ static Node *add_node(Model *model, Node *first) {
     size_t id = model->next_id++;
     size_t count = 2 + random_below(&model->seed, id % 97 ? id % 11 ? 4 : 200 : 6000);
     tn_gc_new_tail(model->heap, Litter, model->litter);
-    Node *node = is_mortal(id) ? tn_gc_new_tail(model->heap, Mortal, count, .id = id, .first = first)
-                               : tn_gc_new_tail(model->heap, Node, count, .id = id, .first = first);
+    Node *node = is_mortal(id)
+                     ? tn_gc_new_tail(model->heap, Mortal, count, .id = id, .first = first)
+                     : tn_gc_new_tail(model->heap, Node, count, .id = id, .first = first);
     model->links[id][0] = first ? first->id : 0;
     model->weak[id] = tn_gc_weak(model->heap, Node, node);
     return node;
@@ -76,8 +79,10 @@ APART void mutate(Model *model) {
     Node *from = wander(model, tn_gc_get(model->roots[a]));
     Node *to = wander(model, tn_gc_get(model->roots[b]));
     if (choice == 0) {
-        /* Perhaps dead in the model, but if the collector has not noticed, all it reaches is sound. */
-        to = tn_gc_get(model->weak[model->next_id - 1 - random_below(&model->seed, model->next_id) % 500]);
+        /* Perhaps dead in the model, but if the collector has not noticed, all it reaches is sound.
+         */
+        to = tn_gc_get(
+            model->weak[model->next_id - 1 - random_below(&model->seed, model->next_id) % 500]);
     }
     if (choice < 2) {
         set_root(model, a, to);
@@ -117,13 +122,15 @@ APART void compare(Model *model) {
 
 APART void assert_the_dead_are_gone(Model *model) {
     for (size_t id = 1; id < model->next_id; id++)
-        if (!model->reached[id] && (tn_gc_get(model->weak[id]) || times_dropped[id] != is_mortal(id)))
+        if (!model->reached[id] &&
+            (tn_gc_get(model->weak[id]) || times_dropped[id] != is_mortal(id)))
             fail_msg("node %zu is dead but was kept", id);
 }
 
 static tn_gc_statistics follow_the_model(tn_gc_options options, size_t nodes, size_t litter) {
     Model *model = calloc(1, sizeof *model);
-    *model = (Model){.heap = tn_gc_open(options), .seed = nodes + litter, .next_id = 1, .litter = litter};
+    *model = (Model){
+        .heap = tn_gc_open(options), .seed = nodes + litter, .next_id = 1, .litter = litter};
     memset(times_dropped, 0, sizeof times_dropped);
     int exact_checks = 0;
     for (size_t round = 1; round <= 40; round++) {
@@ -184,12 +191,9 @@ TEST(under_stress) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(with_the_defaults),
-        cmocka_unit_test(when_most_objects_survive),
-        cmocka_unit_test(with_a_tiny_young_space),
-        cmocka_unit_test(close_to_the_limit),
-        cmocka_unit_test(with_marking_in_many_steps),
-        cmocka_unit_test(under_stress),
+        cmocka_unit_test(with_the_defaults),          cmocka_unit_test(when_most_objects_survive),
+        cmocka_unit_test(with_a_tiny_young_space),    cmocka_unit_test(close_to_the_limit),
+        cmocka_unit_test(with_marking_in_many_steps), cmocka_unit_test(under_stress),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
