@@ -23,14 +23,18 @@ enum {
     TN_HEAP_CLASSES = 57, /* counting class 0, which has no blocks */
 };
 
-/* A thread's free blocks: a stack for each class, with a null below its bottom. */
+/* A thread's free blocks of one class. There is a null below the bottom. */
+typedef struct {
+void **top, **end;
+} TnHeapStack;
+
 typedef struct {
     uintptr_t base;          /* where the range starts */
     uintptr_t granules;      /* how much of it this thread knows to exist */
     uint8_t *states;         /* indexed by (address - base) / 16 */
     uintptr_t states_origin; /* the same bytes, indexed by address / 16 */
-    void **top[TN_HEAP_CLASSES];
-    void **end[TN_HEAP_CLASSES];
+    const uint8_t *page_classes;
+    TnHeapStack stacks[TN_HEAP_CLASSES];
 } TnHeapCache;
 
 /* Never null: a thread without a cache points to one that is both empty and full. */
@@ -58,26 +62,27 @@ TN_HEAP_INLINE uintptr_t tn_heap_granule_of(uintptr_t base, const void *address)
     return offset >> 4 | offset << 60;
 }
 
+/* The stores are volatile to keep their order: the other one is a third slower on AMD's Zen. */
 TN_HEAP_INLINE bool tn_heap_cache_take(size_t size_class, void **block) {
     TnHeapCache *cache = tn_heap_cache;
-    void **top = cache->top[size_class];
+    void **top = cache->stacks[size_class].top;
     *block = top[-1];
     if (__builtin_expect(!*block, 0))
         return false;
     uint8_t *state = (uint8_t *)(cache->states_origin + ((uintptr_t)*block >> 4));
-    cache->top[size_class] = top - 1;
-    *state = (uint8_t)size_class;
+    *(volatile uint8_t *)state = (uint8_t)size_class;
+    *(void **volatile *)&cache->stacks[size_class].top = top - 1;
     return true;
 }
 
 /* Frees a live block of that class, unless the cache is full. */
 TN_HEAP_INLINE bool tn_heap_cache_push(TnHeapCache *cache, size_t size_class, void *block,
                                        uint8_t *state) {
-    void **top = cache->top[size_class];
-    if (__builtin_expect(top == cache->end[size_class], 0))
+    void **top = cache->stacks[size_class].top;
+    if (__builtin_expect(top == cache->stacks[size_class].end, 0))
         return false;
     *top = block;
-    cache->top[size_class] = top + 1;
+    cache->stacks[size_class].top = top + 1;
     *state = 0;
     return true;
 }

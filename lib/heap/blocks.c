@@ -156,42 +156,45 @@ static void *resize_without_copying(void *block, size_t old_size, size_t size, s
     if (!range_holds(block))
         return stays_large ? tn_outside_resize(block, size, align) : NULL;
     if (old_size <= TN_HEAP_LARGEST_CLASS_SIZE)
-        return size <= old_size && size + TN_HEAP_GRANULE >= old_size / 2 ? block : NULL;
+        return still_suits(old_size, size) ? block : NULL;
     return stays_large && resize_large(block, old_size, size) ? block : NULL;
 }
 
-void *tn_blocks_resize(void *block, size_t size, size_t align) {
-    size_t old_size = 0;
-    check_alignment(align);
-    if (block) {
-        if (!find_size(block, &old_size))
-            tn_blocks_reject("realloc", block);
-        void *resized = resize_without_copying(block, old_size, size, align);
-        if (resized)
-            return resized;
-    }
-    void *moved;
-    if (align > TN_HEAP_GRANULE || !take_cached(size, &moved))
-        moved = tn_blocks_allocate(size, align, false);
-    if (moved && block) {
+void *tn_blocks_move(void *block, size_t old_size, size_t size, size_t align) {
+    void *moved =
+        align <= TN_HEAP_GRANULE ? allocate_block(size) : tn_blocks_allocate(size, align, false);
+    if (moved) {
         memcpy(moved, block, smaller(size, old_size));
         free_block(block);
     }
     return moved;
 }
 
+void *tn_blocks_resize(void *block, size_t size, size_t align) {
+    if (!block)
+        return tn_heap_allocate(size, align);
+    check_alignment(align);
+    size_t old_size;
+    if (!find_size(block, &old_size))
+        tn_blocks_reject("realloc", block);
+    void *resized = resize_without_copying(block, old_size, size, align);
+    return resized ? resized : tn_blocks_move(block, old_size, size, align);
+}
+
+static bool is_usual(size_t align) {
+    return LIKELY(align <= TN_HEAP_GRANULE && is_power_of_two(align));
+}
+
 void *tn_heap_allocate(size_t size, size_t align) {
-    if (LIKELY(align <= TN_HEAP_GRANULE && is_power_of_two(align)))
-        return allocate_block(size);
-    return tn_blocks_allocate(size, align, false);
+    return is_usual(align) ? allocate_block(size) : tn_blocks_allocate(size, align, false);
 }
 
 void *tn_try_alloc_zeroed(size_t size, size_t align) {
-    return tn_blocks_allocate(size, align, true);
+    return is_usual(align) ? allocate_zeroed_block(size) : tn_blocks_allocate(size, align, true);
 }
 
 void *tn_try_realloc(void *block, size_t size, size_t align) {
-    return tn_blocks_resize(block, size, align);
+    return is_usual(align) ? resize_block(block, size) : tn_blocks_resize(block, size, align);
 }
 
 void tn_free(void *block) {

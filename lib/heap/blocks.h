@@ -6,7 +6,9 @@
 #ifndef TENURE_HEAP_BLOCKS_H
 #define TENURE_HEAP_BLOCKS_H
 
-#include "range.h"
+#include <string.h>
+
+#include "slabs.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -18,6 +20,8 @@ extern const uint8_t tn_blocks_class_table[LARGEST_TABLED_SIZE / TN_HEAP_GRANULE
 /* Those that return NULL also set errno. */
 void *tn_blocks_allocate(size_t size, size_t align, bool zeroed);
 void *tn_blocks_resize(void *block, size_t size, size_t align);
+/* Copies a live block into a new one, and frees it. */
+void *tn_blocks_move(void *block, size_t old_size, size_t size, size_t align);
 void tn_blocks_free(void *block);
 
 /* Says why `operation` cannot be done to the address, and aborts. */
@@ -35,17 +39,38 @@ static inline void *allocate_block(size_t size) {
     return LIKELY(take_cached(size, &block)) ? block : tn_blocks_allocate(size, 1, false);
 }
 
-/* Where no live block starts the class reads as 0, whose bin is always full. */
+static inline void *allocate_zeroed_block(size_t size) {
+    void *block;
+    return LIKELY(take_cached(size, &block)) ? memset(block, 0, size)
+                                             : tn_blocks_allocate(size, 1, true);
+}
+
+/* The state byte has the class too, but the pages' table is smaller and so answers sooner. */
 static inline void free_block(void *block) {
     TnHeapCache *cache = tn_heap_cache;
     uintptr_t granule = tn_heap_granule_of(cache->base, block);
     if (LIKELY(granule < cache->granules)) {
+        size_t size_class = cache->page_classes[granule / PAGE_GRANULES];
         uint8_t *state = cache->states + granule;
-        if (LIKELY(tn_heap_cache_push(cache, *state, block, state)))
+        if (LIKELY(*state) && LIKELY(tn_heap_cache_push(cache, size_class, block, state)))
             return;
     }
     if (block)
         tn_blocks_free(block);
+}
+
+/* A small block stays where it is until it would be more than half empty. */
+static inline bool still_suits(size_t block_size, size_t size) {
+    return size <= block_size && size + TN_HEAP_GRANULE >= block_size / 2;
+}
+
+static inline void *resize_block(void *block, size_t size) {
+    const TnHeapCache *cache = tn_heap_cache;
+    uintptr_t granule = tn_heap_granule_of(cache->base, block);
+    if (UNLIKELY(granule >= cache->granules || !cache->states[granule]))
+        return tn_blocks_resize(block, size, 1);
+    size_t old_size = class_size(cache->states[granule]);
+    return still_suits(old_size, size) ? block : tn_blocks_move(block, old_size, size, 1);
 }
 
 #pragma GCC visibility pop

@@ -39,8 +39,7 @@ typedef struct Cache {
 static void *no_blocks[1];
 
 static TnHeapCache no_cache = {
-    .top = {[0 ... TN_HEAP_CLASSES - 1] = no_blocks + 1},
-    .end = {[0 ... TN_HEAP_CLASSES - 1] = no_blocks + 1},
+    .stacks = {[0 ... TN_HEAP_CLASSES - 1] = {no_blocks + 1, no_blocks + 1}},
 };
 
 THREAD_LOCAL TnHeapCache *tn_heap_cache = &no_cache;
@@ -57,7 +56,7 @@ static size_t bin_capacity(size_t size_class) {
     if (!size_class)
         return 0;
     size_t size = class_size(size_class);
-    return smaller(larger(BIN_BYTES / size, size <= BIN_BYTES / 2 ? 4 : 1), MOST_BLOCKS);
+    return smaller(larger(BIN_BYTES / size, smaller(4 * BIN_BYTES / size, 8)), MOST_BLOCKS);
 }
 
 static size_t cache_size(void) {
@@ -73,14 +72,14 @@ static Cache *own_cache(void) {
 
 static Returned empty_bin(Cache *cache, size_t size_class) {
     void **bottom = cache->bins[size_class].bottom;
-    size_t count = cache->fast.top[size_class] - bottom;
-    cache->fast.top[size_class] = bottom;
+    size_t count = cache->fast.stacks[size_class].top - bottom;
+    cache->fast.stacks[size_class].top = bottom;
     return count ? tn_slabs_return(size_class, bottom, count) : (Returned){0};
 }
 
 static void set_bin_open(Cache *cache, size_t size_class, bool open) {
     const Bin *bin = &cache->bins[size_class];
-    cache->fast.end[size_class] = bin->bottom + (open ? bin->capacity : 0);
+    cache->fast.stacks[size_class].end = bin->bottom + (open ? bin->capacity : 0);
 }
 
 void tn_cache_empty(void) {
@@ -127,7 +126,7 @@ static Cache *new_cache(void) {
     for (size_t size_class = 0; size_class < TN_HEAP_CLASSES; size_class++) {
         size_t capacity = bin_capacity(size_class);
         cache->bins[size_class] = (Bin){bottom, capacity, FIRST_FILL, false};
-        cache->fast.top[size_class] = bottom;
+        cache->fast.stacks[size_class].top = bottom;
         set_bin_open(cache, size_class, true);
         bottom += capacity + 1;
     }
@@ -160,6 +159,7 @@ static Cache *start_cache(void) {
 static void learn_range(TnHeapCache *fast) {
     fast->granules = range_known_pages() * PAGE_GRANULES;
     fast->base = tn_range.base;
+    fast->page_classes = tn_range.classes;
     fast->states = tn_range.states;
     fast->states_origin = (uintptr_t)tn_range.states - tn_range.base / TN_HEAP_GRANULE;
 }
@@ -172,7 +172,7 @@ static bool fill_bin(Cache *cache, size_t size_class) {
         return false;
     if (taken < wanted)
         memmove(bin->bottom, bin->bottom + wanted - taken, taken * sizeof(void *));
-    cache->fast.top[size_class] = bin->bottom + taken;
+    cache->fast.stacks[size_class].top = bin->bottom + taken;
     bin->next_fill = 2 * wanted;
     bin->has_overflowed = false;
     set_bin_open(cache, size_class, true);
@@ -209,7 +209,7 @@ void tn_cache_free(size_t size_class, void *block) {
     if (cache) {
         TnHeapCache *fast = &cache->fast;
         learn_range(fast);
-        if (fast->top[size_class] - cache->bins[size_class].bottom ==
+        if (fast->stacks[size_class].top - cache->bins[size_class].bottom ==
             cache->bins[size_class].capacity)
             make_room(cache, size_class);
         if (tn_heap_cache_push(fast, size_class, block, state_of(block)))

@@ -15,7 +15,8 @@
 #include "watch/watch.h"
 #define allocate_block(size) watch_allocate(size, 1, true)
 #define tn_blocks_allocate watch_allocate
-#define tn_blocks_resize watch_resize
+#define allocate_zeroed_block allocate_block
+#define resize_block(block, size) watch_resize(block, size, 1)
 #define free_block watch_free
 #define tn_usable_size watch_usable_size
 #define tn_heap_trim watch_trim
@@ -34,7 +35,7 @@ static void *resize(void *block, size_t size) {
     if (!block)
         return allocate_block(size);
     if (size)
-        return tn_blocks_resize(block, size, 1);
+        return resize_block(block, size);
     free_block(block);
     return NULL;
 }
@@ -53,7 +54,7 @@ EXPORTED __attribute__((aligned(64))) void free(void *block) {
 }
 
 EXPORTED void *calloc(size_t count, size_t size) {
-    return tn_blocks_allocate(array_size(count, size), 1, true);
+    return allocate_zeroed_block(array_size(count, size));
 }
 
 EXPORTED void *realloc(void *block, size_t size) {

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#define DIRTY_ALLOWANCE (22 * MIB / HEAP_PAGE_SIZE)
+#define BASIC_ALLOWANCE (12 * MIB / HEAP_PAGE_SIZE)
+#define MOST_EARNED_ALLOWANCE (64 * MIB / HEAP_PAGE_SIZE)
 #define DISCARD_AT_LEAST (4 * MIB / HEAP_PAGE_SIZE)
 
 enum { HINTS = 32 };
@@ -18,6 +19,9 @@ typedef struct {
 static pthread_mutex_t pages_lock = PTHREAD_MUTEX_INITIALIZER;
 static PageSet free_pages = {.bits = &tn_range.free_bits};
 static PageSet dirty_pages = {.bits = &tn_range.dirty_bits};
+
+/* Pages given back and not needed since, and the allowance earned by those that were needed. */
+static size_t given_back, earned;
 
 /* The first page in [from, end) whose membership is `member`, or `end`. */
 static size_t next_page(const PageSet *set, size_t from, size_t end, bool member) {
@@ -95,8 +99,12 @@ static size_t free_tail(void) {
 }
 
 static void claim(size_t first, size_t count) {
+    size_t dirty = dirty_pages.count;
     assign(&free_pages, first, count, false);
     assign(&dirty_pages, first, count, false);
+    size_t needed_again = smaller(count - (dirty - dirty_pages.count), given_back);
+    given_back -= needed_again;
+    earned = smaller(earned + needed_again, MOST_EARNED_ALLOWANCE);
 }
 
 size_t tn_pages_take(size_t count, size_t zeroed) {
@@ -158,23 +166,32 @@ static void discard_down_to(size_t target, size_t unit) {
     }
 }
 
+static void give_back_excess(void) {
+    size_t dirty = dirty_pages.count;
+    if (dirty <= BASIC_ALLOWANCE + earned)
+        return;
+    /* More is lying idle than any allowance covers: the program is shrinking, not churning. */
+    if (dirty + given_back > BASIC_ALLOWANCE + MOST_EARNED_ALLOWANCE + 2 * DISCARD_AT_LEAST)
+        given_back = earned = 0;
+    size_t target = BASIC_ALLOWANCE + earned - DISCARD_AT_LEAST;
+    /* Whole huge pages first: splitting one makes its next use many times dearer. */
+    discard_down_to(target, HUGE_PAGE_PAGES);
+    discard_down_to(target, 1);
+    given_back += dirty - dirty_pages.count;
+}
+
 void tn_pages_release(size_t first, size_t count) {
     lock(&pages_lock);
     add(&free_pages, first, count);
     add(&dirty_pages, first, count);
-    size_t allowance = larger(DIRTY_ALLOWANCE, (tn_range.mapped_pages - free_pages.count) / 32);
-    if (dirty_pages.count > allowance) {
-        size_t target = allowance - larger(DISCARD_AT_LEAST, allowance / 8);
-        /* Whole huge pages first: splitting one makes its next use many times dearer. */
-        discard_down_to(target, HUGE_PAGE_PAGES);
-        discard_down_to(target, 1);
-    }
+    give_back_excess();
     unlock(&pages_lock);
 }
 
 void tn_pages_trim(void) {
     lock(&pages_lock);
     discard_down_to(0, 1);
+    given_back = earned = 0;
     size_t tail = free_tail(), spare = tn_range.mapped_pages - tail;
     claim(tail, spare);
     tn_range_shrink(spare);

@@ -2,6 +2,7 @@
  *
  * Freed pages keep their memory up to an allowance; the call that exceeds it gives the excess back.
  * So a program that frees and then sleeps shrinks without a timer or a thread of the heap's own.
+ * The allowance grows for a program that keeps needing what was given back, until it shrinks again.
  */
 #ifndef TENURE_HEAP_PAGES_H
 #define TENURE_HEAP_PAGES_H

@@ -11,14 +11,11 @@ _Static_assert(sizeof(void *) == 8, "the heap needs a 64-bit address space");
 /* A heap smaller than this would lose more memory to huge pages than it gains in time. */
 #define HUGE_PAGES_FROM (4 * MIB)
 
-enum { STATES, PAGES, SLOT_BITS, FREE_BITS, DIRTY_BITS, TABLES };
+enum { STATES, CLASSES, PAGES, SLOT_BITS, FREE_BITS, DIRTY_BITS, TABLES };
 
 static const size_t table_bits_per_page[TABLES] = {
-    [STATES] = PAGE_GRANULES * 8,
-    [PAGES] = sizeof(Page) * 8,
-    [SLOT_BITS] = PAGE_GRANULES,
-    [FREE_BITS] = 1,
-    [DIRTY_BITS] = 1,
+    [STATES] = PAGE_GRANULES * 8, [CLASSES] = 8,   [PAGES] = sizeof(Page) * 8,
+    [SLOT_BITS] = PAGE_GRANULES,  [FREE_BITS] = 1, [DIRTY_BITS] = 1,
 };
 
 static struct {
@@ -42,6 +39,7 @@ static void lay_out(uintptr_t start, size_t size) {
     }
     tn_range.base = start;
     tn_range.states = (uint8_t *)tables[STATES].start;
+    tn_range.classes = (uint8_t *)tables[CLASSES].start;
     tn_range.pages = (Page *)tables[PAGES].start;
     tn_range.slot_bits = (uint64_t *)tables[SLOT_BITS].start;
     tn_range.free_bits = (uint64_t *)tables[FREE_BITS].start;

@@ -24,7 +24,8 @@ typedef struct Page {
     struct Page *previous;
     uint32_t head;        /* in every page of a slab: the index of the first */
     uint32_t large_pages; /* the length of the live large block that starts here, or 0 */
-    uint16_t free_slots;
+    uint32_t reciprocal;  /* of the block size, times 2 to the 32 */
+    uint16_t slots, free_slots;
     uint8_t size_class; /* 0 unless a slab starts here */
     uint8_t shard;
 } Page;
@@ -34,6 +35,7 @@ typedef struct {
     size_t known_pages;  /* covered by the tables; only grows, and is read without a lock */
     size_t mapped_pages; /* backed by memory */
     uint8_t *states;     /* see <tenure/heap_cache.h> */
+    uint8_t *classes;    /* for each page: the class of the slab that it is or last was in */
     Page *pages;
     uint64_t *slot_bits;  /* PAGE_SLOT_WORDS for each page: the free slots of its slab */
     uint64_t *free_bits;  /* a bit for each page: it is mapped and not in use */

@@ -31,10 +31,6 @@ static size_t slab_pages(size_t size) {
     return pages;
 }
 
-static size_t slab_slots(size_t size) {
-    return slab_pages(size) * HEAP_PAGE_SIZE / size;
-}
-
 static void enlist(Pool *pool, Page *slab) {
     slab->next = NULL;
     slab->previous = pool->last;
@@ -48,14 +44,17 @@ static void delist(Pool *pool, Page *slab) {
 }
 
 static bool add_slab(unsigned shard, size_t size_class) {
-    size_t size = class_size(size_class), pages = slab_pages(size), slots = slab_slots(size);
+    size_t size = class_size(size_class), pages = slab_pages(size),
+           slots = pages * HEAP_PAGE_SIZE / size;
     size_t first = tn_pages_take(pages, 0);
     if (first == NO_PAGE)
         return false;
     for (size_t page = first; page < first + pages; page++)
         tn_range.pages[page].head = first;
     Page *slab = &tn_range.pages[first];
-    slab->free_slots = slots;
+    memset(tn_range.classes + first, (int)size_class, pages);
+    slab->reciprocal = UINT32_MAX / size + 1;
+    slab->slots = slab->free_slots = slots;
     slab->size_class = size_class;
     slab->shard = shard;
 
@@ -122,8 +121,8 @@ static __attribute__((noreturn, cold)) void freed_twice(const void *block) {
 }
 
 /* Marks the leading blocks that lie in the slab as free, and returns how many there are. */
-static size_t return_slots(const Page *slab, size_t span, uint64_t reciprocal, void *const *blocks,
-                           size_t count) {
+static size_t return_slots(const Page *slab, size_t size, void *const *blocks, size_t count) {
+    size_t span = slab->slots * size, reciprocal = slab->reciprocal;
     uint64_t *bits = tn_range.slot_bits + slab->head * PAGE_SLOT_WORDS;
     uintptr_t start = (uintptr_t)page_address(slab->head);
     size_t done = 0;
@@ -138,8 +137,7 @@ static size_t return_slots(const Page *slab, size_t span, uint64_t reciprocal, v
 }
 
 Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
-    size_t size = class_size(size_class), slots = slab_slots(size);
-    uint64_t reciprocal = UINT32_MAX / size + 1;
+    size_t size = class_size(size_class);
     Returned returned = {0};
     Shard *held = NULL;
     for (size_t done = 0; done < count; returned.slab_changes++) {
@@ -153,7 +151,7 @@ Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
             lock(&held->lock);
         }
         Pool *pool = &held->pools[size_class];
-        size_t freed = return_slots(slab, slots * size, reciprocal, blocks + done, count - done);
+        size_t freed = return_slots(slab, size, blocks + done, count - done);
         if (UNLIKELY(!freed))
             freed_twice(blocks[done]);
         done += freed;
@@ -161,7 +159,7 @@ Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
             enlist(pool, slab);
         slab->free_slots += freed;
         pool->free_slots += freed;
-        if (slab->free_slots == slots)
+        if (slab->free_slots == slab->slots)
             remove_slab(pool, slab);
     }
     if (held) {

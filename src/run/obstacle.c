@@ -59,8 +59,7 @@ static const char *symbols_obstacle(Elf *elf) {
         GElf_Sym symbol;
         for (int index = 0; gelf_getsym(symbols, index, &symbol); index++) {
             const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-            const char *obstacle =
-                name ? name_obstacle(name, symbol.st_shndx != SHN_UNDEF) : NULL;
+            const char *obstacle = name ? name_obstacle(name, symbol.st_shndx != SHN_UNDEF) : NULL;
             if (obstacle)
                 return obstacle;
         }
