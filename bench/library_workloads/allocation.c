@@ -17,16 +17,16 @@ typedef struct Node {
 } Node;
 
 #ifdef BOX
-#include <tenure/heap.h>
+#include <tenure.h>
+
+TN_TYPE(Node);
 
 static inline Node *new_node(Node *left, Node *right, long key) {
-    Node *node = tn_alloc(sizeof *node, 8);
-    *node = (Node){left, right, key, key};
-    return node;
+    return tn_new(Node, left, right, key, key);
 }
 
 static inline void free_node(Node *node) {
-    tn_free_sized(node, sizeof *node, 8);
+    tn_delete(Node, node);
 }
 #else
 static inline Node *new_node(Node *left, Node *right, long key) {

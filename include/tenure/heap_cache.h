@@ -25,7 +25,7 @@ enum {
 
 /* A thread's free blocks of one class. There is a null below the bottom. */
 typedef struct {
-void **top, **end;
+    void **top, **end;
 } TnHeapStack;
 
 typedef struct {

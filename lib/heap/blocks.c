@@ -82,6 +82,7 @@ static void *allocate_large(size_t size, bool zeroed) {
     size_t count = pages_for(size), first = tn_pages_take(count, zeroed ? size : 0);
     if (first == NO_PAGE)
         return NULL;
+    tn_range.pages[first].began_large = true;
     exchange_pages(first, count);
     return page_address(first);
 }

@@ -63,7 +63,7 @@ static size_t cache_size(void) {
     size_t slots = 0;
     for (size_t size_class = 0; size_class < TN_HEAP_CLASSES; size_class++)
         slots += 1 + bin_capacity(size_class);
-    return sizeof(Cache) + slots * sizeof(void *);
+    return CACHE_STAGGER + sizeof(Cache) + slots * sizeof(void *);
 }
 
 static Cache *own_cache(void) {
@@ -106,7 +106,7 @@ static void end_cache(void *argument) {
     }
     unlock(&spares_lock);
     if (!kept)
-        tn_system_unmap(cache, cache_size());
+        tn_system_unmap((char *)cache - CACHE_STAGGER, cache_size());
 }
 
 /* A plugin that holds a static copy of the library must leave no destructor behind. */
@@ -119,9 +119,10 @@ static __attribute__((destructor)) void forget_exit_key(void) {
 }
 
 static Cache *new_cache(void) {
-    Cache *cache = tn_system_map(cache_size());
-    if (!cache)
+    char *mapping = tn_system_map(cache_size());
+    if (!mapping)
         return NULL;
+    Cache *cache = (Cache *)(mapping + CACHE_STAGGER);
     void **bottom = cache->slots + 1;
     for (size_t size_class = 0; size_class < TN_HEAP_CLASSES; size_class++) {
         size_t capacity = bin_capacity(size_class);

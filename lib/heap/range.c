@@ -28,7 +28,8 @@ static size_t most_pages;
 Range tn_range;
 
 static size_t table_size(int table, size_t pages) {
-    return round_up(round_up(pages, 64) * table_bits_per_page[table] / 8, HEAP_PAGE_SIZE);
+    return round_up(round_up(pages, 64) * table_bits_per_page[table] / 8 + CLASSES_STAGGER,
+                    HEAP_PAGE_SIZE);
 }
 
 static void lay_out(uintptr_t start, size_t size) {
@@ -39,7 +40,7 @@ static void lay_out(uintptr_t start, size_t size) {
     }
     tn_range.base = start;
     tn_range.states = (uint8_t *)tables[STATES].start;
-    tn_range.classes = (uint8_t *)tables[CLASSES].start;
+    tn_range.classes = (uint8_t *)tables[CLASSES].start + CLASSES_STAGGER;
     tn_range.pages = (Page *)tables[PAGES].start;
     tn_range.slot_bits = (uint64_t *)tables[SLOT_BITS].start;
     tn_range.free_bits = (uint64_t *)tables[FREE_BITS].start;

@@ -18,6 +18,10 @@
 #define PAGE_SLOT_WORDS (PAGE_GRANULES / 64)
 #define HUGE_PAGE_PAGES (HUGE_PAGE_SIZE / HEAP_PAGE_SIZE)
 
+/* Processors match loads to pending stores by the low 12 bits of their addresses. The first block,
+ * its state, its page's class and the thread's cache would all have the same, and stall. */
+enum { CACHE_STAGGER = 1024, CLASSES_STAGGER = 2048 };
+
 /* A run of pages in use is a slab of small blocks or one large block. Its first page tells. */
 typedef struct Page {
     _Alignas(64) struct Page *next; /* among the slabs of a pool that have free slots */
@@ -28,6 +32,7 @@ typedef struct Page {
     uint16_t slots, free_slots;
     uint8_t size_class; /* 0 unless a slab starts here */
     uint8_t shard;
+    bool began_large; /* a large block started here, and no slab's block has since */
 } Page;
 
 typedef struct {

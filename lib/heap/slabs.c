@@ -54,7 +54,6 @@ static bool add_slab(unsigned shard, size_t size_class) {
     Page *slab = &tn_range.pages[first];
     memset(tn_range.classes + first, (int)size_class, pages);
     slab->reciprocal = UINT32_MAX / size + 1;
-    slab->slots = slab->free_slots = slots;
     slab->size_class = size_class;
     slab->shard = shard;
 
@@ -62,6 +61,14 @@ static bool add_slab(unsigned shard, size_t size_class) {
     memset(bits, 0xff, slots / 64 * sizeof *bits);
     if (slots % 64)
         bits[slots / 64] = UINT64_MAX >> (64 - slots % 64);
+
+    /* Any small allocation would otherwise hide a second free of the large block. */
+    slab->began_large &= slots >= 16;
+    if (slab->began_large) {
+        bits[0]--;
+        slots--;
+    }
+    slab->slots = slab->free_slots = slots;
 
     Pool *pool = &shards[shard].pools[size_class];
     pool->slots += slots;
@@ -122,7 +129,7 @@ static __attribute__((noreturn, cold)) void freed_twice(const void *block) {
 
 /* Marks the leading blocks that lie in the slab as free, and returns how many there are. */
 static size_t return_slots(const Page *slab, size_t size, void *const *blocks, size_t count) {
-    size_t span = slab->slots * size, reciprocal = slab->reciprocal;
+    size_t span = (slab->slots + slab->began_large) * size, reciprocal = slab->reciprocal;
     uint64_t *bits = tn_range.slot_bits + slab->head * PAGE_SLOT_WORDS;
     uintptr_t start = (uintptr_t)page_address(slab->head);
     size_t done = 0;

@@ -84,15 +84,20 @@ static __attribute__((noinline)) void *call_below_gap(Start *start) {
     return result;
 }
 
-static void *run_thread(void *start) {
+/* Not inline, as the attributes are left pointing to a freed block. */
+static __attribute__((noinline)) void note_own_stack(const void *end) {
     pthread_attr_t attributes;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         void *bottom;
         size_t size;
         pthread_attr_getstack(&attributes, &bottom, &size);
         pthread_attr_destroy(&attributes);
-        own_stack = (Span){(uintptr_t)bottom, (uintptr_t)__builtin_frame_address(0)};
+        own_stack = (Span){(uintptr_t)bottom, (uintptr_t)end};
     }
+}
+
+static void *run_thread(void *start) {
+    note_own_stack(__builtin_frame_address(0));
     __atomic_fetch_add(&threads.threads, 1, __ATOMIC_RELAXED);
     void *result;
     pthread_cleanup_push(end_thread, NULL);

@@ -1,0 +1,172 @@
+/* hardships NAME [ARGUMENTS]: situations in which allocators are known to hang, crash or hoard. */
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "either.h"
+
+#define MIB ((size_t)1 << 20)
+
+static size_t resident_bytes(void) {
+    size_t pages = 0;
+    FILE *file = fopen("/proc/self/statm", "r");
+    REQUIRE(fscanf(file, "%*u %zu", &pages) == 1);
+    fclose(file);
+    return pages * getpagesize();
+}
+
+static void churn(void) {
+    void *blocks[300];
+    for (size_t index = 0; index < 300; index++)
+        REQUIRE(blocks[index] = malloc(index % 100 ? index * index : index * 150000));
+    for (size_t index = 0; index < 300; index++)
+        free(blocks[index]);
+}
+
+static void *churn_for_ever(void *unused) {
+    for (;;)
+        churn();
+}
+
+/* Registered before the library's own handlers, so it runs while they hold the locks. */
+static void register_early_handlers(void) {
+    pthread_atfork(churn, churn, churn);
+}
+__attribute__((section(".preinit_array"),
+               used)) static void (*early)(void) = register_early_handlers;
+
+static void *churn_once(void *unused) {
+    churn();
+    return NULL;
+}
+
+static void forks(void) {
+    pthread_t threads[2];
+    for (int index = 0; index < 2; index++)
+        pthread_create(&threads[index], NULL, churn_for_ever, NULL);
+    for (int round = 0; round < 30; round++) {
+        char *inherited = malloc(32);
+        int status;
+        if (!fork()) {
+            free(inherited);
+            in_thread(churn_once, NULL);
+            _exit(0);
+        }
+        REQUIRE(wait(&status) > 0 && status == 0);
+        free(inherited);
+    }
+}
+
+static pthread_key_t key;
+
+/* Runs in every round of a thread's destructors, so also after the heap's own. */
+static void allocate_while_ending(void *block) {
+    free(block);
+    free(malloc(100));
+    static __thread int rounds;
+    if (++rounds < 4)
+        pthread_setspecific(key, malloc(100));
+}
+
+static void *short_life(void *previous) {
+    free(previous);
+    pthread_setspecific(key, malloc(100));
+    for (size_t size = 16; size < 100000; size *= 2)
+        free(memset(malloc(size), 1, size));
+    return malloc(1000);
+}
+
+static void thread_exits(void) {
+    free(malloc(1));
+    pthread_key_create(&key, allocate_while_ending);
+    void *block = NULL;
+    for (int round = 0; round < 2000; round++)
+        block = in_thread(short_life, block);
+    REQUIRE(resident_bytes() < 16 * MIB);
+}
+
+static void **blocks;
+static size_t count;
+
+static void *free_all(void *unused) {
+    for (size_t index = 0; index < count; index++)
+        free(blocks[index]);
+    return NULL;
+}
+
+/* Prints what stays resident of 256 MiB. The second round follows a churn that earns allowance. */
+static void give_back(size_t smallest, size_t largest, const char *order) {
+    size_t list_size = (256 * MIB / smallest + 1) * sizeof *blocks, before = resident_bytes();
+    blocks = mmap(NULL, list_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (int round = 0; round < 2; round++) {
+        count = 0;
+        for (size_t total = 0, size; total < (round ? 256 : 80) * MIB; total += size) {
+            size = smallest + rand() % (largest - smallest + 1);
+            size = size >> rand() % 12 > smallest ? size >> rand() % 12 | smallest : size;
+            blocks[count++] = memset(malloc(size), 1, size);
+        }
+        for (size_t index = count; index > 1 && !strcmp(order, "shuffled"); index--) {
+            size_t other = rand() % index;
+            void *swapped = blocks[other];
+            blocks[other] = blocks[index - 1];
+            blocks[index - 1] = swapped;
+        }
+        strcmp(order, "elsewhere") ? free_all(NULL) : in_thread(free_all, NULL);
+    }
+    munmap(blocks, list_size);
+    printf("%zu\n", resident_bytes() - before);
+}
+
+static size_t exhaust(size_t size) {
+    void **list = NULL;
+    size_t total = 0;
+    for (void **block; (block = malloc(size)); list = block, total += size)
+        *block = list;
+    for (void **next; list; list = next) {
+        next = *list;
+        free(list);
+    }
+    return total;
+}
+
+/* Most of the limit can be had, in any size, also after another size has used it all. */
+static void address_limit(void) {
+    free(malloc(1));
+    REQUIRE(!setrlimit(RLIMIT_AS, &(struct rlimit){128 * MIB, 128 * MIB}));
+    in_thread(churn_once, NULL);
+    static const size_t sizes[] = {64, 30 * MIB, 4096, MIB, 90 * MIB, 64};
+    for (size_t index = 0; index < sizeof sizes / sizeof *sizes; index++)
+        REQUIRE(exhaust(sizes[index]) >= 85 * MIB);
+}
+
+static pthread_barrier_t together;
+
+static void *free_together(void *block) {
+    pthread_barrier_wait(&together);
+    free(block);
+    return NULL;
+}
+
+static void racing_frees(void) {
+    pthread_t threads[2];
+    void *block = malloc(32);
+    pthread_barrier_init(&together, NULL, 2);
+    for (int index = 0; index < 2; index++)
+        pthread_create(&threads[index], NULL, free_together, block);
+    for (int index = 0; index < 2; index++)
+        pthread_join(threads[index], NULL);
+}
+
+int main(int argc, char **argv) {
+    if (!strcmp(argv[1], "forks"))
+        forks();
+    else if (!strcmp(argv[1], "thread-exits"))
+        thread_exits();
+    else if (!strcmp(argv[1], "address-limit"))
+        address_limit();
+    else if (!strcmp(argv[1], "racing-frees"))
+        racing_frees();
+    else
+        give_back(atol(argv[2]), atol(argv[3]), argv[4]);
+    return 0;
+}
