@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
 
+from bench.library_counted import build_programs
 from bench.measure import BUILD, ROOT, BenchError, Row, measure, progress, scratch
 
 WORKLOADS = Path(__file__).with_name("library_workloads")
@@ -156,6 +157,10 @@ def run(arguments: list[str]) -> list[Row]:
     plain = build_patterns("malloc")
 
     rows = pattern_rows(chosen["box"] + chosen["malloc"], peers | further, plain)
+    if chosen["counted"] and (counted := build_programs()):
+        for case in chosen["counted"]:
+            rows += compare(case, "ns", self_timed([counted[0], case]),
+                            {"rust": self_timed([counted[1], case])})
     if chosen["programs"]:
         rows += program_rows(chosen["programs"], {"mimalloc": peers["mimalloc"], **further}, plain)
     return rows
