@@ -11,6 +11,7 @@ subdir('base')
 subdir('run')
 
 subdir('borrow')
+subdir('layout')
 subdir('cli')
 subdir('gate')
 subdir('report')

@@ -4,6 +4,7 @@
 
 enum { EXIT_CLEAN = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };
 
+int command_layout(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 #endif

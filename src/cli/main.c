@@ -12,6 +12,7 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+    {"layout", command_layout, "Show where the bytes of each type go, and get the padding back"},
     {"run", command_run, "Run a program on a heap that checks every free"},
     {NULL, NULL, NULL},
 };

@@ -1,4 +1,5 @@
 tool_sources += files(
+  'layout.c',
   'main.c',
   'run.c',
 )

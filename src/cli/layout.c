@@ -1,0 +1,244 @@
+/* `tenure layout`: sends each input to its reader, and the types to a view. */
+#include <errno.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "layout/engine/order.h"
+#include "layout/memory/memory.h"
+#include "layout/readers.h"
+#include "layout/views/views.h"
+
+enum { DEFAULT_TOP = 10, DEFAULT_CACHE_LINE = 64, FEW_TYPES = 100 };
+
+typedef struct {
+    char **inputs, **patterns;
+    char *format, *repr, *target, *function;
+    int top, cache_line;
+    gboolean all, diff, memory;
+} Options;
+
+static void options_clear(Options *options) {
+    g_strfreev(options->inputs);
+    g_strfreev(options->patterns);
+    g_free(options->format);
+    g_free(options->repr);
+    g_free(options->target);
+    g_free(options->function);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+static const struct {
+    const char *name;
+    void (*show)(const View *view, FILE *out);
+} formats[] = {{"text", view_text}, {"json", view_json}, {"svg", view_svg}, {"html", view_html}};
+
+static size_t format_index(const Options *options) {
+    size_t index = 0;
+    while (options->format && index < G_N_ELEMENTS(formats) &&
+           strcmp(formats[index].name, options->format) != 0)
+        index++;
+    return index;
+}
+
+static bool wants_json(const Options *options) {
+    return formats[format_index(options)].show == view_json;
+}
+
+/* Names carry no keyword, but people type one. */
+static void drop_keywords(char **patterns) {
+    for (; patterns && *patterns; patterns++) {
+        char *space = strchr(g_strstrip(*patterns), ' ');
+        if (g_str_has_prefix(*patterns, "struct ") || g_str_has_prefix(*patterns, "union ") ||
+            g_str_has_prefix(*patterns, "class ") || g_str_has_prefix(*patterns, "enum "))
+            memmove(*patterns, space + 1, strlen(space));
+    }
+}
+
+static bool check_options(const Options *options, GError **error) {
+    guint inputs = options->inputs ? g_strv_length(options->inputs) : 0;
+    if (format_index(options) == G_N_ELEMENTS(formats))
+        return layout_fail(error, "there is no format `%s`; use text, json, svg or html",
+                           options->format);
+    if (options->top < 1)
+        return layout_fail(error, "--top needs a number above 0");
+    if (options->cache_line < 16 || options->cache_line > 256 ||
+        !is_power_of_two(options->cache_line))
+        return layout_fail(error, "--cache-line needs a power of two from 16 to 256");
+    if (options->diff + options->memory > 1)
+        return layout_fail(error, "give only one of --diff and --memory");
+    if ((options->diff || options->memory) && format_index(options) > 1)
+        return layout_fail(error, "--diff and --memory write text or json");
+    if (options->diff && inputs != 2)
+        return layout_fail(error, "--diff needs two inputs, the old and the new");
+    return inputs ||
+           layout_fail(error, "name a binary, C source or a .rs file; see `tenure layout --help`");
+}
+
+static bool parse_options(int argc, char **argv, Options *options, GError **error) {
+    const GOptionEntry entries[] = {
+        {"type", 't', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->patterns,
+         "Show this type; may be repeated, and * stands for any text", "NAME"},
+        {"all", 'a', 0, G_OPTION_ARG_NONE, &options->all, "Show everything, not only the top",
+         NULL},
+        {"top", 0, 0, G_OPTION_ARG_INT, &options->top, "Show the N that waste most (10)", "N"},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &options->format, "text, json, svg or html",
+         "FORMAT"},
+        {"repr", 0, 0, G_OPTION_ARG_STRING, &options->repr,
+         "Lay the types out anew: C, Rust, packed(N), align(N), transparent, u8...", "LIST"},
+        {"target", 0, 0, G_OPTION_ARG_STRING, &options->target, "Read source for this machine",
+         "TRIPLE"},
+        {"cache-line", 0, 0, G_OPTION_ARG_INT, &options->cache_line,
+         "The size of a cache line (64)", "BYTES"},
+        {"diff", 0, 0, G_OPTION_ARG_NONE, &options->diff,
+         "Compare two inputs, and exit with 1 if a layout changed", NULL},
+        {"memory", 0, 0, G_OPTION_ARG_NONE, &options->memory, "Show static data and stack use",
+         NULL},
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, &options->function,
+         "With --memory: show where this function's locals live", "NAME"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_set_prgname("tenure layout");
+    g_autoptr(GOptionContext) context = g_option_context_new("INPUT...");
+    g_option_context_set_summary(
+        context, "Shows where the bytes of each type go, and how to get the padding back.\n"
+                 "An input is a binary with debug information, a .rs file, or saved JSON.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, error))
+        return false;
+    options->memory |= options->function != NULL;
+    drop_keywords(options->patterns);
+    return check_options(options, error);
+}
+
+static bool read_saved(Catalog *catalog, const char *path, GError **error) {
+    g_autofree char *text = NULL;
+    size_t size;
+    if (!g_file_get_contents(path, &text, &size, error))
+        return false;
+    size_t mark = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    json_error_t problem;
+    json_auto_t *document = json_loadb(text + mark, size - mark, 0, &problem);
+    return document ? read_json(catalog, document, path, error)
+                    : layout_fail(error, "%s:%d: %s", path, problem.line, problem.text);
+}
+
+static bool read_input(Catalog *catalog, const char *path, const Options *options, GError **error) {
+    Target target;
+    if (g_str_has_suffix(path, ".rs"))
+        return target_from_triple(options->target, &target, error) &&
+               read_rust(catalog, path, &target, error);
+    if (options->target)
+        return layout_fail(error, "--target is for source; %s has its layouts already", path);
+    if (g_str_has_suffix(path, ".json"))
+        return read_saved(catalog, path, error);
+    return read_binary(catalog, path, error);
+}
+
+static bool apply_repr(Catalog *catalog, const Options *options, GError **error) {
+    Target target;
+    Repr repr = {0};
+    if (!target_from_triple(options->target, &target, NULL))
+        target_from_triple(NULL, &target, NULL);
+    if (!repr_parse(options->repr, &target, &repr, error))
+        return false;
+    catalog_apply_repr(catalog, &repr, &target);
+    return true;
+}
+
+/* Tells what was left out, and returns whether any of it should have been there. */
+static bool report_skipped(const Catalog *catalog) {
+    bool any_fault = false;
+    for (guint i = 0; i < catalog->skipped->len; i++) {
+        const Skipped *skipped = &g_array_index(catalog->skipped, Skipped, i);
+        if (skipped->is_fault || !catalog->types->len || catalog->patterns)
+            fprintf(stderr, "tenure: skipped %s: %s\n", skipped->name, skipped->reason);
+        any_fault |= skipped->is_fault;
+    }
+    return any_fault;
+}
+
+static bool has_match(const Catalog *catalog, const char *pattern) {
+    for (guint i = 0; i < catalog->types->len; i++)
+        if (name_matches(pattern, ((const Layout *)catalog->types->pdata[i])->name))
+            return true;
+    return false;
+}
+
+static int load(Catalog *catalog, char **inputs, const Options *options, GError **error) {
+    for (char **input = inputs; *input; input++)
+        if (!read_input(catalog, *input, options, error))
+            return EXIT_TROUBLE;
+    if (options->repr && !apply_repr(catalog, options, error))
+        return EXIT_TROUBLE;
+    bool is_partial = report_skipped(catalog);
+    for (char **pattern = options->patterns; pattern && *pattern && !options->diff; pattern++) {
+        if (!has_match(catalog, *pattern)) {
+            fprintf(stderr, "tenure: no layout of a type `%s` was found; --all lists the types\n",
+                    *pattern);
+            is_partial = true;
+        }
+    }
+    if (!catalog->types->len && !is_partial)
+        layout_fail(error, "no type was found in %s", *inputs);
+    return is_partial || *error ? EXIT_TROUBLE : EXIT_CLEAN;
+}
+
+static int show_types(const Options *options, GError **error) {
+    g_autoptr(Catalog) catalog = catalog_new(options->patterns);
+    int status = load(catalog, options->inputs, options, error);
+    guint count = catalog->types->len;
+    if (*error || !count)
+        return EXIT_TROUBLE;
+    View view = {
+        .catalog = catalog,
+        .shown = options->all || options->patterns ? count : MIN(count, (guint)options->top),
+        .line_size = options->cache_line,
+        .effort = count <= FEW_TYPES ? EFFORT_THOROUGH : EFFORT_SURVEY,
+    };
+    catalog_rank(catalog);
+    formats[format_index(options)].show(&view, stdout);
+    return status;
+}
+
+static int show_difference(const Options *options, GError **error) {
+    g_autoptr(Catalog) old = catalog_new(options->patterns);
+    g_autoptr(Catalog) new = catalog_new(options->patterns);
+    if (load(old, (char *[]){options->inputs[0], NULL}, options, error) != EXIT_CLEAN ||
+        load(new, (char *[]){options->inputs[1], NULL}, options, error) != EXIT_CLEAN)
+        return EXIT_TROUBLE;
+    return view_difference(old, new, wants_json(options), stdout) ? EXIT_FINDINGS : EXIT_CLEAN;
+}
+
+static int show_memory(const Options *options, GError **error) {
+    g_autoptr(Catalog) texts = catalog_new(NULL);
+    json_auto_t *report = json_pack("{si}", "version", LAYOUT_JSON_VERSION);
+    if (options->inputs[1]) {
+        layout_fail(error, "--memory reads one binary at a time");
+        return EXIT_TROUBLE;
+    }
+    if (!memory_of_binary(texts, options->inputs[0], options->function, report, error))
+        return EXIT_TROUBLE;
+    if (wants_json(options)) {
+        json_dumpf(report, stdout, JSON_INDENT(1));
+        putchar('\n');
+    } else {
+        memory_print(report, options->all ? SIZE_MAX : (size_t)options->top, stdout);
+    }
+    return EXIT_CLEAN;
+}
+
+int command_layout(int argc, char **argv) {
+    g_auto(Options) options = {.top = DEFAULT_TOP, .cache_line = DEFAULT_CACHE_LINE};
+    g_autoptr(GError) error = NULL;
+    int status = EXIT_TROUBLE;
+    if (parse_options(argc, argv, &options, &error))
+        status = (options.diff     ? show_difference
+                  : options.memory ? show_memory
+                                   : show_types)(&options, &error);
+    if (fflush(stdout) || ferror(stdout))
+        layout_fail(&error, "cannot write the output: %s", g_strerror(errno));
+    if (error)
+        fprintf(stderr, "tenure: %s\n", error->message);
+    return error ? EXIT_TROUBLE : status;
+}

@@ -1,0 +1,46 @@
+# The model and its JSON, which tenure-front uses too.
+layout_model_sources = files(
+  'engine/c_rules.c',
+  'engine/moves.c',
+  'engine/puzzle.c',
+  'hashes.c',
+  'model.c',
+  'views/json.c',
+  'views/rows.c',
+)
+
+tool_dependencies += [dependency('libdw'), dependency('libelf'), dependency('libdeflate'),
+  dependency('libzstd'), libtenure_dep]
+tool_sources += layout_model_sources + files(
+  'dwarf/classes.c',
+  'dwarf/entries.c',
+  'dwarf/files.c',
+  'dwarf/lines.c',
+  'dwarf/measures.c',
+  'dwarf/outline.c',
+  'dwarf/reader.c',
+  'dwarf/records.c',
+  'dwarf/type_names.c',
+  'dwarf/units.c',
+  'engine/repr.c',
+  'engine/rust_enums.c',
+  'engine/rust_structs.c',
+  'memory/binary.c',
+  'memory/frames.c',
+  'memory/locals.c',
+  'memory/print.c',
+  'rust/constants.c',
+  'rust/items.c',
+  'rust/names.c',
+  'rust/reader.c',
+  'rust/shapes.c',
+  'rust/terms.c',
+  'rust/tokens.c',
+  'saved.c',
+  'views/advice.c',
+  'views/difference.c',
+  'views/html.c',
+  'views/svg.c',
+  'views/text.c',
+)
+tool_sources += embed.process('rust/library.rs', 'views/map.css', 'views/types.css', 'views/types.js')
