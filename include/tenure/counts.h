@@ -6,18 +6,43 @@
 #ifndef TENURE_COUNTS_H
 #define TENURE_COUNTS_H
 
+#include "heap.h"
 #include "type.h"
 
 typedef struct {
     uint32_t strong, weak;
     uint32_t slot; /* in the cycle collector's table; 0 when it is not tracked */
     uint16_t type_number;
-    uint16_t flags;
+    uint8_t size_class, flags;
 } tn_rc_header_;
 
 __attribute__((noreturn, cold)) void tn_count_overflow_(const void *value);
 
-void *tn_rc_make_(const tn_type *type, size_t size, bool must_succeed);
+/* A header's size and an alignment are both powers of two, so the larger keeps the value aligned.
+ */
+TN_ALWAYS_INLINE_ size_t tn_prefix_(size_t header, const tn_type *type) {
+    return type->align > header ? type->align : header;
+}
+
+/* Gives the value's address. `size_class` is the heap's if the block starts at the header, else 0.
+ */
+TN_ALWAYS_INLINE_ void *tn_allocate_prefixed_(size_t header, const tn_type *type, size_t size,
+                                              bool must_succeed, uint8_t *size_class) {
+    size_t prefix = tn_prefix_(header, type),
+           total = size < SIZE_MAX - prefix ? prefix + size : SIZE_MAX;
+    bool has_class = prefix == header && total <= TN_HEAP_LARGEST_CLASS_SIZE;
+    *size_class = has_class ? (uint8_t)tn_heap_class_of(total, type->align) : 0;
+    char *block =
+        (char *)(must_succeed ? tn_alloc(total, type->align) : tn_try_alloc(total, type->align));
+    return block ? block + prefix : NULL;
+}
+
+TN_ALWAYS_INLINE_ void tn_free_prefixed_(size_t header, const tn_type *type, void *value,
+                                         uint8_t size_class) {
+    if (TN_UNLIKELY_(!size_class || !tn_heap_cache_put(size_class, (char *)value - header)))
+        tn_free((char *)value - tn_prefix_(header, type));
+}
+
 void tn_rc_track_(void *value);
 void tn_rc_destroy_(void *value);
 bool tn_rc_is_unique_(const void *value);
@@ -28,7 +53,13 @@ void *tn_rc_add_weak_(const void *value);
 void tn_rc_release_weak_(void *value);
 
 TN_ALWAYS_INLINE_ void *tn_rc_allocate_(const tn_type *type, size_t size, bool must_succeed) {
-    return tn_allocated_(tn_rc_make_(type, size, must_succeed), must_succeed);
+    uint16_t number = (uint16_t)(tn_type_key_(type) >> TN_KEY_NUMBER_SHIFT_);
+    uint8_t size_class;
+    void *value =
+        tn_allocate_prefixed_(sizeof(tn_rc_header_), type, size, must_succeed, &size_class);
+    if (value)
+        ((tn_rc_header_ *)value)[-1] = (tn_rc_header_){1, 1, 0, number, size_class, 0};
+    return value;
 }
 
 TN_ALWAYS_INLINE_ tn_rc_header_ *tn_rc_header_of_(const void *value) {
@@ -52,11 +83,14 @@ typedef struct {
     uint64_t shared;
     const void *owner;
     uint32_t local; /* twice the owner's count, plus 1 while the owner is changing it */
-    uint32_t heat;
+    uint16_t heat;
+    uint8_t size_class;
     const tn_type *type;
 } tn_arc_header_;
 
-void *tn_arc_make_(const tn_type *type, size_t size, bool must_succeed);
+#define TN_ARC_STRONG_ UINT64_C(1)
+#define TN_ARC_WEAK_ (UINT64_C(1) << 32)
+
 void tn_arc_add_shared_(const void *value);
 void tn_arc_release_shared_(void *value);
 bool tn_arc_is_unique_(const void *value);
@@ -67,7 +101,13 @@ void *tn_arc_add_weak_(const void *value);
 void tn_arc_release_weak_(void *value);
 
 TN_ALWAYS_INLINE_ void *tn_arc_allocate_(const tn_type *type, size_t size, bool must_succeed) {
-    return tn_allocated_(tn_arc_make_(type, size, must_succeed), must_succeed);
+    uint8_t size_class;
+    void *value =
+        tn_allocate_prefixed_(sizeof(tn_arc_header_), type, size, must_succeed, &size_class);
+    if (value)
+        ((tn_arc_header_ *)value)[-1] =
+            (tn_arc_header_){TN_ARC_STRONG_ + TN_ARC_WEAK_, NULL, 0, 0, size_class, type};
+    return value;
 }
 
 TN_ALWAYS_INLINE_ tn_arc_header_ *tn_arc_header_of_(const void *value) {

@@ -9,35 +9,36 @@
 #include "links.h"
 #include "report.h"
 
-/* How far ahead of a pass its values are fetched. */
-enum { LOOKAHEAD = 24 };
+enum {
+    LOOKAHEAD = 32, /* how far ahead of a pass its values are fetched */
+    BATCH = 128,    /* links whose targets are fetched before any of them is touched */
+};
 
+/* Each pass works on a copy in a local, so that the compiler can keep it in registers. */
 typedef struct {
-    uint32_t first, count; /* the range, as slots */
+    size_t first, count; /* the range, as slots */
     RcHeader **slots;
-    Headers reached; /* suspects that turned out to be alive, with links still to be counted */
-    Runs waiting;
+    Runs *waiting;
+    Headers *found;       /* two lists, for what a pass has yet to deal with */
+    uint32_t type_number; /* of the last value visited, since neighbours tend to be alike */
+    uint64_t counted_words;
+    size_t emptied; /* values that nothing outside the range holds */
     size_t suspects;
-    bool has_drops; /* some suspect's drop does more than release its links */
+    bool has_drops; /* some value's drop does more than release its links */
+    bool has_exits; /* some link leaves the range */
 } Trial;
 
 static inline bool in_range(const Trial *trial, const RcHeader *header) {
     return header->slot - trial->first < trial->count;
 }
 
-static inline void uncount(void *context, Link *link) {
-    RcHeader *target = link_target(link);
-    if (in_range(context, target))
-        target->strong--;
-}
-
-static inline void recount(void *context, Link *link) {
+TN_ALWAYS_INLINE_ void recount(void *context, Link *link) {
     RcHeader *target = link_target(link);
     if (in_range(context, target))
         target->strong++;
 }
 
-static inline void recount_and_reach(void *context, Link *link) {
+TN_ALWAYS_INLINE_ void recount_and_reach(void *context, Link *link) {
     Trial *trial = context;
     RcHeader *target = link_target(link);
     if (!in_range(trial, target))
@@ -46,12 +47,25 @@ static inline void recount_and_reach(void *context, Link *link) {
     if (target->flags & RC_SUSPECT) {
         target->flags &= ~RC_SUSPECT;
         trial->suspects--;
-        tn_vec_push(&trial->reached, target);
+        tn_vec_push(trial->found, target);
     }
 }
 
+TN_ALWAYS_INLINE_ void visit_with(Trial *trial, RcHeader *header, LinkVisitor *visitor,
+                                  void *context) {
+    if (TN_UNLIKELY_(header->type_number != trial->type_number)) {
+        trial->type_number = header->type_number;
+        trial->counted_words = rc_plan(header)->counted_words;
+        trial->has_drops |= !rc_plan(header)->drops_only_counts;
+    }
+    if (TN_LIKELY_(trial->counted_words))
+        links_visit_words(trial->counted_words, header + 1, visitor, context);
+    else
+        links_visit(trial->waiting, rc_plan(header), header + 1, visitor, context);
+}
+
 TN_ALWAYS_INLINE_ void visit(Trial *trial, RcHeader *header, LinkVisitor *visitor) {
-    links_visit(&trial->waiting, rc_plan(header), header + 1, visitor, trial);
+    visit_with(trial, header, visitor, trial);
 }
 
 TN_ALWAYS_INLINE_ RcHeader *fetch(const Trial *trial, size_t index) {
@@ -60,58 +74,121 @@ TN_ALWAYS_INLINE_ RcHeader *fetch(const Trial *trial, size_t index) {
     return trial->slots[index];
 }
 
-/* Leaves RC_SUSPECT on exactly the garbage, whose links into the range are still not counted. */
-static void find_garbage(Trial *trial) {
-    for (size_t i = 0; i < trial->count; i++)
-        visit(trial, fetch(trial, i), uncount);
-    for (size_t i = 0; i < trial->count; i++) {
-        RcHeader *header = fetch(trial, i);
-        if (header->strong == 0) {
-            header->flags |= RC_SUSPECT;
-            trial->suspects++;
-            trial->has_drops |= !rc_plan(header)->drops_only_counts;
-            continue;
+typedef struct {
+    Trial *trial;
+    RcHeader **targets;
+    size_t length;
+} Batch;
+
+__attribute__((noinline)) static void uncount(Trial *trial, RcHeader *const *targets,
+                                              size_t length) {
+    size_t first = trial->first, count = trial->count, taken = 0, emptied = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < length; i++) {
+        RcHeader *target = targets[i];
+        if (TN_LIKELY_(target->slot - first < count)) {
+            emptied += --target->strong == 0;
+            taken++;
         }
-        visit(trial, header, recount_and_reach);
-        /* First in, first out: the longer a value waits, the more of its fetch is hidden. */
-        for (size_t next = 0; next < trial->reached.length; next++)
-            visit(trial, trial->reached.data[next], recount_and_reach);
-        trial->reached.length = 0;
+    }
+    trial->has_exits |= taken != length;
+    trial->emptied += emptied;
+}
+
+TN_ALWAYS_INLINE_ void add_to_batch(void *context, Link *link) {
+    Batch *batch = context;
+    __builtin_prefetch(link_target(link), 1);
+    batch->targets[batch->length++] = link_target(link);
+    if (TN_UNLIKELY_(batch->length == BATCH)) {
+        uncount(batch->trial, batch->targets, BATCH);
+        batch->length = 0;
     }
 }
 
-static Trial begin_trial(const Table *table, size_t first, size_t count) {
-    return (Trial){(uint32_t)first, (uint32_t)count, .slots = table->slots.data + first};
+/* Backwards, so that the next pass starts with what is still in the cache. */
+__attribute__((noinline)) static void take_away_inner_counts(Trial *shared) {
+    Trial trial = *shared;
+    RcHeader *targets[BATCH];
+    Batch batch = {shared, targets, 0};
+    for (size_t i = trial.count; i--;) {
+        if (i >= LOOKAHEAD)
+            __builtin_prefetch(trial.slots[i - LOOKAHEAD], 1);
+        visit_with(&trial, trial.slots[i], add_to_batch, &batch);
+    }
+    uncount(shared, targets, batch.length);
+    shared->has_drops = trial.has_drops;
 }
 
-static void end_trial(Trial *trial) {
-    LIST_FREE(&trial->reached);
-    LIST_FREE(&trial->waiting);
+/* Breadth first, so that the cache misses of one level overlap. */
+__attribute__((noinline)) static size_t clear_suspects(Trial trial) {
+    Headers *next = trial.found, *level = next + 1;
+    while (next->length) {
+        tn_swap(next, level);
+        tn_each(header, *level)
+            visit(&trial, *header, recount_and_reach);
+        level->length = 0;
+    }
+    return trial.suspects;
+}
+
+__attribute__((noinline)) static void count_from_outside(Trial *shared) {
+    Trial trial = *shared;
+    bool suspects_have_drops = false;
+    for (size_t i = 0; i < trial.count; i++) {
+        RcHeader *header = fetch(&trial, i);
+        if (header->strong == 0) {
+            header->flags |= RC_SUSPECT;
+            trial.suspects++;
+            suspects_have_drops |= shared->has_drops && !rc_plan(header)->drops_only_counts;
+        } else if (!trial.suspects) {
+            visit(&trial, header, recount);
+        } else {
+            visit(&trial, header, recount_and_reach);
+            if (trial.found->length)
+                trial.suspects = clear_suspects(trial);
+        }
+    }
+    shared->suspects = trial.suspects;
+    shared->has_drops = suspects_have_drops;
+}
+
+/* Leaves a count of 0 on exactly the garbage, whose links into the range are still not counted. */
+static void find_garbage(Trial *trial) {
+    take_away_inner_counts(trial);
+    if (trial->emptied == trial->count)
+        trial->suspects = trial->count;
+    else
+        count_from_outside(trial);
+}
+
+static Trial begin_trial(Table *table, size_t first, size_t end) {
+    return (Trial){first,           end - first,  table->slots.data + first,
+                   &table->waiting, table->found, .type_number = PLAN_LIMIT};
 }
 
 /* Counts the garbage's links again, and moves it to the end of the range. Gives where it starts. */
 static size_t set_garbage_apart(Table *table, Trial *trial) {
     size_t kept = 0;
-    for (size_t i = 0; trial->suspects && i < trial->count; i++) {
+    for (size_t i = 0; kept < trial->count - trial->suspects && trial->suspects; i++) {
         RcHeader *header = fetch(trial, i);
-        if (header->flags & RC_SUSPECT) {
-            header->flags &= ~RC_SUSPECT;
-            visit(trial, header, recount);
-        } else if (kept++ != i) {
+        if (header->strong && kept++ != i) {
             table_put(table, trial->first + i, trial->slots[kept - 1]);
             table_put(table, trial->first + kept - 1, header);
         }
+    }
+    for (size_t i = trial->count - trial->suspects; i < trial->count; i++) {
+        RcHeader *header = fetch(trial, i);
+        header->flags &= ~RC_SUSPECT;
+        visit(trial, header, recount);
     }
     return trial->first + trial->count - trial->suspects;
 }
 
 /* Runs a trial over a range with no gaps, and gives the slot where its garbage now starts. */
 static size_t partition(Table *table, size_t first, size_t end) {
-    Trial trial = begin_trial(table, first, end - first);
+    Trial trial = begin_trial(table, first, end);
     find_garbage(&trial);
-    size_t garbage = set_garbage_apart(table, &trial);
-    end_trial(&trial);
-    return garbage;
+    return set_garbage_apart(table, &trial);
 }
 
 static inline void cut(void *context, Link *link) {
@@ -147,10 +224,9 @@ static size_t finalize(Table *table, size_t first, size_t end) {
 
 /* With the links among the garbage cut, nothing that a field's drop does can reach any of it. */
 static void destroy(Table *table, size_t first, size_t end) {
-    Trial trial = begin_trial(table, first, end - first);
+    Trial trial = begin_trial(table, first, end);
     for (size_t i = 0; i < trial.count; i++)
         visit(&trial, fetch(&trial, i), cut);
-    end_trial(&trial);
     for (size_t slot = first; slot < end; slot++) {
         RcHeader *header = table->slots.data[slot];
         header->strong = 0;
@@ -161,38 +237,37 @@ static void destroy(Table *table, size_t first, size_t end) {
 static inline void keep_if_outside(void *context, Link *link) {
     Trial *trial = context;
     if (!in_range(trial, link_target(link)))
-        tn_vec_push(&trial->reached, link_target(link));
+        tn_vec_push(trial->found, link_target(link));
 }
 
 /* Garbage that holds nothing but links needs no drops and cannot be revived. Its links into the
  * range are uncounted already, so only those that leave the range must be released. */
-static void destroy_plain(Table *table, Trial *trial) {
-    size_t kept = trial->first;
-    for (size_t i = 0; i < trial->count; i++) {
-        RcHeader *header = fetch(trial, i);
-        if (header->flags & RC_SUSPECT) {
-            header->flags = RC_CONDEMNED;
+__attribute__((noinline)) static void destroy_plain(Table *table, Trial trial) {
+    for (size_t i = 0; trial.has_exits && i < trial.count; i++)
+        if (fetch(&trial, i)->strong == 0)
+            visit(&trial, trial.slots[i], keep_if_outside);
+    size_t kept = trial.first;
+    for (size_t i = 0; i < trial.count; i++) {
+        RcHeader *header = fetch(&trial, i);
+        if (header->strong == 0)
             rc_release_block(header);
-        } else {
+        else
             table_put(table, kept++, header);
-        }
     }
     table->young = table->slots.length = kept;
-    tn_each(outside, trial->reached)
+    tn_each(outside, *trial.found)
         tn_rc_release_(*outside + 1);
+    trial.found->length = 0;
 }
 
 size_t tn_collect_from(Table *table, size_t first) {
     tn_table_pack(table, first);
     size_t end = table->young = table->slots.length;
-    Trial trial = begin_trial(table, first, end - first);
+    Trial trial = begin_trial(table, first, end);
     find_garbage(&trial);
     size_t freed = trial.suspects;
     if (freed && !trial.has_drops && !table->reporting) {
-        for (size_t i = 0; i < trial.count; i++)
-            if (fetch(&trial, i)->flags & RC_SUSPECT)
-                visit(&trial, trial.slots[i], keep_if_outside);
-        destroy_plain(table, &trial);
+        destroy_plain(table, trial);
     } else if (freed) {
         size_t garbage = set_garbage_apart(table, &trial);
         if (table->reporting)
@@ -203,7 +278,6 @@ size_t tn_collect_from(Table *table, size_t first) {
         table->statistics.revived += doomed - garbage;
         freed = end - doomed;
     }
-    end_trial(&trial);
     table->statistics.freed += freed;
     return freed;
 }

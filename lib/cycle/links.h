@@ -52,11 +52,21 @@ TN_ALWAYS_INLINE_ void links_visit_one(Runs *waiting, const Plan *plan, char *va
                                    plan_tail_length(plan, value)});
 }
 
+/* The quick way, for a plan that has `counted_words`. */
+TN_ALWAYS_INLINE_ void links_visit_words(uint64_t words, void *value, LinkVisitor *visit,
+                                         void *context) {
+    for (; words; words &= words - 1) {
+        Link *link = (Link *)value + __builtin_ctzll(words);
+        if (*link)
+            visit(context, link);
+    }
+}
+
 /* `waiting` is scratch space, and is empty before and after. */
 TN_ALWAYS_INLINE_ void links_visit(Runs *waiting, const Plan *plan, void *value, LinkVisitor *visit,
                                    void *context) {
     links_visit_one(waiting, plan, value, visit, context);
-    while (TN_UNLIKELY_(waiting->length)) {
+    while (waiting->length) {
         Run run = waiting->data[--waiting->length];
         for (size_t i = 0; i < run.count; i++)
             links_visit_one(waiting, run.plan, run.first + i * run.plan->type->size, visit,

@@ -19,8 +19,8 @@ __thread Table *tn_cycle_table;
 static pthread_key_t exit_key;
 
 static void plan_attention(Table *table) {
-    size_t length = table->slots.length;
-    table->next_attention = length + (table->threshold ? table->threshold : length + 64);
+    size_t due = table->threshold ? table->young + table->threshold : 2 * table->slots.length + 64;
+    table->next_attention = due < UINT32_MAX ? due : UINT32_MAX;
 }
 
 /* A drop in progress may have left its value half gone. */
@@ -59,6 +59,9 @@ static void end_thread(void *state) {
             (*header)->slot = 0;
     }
     LIST_FREE(&table->slots);
+    LIST_FREE(&table->waiting);
+    LIST_FREE(&table->found[0]);
+    LIST_FREE(&table->found[1]);
     tn_free(table);
     tn_cycle_table = NULL;
 }
@@ -105,6 +108,8 @@ Table *tn_table_get(void) {
 }
 
 void tn_table_pack(Table *table, size_t first) {
+    if (!table->young_gaps && (!table->older_gaps || first == table->young))
+        return;
     size_t kept = first, middle = table->middle, young = table->young;
     for (size_t slot = first; slot < table->slots.length; slot++) {
         RcHeader *header = table->slots.data[slot];
@@ -116,28 +121,40 @@ void tn_table_pack(Table *table, size_t first) {
         }
     }
     table->slots.length = kept;
+    table->young_gaps = 0;
+    table->older_gaps -= young - table->young;
 }
 
-__attribute__((noinline)) static void attend(Table *table) {
+static void attend(Table *table) {
     if (!may_collect(table))
         return;
-    if (table->threshold) {
+    size_t young = table->slots.length - table->young - table->young_gaps;
+    if (table->threshold && young > table->threshold / 2) {
         collect(table, depth_due(table));
     } else {
-        tn_table_pack(table, 1);
+        tn_table_pack(table, table->threshold ? table->young : 1);
         plan_attention(table);
     }
 }
 
 /* With no memory for the table the value goes untracked: still counted, but never collected. */
-void tn_rc_track_(void *value) {
-    Table *table = TN_LIKELY_(tn_cycle_table) ? tn_cycle_table : try_get_table();
+__attribute__((noinline)) static void track_slowly(RcHeader *header) {
+    Table *table = try_get_table();
     if (!table)
         return;
     if (table->slots.length >= table->next_attention)
         attend(table);
     if (table->slots.length < UINT32_MAX && tn_vec_try_reserve(&table->slots, 1))
+        table_put(table, table->slots.length++, header);
+}
+
+void tn_rc_track_(void *value) {
+    Table *table = tn_cycle_table;
+    if (TN_LIKELY_(table && table->slots.length < table->next_attention &&
+                   table->slots.length < table->slots.capacity))
         table_put(table, table->slots.length++, tn_rc_header_of_(value));
+    else
+        track_slowly(tn_rc_header_of_(value));
 }
 
 size_t tn_cycles_collect(void) {
@@ -161,7 +178,6 @@ size_t tn_cycles_set_threshold(size_t count) {
 tn_cycles_statistics tn_cycles_stats(void) {
     Table *table = tn_table_get();
     tn_cycles_statistics statistics = table->statistics;
-    tn_each(header, table->slots)
-        statistics.tracked += *header != NULL;
+    statistics.tracked = table->slots.length - 1 - table->young_gaps - table->older_gaps;
     return statistics;
 }

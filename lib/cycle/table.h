@@ -9,7 +9,7 @@
 
 #include <tenure/cycles.h>
 
-#include "../own/rc.h"
+#include "links.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -18,12 +18,15 @@ typedef LIST(RcHeader *) Headers;
 typedef struct {
     Headers slots;
     size_t middle, young; /* where those generations start; the old one starts at 1 */
+    size_t young_gaps, older_gaps;
     size_t threshold;
     size_t next_attention; /* the length at which to collect, or at least close the gaps */
     size_t old_after_full; /* the old generation's length after the last full collection */
     unsigned young_since_middle;
     bool collecting, reporting;
     tn_cycles_statistics statistics;
+    Runs waiting; /* scratch space for collections */
+    Headers found[2];
 } Table;
 
 extern __thread Table *tn_cycle_table __attribute__((tls_model("initial-exec")));
@@ -31,7 +34,7 @@ extern __thread Table *tn_cycle_table __attribute__((tls_model("initial-exec")))
 /* This thread's table, made on first use. */
 Table *tn_table_get(void);
 
-/* Closes the gaps from that slot on. */
+/* Closes the gaps from that slot on, which is not after the start of the young generation. */
 void tn_table_pack(Table *table, size_t first);
 
 static inline void table_put(Table *table, size_t slot, RcHeader *header) {
@@ -49,8 +52,12 @@ static inline void table_forget(RcHeader *header) {
                  (void *)(header + 1));
     header->slot = 0;
     table->slots.data[slot] = NULL;
-    if (slot + 1 == table->slots.length && slot >= table->young)
-        table->slots.length--;
+    if (slot < table->young) {
+        table->older_gaps++;
+    } else if (++table->young_gaps == table->slots.length - table->young) {
+        table->slots.length = table->young;
+        table->young_gaps = 0;
+    }
 }
 
 #pragma GCC visibility pop

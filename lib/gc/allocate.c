@@ -57,7 +57,7 @@ static uint64_t *allocate_large(Heap *heap, size_t size, size_t align) {
     heap->blocks[block].header = (uint32_t)offset;
     uint64_t *header = (uint64_t *)(block_start(heap, block) + offset);
     header[-1] = size / WORD;
-    tn_blocks_record(heap, (uintptr_t)header, (uintptr_t)(header + 1));
+    tn_blocks_record(heap, (uintptr_t)header, (uintptr_t)(header + LARGE_OBJECT_BITS));
     heap->since_marking += count * BLOCK_SIZE;
     heap->since_pause += count * BLOCK_SIZE;
     heap->statistics.allocated_bytes += size;

@@ -254,7 +254,7 @@ void tn_blocks_sweep(Heap *heap) {
                 tn_vec_push(&heap->recyclable, (uint32_t)index);
         } else if (block->use == BLOCK_LARGE) {
             size_t header = word_index(heap, header_of(large_object(heap, index)));
-            bits_clear(heap->marks, header);
+            heap->marks[header / 64] = heap->marks[(header + 1) / 64] = 0;
             if (bits_test(heap->live, header))
                 live_bytes += (size_t)block->span * BLOCK_SIZE;
             else

@@ -3,7 +3,7 @@
  * The range is cut into blocks, and each bitmap has a bit for every word of it. `live` covers every
  * word of every object, so a run of set bits is a run of whole objects, and a run of clear bits in
  * an old block is a hole to allocate in. Marking fills `marks` the same way; sweeping is swapping
- * the two. A large object has only its header's bit set.
+ * the two. A large object has only its first two bits set.
  *
  * Between collections, every old slot that holds a young pointer is in `remembered`.
  */
@@ -98,8 +98,10 @@ typedef struct Heap {
     size_t pause_after;    /* how much is allocated between pauses */
     size_t since_pause;    /* how much has been */
     size_t since_marking;  /* bytes that entered the old space since the last marking ended */
-    size_t marking_credit; /* the part of that for which marking has been done */
-    unsigned pretenuring;  /* for how many more pauses new objects are born old */
+    size_t marking_began;  /* what that was when the marking under way began */
+    size_t marking_credit; /* how much of it marking has kept pace with */
+    size_t surely_live, blocks_after_sweep;
+    unsigned pretenuring; /* for how many more pauses new objects are born old */
     unsigned pretenure_streak;
 } Heap;
 

@@ -3,6 +3,8 @@
  * The roots are read once, at the start. The barrier shades each pointer that is overwritten, and
  * what enters the old space meanwhile is marked as it enters. So there is no final pass over the
  * stack, and the work is bounded by what was live at the start.
+ *
+ * An object whose header's bit is set will be scanned; one whose next bit is set has been.
  */
 #include "mark.h"
 
@@ -14,12 +16,6 @@ enum {
     TAIL_STEP = 512, /* elements of a long array marked at a time */
     IN_FLIGHT = 16,  /* objects being fetched while earlier ones are scanned */
 };
-
-typedef struct {
-    uintptr_t base;
-    uint64_t *marks;
-    Objects gray;
-} Marker;
 
 static inline size_t header_index(uintptr_t base, const void *object) {
     return ((uintptr_t)header_of(object) - base) / WORD;
@@ -57,65 +53,86 @@ void tn_mark_keep_dying(Heap *heap) {
         tn_mark_shade(heap, *object);
 }
 
-/* Only the header's bit is set here, which does not touch the object; the rest when it is scanned.
- */
-TN_ALWAYS_INLINE_ void shade_slot(void *context, Slot *slot) {
-    Marker *marker = context;
+/* Without a branch, since nulls are hard to predict. There must be room. */
+TN_ALWAYS_INLINE_ void push_reserved(void *context, Slot *slot) {
+    Objects *gray = context;
     void *object = *slot;
-    if (!object)
-        return;
-    size_t index = header_index(marker->base, object);
-    if (bits_test(marker->marks, index))
-        return;
-    bits_set(marker->marks, index);
-    tn_vec_push(&marker->gray, object);
+    gray->data[gray->length] = object;
+    gray->length += object != NULL;
 }
 
-/* Gives the bytes scanned. */
-TN_ALWAYS_INLINE_ size_t scan_tail(Heap *heap, Marker *marker, Remainder part) {
+static void shade_slot(void *heap, Slot *slot) {
+    tn_mark_shade(heap, *slot);
+}
+
+/* These two give the bytes scanned. */
+static size_t scan_tail(Heap *heap, Remainder part) {
     const Plan *plan = object_plan(part.object);
     size_t length = tail_length(plan, part.object);
     size_t end = smaller(length, part.next_element + TAIL_STEP);
     if (end < length)
         tn_vec_push(&heap->remainders, (Remainder){part.object, end});
-    slots_visit_tail(plan, part.object, part.next_element, end, shade_slot, marker);
+    slots_visit_tail(plan, part.object, part.next_element, end, shade_slot, heap);
     return (end - part.next_element) * WORD;
 }
 
-TN_ALWAYS_INLINE_ size_t scan(Heap *heap, Marker *marker, void *object) {
-    uint64_t header = *header_of(object);
-    size_t words = header_words(header);
-    if (LIKELY(words))
-        bits_set_range(marker->marks, header_index(marker->base, object), words);
-    if (LIKELY(!(header & TN_KEY_IRREGULAR_))) {
-        slots_visit_masked(header, object, shade_slot, marker);
-        return words * WORD;
-    }
+__attribute__((noinline)) static size_t scan_irregular(Heap *heap, void *object) {
     const Plan *plan = object_plan(object);
-    slots_visit_fixed(plan, object, shade_slot, marker);
-    return plan->collected.length * WORD + WORD + scan_tail(heap, marker, (Remainder){object, 0});
+    slots_visit_fixed(plan, object, shade_slot, heap);
+    return plan->collected.length * WORD + scan_tail(heap, (Remainder){object, 0});
+}
+
+/* Scans from the gray list until it is empty or the budget is spent, and gives the bytes scanned.
+ */
+static size_t scan_gray(Heap *heap, size_t budget) {
+    uintptr_t base = heap->front.base;
+    uint64_t *marks = heap->marks;
+    Objects gray = heap->gray;
+    void *in_flight[IN_FLIGHT];
+    size_t entered = 0, left = 0, done = 0;
+    for (;;) {
+        if (gray.length && done < budget) {
+            void *next = gray.data[--gray.length];
+            __builtin_prefetch(header_of(next));
+            __builtin_prefetch(&marks[header_index(base, next) / 64]);
+            in_flight[entered++ % IN_FLIGHT] = next;
+            if (entered - left < IN_FLIGHT)
+                continue;
+        } else if (entered == left) {
+            break;
+        }
+        void *object = in_flight[left++ % IN_FLIGHT];
+        size_t index = header_index(base, object);
+        if (bits_test(marks, index + 1)) {
+            done += WORD;
+            continue;
+        }
+        uint64_t header = *header_of(object);
+        size_t words = header_words(header) ? header_words(header) : LARGE_OBJECT_BITS;
+        bits_set_range(marks, index, words);
+        done += words * WORD;
+        if (LIKELY(!(header & TN_KEY_IRREGULAR_))) {
+            tn_vec_reserve(&gray, MASKED_SLOTS + 1);
+            slots_visit_masked(header, object, push_reserved, &gray);
+        } else {
+            heap->gray = gray;
+            done += scan_irregular(heap, object);
+            gray = heap->gray;
+        }
+    }
+    heap->gray = gray;
+    return done;
 }
 
 /* True when nothing is left to scan. */
 static bool drain(Heap *heap, size_t budget) {
-    Marker marker = {heap->front.base, heap->marks, heap->gray};
-    void *in_flight[IN_FLIGHT];
-    size_t entered = 0, left = 0, done = 0;
-    for (;;) {
-        while (entered - left < IN_FLIGHT && marker.gray.length && done < budget) {
-            void *object = marker.gray.data[--marker.gray.length];
-            __builtin_prefetch(header_of(object));
-            in_flight[entered++ % IN_FLIGHT] = object;
-        }
-        if (entered != left)
-            done += scan(heap, &marker, in_flight[left++ % IN_FLIGHT]);
-        else if (heap->remainders.length && done < budget)
-            done += scan_tail(heap, &marker, tn_vec_pop(&heap->remainders));
-        else
-            break;
+    for (size_t done = 0; heap->gray.length || heap->remainders.length;) {
+        if (done >= budget)
+            return false;
+        done += heap->gray.length ? scan_gray(heap, budget - done)
+                                  : scan_tail(heap, tn_vec_pop(&heap->remainders));
     }
-    heap->gray = marker.gray;
-    return !heap->gray.length && !heap->remainders.length;
+    return true;
 }
 
 static void clear_weak_handles(Heap *heap) {

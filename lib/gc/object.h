@@ -14,6 +14,8 @@ enum {
     HEADER_FIXED = TN_KEY_ALIGNED_, /* it never moves, because a copy could be misaligned */
 };
 
+enum { MASKED_SLOTS = 32, LARGE_OBJECT_BITS = 2 };
+
 static inline uint64_t *header_of(const void *object) {
     return (uint64_t *)object - 1;
 }

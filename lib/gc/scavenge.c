@@ -11,17 +11,19 @@
 #include "handles.h"
 #include "stack.h"
 
+/* The loop that does most of the work has a copy in a local, which can live in registers. */
 typedef struct {
-    tn_gc_heap front; /* a copy, which the compiler can see that no store to an object changes */
+    tn_gc_heap front;
     Heap *heap;
-    Objects unscanned, pinned;
+    Objects unscanned;
+    Objects *pinned;
 } Scavenge;
 
-__attribute__((noinline)) static void pin(Scavenge *scavenge, void *object) {
+TN_ALWAYS_INLINE_ void pin(Scavenge *scavenge, void *object) {
     if (*header_of(object) & HEADER_PINNED)
         return;
     *header_of(object) |= HEADER_PINNED;
-    tn_vec_push(&scavenge->pinned, object);
+    tn_vec_push(scavenge->pinned, object);
     tn_vec_push(&scavenge->unscanned, object);
 }
 
@@ -63,9 +65,11 @@ static void evacuate_root(Scavenge *scavenge, void **root) {
     evacuate(scavenge, root);
 }
 
-static void scan_all(Scavenge *scavenge) {
-    while (scavenge->unscanned.length)
-        slots_visit(scavenge->unscanned.data[--scavenge->unscanned.length], evacuate, scavenge);
+static void scan_all(Scavenge *shared) {
+    Scavenge scavenge = *shared;
+    while (scavenge.unscanned.length)
+        slots_visit(scavenge.unscanned.data[--scavenge.unscanned.length], evacuate, &scavenge);
+    shared->unscanned = scavenge.unscanned;
 }
 
 /* Pins come first, before anything has moved. */
@@ -146,16 +150,17 @@ size_t tn_scavenge(Heap *heap) {
     if (heap->young_blocks.length) {
         heap->front.region = (Region){0};
         heap->region_start = 0;
-        Scavenge scavenge = {.front = heap->front, .heap = heap};
+        Objects pinned = {0};
+        Scavenge scavenge = {.front = heap->front, .heap = heap, .pinned = &pinned};
         trace_roots(&scavenge);
         EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_WEAK_]) {
             handle->object = survivor(heap, handle->object);
         }
         rescue_dying(&scavenge);
-        retire_young_blocks(heap, &scavenge.pinned);
+        retire_young_blocks(heap, &pinned);
         tn_blocks_flush(heap);
         LIST_FREE(&scavenge.unscanned);
-        LIST_FREE(&scavenge.pinned);
+        LIST_FREE(&pinned);
         heap->statistics.scavenges++;
     }
     heap->old_finalizable = heap->finalizable.length;

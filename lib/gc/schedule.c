@@ -55,8 +55,14 @@ static void adapt_young_space(Heap *heap, size_t allocated, size_t survived) {
 }
 
 static size_t allowed_growth(const Heap *heap) {
-    size_t live = heap->statistics.live_bytes, room = heap->limit - live;
+    size_t live = heap->surely_live, room = heap->limit - heap->statistics.live_bytes;
     return smaller(larger(live, SMALLEST_GROWTH), room / 2);
+}
+
+/* One pinned object can keep a whole young block, so blocks count as well as bytes. */
+static size_t growth(const Heap *heap) {
+    size_t blocks = heap->blocks_used - smaller(heap->blocks_used, heap->blocks_after_sweep);
+    return larger(heap->since_marking, blocks * BLOCK_SIZE);
 }
 
 /* Holes get reused, so compacting pays only when there are far more than will be filled. */
@@ -64,12 +70,16 @@ static bool is_fragmented(const Heap *heap) {
     return tn_compact_gain(heap, BLOCK_SIZE / 2) > 2 * allowed_growth(heap);
 }
 
+/* What was promoted during the marking was kept unexamined, so it counts as growth, not as live. */
 static void after_sweep(Heap *heap, Effort effort) {
+    size_t live = heap->statistics.live_bytes;
+    heap->surely_live = live - smaller(live, heap->since_marking - heap->marking_began);
     if (effort == EFFORT_COMPACT || heap->options.stress)
         tn_compact(heap, BLOCK_SIZE);
     else if (is_fragmented(heap))
         tn_compact(heap, BLOCK_SIZE / 2);
-    heap->since_marking = heap->marking_credit = 0;
+    heap->since_marking = live - heap->surely_live;
+    heap->blocks_after_sweep = heap->blocks_used;
     size_t expected = allowed_growth(heap) + heap->young_size;
     if (effort == EFFORT_COMPACT && !heap->options.stress)
         tn_blocks_discard(heap, 0);
@@ -79,9 +89,9 @@ static void after_sweep(Heap *heap, Effort effort) {
 
 static void mark_in_step(Heap *heap) {
     if (!heap->front.marking) {
-        if (heap->since_marking < allowed_growth(heap))
+        if (growth(heap) < allowed_growth(heap))
             return;
-        heap->marking_credit = heap->since_marking;
+        heap->marking_began = heap->marking_credit = heap->since_marking;
         tn_mark_begin(heap);
         tn_mark_keep_dying(heap);
     }
@@ -98,6 +108,7 @@ static void mark_in_step(Heap *heap) {
 static void mark_everything(Heap *heap, Effort effort) {
     if (heap->front.marking)
         tn_mark_step(heap, SIZE_MAX);
+    heap->marking_began = heap->since_marking;
     tn_mark_begin(heap);
     tn_mark_step(heap, SIZE_MAX);
     after_sweep(heap, effort);

@@ -17,12 +17,10 @@
 #include <tenure/counts.h>
 #include <tenure/scope.h>
 
-#include "prefixed.h"
-
 typedef tn_arc_header_ ArcHeader;
 
-#define STRONG UINT64_C(1)
-#define WEAK (UINT64_C(1) << 32)
+#define STRONG TN_ARC_STRONG_
+#define WEAK TN_ARC_WEAK_
 #define BIASED (UINT64_C(1) << 62)
 #define NEVER_BIASED_AGAIN (UINT64_C(1) << 63)
 
@@ -102,13 +100,6 @@ __attribute__((cold, noinline)) static void take_bias(ArcHeader *header) {
     unlock_bias();
 }
 
-void *tn_arc_make_(const tn_type *type, size_t size, bool must_succeed) {
-    void *value = prefixed_allocate(sizeof(ArcHeader), type, size, must_succeed);
-    if (value)
-        *tn_arc_header_of_(value) = (ArcHeader){.shared = STRONG + WEAK, .type = type};
-    return value;
-}
-
 void tn_arc_add_shared_(const void *value) {
     ArcHeader *header = tn_arc_header_of_(value);
     uint64_t before = __atomic_fetch_add(&header->shared, STRONG, __ATOMIC_RELAXED);
@@ -118,7 +109,7 @@ void tn_arc_add_shared_(const void *value) {
         return;
     /* Racing threads lose each other's updates, which only makes a contended value slower to bias.
      */
-    uint32_t heat = __atomic_load_n(&header->heat, __ATOMIC_RELAXED) + 1;
+    uint16_t heat = __atomic_load_n(&header->heat, __ATOMIC_RELAXED) + 1;
     __atomic_store_n(&header->heat, heat, __ATOMIC_RELAXED);
     if (heat % CLONES_TO_EARN_BIAS == 0)
         give_bias(header);
@@ -130,7 +121,7 @@ void tn_arc_release_weak_(void *value) {
     ArcHeader *header = tn_arc_header_of_(value);
     if (counts_of(load_shared(header)) == WEAK ||
         counts_of(__atomic_sub_fetch(&header->shared, WEAK, __ATOMIC_ACQ_REL)) == 0)
-        prefixed_free(sizeof *header, header->type, value);
+        tn_free_prefixed_(sizeof *header, header->type, value, header->size_class);
 }
 
 static void drop_and_release(void *value) {

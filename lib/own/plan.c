@@ -71,6 +71,16 @@ static void flatten(Plan *plan, const tn_type *type, size_t offset) {
     }
 }
 
+static uint64_t counted_words_of(const Plan *plan) {
+    uint64_t words = 0;
+    tn_each(offset, plan->counted) {
+        if (*offset % 8 || *offset / 8 >= 64)
+            return 0;
+        words |= UINT64_C(1) << *offset / 8;
+    }
+    return plan->owners.length || plan->tail ? 0 : words;
+}
+
 static uint64_t key_of(const Plan *plan, unsigned number) {
     uint64_t key = TN_KEY_SET_ | (uint64_t)number << TN_KEY_NUMBER_SHIFT_;
     if (reaches_counted(plan->type))
@@ -98,6 +108,7 @@ uint64_t tn_type_register_(const tn_type *type) {
     Plan *plan = tn_alloc(sizeof *plan, _Alignof(Plan));
     *plan = (Plan){.type = type, .drops_only_counts = true};
     flatten(plan, type, 0);
+    plan->counted_words = counted_words_of(plan);
     tn_plans[number] = plan;
     uint64_t key = key_of(plan, number);
     __atomic_store_n(type->key, key, __ATOMIC_RELEASE);

@@ -19,6 +19,7 @@ typedef struct Plan {
     const tn_type *type;
     PlanOffsets collected, counted;
     LIST(PlanOwner) owners;
+    uint64_t counted_words; /* a bit for each Rc, if that tells of every one that can be reached */
     bool drops_only_counts; /* dropping it does nothing but release `counted` */
     const tn_field *tail_field;
     const struct Plan *tail; /* of one element */

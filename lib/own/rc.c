@@ -5,19 +5,13 @@
 
 enum { WEAK_LIMIT = 1 << 29 };
 
-void *tn_rc_make_(const tn_type *type, size_t size, bool must_succeed) {
-    uint16_t number = plan_number(tn_type_key_(type));
-    void *value = prefixed_allocate(sizeof(RcHeader), type, size, must_succeed);
-    if (value)
-        *tn_rc_header_of_(value) = (RcHeader){.strong = 1, .weak = 1, .type_number = number};
-    return value;
-}
-
-static void drop_and_release(void *value) {
+/* When the drop is put off, this runs again, with the value already forgotten. */
+void tn_rc_destroy_(void *value) {
     RcHeader *header = tn_rc_header_of_(value);
     const tn_type *type = rc_plan(header)->type;
     if (type->traits & TN_DROPS) {
-        if (!tn_drop_enter_(drop_and_release, value))
+        table_forget(header);
+        if (!tn_drop_enter_(tn_rc_destroy_, value))
             return;
         if (type->drop && !(header->flags & RC_CONDEMNED))
             type->drop(value);
@@ -26,11 +20,6 @@ static void drop_and_release(void *value) {
             return;
     }
     rc_release_block(header);
-}
-
-void tn_rc_destroy_(void *value) {
-    table_forget(tn_rc_header_of_(value));
-    drop_and_release(value);
 }
 
 bool tn_rc_is_unique_(const void *value) {

@@ -5,7 +5,6 @@
 #include <tenure/counts.h>
 
 #include "plan.h"
-#include "prefixed.h"
 
 typedef tn_rc_header_ RcHeader;
 
@@ -19,9 +18,11 @@ static inline const Plan *rc_plan(const RcHeader *header) {
 }
 
 /* Gives up the weak count that the strong pointers held together. */
-static inline void rc_release_block(RcHeader *header) {
-    if (--header->weak == 0)
-        prefixed_free(sizeof *header, rc_plan(header)->type, header + 1);
+TN_ALWAYS_INLINE_ void rc_release_block(RcHeader *header) {
+    if (header->weak == 1)
+        tn_free_prefixed_(sizeof *header, rc_plan(header)->type, header + 1, header->size_class);
+    else
+        header->weak--;
 }
 
 #endif

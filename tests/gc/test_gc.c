@@ -248,6 +248,13 @@ TEST(a_fragmented_heap_is_compacted_by_itself) {
     assert_int_equal(length(list), 50000);
 }
 
+TEST(blocks_kept_by_pins_are_reclaimed) {
+    HEAP(.young_size = 64 * KIB);
+    for (int i = 0; i < 3000000; i++)
+        tree(heap, 2);
+    assert_in_range(tn_gc_stats(heap).peak_heap_bytes, 0, 12 * MIB);
+}
+
 TEST(statistics_and_the_log_tell_of_each_pause) {
     char printed[4096] = "";
     FILE *log = fmemopen(printed, sizeof printed, "w");
@@ -329,6 +336,7 @@ int main(void) {
         cmocka_unit_test(ten_million_nodes_are_marked_without_recursion),
         cmocka_unit_test(marking_in_steps_loses_nothing),
         cmocka_unit_test(a_fragmented_heap_is_compacted_by_itself),
+        cmocka_unit_test(blocks_kept_by_pins_are_reclaimed),
         cmocka_unit_test(statistics_and_the_log_tell_of_each_pause),
         cmocka_unit_test(misuse_aborts_and_says_why),
         cmocka_unit_test(each_thread_has_its_own_heap),
