@@ -76,7 +76,8 @@ HELD_OUT = {
     "file": Recipe("file", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src", "zlib1g-dev"),
     "libusb": Recipe("libusb-1.0", "libusb/.*", f"{STATIC} --disable-udev; with_make -C libusb"),
     "libgit2": Recipe("libgit2", "src/(libgit2|util)/.*",
-                      "with_cmake -DBUILD_TESTS=OFF -DBUILD_CLI=OFF -DREGEX_BACKEND=regcomp",
+                      "with_cmake -DBUILD_TESTS=OFF -DBUILD_CLI=OFF -DREGEX_BACKEND=regcomp "
+                      "-DUSE_HTTP_PARSER=system -DUSE_NTLMCLIENT=OFF",
                       "libssl-dev zlib1g-dev libhttp-parser-dev"),
 }
 

@@ -1,0 +1,159 @@
+"""Runs tenure and its peers on the same files, and puts what they report into one form.
+
+Peers run with their default settings. They are taken from the conda-forge environment `peers` in
+the scratch folder when it is there, and otherwise from Debian.
+"""
+import argparse
+import functools
+import json
+import os
+import re
+import shutil
+import sysconfig
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.corpus import Unit
+from bench.measure import BUILD, BenchError, Measurement, measure, progress, scratch
+
+PARSER = "clang-19"
+SECONDS_A_FILE = 600
+DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (warning|error|note): (.*)$", re.MULTILINE)
+# Matched against a peer's message together with the name of its check.
+KINDS = {
+    "double-free": r"double-f?(free|close)|doubleFree|fd-double-close|(free|release).* released mem"
+                   r"|Attempt to release already released",
+    "use-after-free": r"use-after-(free|close)|Use of memory after|deallocuse|deallocret"
+                      r"|useClosedFile|already closed",
+    "leak": r"-leak\]|\[(memleak\w*|resourceLeak|leak\w+)\]|Potential (memory )?leak|never closed",
+    "dangling": r"StackAddressEscape|stale-stack-frame|dangling|Dangling|return-local-addr"
+                r"|return-stack-address|autoVariables|invalidLifetime|returnLocalVariable",
+    "invalid-free": r"free-of-non-heap|free-nonheap|mismatching-dealloc|Argument to '?free"
+                    r"|invalidFree|autovarInvalidDeallocation|mismatchAllocDealloc",
+}
+
+
+@dataclass(frozen=True)
+class Location:
+    file: Path
+    line: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    at: Location
+    message: str
+    notes: list[tuple[Location, str]] = field(default_factory=list, compare=False)
+    function: str = field(default="", compare=False)  # peers do not say
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding] = field(default_factory=list)
+    cpu_seconds: float = 0
+    wall_seconds: float = 0
+    peak_bytes: int = 0
+    functions: int = 0
+    skipped: int = 0  # functions for tenure, files for a peer
+
+    def add_cost(self, cost: Measurement) -> None:
+        self.cpu_seconds += cost.cpu_seconds
+        self.wall_seconds += cost.wall_seconds
+        self.peak_bytes = max(self.peak_bytes, cost.peak_bytes)
+
+
+def run_tenure(database: Path, *options: str, cache: Path | None = None) -> Outcome:
+    """Checks a project; from cold, unless a folder is given for the cache."""
+    result = measure([BUILD / "tenure", "check", "-p", database, "--format", "json", *options,
+                      *([] if cache else ["--no-cache"])], cwd=database.parent, statuses=(0, 1),
+                     env={"XDG_CACHE_HOME": str(cache)} if cache else None)
+    report = json.loads(result.stdout)
+    outcome = Outcome(functions=report["functions"], skipped=len(report["skipped"]))
+    outcome.add_cost(result)
+    for entry in report["findings"]:
+        at, *notes = [(Location((database.parent / part["file"]).resolve(), part["line"]),
+                       part["message"]) for part in [entry, *entry["notes"]]]
+        outcome.findings.append(Finding(entry["kind"], *at, notes, entry["function"]))
+    return outcome
+
+
+@dataclass(frozen=True)
+class Peer:
+    program: str
+    options: tuple[str, ...]
+    suffix: str = ""
+    accepts: Callable[[Sequence[str]], Sequence[str]] = lambda flags: flags
+
+    @functools.cached_property
+    def label(self) -> str:
+        version = re.findall(r"\d+\.\d+", measure([self.program, "--version"]).stdout)[0]
+        return f"{Path(self.program).name.partition('-')[0]} {version}{self.suffix}"
+
+    def check(self, units: Sequence[Unit]) -> Outcome:
+        outcome = Outcome()
+        for unit in units:
+            result = measure(["timeout", str(SECONDS_A_FILE), self.program, *self.options,
+                              *self.accepts(unit.flags), unit.file], cwd=unit.directory,
+                             statuses=None)
+            outcome.add_cost(result)
+            outcome.findings += lifetime_findings(result.stderr, unit.directory)
+            if result.status != 0:
+                outcome.skipped += 1
+                progress(f"{self.label} ended with {result.status} on {unit.file}")
+        return outcome
+
+
+def lifetime_findings(diagnostics: str, directory: Path) -> list[Finding]:
+    findings: list[Finding] = []
+    notes: list[tuple[Location, str]] = []
+    for file, line, level, message in DIAGNOSTIC.findall(diagnostics):
+        at = Location((directory / file).resolve(), int(line))
+        if level == "note":
+            notes.append((at, message))
+            continue
+        notes = []
+        kinds = [kind for kind, words in KINDS.items() if re.search(words, message)]
+        findings += [Finding(kind, at, message, notes) for kind in kinds[:1]]
+    return findings
+
+
+def newest(name: str, debian_name: str) -> str:
+    program = shutil.which(name, path=scratch("peers") / "bin") or shutil.which(debian_name)
+    if not program:
+        raise BenchError(f"{debian_name} is not installed")
+    return program
+
+
+def preprocessor_flags(flags: Sequence[str]) -> list[str]:
+    joined = re.sub(r"(^|\0)-(I|isystem|iquote)\0", r"\1-I", "\0".join(flags)).replace("-D\0", "-D")
+    return [flag for flag in joined.split("\0") if re.match("-[IDU]", flag)]
+
+
+def peer_named(name: str) -> Peer:
+    # conda-forge's compilers bring a C library of their own; the projects need Debian's.
+    system = ("--sysroot=/", "-isystem", f"/usr/include/{sysconfig.get_config_var('MULTIARCH')}")
+    match name:
+        case "parse":
+            return Peer(PARSER, ("-fsyntax-only", "-w"), " -fsyntax-only")
+        case "clang":
+            return Peer(newest("clang", "clang-19"),
+                        ("--no-default-config", *system, "--analyze", "--analyzer-output", "text",
+                         "-o", os.devnull), " --analyze")
+        case "gcc":
+            return Peer(newest("gcc", "gcc"),
+                        (*system, "-std=gnu17", "-fanalyzer", "-fdiagnostics-plain-output", "-S",
+                         "-o", os.devnull), " -fanalyzer")
+        case "cppcheck":
+            return Peer(newest("cppcheck", "cppcheck"),
+                        ("--quiet", "--template={file}:{line}:{column}: warning: {message} [{id}]",
+                         "--template-location={file}:{line}:{column}: note: {info}"),
+                        accepts=preprocessor_flags)
+    raise argparse.ArgumentTypeError(f"{name!r} is not one of parse, clang, gcc, cppcheck")
+
+
+def add_peers_option(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument("--peers", default=default, metavar="A,B",
+                        type=lambda text: [peer_named(name) for name in text.split(",") if name],
+                        help=f"parse, clang, gcc, cppcheck, or empty (default: {default!r})")

@@ -1,0 +1,103 @@
+"""Finds the release calls of a project, and the faults that can be made from each.
+
+A release is known by its name and its shape alone, a statement on a line of its own, so the choice
+owes nothing to what tenure infers. No mutant moves a line: findings compare by position.
+"""
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bench.outline import Function
+
+STATEMENT = re.compile(r"\s*((?:\(void\)\s*)?(?:\w+(?:\.|->))*(\w+)\s*\((.+)\)\s*;)\s*")
+RELEASE = re.compile(r"(?i).*(free|unref|decref|decrRefCount|destroy|dispose|deallocate).*"
+                     r"|.*(?-i:Delete)|.*_release|[fp]?close|closedir")
+# Named like releases, but about locks, registers of a virtual machine, disk pages or event loops.
+LOOKALIKE = re.compile(r"(?i).*(freeze|mutex|(?<!b)lock|cond_|attr_|sem_|assert).*"
+                       r"|free(exps?|regs?|Page2?|Space)|luai_userstatefree|sqlite3OsDelete"
+                       r"|uv_(_handle_)?unref")
+PLACE = re.compile(r"(?:\([\w\s]+\*+\s*\)\s*)?(\w+(?:(?:\.|->)\w+|\[\w+\])*)")
+ENDS_PROCESS = re.compile(r"\b(_?exit|abort)\s*\(")
+EXPECTED_KINDS = {
+    "delete": {"leak"},
+    "double": {"double-free", "use-after-free"},
+    "move": {"use-after-free", "double-free"},
+}
+
+
+@dataclass(frozen=True)
+class Mutant:
+    operator: str
+    function: Function
+    line: int
+    start: int  # the columns of the statement
+    end: int
+    target_line: int  # where the release stands afterwards
+
+    def statement(self, lines: list[str]) -> str:
+        return lines[self.line - 1][self.start:self.end]
+
+    def apply(self, lines: list[str]) -> None:
+        text, statement = lines[self.line - 1], self.statement(lines)
+        body = statement * 2 if self.operator == "double" else ""
+        lines[self.line - 1] = f"{text[:self.start]}{{{body}}}{text[self.end:]}"
+        if self.operator == "move":
+            target = lines[self.target_line - 1]
+            lines[self.target_line - 1] = target[:self.start] + statement + target[self.start:]
+
+
+def is_release(name: str) -> bool:
+    return bool(RELEASE.fullmatch(name)) and not LOOKALIKE.fullmatch(name)
+
+
+def indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def same_block(lines: tuple[str, ...], index: int, step: int) -> Iterator[int]:
+    """The lines before or after one, as far as they are indented alike."""
+    depth = indentation(lines[index])
+    for other in range(index + step, len(lines) if step > 0 else 0, step):
+        if lines[other].strip():
+            if indentation(lines[other]) < depth or lines[other].rstrip().endswith(":"):
+                return
+            if indentation(lines[other]) == depth:
+                yield other
+
+
+def last_use(lines: tuple[str, ...], index: int, place: str) -> int | None:
+    """The nearest statement above, if it follows the pointer or passes it to a function."""
+    name = rf"(?<![\w.>&]){re.escape(place)}"
+    for other in same_block(lines, index, -1):
+        between = "\n".join(lines[other:index])
+        if not re.search(rf"{name}\b", between):
+            continue
+        before = "".join(lines[:other]).rstrip()
+        starts_statement = before.endswith((";", "{", "}")) and not re.match(
+            r"\s*(else\b|[{}]|while\b.*;)", lines[other])
+        uses = re.search(rf"{name}\s*(->|\[)|\w\((?:[^()]*,)?\s*{name}\s*[,)]", lines[other])
+        changes = re.search(rf"{name}\s*=[^=]|&{re.escape(place)}\b(?!->)|sizeof|assert", between)
+        return other if starts_statement and uses and not changes else None
+    return None
+
+
+def mutants_of(function: Function) -> Iterator[Mutant]:
+    lines = function.lines
+    for index, line in enumerate(lines):
+        call = STATEMENT.fullmatch(line)
+        if not call or not is_release(call[2]) or ";" in call[3]:
+            continue
+        # What the process holds when it ends is no leak.
+        ends = function.name == "main" or any(
+            ENDS_PROCESS.match(lines[other].strip()) for other in same_block(lines, index, 1))
+        targets = {} if ends else {"delete": index}
+        # Only a plain pointer is sure to be stale afterwards: `release(&x)` often resets x.
+        arguments = call[3].split(",")
+        place = PLACE.fullmatch(arguments[-1].strip()) if len(arguments) <= 2 else None
+        if place and not re.fullmatch(r"[A-Z_\d]+", place[1]):
+            targets["double"] = index
+            if (use := last_use(lines, index, place[1])) is not None:
+                targets["move"] = use
+        for operator, target in targets.items():
+            yield Mutant(operator, function, function.first_line + index, *call.span(1),
+                         function.first_line + target)

@@ -1,0 +1,173 @@
+"""Faults planted in real projects: a release deleted, doubled, or moved above the last use.
+
+Mutants that are far apart in the call graph share a run, in a copy of the project. A mutant is
+found when a finding of its kind is new and belongs to it: see `belongs`.
+"""
+import argparse
+import contextlib
+import os
+import random
+import re
+import shutil
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from bench import corpus
+from bench.checkers import Finding, Peer, add_peers_option, run_tenure
+from bench.corpus import Project
+from bench.measure import Row, progress
+from bench.mutants import EXPECTED_KINDS, Mutant, is_release, mutants_of
+from bench.outline import Function, functions_of, read_source
+
+# Breaking a release function with this many callers changes what is known all over a project.
+CENTRAL_CALLERS = 10
+Checker = Callable[[set[Path]], list[Finding]]
+
+
+class CallGraph:
+    """By name: a function calls every function that it mentions."""
+
+    def __init__(self, functions: list[Function]) -> None:
+        names = {function.name for function in functions}
+        self.callers: dict[str, set[str]] = defaultdict(set)
+        for function in functions:
+            for name in names.intersection(re.findall(r"\w+", "\n".join(function.lines))):
+                self.callers[name].add(function.name)
+
+    def reach(self, mutant: Mutant) -> set[str]:
+        """The mutant's function, its callers and theirs."""
+        return set().union(*(self.callers[name] for name in self.callers[mutant.function.name]))
+
+    def is_central(self, mutant: Mutant) -> bool:
+        name = mutant.function.name
+        return is_release(name) and len(self.callers[name]) > CENTRAL_CALLERS
+
+
+def batches(mutants: list[Mutant], graph: CallGraph, size: int) -> list[list[Mutant]]:
+    def apart(a: Mutant, b: Mutant) -> bool:
+        return not (graph.is_central(a) or graph.is_central(b)
+                    or a.function.name in graph.reach(b) or b.function.name in graph.reach(a))
+
+    groups: list[list[Mutant]] = []
+    for mutant in mutants:
+        for group in groups:
+            if len(group) < size and all(apart(mutant, other) for other in group):
+                group.append(mutant)
+                break
+        else:
+            groups.append([mutant])
+    return groups
+
+
+def belongs(finding: Finding, batch: list[Mutant], graph: CallGraph) -> Mutant | None:
+    """The one mutant that explains a new finding.
+
+    That is the only mutant of the run; or else the only one whose function the finding or its path
+    touches; or else the only one whose function is called where the finding sits.
+    """
+    places = [finding.at, *(at for at, _ in finding.notes)]
+    touched = [mutant for mutant in batch
+               if any(mutant.function.holds(at.file, at.line) for at in places)]
+    called = [mutant for mutant in batch if finding.function in graph.callers[mutant.function.name]]
+    suspects = batch if len(batch) == 1 else touched or called
+    if len(suspects) == 1 and finding.kind in EXPECTED_KINDS[suspects[0].operator]:
+        return suspects[0]
+    return None
+
+
+@contextlib.contextmanager
+def copy_of(original: Project) -> Iterator[Project]:
+    """Made of hard links, so a file in it must be replaced and never written to."""
+    with tempfile.TemporaryDirectory(prefix=".mutants-", dir=original.folder.parent) as folder:
+        project = Project(original.name, Path(folder) / original.name)
+        shutil.copytree(original.folder, project.folder, symlinks=True, copy_function=os.link)
+        replace(project.database,
+                read_source(original.database).replace(str(original.folder), str(project.folder)))
+        yield project
+
+
+def replace(file: Path, text: str) -> None:
+    file.unlink()
+    file.write_bytes(text.encode("latin-1"))
+
+
+@contextlib.contextmanager
+def planted(batch: list[Mutant]) -> Iterator[set[Path]]:
+    originals = {mutant.function.file: read_source(mutant.function.file) for mutant in batch}
+    for mutant in batch:
+        lines = read_source(mutant.function.file).split("\n")
+        mutant.apply(lines)
+        replace(mutant.function.file, "\n".join(lines))
+    yield set(originals)
+    for file, text in originals.items():
+        replace(file, text)
+
+
+def found_by(check: Checker, groups: list[list[Mutant]], graph: CallGraph) -> set[Mutant | None]:
+    # A message may change with a mutant elsewhere, so it is no part of what makes a finding new.
+    files = {mutant.function.file for batch in groups for mutant in batch}
+    before = Counter((finding.kind, finding.at) for finding in check(files))
+    found = set()
+    for batch in groups:
+        with planted(batch) as changed:
+            findings = check(changed)
+        added = Counter((finding.kind, finding.at) for finding in findings) - before
+        found |= {belongs(finding, batch, graph) for finding in findings
+                  if (finding.kind, finding.at) in added}
+    return found
+
+
+def checker(project: Project, peer: Peer | None) -> Checker:
+    if peer is None:
+        return lambda _: run_tenure(project.database, cache=project.folder / "cache").findings
+    check = peer.check
+    return lambda files: check([unit for unit in project.units() if unit.file in files]).findings
+
+
+def score(project: Project, options: argparse.Namespace) -> Iterator[Row]:
+    functions = [function for unit in project.units() for function in functions_of(unit)]
+    graph = CallGraph(functions)
+    candidates = [mutant for function in functions for mutant in mutants_of(function)]
+    for operator in options.operator or EXPECTED_KINDS:
+        pool = [mutant for mutant in candidates if mutant.operator == operator]
+        sample = random.Random(options.seed).sample(pool, min(options.count, len(pool)))
+        groups = batches(sample, graph, options.batch)
+        progress(f"{project.name}, {operator}: {len(sample)} of {len(pool)}, in {len(groups)} runs")
+        if not sample:
+            continue
+        found = found_by(checker(project, None), groups, graph).intersection(sample)
+        if options.list:
+            list_missed(project, [mutant for mutant in sample if mutant not in found])
+        for peer in options.peers or [None]:
+            theirs = peer and len(found_by(checker(project, peer), groups, graph) - {None})
+            yield {"case": f"{project.name}, {operator}", "peer": peer and peer.label,
+                   "speedup": len(found) / theirs if theirs else None, "mutants": len(sample),
+                   "found": len(found), "percent": round(100 * len(found) / len(sample)),
+                   "peer_found": theirs}
+
+
+def list_missed(project: Project, missed: list[Mutant]) -> None:
+    for mutant in sorted(missed, key=lambda mutant: (mutant.function.file, mutant.line)):
+        file = mutant.function.file
+        moved = f" to line {mutant.target_line}" if mutant.operator == "move" else ""
+        progress(f"  missed {file.relative_to(project.source)}:{mutant.line} {mutant.function.name}"
+                 f": {mutant.statement(read_source(file).split(chr(10)))}{moved}")
+
+
+def run(arguments: list[str]) -> list[Row]:
+    parser = argparse.ArgumentParser(prog="./x bench mutation", description=__doc__)
+    corpus.add_projects_option(parser, "core")
+    add_peers_option(parser, "")
+    parser.add_argument("--operator", choices=list(EXPECTED_KINDS), action="append")
+    parser.add_argument("--count", type=int, default=50, help="mutants a project and operator")
+    parser.add_argument("--batch", type=int, default=25, help="mutants a run; 1 is exact, and slow")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--list", action="store_true", help="name the mutants that tenure misses")
+    options = parser.parse_args(arguments)
+    rows: list[Row] = []
+    for name in options.projects:
+        with copy_of(corpus.prepare(name)) as project:
+            rows += score(project, options)
+    return rows

@@ -1,0 +1,6 @@
+#include "reply.h"
+
+int main(void) {
+    first_initial("who");
+    return 0;
+}

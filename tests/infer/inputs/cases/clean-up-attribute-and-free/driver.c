@@ -1,0 +1,6 @@
+#include "greeting.h"
+
+int main(void) {
+    greeting_length("Sam");
+    return 0;
+}

@@ -1,0 +1,6 @@
+#include "editor.h"
+
+int main(void) {
+    launch_editor("");
+    return 0;
+}

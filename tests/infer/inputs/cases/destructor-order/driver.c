@@ -1,0 +1,6 @@
+#include "session.h"
+
+int main(void) {
+    session_run();
+    return 0;
+}

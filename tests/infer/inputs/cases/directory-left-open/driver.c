@@ -1,0 +1,6 @@
+#include "folder.h"
+
+int main(void) {
+    folder_has(".", "..");
+    return 0;
+}

@@ -1,0 +1,6 @@
+#include "blank.h"
+
+int main(void) {
+    is_comment("># quoted");
+    return 0;
+}

@@ -1,0 +1,6 @@
+#include "document.h"
+
+int main(void) {
+    close_and_log(document_open("minutes"));
+    return 0;
+}

@@ -1,0 +1,7 @@
+#include "sum.h"
+
+int main(void) {
+    const char *text = "(1+2)+";
+    node_free(parse_sum(&text));
+    return 0;
+}

@@ -1,0 +1,7 @@
+#include "shape.h"
+
+int main(void) {
+    area_of(1);
+    area_of(4);
+    return 0;
+}

@@ -1,0 +1,6 @@
+#include "bag.h"
+
+int main(void) {
+    fill_bags();
+    return 0;
+}

@@ -1,0 +1,6 @@
+#include "node.h"
+
+int main(void) {
+    family_size();
+    return 0;
+}

@@ -1,0 +1,6 @@
+#include "names.h"
+
+int main(void) {
+    print_names();
+    return 0;
+}
