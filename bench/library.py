@@ -142,9 +142,11 @@ def run(arguments: list[str]) -> list[Row]:
     parser.add_argument("cases", nargs="*", metavar="CASE")
     parser.add_argument("--allocator", action="append", default=[], metavar="NAME=PATH")
     options = parser.parse_intermixed_args(arguments)
-    for name in set(options.cases).difference(groups, *groups.values()):
-        raise BenchError(f"there is no case {name!r}; they are {', '.join(sum(groups.values(), []))}")
-    chosen = {group: [case for case in cases if not options.cases or {case, group} & {*options.cases}]
+    known = [*groups, *(case for cases in groups.values() for case in cases)]
+    wanted = set(options.cases or groups)
+    for name in wanted.difference(known):
+        raise BenchError(f"there is no case {name!r}; choose from {', '.join(known)}")
+    chosen = {group: [case for case in cases if {case, group} & wanted]
               for group, cases in groups.items()}
 
     further = {}

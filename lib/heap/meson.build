@@ -1,6 +1,7 @@
 heap_sources = files(
   'blocks.c',
   'cache.c',
+  'density.c',
   'outside.c',
   'pages.c',
   'range.c',

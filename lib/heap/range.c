@@ -2,14 +2,13 @@
 
 #include <string.h>
 
+#include "density.h"
+
 _Static_assert(sizeof(void *) == 8, "the heap needs a 64-bit address space");
 
 #define FARTHEST_DISTANCE ((size_t)1 << 45)
 #define NEAREST_DISTANCE (1024 * MIB)
 #define LARGEST_RANGE ((size_t)1 << 42)
-
-/* A heap smaller than this would lose more memory to huge pages than it gains in time. */
-#define HUGE_PAGES_FROM (4 * MIB)
 
 enum { STATES, CLASSES, PAGES, SLOT_BITS, FREE_BITS, DIRTY_BITS, TABLES };
 
@@ -98,9 +97,7 @@ bool tn_range_grow(size_t pages) {
         tn_system_unmap(start, end - start);
         return false;
     }
-    char *huge = (char *)larger((uintptr_t)start, tn_range.base + HUGE_PAGES_FROM);
-    if (huge < end)
-        tn_system_prefer_huge_pages(huge, end - huge);
+    tn_density_advise(page_address(0), start - page_address(0), end - page_address(0));
     tn_range.mapped_pages = total;
     if (total > tn_range.known_pages)
         __atomic_store_n(&tn_range.known_pages, total, __ATOMIC_RELEASE);

@@ -47,6 +47,16 @@ bool tn_system_discard(void *start, size_t size) {
     return first >= end || madvise((void *)first, end - first, MADV_DONTNEED) == 0;
 }
 
+size_t tn_system_resident_size(void *start, size_t size) {
+    KEEP_ERRNO;
+    unsigned char pages[HUGE_PAGE_SIZE / (4 * KIB)];
+    size_t page_size = getpagesize(), resident = 0;
+    if (mincore(start, size, pages) == 0)
+        for (size_t page = 0; page < size / page_size; page++)
+            resident += pages[page] & 1;
+    return resident * page_size;
+}
+
 void tn_system_prefer_huge_pages(void *start, size_t size) {
     KEEP_ERRNO;
     madvise(start, size, MADV_HUGEPAGE);

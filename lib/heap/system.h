@@ -48,6 +48,8 @@ void *tn_system_remap(void *start, size_t old_size, size_t size);
 void tn_system_unmap(void *start, size_t size);
 /* Gives back the whole system pages within. True if they will read as zero. */
 bool tn_system_discard(void *start, size_t size);
+/* Of at most HUGE_PAGE_SIZE bytes. */
+size_t tn_system_resident_size(void *start, size_t size);
 void tn_system_prefer_huge_pages(void *start, size_t size);
 
 /* Writes "tenure: ", the message and a newline to standard error, then aborts. */

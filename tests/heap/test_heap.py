@@ -85,10 +85,18 @@ def test_two_threads_freeing_one_block_abort(on_heap):
         assert on_heap("hardships", "racing-frees").returncode == -signal.SIGABRT
 
 
-@pytest.mark.parametrize("hardship", ["forks", "thread-exits", "address-limit"])
+@pytest.mark.parametrize("hardship", ["forks", "forks-beside-streams", "thread-exits",
+                                      "address-limit"])
 def test_it_survives(on_heap, hardship):
     result = on_heap("hardships", hardship)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_barely_used_buffers_cost_little(on_heap):
+    setting = Path("/sys/kernel/mm/transparent_hugepage/enabled")
+    if setting.exists() and "[always]" in setting.read_text():
+        pytest.skip("this system gives huge pages to every program")
+    assert on_heap("hardships", "sparse-buffers").returncode == 0
 
 
 def test_it_starts_under_a_small_address_limit(built):

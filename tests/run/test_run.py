@@ -80,7 +80,8 @@ def test_new_and_delete_are_checked(tenure, built, mode):
 @pytest.mark.parametrize("mode", [[], ["--report"]], ids=str)
 def test_forks_among_busy_threads(tenure, built, mode):
     program = built("../../heap/inputs/hardships.c")
-    assert tenure("run", *mode, "--", program, "forks").returncode == 0
+    for hardship in ["forks", "forks-beside-streams"]:
+        assert tenure("run", *mode, "--", program, hardship).returncode == 0
 
 
 @pytest.mark.parametrize("flag, reason", [
@@ -160,7 +161,8 @@ def test_the_text_report_covers_children_and_tames_their_names(tenure, built, tm
     shutil.copy(built("holders.c", "-O0"), tmp_path / "a\x1b[2J\udce9")
     text = tenure("run", "--report", "--", "sh", "-c", "./a*; true").stderr
     line = marked_lines("holders.c", r"/\* lost (\d+)")["1001"]
-    assert f"1001 bytes in 1 block, allocated in\n    lose_inlined at {INPUTS}/holders.c:{line}\n" in text
+    frame = f"lose_inlined at {INPUTS}/holders.c:{line}"
+    assert f"1001 bytes in 1 block, allocated in\n    {frame}\n" in text
     assert "Memory of ./a?[2J" in text
     for heading in ["peak", "live at exit", "size class", "page faults", "high-water mark"]:
         assert heading in text

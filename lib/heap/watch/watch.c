@@ -221,7 +221,7 @@ static const char *variable(char **environment, const char *name) {
 
 /* Runs before libc's own start, so getenv does not work yet; in return, the exit handler runs after
  * all others and after every destructor. */
-static __attribute__((constructor)) void start(int argc, char **argv, char **environment) {
+static __attribute__((constructor(102))) void start(int argc, char **argv, char **environment) {
     const char *quarantine = variable(environment, WATCH_QUARANTINE_VARIABLE);
     enter();
     ledger_publish(variable(environment, WATCH_FOLDER_VARIABLE), argc ? argv[0] : "");

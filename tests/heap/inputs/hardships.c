@@ -57,6 +57,36 @@ static void forks(void) {
     }
 }
 
+static void *flush_for_ever(void *unused) {
+for (;;)
+fflush(NULL);
+}
+
+static void *allocate_holding_stream(void *unused) {
+for (;;) {
+flockfile(stdout);
+usleep(1000);
+free(malloc(MIB));
+funlockfile(stdout);
+usleep(100);
+}
+}
+
+/* fork needs the list of streams, whose holder waits for a stream, whose holder allocates. */
+static void forks_beside_streams(void) {
+pthread_t thread;
+pthread_create(&thread, NULL, flush_for_ever, NULL);
+pthread_create(&thread, NULL, allocate_holding_stream, NULL);
+alarm(60);
+for (int round = 0; round < 20; round++) {
+int status;
+if (!fork())
+_exit(fclose(fopen("/dev/null", "r")));
+REQUIRE(wait(&status) > 0 && status == 0);
+}
+_exit(0);
+}
+
 static pthread_key_t key;
 
 /* Runs in every round of a thread's destructors, so also after the heap's own. */
@@ -117,6 +147,15 @@ static void give_back(size_t smallest, size_t largest, const char *order) {
     printf("%zu\n", resident_bytes() - before);
 }
 
+/* Huge pages must not make all of a barely used buffer resident, even after a dense start. */
+static void sparse_buffers(void) {
+    for (int count = 0; count < 10000; count++)
+        memset(malloc(1000), 1, 1000);
+    for (int count = 0; count < 1000; count++)
+        *(char *)malloc(count % 2 ? 100000 : MIB) = 1;
+    REQUIRE(resident_bytes() < 64 * MIB);
+}
+
 static size_t exhaust(size_t size) {
     void **list = NULL;
     size_t total = 0;
@@ -164,7 +203,11 @@ int main(int argc, char **argv) {
         thread_exits();
     else if (!strcmp(argv[1], "address-limit"))
         address_limit();
-    else if (!strcmp(argv[1], "racing-frees"))
+    else if (!strcmp(argv[1], "sparse-buffers"))
+        sparse_buffers();
+    else if (!strcmp(argv[1], "forks-beside-streams"))
+forks_beside_streams();
+else if (!strcmp(argv[1], "racing-frees"))
         racing_frees();
     else
         give_back(atol(argv[2]), atol(argv[3]), argv[4]);
