@@ -222,27 +222,3 @@ void tn_heap_trim(void) {
 void tn_out_of_memory(size_t size) {
     tn_system_abort("out of memory: could not allocate %zu bytes", size);
 }
-
-/* In the order in which they nest. */
-static void each_lock(LockAction *action) {
-    tn_cache_each_lock(action);
-    tn_slabs_each_lock(action);
-    tn_pages_each_lock(action);
-    tn_outside_each_lock(action);
-}
-
-static void before_fork(void) {
-    each_lock(lock);
-    tn_system_forking = true;
-}
-
-/* The child leaves the other threads' caches alone: they may have stopped in mid-update. */
-static void after_fork(void) {
-    tn_system_forking = false;
-    each_lock(unlock);
-}
-
-/* The earlier this runs, the later the heap locks: after handlers that wait for other threads. */
-static __attribute__((constructor(101))) void prepare_for_forks(void) {
-    pthread_atfork(before_fork, after_fork, after_fork);
-}

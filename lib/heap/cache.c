@@ -7,7 +7,7 @@
 enum {
     MOST_BLOCKS = 2048,
     FIRST_CAPACITY = 8,
-FIRST_FILL = 2,
+    FIRST_FILL = 2,
     MOST_SPARE_CACHES = 16,
     /* libc frees a few blocks after a thread's destructors have run, too late to end a cache. */
     FREES_BEFORE_CACHING = 32,
@@ -24,7 +24,7 @@ FIRST_FILL = 2,
 
 /* Bins start narrow and side by side, so that an idle thread touches two pages and not thirty. */
 typedef struct {
-void **bottom, **wide_bottom;
+    void **bottom, **wide_bottom;
     uint16_t capacity;
     uint16_t next_fill;  /* doubles, so that a thread that allocates little takes little */
     bool has_overflowed; /* since it was last filled */
@@ -36,7 +36,7 @@ typedef struct Cache {
     unsigned shard;
     struct Cache *next_spare;
     void *narrow_slots[TN_HEAP_CLASSES][1 + FIRST_CAPACITY];
-void *slots[];
+    void *slots[];
 } Cache;
 
 static void *no_blocks[1];
@@ -86,16 +86,16 @@ static void set_bin_open(Cache *cache, size_t size_class, bool open) {
 }
 
 static void start_bin(Cache *cache, size_t size_class, void **bottom, size_t capacity) {
-cache->bins[size_class].bottom = cache->fast.stacks[size_class].top = bottom;
-cache->bins[size_class].capacity = capacity;
-set_bin_open(cache, size_class, true);
+    cache->bins[size_class].bottom = cache->fast.stacks[size_class].top = bottom;
+    cache->bins[size_class].capacity = capacity;
+    set_bin_open(cache, size_class, true);
 }
 
 /* For an empty bin. */
 static void widen_bin(Cache *cache, size_t size_class) {
-const Bin *bin = &cache->bins[size_class];
-if (bin->capacity == FIRST_CAPACITY && bin_capacity(size_class) > FIRST_CAPACITY)
-start_bin(cache, size_class, bin->wide_bottom, bin_capacity(size_class));
+    const Bin *bin = &cache->bins[size_class];
+    if (bin->capacity == FIRST_CAPACITY && bin_capacity(size_class) > FIRST_CAPACITY)
+        start_bin(cache, size_class, bin->wide_bottom, bin_capacity(size_class));
 }
 
 void tn_cache_empty(void) {
@@ -143,7 +143,8 @@ static Cache *new_cache(void) {
     for (size_t size_class = 0; size_class < TN_HEAP_CLASSES; size_class++) {
         size_t capacity = bin_capacity(size_class);
         cache->bins[size_class] = (Bin){.wide_bottom = bottom, .next_fill = FIRST_FILL};
-start_bin(cache, size_class, cache->narrow_slots[size_class] + 1, smaller(capacity, FIRST_CAPACITY));
+        start_bin(cache, size_class, cache->narrow_slots[size_class] + 1,
+                  smaller(capacity, FIRST_CAPACITY));
         bottom += capacity + 1;
     }
     return cache;
@@ -183,8 +184,8 @@ static void learn_range(TnHeapCache *fast) {
 static bool fill_bin(Cache *cache, size_t size_class) {
     Bin *bin = &cache->bins[size_class];
     if (bin->next_fill > bin->capacity / 2)
-widen_bin(cache, size_class);
-size_t wanted = smaller(bin->next_fill, (bin->capacity + 1) / 2);
+        widen_bin(cache, size_class);
+    size_t wanted = smaller(bin->next_fill, (bin->capacity + 1) / 2);
     size_t taken = tn_slabs_take(cache->shard, size_class, bin->bottom + wanted, wanted);
     if (!taken)
         return false;
@@ -215,7 +216,7 @@ void *tn_cache_allocate(size_t size_class) {
 static void make_room(Cache *cache, size_t size_class) {
     Bin *bin = &cache->bins[size_class];
     Returned returned = empty_bin(cache, size_class);
-widen_bin(cache, size_class);
+    widen_bin(cache, size_class);
     if (bin->has_overflowed && returned.sparse && returned.slab_changes > 4)
         set_bin_open(cache, size_class, false);
     bin->has_overflowed = true;

@@ -117,17 +117,6 @@ EXPORTED int malloc_trim(size_t pad) {
     return 1;
 }
 
-/* glibc's lock on its list of streams, which it exports but declares nowhere. */
-void _IO_list_lock(void);
-void _IO_list_unlock(void);
-void _IO_list_resetlock(void);
-
-/* fork takes that lock after all handlers have run, but its holder may be waiting for a thread that
- * is in malloc. So it is taken before any lock of the heap: this is the last handler registered. */
-static __attribute__((constructor(103))) void order_fork_locks(void) {
-pthread_atfork(_IO_list_lock, _IO_list_unlock, _IO_list_resetlock);
-}
-
 /* glibc's other names for the same functions: a block must not cross from one heap to the other. */
 #define ALSO_NAMED(function, name) __asm__(".globl " #name "\n.set " #name ", " #function)
 ALSO_NAMED(malloc, __libc_malloc);

@@ -2,6 +2,7 @@ heap_sources = files(
   'blocks.c',
   'cache.c',
   'density.c',
+  'fork.c',
   'outside.c',
   'pages.c',
   'range.c',

@@ -7,8 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-THREAD_LOCAL bool tn_system_forking;
-
 static void *map_near(uintptr_t hint, size_t size) {
     KEEP_ERRNO;
     void *start =

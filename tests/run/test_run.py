@@ -197,7 +197,7 @@ def test_the_quarantine_is_silent_about_a_correct_program(tenure, built, size):
 
 
 @pytest.mark.skipif("TENURE_TEST_CPYTHON" not in os.environ,
-                    reason="takes minutes: set TENURE_TEST_CPYTHON, with libpython3.11-testsuite")
+                    reason="takes a minute: set TENURE_TEST_CPYTHON, with libpython3.11-testsuite")
 def test_cpython_passes_its_own_tests_of_threads_fork_and_containers(tenure):
     suites = ["thread", "threading", "threading_local", "threadedtempfile", "queue", "fork1",
               "wait3", "wait4", "list", "tuple", "dict", "set", "deque", "bytes", "array", "heapq",

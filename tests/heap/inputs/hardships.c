@@ -58,33 +58,33 @@ static void forks(void) {
 }
 
 static void *flush_for_ever(void *unused) {
-for (;;)
-fflush(NULL);
+    for (;;)
+        fflush(NULL);
 }
 
 static void *allocate_holding_stream(void *unused) {
-for (;;) {
-flockfile(stdout);
-usleep(1000);
-free(malloc(MIB));
-funlockfile(stdout);
-usleep(100);
-}
+    for (;;) {
+        flockfile(stdout);
+        usleep(1000);
+        free(malloc(MIB));
+        funlockfile(stdout);
+        usleep(100);
+    }
 }
 
 /* fork needs the list of streams, whose holder waits for a stream, whose holder allocates. */
 static void forks_beside_streams(void) {
-pthread_t thread;
-pthread_create(&thread, NULL, flush_for_ever, NULL);
-pthread_create(&thread, NULL, allocate_holding_stream, NULL);
-alarm(60);
-for (int round = 0; round < 20; round++) {
-int status;
-if (!fork())
-_exit(fclose(fopen("/dev/null", "r")));
-REQUIRE(wait(&status) > 0 && status == 0);
-}
-_exit(0);
+    pthread_t thread;
+    pthread_create(&thread, NULL, flush_for_ever, NULL);
+    pthread_create(&thread, NULL, allocate_holding_stream, NULL);
+    alarm(30);
+    for (int round = 0; round < 20; round++) {
+        int status;
+        if (!fork())
+            _exit(fclose(fopen("/dev/null", "r")));
+        REQUIRE(wait(&status) > 0 && status == 0);
+    }
+    _exit(0);
 }
 
 static pthread_key_t key;
@@ -206,8 +206,8 @@ int main(int argc, char **argv) {
     else if (!strcmp(argv[1], "sparse-buffers"))
         sparse_buffers();
     else if (!strcmp(argv[1], "forks-beside-streams"))
-forks_beside_streams();
-else if (!strcmp(argv[1], "racing-frees"))
+        forks_beside_streams();
+    else if (!strcmp(argv[1], "racing-frees"))
         racing_frees();
     else
         give_back(atol(argv[2]), atol(argv[3]), argv[4]);
