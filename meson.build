@@ -2,7 +2,8 @@ project('tenure', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized',
+    'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -31,6 +32,10 @@ if get_option('tool') and not meson.is_subproject()
     dependencies: tool_dependencies,
     install: true,
   )
+endif
+
+if not meson.is_subproject()
+  subdir('packaging')
 endif
 
 if get_option('tests') and not meson.is_subproject()

@@ -19,6 +19,7 @@ Usage: ./x COMMAND
                    measure tenure beside its peers
   lint             formatter, linters, both compilers with -Werror, and tenure on itself
   format           format the C files
+  deb              build a Debian package, and print its path
 END
 }
 
@@ -134,6 +135,12 @@ lint) lint ;;
 format)
     need lint
     own_files .c .h | xargs clang-format-19 -i
+    ;;
+deb)
+    need build deb
+    configure build-deb --prefix=/usr -Dtests=false
+    compile build-deb
+    exec packaging/deb.sh build-deb build-deb
     ;;
 help | -h | --help) usage ;;
 *)

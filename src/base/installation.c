@@ -16,12 +16,13 @@ char *installation_helper(const char *name) {
     g_autofree char *folder = own_folder();
     if (is_build_folder(folder))
         return g_build_filename(folder, name, NULL);
-    return g_build_filename(folder, "..", "libexec", "tenure", name, NULL);
+    g_autofree char *helpers = g_canonicalize_filename(TENURE_HELPERS, folder);
+    return g_build_filename(helpers, name, NULL);
 }
 
 char *installation_headers(void) {
     g_autofree char *folder = own_folder();
     if (is_build_folder(folder))
         return g_build_filename(TENURE_SOURCE_ROOT, "include", NULL);
-    return g_build_filename(folder, "..", "share", "tenure", "include", NULL);
+    return g_canonicalize_filename(TENURE_HEADERS, folder);
 }
