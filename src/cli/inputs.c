@@ -1,0 +1,137 @@
+/* Reads the arguments that name a project. */
+#include "cli/inputs.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "infer/infer.h"
+#include "report/display.h"
+
+enum { MOST_JOBS = 1024 };
+
+/* GOption does not know `-j4` and `-pbuild`, which compilers and make have taught everyone. */
+static char **own_words(int count, char **argv) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (int i = 0; i < count; i++) {
+        const char *word = argv[i];
+        if (word[0] == '-' && word[1] && strchr("jpo", word[1]) && word[2])
+            g_strv_builder_add_many(words, (char[]){'-', word[1], '\0'},
+                                    word + 2 + (word[2] == '='), NULL);
+        else
+            g_strv_builder_add(words, word);
+    }
+    return g_strv_builder_end(words);
+}
+
+static char *folder_of(const char *path) {
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    return g_file_test(absolute, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&absolute)
+                                                     : g_path_get_dirname(absolute);
+}
+
+/* The settings are those of what is checked. Only a database can lie outside its project. */
+static char *find_config(const Inputs *inputs) {
+    g_autofree char *by_database = inputs->database ? folder_of(inputs->database) : NULL;
+    char *found = by_database && !inputs->paths[0] ? config_find(by_database) : NULL;
+    return found ? found : config_find(inputs->folder);
+}
+
+/* A model is either annotated C, which the parser reads, or a table, which the inference does. */
+static bool add_flags_and_models(Inputs *inputs, char **given_flags, GError **error) {
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) tables = g_strv_builder_new();
+    g_strv_builder_addv(flags, (const char **)given_flags);
+    for (char **model = inputs->config->models; *model; model++) {
+        if (g_str_has_suffix(*model, ".h"))
+            g_strv_builder_add_many(flags, "-include", *model, NULL);
+        else if (infer_check_model(*model, error))
+            g_strv_builder_add(tables, *model);
+        else
+            return false;
+    }
+    inputs->flags = g_strv_builder_end(flags);
+    inputs->model_files = g_strv_builder_end(tables);
+    return true;
+}
+
+static bool refuse(GError **error, const char *message) {
+    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
+    return false;
+}
+
+static bool parse_options(const CommandSyntax *syntax, const GOptionEntry *common, char ***words,
+                          GError **error) {
+    g_autofree char *name = g_strconcat("tenure ", (*words)[0], NULL);
+    g_autofree char *usage = g_strconcat(syntax->subject ?: "", syntax->subject ? " " : "",
+                                         "[FILE|DIR...] [-- COMPILER FLAGS]", NULL);
+    g_set_prgname(name);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_option_context_set_summary(context, syntax->summary);
+    g_option_context_add_main_entries(context, common, NULL);
+    if (syntax->options)
+        g_option_context_add_main_entries(context, syntax->options, NULL);
+    g_autoptr(GError) cause = NULL;
+    if (g_option_context_parse_strv(context, words, &cause))
+        return true;
+    g_set_error(
+        error, cause->domain, cause->code, "%s; %s`%s --help` lists the options", cause->message,
+        cause->code == G_OPTION_ERROR_UNKNOWN_OPTION ? "compiler flags go after `--`, and " : "",
+        name);
+    return false;
+}
+
+bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **argv,
+                  GError **error) {
+    int own_count = 0;
+    while (own_count < argc && strcmp(argv[own_count], "--") != 0)
+        own_count++;
+    g_auto(GStrv) words = own_words(own_count, argv);
+    g_autofree char *config_path = NULL;
+    int jobs = 0;
+    gboolean no_cache = FALSE;
+    const GOptionEntry common[] = {
+        {"database", 'p', 0, G_OPTION_ARG_FILENAME, &inputs->database,
+         "compile_commands.json, or its folder", "PATH"},
+        {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Work on N cores (default: all)", "N"},
+        {"no-cache", 0, 0, G_OPTION_ARG_NONE, &no_cache, "Neither read nor write the cache", NULL},
+        {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path,
+         "Read the settings from FILE (default: the nearest tenure.ini)", "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!parse_options(syntax, common, &words, error))
+        return false;
+    if (jobs < 0 || jobs > MOST_JOBS)
+        return refuse(error, "-j takes a number from 1 to 1024");
+    if (syntax->subject && !words[1])
+        return refuse(error, "a name is missing; `--help` shows the usage");
+
+    inputs->subject = syntax->subject ? g_strdup(words[1]) : NULL;
+    inputs->paths = g_strdupv(words + (syntax->subject ? 2 : 1));
+    inputs->jobs = jobs ? (unsigned)jobs : g_get_num_processors();
+    inputs->use_cache = !no_cache;
+    inputs->folder = folder_of(inputs->paths[0] ?: ".");
+    if (!config_path)
+        config_path = find_config(inputs);
+    inputs->config = config_read(config_path, error);
+    return inputs->config && add_flags_and_models(inputs, argv + MIN(own_count + 1, argc), error);
+}
+
+void inputs_clear(Inputs *inputs) {
+    g_free(inputs->database);
+    g_strfreev(inputs->paths);
+    g_strfreev(inputs->flags);
+    g_strfreev(inputs->model_files);
+    g_free(inputs->folder);
+    g_clear_pointer(&inputs->config, config_free);
+    g_free(inputs->subject);
+}
+
+int fail_with(const GError *error) {
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *shown = display_string(*line);
+        fprintf(stderr, "%s%s\n", line == lines ? "tenure: " : "", shown);
+    }
+    return EXIT_TROUBLE;
+}

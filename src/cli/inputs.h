@@ -1,0 +1,41 @@
+/* The arguments that name a project, for every command that reads one:
+ *
+ *     [-p DIR|DATABASE] [FILE|DIR...] [-j N] [--no-cache] [--config FILE] [-- COMPILER FLAGS]
+ */
+#ifndef TENURE_CLI_INPUTS_H
+#define TENURE_CLI_INPUTS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#include "gate/config.h"
+
+/* Each list ends with NULL. */
+typedef struct {
+    char *database;
+    char **paths;
+    char **flags;       /* the user's, and those that the configuration asks for */
+    char **model_files; /* the configuration's `.model` files, each known to be well formed */
+    unsigned jobs;
+    bool use_cache;
+    char *folder; /* a folder of the project */
+    Config *config;
+    char *subject; /* the first word, for a command that takes one before its paths */
+} Inputs;
+
+typedef struct {
+    const char *subject; /* what its first word is called, or NULL when that is a path too */
+    const char *summary;
+    const GOptionEntry *options; /* its own, or NULL */
+} CommandSyntax;
+
+/* Reads the arguments and the project's configuration. For `--help` it ends the process. */
+bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **argv,
+                  GError **error);
+void inputs_clear(Inputs *inputs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
+
+/* Prints `tenure: MESSAGE`, and returns the exit status for it. */
+int fail_with(const GError *error);
+
+#endif

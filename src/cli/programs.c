@@ -1,0 +1,77 @@
+/* Divides a project's files into programs, and analyses each. */
+#include "cli/pipeline.h"
+#include "report/progress.h"
+
+typedef struct {
+    const Pipeline *pipeline;
+    Report *report;
+    ProgramVisitor *visit;
+    void *context;
+    GHashTable *counted; /* the fingerprints of the bodies in earlier programs */
+} Walk;
+
+static void show_analysing(void *progress, uint32_t done, uint32_t total) {
+    progress_show(progress, "Analysing", done, total);
+}
+
+/* A function that several programs link counts once. */
+static uint32_t count_repeats(Walk *walk, const Program *program) {
+    uint32_t repeats = 0;
+    for (uint32_t i = 0; i < program->entity_count; i++) {
+        const Body *body = program->entities[i]->body;
+        if (body && !body->flaw.index)
+            repeats += !g_hash_table_add(walk->counted, (uint64_t *)&body->fingerprint);
+    }
+    return repeats;
+}
+
+static void analyse(Walk *walk, const GPtrArray *units) {
+    if (!units->len)
+        return;
+    const Inputs *inputs = walk->pipeline->inputs;
+    Program *program = program_link((const Unit *const *)units->pdata, units->len);
+    Progress progress;
+    progress_start(&progress);
+    InferOptions options = {.jobs = inputs->jobs,
+                            .model_files = (const char *const *)inputs->model_files,
+                            .use_cache = inputs->use_cache,
+                            .progress = show_analysing,
+                            .context = &progress};
+    Inference *inference = infer_program(program, &options);
+    progress_finish(&progress);
+    uint32_t count = infer_function_count(inference);
+    uint32_t repeats = inputs->config->programs->len ? count_repeats(walk, program) : 0;
+    walk->report->function_count += count - MIN(repeats, count);
+    walk->visit(program, inference, walk->context);
+    infer_free(inference);
+    program_free(program);
+}
+
+void pipeline_analyse(const Pipeline *pipeline, Report *report, ProgramVisitor *visit,
+                      void *context) {
+    const Config *config = pipeline->inputs->config;
+    const LoadedProject *loaded = pipeline->loaded;
+    g_autoptr(GHashTable) counted = g_hash_table_new(g_int64_hash, g_int64_equal);
+    Walk walk = {pipeline, report, visit, context, counted};
+    g_autofree bool *is_listed = g_new0(bool, loaded->unit_count);
+    g_autoptr(GPtrArray) units = g_ptr_array_new();
+    for (size_t p = 0; p < config->programs->len; p++) {
+        const ProgramFiles *files = &g_array_index(config->programs, ProgramFiles, p);
+        for (size_t i = 0; i < loaded->unit_count; i++) {
+            const Unit *unit = loaded->units[i];
+            if (config_matches(config, files->patterns, unit_string(unit, unit->file))) {
+                g_ptr_array_add(units, (Unit *)unit);
+                is_listed[i] = true;
+            }
+        }
+        if (!units->len && project_database(pipeline->project))
+            report_warning(report, (Location){.file = config->path},
+                           "[program %s] matches no file of the database", files->name);
+        analyse(&walk, units);
+        g_ptr_array_set_size(units, 0);
+    }
+    for (size_t i = 0; i < loaded->unit_count; i++)
+        if (!is_listed[i])
+            g_ptr_array_add(units, (Unit *)loaded->units[i]);
+    analyse(&walk, units);
+}
