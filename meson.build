@@ -32,6 +32,14 @@ if get_option('tool') and not meson.is_subproject()
     dependencies: tool_dependencies,
     install: true,
   )
+  tenure_front = executable('tenure-front', front_sources,
+    include_directories: tool_headers,
+    c_args: tool_args,
+    dependencies: [libclang, glib, jansson, xxhash, threads],
+    install: true,
+    install_dir: 'libexec' / 'tenure',
+    install_rpath: llvm_libraries,
+  )
 endif
 
 if not meson.is_subproject()

@@ -9,6 +9,7 @@
 #include <glib.h>
 
 #include "ir/ir.h"
+#include "project/source.h"
 
 typedef struct Project Project;
 
@@ -22,6 +23,8 @@ typedef struct {
     /* Files for which this answers true are left out. It may be NULL. */
     bool (*excludes)(const char *absolute_path, void *data);
     void *data;
+    /* From absolute paths to the GBytes to read in their place. It may be NULL. */
+    GHashTable *substitutes;
 } ProjectInputs;
 
 typedef struct {
@@ -60,6 +63,12 @@ Project *project_open(const ProjectInputs *inputs, GError **error);
 
 /* Call it once. The result lives as long as the project. */
 const LoadedProject *project_load(Project *project, const LoadOptions *options);
+
+/* Of Source, ordered by path. */
+const GPtrArray *project_sources(const Project *project);
+
+/* Of Problem. Before loading, these are the faults of the list of files itself. */
+const GArray *project_problems(const Project *project);
 
 /* Whether the user asked about this file: false only when paths filter a database. */
 bool project_reports_on(const Project *project, const char *absolute_path);

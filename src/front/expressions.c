@@ -1,0 +1,305 @@
+/* Operators, casts and assignments. Calls and conditions have files of their own. */
+#include "front/expressions.h"
+
+#include <string.h>
+
+#include "front/calls.h"
+#include "front/conditions.h"
+#include "front/constants.h"
+#include "front/places.h"
+#include "front/statements.h"
+#include "front/symbols.h"
+#include "front/types.h"
+
+enum { STRING_BYTES_KEPT = 64 };
+
+static const Wish ANYWHERE = {0};
+
+Operand lower_value(Flow *flow, Node *node) {
+    return evaluate(flow, node, ANYWHERE);
+}
+
+void lower_effects(Flow *flow, Node *node) {
+    evaluate(flow, node, (Wish){.is_discarded = true});
+}
+
+void lower_into(Flow *flow, Node *node, PlaceId target) {
+    Operand value = evaluate(flow, node, (Wish){.place = target});
+    if (value.kind != OPERAND_PLACE || value.place.index != target.index)
+        emit_copy(flow, target, value);
+}
+
+Operand produce(Flow *flow, Statement statement, TypeId type, Wish wish) {
+    statement.target = wish.place.index ? wish.place : new_temporary(flow, type);
+    emit(flow, statement);
+    return read_place(flow, statement.target);
+}
+
+static TypeKind kind_of(const Flow *flow, TypeId type) {
+    return type_row(flow->builder, type)->kind;
+}
+
+static Operand binary(Flow *flow, Operator operation, Operand a, Operand b, TypeId type,
+                      Wish wish) {
+    if (wish.is_discarded)
+        return unknown_operand(type);
+    Statement statement = {.kind = STATEMENT_BINARY, .operation = operation, .a = a, .b = b};
+    if (kind_of(flow, type) == TYPE_POINTER) {
+        statement.kind = STATEMENT_OFFSET;
+        if (kind_of(flow, a.type) != TYPE_POINTER) {
+            statement.a = b;
+            statement.b = a;
+        }
+    }
+    return produce(flow, statement, type, wish);
+}
+
+void update_place(Flow *flow, PlaceId target, Operator operation, Operand amount) {
+    binary(flow, operation, read_place(flow, target), amount, place_type(flow, target),
+           (Wish){.place = target});
+}
+
+static Operand address_of(Flow *flow, PlaceId place, TypeId type, Wish wish) {
+    if (wish.is_discarded)
+        return unknown_operand(type);
+    return produce(flow, (Statement){.kind = STATEMENT_ADDRESS, .a = read_place(flow, place)}, type,
+                   wish);
+}
+
+static Operand load(Flow *flow, Node *node, Wish wish) {
+    PlaceId place = lower_place(flow, node);
+    TypeId type = place_type(flow, place);
+    if (kind_of(flow, type) == TYPE_ARRAY)
+        return address_of(flow, place, decayed(flow->builder, type), wish);
+    return read_place(flow, place);
+}
+
+Operand string_operand(Builder *builder, Node *literal) {
+    CXString spelling = clang_getCursorSpelling(literal->cursor);
+    const char *quoted = strchr(clang_getCString(spelling), '"');
+    char text[STRING_BYTES_KEPT];
+    size_t length = 0;
+    /* clang spells the bytes back with letter escapes, or three octal digits. */
+    for (const char *at = quoted ? quoted + 1 : ""; *at && *at != '"' && length < sizeof text;
+         at++) {
+        static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
+        char c = *at;
+        if (c == '\\' && at[1]) {
+            c = *++at;
+            if (g_ascii_isdigit(c) && at[1] && at[2]) {
+                c = (char)((c - '0') << 6 | (at[1] & 7) << 3 | (at[2] & 7));
+                at += 2;
+            } else if (strchr(letters, c)) {
+                c = meanings[strchr(letters, c) - letters];
+            }
+        }
+        if (!c)
+            break;
+        text[length++] = c;
+    }
+    clang_disposeString(spelling);
+    Operand operand = {.kind = OPERAND_STRING, .type = value_type(builder, literal)};
+    operand.string = intern_bytes(builder, text, length);
+    return operand;
+}
+
+bool conversion_is_exact(const Builder *builder, TypeId from, TypeId to) {
+    const Type *source = type_row(builder, from), *target = type_row(builder, to);
+    if (target->kind != TYPE_INTEGER)
+        return source->kind == target->kind;
+    if (source->kind != TYPE_INTEGER)
+        return source->kind == TYPE_BOOL;
+    if (source->is_signed == target->is_signed || target->size >= 8)
+        return target->size >= source->size;
+    return target->is_signed && target->size > source->size;
+}
+
+/* GNU's `(union u)value` sets the member of the value's type. */
+static Operand cast_to_union(Flow *flow, Operand value, TypeId type) {
+    Builder *builder = flow->builder;
+    PlaceId result = new_temporary(flow, type);
+    Rows members = type_row(builder, type)->members;
+    FieldId chosen = {members.first};
+    for (uint32_t i = members.count; i-- > 0;)
+        if (field_row(builder, (FieldId){members.first + i})->type.index == value.type.index)
+            chosen.index = members.first + i;
+    if (members.count)
+        emit_copy(flow, field_place(flow, result, chosen), value);
+    return read_place(flow, result);
+}
+
+static Operand convert(Flow *flow, Operand value, TypeId type, Wish wish) {
+    Builder *builder = flow->builder;
+    TypeKind kind = kind_of(flow, type);
+    if (conversion_is_exact(builder, value.type, type) || value.kind == OPERAND_UNKNOWN) {
+        value.type = type;
+        return value;
+    }
+    if (kind == TYPE_UNION)
+        return cast_to_union(flow, value, type);
+    if (value.kind == OPERAND_INTEGER)
+        return kind == TYPE_FLOAT
+                   ? unknown_operand(type)
+                   : integer_operand(type, wrapped_to(type_row(builder, type), value.integer));
+    if (kind == TYPE_BOOL)
+        return binary(flow, OPERATOR_NOT_EQUAL, value, integer_operand(value.type, 0), type, wish);
+    return produce(flow, (Statement){.kind = STATEMENT_CONVERT, .a = value}, type, wish);
+}
+
+static Operand lower_cast(Flow *flow, Node *node, Wish wish) {
+    Builder *builder = flow->builder;
+    Node *operand = last_child(builder, node);
+    TypeId type = value_type(builder, node), from = value_type(builder, operand);
+    if (wish.is_discarded || kind_of(flow, type) == TYPE_VOID) {
+        lower_effects(flow, operand);
+        return unknown_operand(type);
+    }
+    if (node->kind == CXCursor_CStyleCastExpr && type_is_tagged(builder, type)) {
+        /* The user said something about ownership, which a later conversion must not hide. */
+        Operand value = convert(flow, lower_value(flow, operand), type, ANYWHERE);
+        return produce(flow, (Statement){.kind = STATEMENT_COPY, .a = value}, type, ANYWHERE);
+    }
+    bool is_transparent = conversion_is_exact(builder, from, type) &&
+                          type_row(builder, from)->size == type_row(builder, type)->size &&
+                          (node->kind == NODE_IMPLICIT_CAST || !type_is_tagged(builder, from));
+    return convert(flow, evaluate(flow, operand, is_transparent ? wish : ANYWHERE), type, wish);
+}
+
+static Operand lower_assignment(Flow *flow, Node *node, Wish wish) {
+    Builder *builder = flow->builder;
+    Node *outer = enter_site(flow, node), *source = child(builder, node, 1);
+    PlaceId target = lower_place(flow, child(builder, node, 0));
+    Operand value = read_place(flow, target);
+    Operator operation;
+    if (operator_of(node, &operation)) {
+        update_place(flow, target, operation, lower_value(flow, source));
+    } else if (wish.is_discarded ||
+               (is_plain_local(flow, target) && !is_constant(builder, source))) {
+        lower_into(flow, source, target);
+    } else {
+        /* The store may change what the source reads, as in `a = p->next = p->next->next`. */
+        value = lower_value(flow, source);
+        if (value.kind == OPERAND_PLACE && !is_plain_local(flow, value.place))
+            value = snapshot(flow, value);
+        emit_copy(flow, target, value);
+    }
+    flow->site = outer;
+    return value;
+}
+
+static Operand lower_step(Flow *flow, Node *node, Wish wish) {
+    Builder *builder = flow->builder;
+    Node *outer = enter_site(flow, node);
+    PlaceId target = lower_place(flow, child(builder, node, 0));
+    Operand value = read_place(flow, target);
+    if (node->operation <= CXUnaryOperator_PostDec && !wish.is_discarded)
+        value = snapshot(flow, value);
+    bool is_up =
+        node->operation == CXUnaryOperator_PostInc || node->operation == CXUnaryOperator_PreInc;
+    update_place(flow, target, is_up ? OPERATOR_ADD : OPERATOR_SUBTRACT,
+                 integer_operand(int_type(builder), 1));
+    flow->site = outer;
+    return value;
+}
+
+static Operand lower_unary(Flow *flow, Node *node, Wish wish) {
+    Builder *builder = flow->builder;
+    Node *operand = child(builder, node, 0);
+    TypeId type = value_type(builder, node);
+    switch (node->operation) {
+    case CXUnaryOperator_AddrOf:
+        if (!is_lvalue(builder, bare(builder, operand))) /* a function or a string */
+            return evaluate(flow, operand, wish);
+        return address_of(flow, lower_place(flow, operand), type, wish);
+    case CXUnaryOperator_Deref: /* of a pointer to a function */
+    case CXUnaryOperator_Plus:
+        return evaluate(flow, operand, wish);
+    case CXUnaryOperator_Minus:
+        return binary(flow, OPERATOR_SUBTRACT, integer_operand(type, 0), lower_value(flow, operand),
+                      type, wish);
+    case CXUnaryOperator_Not:
+        return binary(flow, OPERATOR_XOR, lower_value(flow, operand),
+                      integer_operand(type, wrapped_to(type_row(builder, type), -1)), type, wish);
+    case CXUnaryOperator_LNot: {
+        Operand value = lower_value(flow, operand);
+        return binary(flow, OPERATOR_EQUAL, value, integer_operand(value.type, 0), type, wish);
+    }
+    case CXUnaryOperator_Real:
+    case CXUnaryOperator_Imag:
+        lower_effects(flow, operand);
+        return unknown_operand(type);
+    default:
+        return lower_step(flow, node, wish);
+    }
+}
+
+static Operand lower_binary(Flow *flow, Node *node, Wish wish) {
+    Builder *builder = flow->builder;
+    Node *left = child(builder, node, 0), *right = child(builder, node, 1);
+    Operator operation;
+    if (node->operation == CXBinaryOperator_Assign)
+        return lower_assignment(flow, node, wish);
+    if (node->operation == CXBinaryOperator_Comma) {
+        lower_effects(flow, left);
+        return evaluate(flow, right, wish);
+    }
+    if (!operator_of(node, &operation))
+        return lower_logical(flow, node, wish);
+    Operand a = kept_through(flow, lower_value(flow, left), node_effects(builder, right));
+    Operand b = lower_value(flow, right);
+    return binary(flow, operation, a, b, value_type(builder, node), wish);
+}
+
+static Operand lower_name(Flow *flow, Node *node) {
+    Builder *builder = flow->builder;
+    CXCursor declaration = clang_getCursorReferenced(node->cursor);
+    if (declaration.kind == CXCursor_FunctionDecl)
+        return symbol_operand(builder, lower_symbol(builder, declaration));
+    return unknown_operand(value_type(builder, node));
+}
+
+Operand evaluate(Flow *flow, Node *node, Wish wish) {
+    Builder *builder = flow->builder;
+    node = bare(builder, node);
+    if (is_constant(builder, node))
+        return integer_operand(value_type(builder, node), node->value);
+    if (is_lvalue(builder, node))
+        return load(flow, node, wish);
+    switch (node->kind) {
+    case NODE_IMPLICIT_CAST:
+    case CXCursor_CStyleCastExpr:
+        return lower_cast(flow, node, wish);
+    case CXCursor_DeclRefExpr:
+        return lower_name(flow, node);
+    case CXCursor_StringLiteral:
+        return string_operand(builder, node);
+    case CXCursor_CallExpr:
+        return lower_call(flow, node, wish);
+    case CXCursor_UnaryOperator:
+        return lower_unary(flow, node, wish);
+    case CXCursor_BinaryOperator:
+        return lower_binary(flow, node, wish);
+    case CXCursor_CompoundAssignOperator:
+        return lower_assignment(flow, node, wish);
+    case CXCursor_ConditionalOperator:
+    case NODE_OR_ELSE:
+    case CXCursor_GenericSelectionExpr:
+        return lower_selection(flow, node, wish);
+    case CXCursor_StmtExpr:
+        return lower_statement_expression(flow, node, wish);
+    case NODE_VA_ARG:
+        return lower_va_arg(flow, node, wish);
+    case NODE_ATOMIC:
+        return lower_atomic(flow, node, wish);
+    case CXCursor_AddrLabelExpr:
+        note_addressed_label(flow, node);
+        return unknown_operand(value_type(builder, node));
+    case CXCursor_IntegerLiteral: /* wider than 64 bits */
+    case CXCursor_FloatingLiteral:
+    case CXCursor_ImaginaryLiteral:
+    case CXCursor_UnaryExpr: /* the size of a variable-length array */
+        return unknown_operand(value_type(builder, node));
+    default:
+        return lower_opaque(flow, node, wish);
+    }
+}

@@ -1,0 +1,223 @@
+/* Blocks under construction, and what happens to variables when control leaves their scope. */
+#include "front/flow.h"
+
+#include "front/places.h"
+#include "front/spans.h"
+#include "front/tidy.h"
+#include "front/types.h"
+
+/* The scope of a label further down is not known yet, so a leap gets a block to be filled later. */
+typedef struct {
+    BlockId block, target;
+    const Scope *from;
+    Node *statement;
+} Leap;
+
+Draft *draft_of(const Flow *flow, BlockId block) {
+    return ROW(flow->drafts, Draft, block.index);
+}
+
+BlockId new_block(Flow *flow) {
+    Draft draft = {.block.exit = EXIT_NEVER};
+    g_array_append_val(flow->drafts, draft);
+    return (BlockId){flow->drafts->len - 1};
+}
+
+static void make_current(Flow *flow, BlockId block) {
+    Draft *draft = draft_of(flow, block);
+    draft->is_started = true;
+    draft->scope = flow->scope;
+    draft->block.statements.first = flow->statements->len;
+    flow->current = block;
+    g_array_append_val(flow->order, block);
+}
+
+static void seal(Flow *flow, Block exit) {
+    Block *block = &draft_of(flow, flow->current)->block;
+    exit.statements.first = block->statements.first;
+    exit.statements.count = flow->statements->len - exit.statements.first;
+    *block = exit;
+}
+
+void start_block(Flow *flow, BlockId block) {
+    seal(flow, (Block){.exit = EXIT_JUMP, .next = block});
+    make_current(flow, block);
+}
+
+void end_block(Flow *flow, Block exit) {
+    seal(flow, exit);
+    make_current(flow, new_block(flow));
+}
+
+void jump(Flow *flow, BlockId target) {
+    end_block(flow, (Block){.exit = EXIT_JUMP, .next = target});
+}
+
+BlockId leap_from(Flow *flow, const Scope *scope, BlockId target, Node *statement) {
+    const Draft *draft = draft_of(flow, target);
+    if (draft->is_started && draft->scope == scope)
+        return target;
+    Leap pending = {new_block(flow), target, scope, statement};
+    g_array_append_val(flow->jumps, pending);
+    return pending.block;
+}
+
+void leap(Flow *flow, BlockId target, Node *statement) {
+    jump(flow, leap_from(flow, flow->scope, target, statement));
+}
+
+void end_with_switch(Flow *flow, Operand value, const GArray *cases, BlockId otherwise, Span span) {
+    Rows rows = {flow->cases->len, cases->len};
+    g_array_append_vals(flow->cases, cases->data, cases->len);
+    end_block(
+        flow,
+        (Block){
+            .exit = EXIT_SWITCH, .a = value, .cases = rows, .otherwise = otherwise, .span = span});
+}
+
+Node *enter_site(Flow *flow, Node *node) {
+    Node *before = flow->site;
+    flow->site = node;
+    return before;
+}
+
+void emit(Flow *flow, Statement statement) {
+    if (!statement.span.line && flow->site)
+        statement.span = node_span(flow->builder, flow->site);
+    statement.is_initial = flow->is_initial;
+    g_array_append_val(flow->statements, statement);
+}
+
+LocalId add_local(Flow *flow, Local local) {
+    list_members(flow->builder, local.type);
+    g_array_append_val(flow->builder->locals, local);
+    return (LocalId){flow->body.locals.count++};
+}
+
+Local *local_row(const Flow *flow, LocalId local) {
+    return ROW(flow->builder->locals, Local, flow->body.locals.first + local.index);
+}
+
+static uint32_t depth_of(const Scope *scope) {
+    return scope ? scope->depth : 0;
+}
+
+static const Scope *nearest_cleanup(const Scope *scope) {
+    return scope ? scope->with_cleanup : NULL;
+}
+
+void enter_scope(Flow *flow, LocalId local) {
+    Scope *scope = obstack_alloc(&flow->builder->nodes, sizeof *scope);
+    *scope = (Scope){.outer = flow->scope, .local = local, .depth = depth_of(flow->scope) + 1};
+    scope->with_cleanup =
+        local_row(flow, local)->cleanup.index ? scope : nearest_cleanup(flow->scope);
+    flow->scope = scope;
+    Span span = local_row(flow, local)->span;
+    emit(flow,
+         (Statement){.kind = STATEMENT_LIVE, .target = local_place(flow, local), .span = span});
+}
+
+const Scope *common_scope(const Scope *a, const Scope *b) {
+    while (a != b) {
+        if (depth_of(a) > depth_of(b))
+            a = a->outer;
+        else
+            b = b->outer;
+    }
+    return a;
+}
+
+static void clean_up(Flow *flow, LocalId local, Span span) {
+    Builder *builder = flow->builder;
+    Local row = *local_row(flow, local);
+    if (!row.cleanup.index)
+        return;
+    PlaceId address = new_temporary(flow, pointer_to(builder, row.type));
+    emit(flow, (Statement){.kind = STATEMENT_ADDRESS,
+                           .target = address,
+                           .a = read_place(flow, local_place(flow, local)),
+                           .span = span});
+    Argument argument = {read_place(flow, address), row.span};
+    g_array_append_val(builder->arguments, argument);
+    emit(flow, (Statement){.kind = STATEMENT_CALL,
+                           .is_cleanup = true,
+                           .a = symbol_operand(builder, row.cleanup),
+                           .arguments = {builder->arguments->len - 1, 1},
+                           .span = span});
+}
+
+static void end_variables(Flow *flow, const Scope *from, const Scope *outer, Span span) {
+    for (; from != outer; from = from->outer) {
+        clean_up(flow, from->local, span);
+        PlaceId place = local_place(flow, from->local);
+        emit(flow, (Statement){.kind = STATEMENT_DEAD, .target = place, .span = span});
+    }
+}
+
+void leave_scope(Flow *flow, const Scope *outer, Node *statement) {
+    if (flow->scope != outer)
+        end_variables(flow, flow->scope, outer, span_of_end(flow->builder, statement->cursor));
+    flow->scope = outer;
+}
+
+void end_with_return(Flow *flow, Span span) {
+    for (const Scope *at = nearest_cleanup(flow->scope); at; at = nearest_cleanup(at->outer))
+        clean_up(flow, at->local, span);
+    end_block(flow, (Block){.exit = EXIT_RETURN, .span = span});
+}
+
+static void fill_leap(Flow *flow, Leap pending) {
+    const Scope *to = draft_of(flow, pending.target)->scope;
+    if (!draft_of(flow, pending.target)->is_started)
+        flow_fail(flow, "it jumps to a label that is missing");
+    make_current(flow, pending.block);
+    if (pending.from != to) {
+        const Scope *common = common_scope(pending.from, to);
+        Span span = node_span(flow->builder, pending.statement);
+        end_variables(flow, pending.from, common, span);
+        for (; to != common; to = to->outer) {
+            PlaceId place = local_place(flow, to->local);
+            emit(flow, (Statement){.kind = STATEMENT_LIVE, .target = place, .span = span});
+        }
+    }
+    seal(flow, (Block){.exit = EXIT_JUMP, .next = pending.target});
+}
+
+void flow_fail(Flow *flow, const char *reason) {
+    if (!flow->body.flaw.index)
+        flow->body.flaw = intern(flow->builder, reason);
+}
+
+void flow_open(Flow *flow, Builder *builder, CXCursor function, SymbolId symbol) {
+    *flow = (Flow){.builder = builder,
+                   .function = function,
+                   .body = {.symbol = symbol,
+                            .locals.first = builder->locals->len,
+                            .places.first = builder->places->len},
+                   .drafts = g_array_sized_new(false, false, sizeof(Draft), 64),
+                   .order = g_array_sized_new(false, false, sizeof(BlockId), 64),
+                   .statements = g_array_sized_new(false, false, sizeof(Statement), 64),
+                   .cases = g_array_new(false, false, sizeof(Case)),
+                   .jumps = g_array_new(false, false, sizeof(Leap)),
+                   .addressed_labels = g_array_new(false, false, sizeof(BlockId))};
+    make_current(flow, new_block(flow));
+}
+
+void flow_close(Flow *flow) {
+    seal(flow, (Block){.exit = EXIT_NEVER});
+    for (uint32_t i = 0; i < flow->jumps->len; i++)
+        fill_leap(flow, *ROW(flow->jumps, Leap, i));
+    if (!flow->body.flaw.index)
+        flow->body.blocks = add_tidy_blocks(flow);
+    flow->body.places.count = flow->builder->places->len - flow->body.places.first;
+    g_array_append_val(flow->builder->bodies, flow->body);
+
+    GArray *arrays[] = {flow->drafts, flow->order, flow->statements,
+                        flow->cases,  flow->jumps, flow->addressed_labels};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    IndexMap *maps[] = {&flow->local_rows, &flow->place_rows, &flow->label_blocks,
+                        &flow->for_headers};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        index_map_clear(maps[i]);
+}

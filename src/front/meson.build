@@ -1,0 +1,42 @@
+# Debian names each llvm-config after its version, and its plain one may be too old.
+llvm_names = ['llvm-config-19', 'llvm-config-20', 'llvm-config-21', 'llvm-config-22']
+llvm_config = find_program('llvm-config', version: '>=19', required: false)
+if not llvm_config.found()
+  llvm_config = find_program(llvm_names)
+endif
+llvm_headers = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+llvm_libraries = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+libclang = declare_dependency(
+  dependencies: cc.find_library('clang', dirs: llvm_libraries),
+  compile_args: ['-idirafter', llvm_headers],
+)
+
+front_sources = base_sources + files(
+  '../ir/pack.c',
+  '../project/source.c',
+  '../project/wire.c',
+  'atomics.c',
+  'attributes.c',
+  'braces.c',
+  'builder.c',
+  'calls.c',
+  'conditions.c',
+  'constants.c',
+  'damage.c',
+  'expressions.c',
+  'fingerprints.c',
+  'flow.c',
+  'for_headers.c',
+  'index_map.c',
+  'initialisers.c',
+  'main.c',
+  'parse.c',
+  'places.c',
+  'spans.c',
+  'statements.c',
+  'symbols.c',
+  'syntax.c',
+  'tidy.c',
+  'types.c',
+  'unit.c',
+)

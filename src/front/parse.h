@@ -1,0 +1,31 @@
+/* Runs libclang on one source, with the settings that every job shares. */
+#ifndef TENURE_FRONT_PARSE_H
+#define TENURE_FRONT_PARSE_H
+
+#include <clang-c/Index.h>
+
+#include "project/wire.h"
+
+/* A job of project/workers.h as it arrives. The current folder is already the source's. */
+typedef struct {
+    const Source *source;
+    GVariant *substitutes; /* of SUBSTITUTES_TYPE */
+    GVariant *details;
+} Request;
+
+typedef struct {
+    CXIndex index;
+    CXTranslationUnit tu; /* NULL, with a `failure`, when there is no syntax tree at all */
+    char *failure;
+} Parsed;
+
+/* `options` are added to the usual CXTranslationUnit_Flags. */
+Parsed parse(const Request *request, unsigned options);
+
+void parsed_clear(Parsed *parsed);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parsed, parsed_clear)
+
+/* The first few errors, as a floating value of ERRORS_TYPE. */
+GVariant *parsed_errors(const Parsed *parsed, const Source *source);
+
+#endif

@@ -1,0 +1,15 @@
+/* Functions and variables with static storage. Meeting one queues its definition for lowering. */
+#ifndef TENURE_FRONT_SYMBOLS_H
+#define TENURE_FRONT_SYMBOLS_H
+
+#include "front/builder.h"
+
+SymbolId lower_symbol(Builder *builder, CXCursor declaration);
+
+/* The function with this name at file scope. 0, with `lacks_declaration` set, if there is none. */
+SymbolId function_named(Builder *builder, StringId name);
+
+/* A compound literal at file scope. */
+SymbolId add_unnamed_symbol(Builder *builder, TypeId type, Span span);
+
+#endif

@@ -1,0 +1,95 @@
+/* A unit starts from what its source defines. Whatever that names is lowered in turn, so a header's
+ * `static` functions cost nothing in the files that do not use them. */
+#include "front/unit.h"
+
+#include "front/damage.h"
+#include "front/fingerprints.h"
+#include "front/initialisers.h"
+#include "front/spans.h"
+#include "front/statements.h"
+#include "front/symbols.h"
+#include "front/types.h"
+#include "ir/pack.h"
+
+static bool is_in_header(CXSourceLocation location, const char *source) {
+    CXFile file;
+    clang_getExpansionLocation(location, &file, NULL, NULL, NULL);
+    CXString name = clang_getFileName(file);
+    const char *path = clang_getCString(name);
+    bool is_header = !path || (g_str_has_suffix(path, ".h") && !g_str_equal(path, source));
+    clang_disposeString(name);
+    return is_header;
+}
+
+static bool is_root(CXCursor cursor, const char *source) {
+    if (cursor.kind == CXCursor_FunctionDecl
+            ? !clang_isCursorDefinition(cursor)
+            : cursor.kind != CXCursor_VarDecl || (clang_Cursor_hasVarDeclExternalStorage(cursor) &&
+                                                  !clang_isCursorDefinition(cursor)))
+        return false;
+    CXSourceLocation location = clang_getCursorLocation(cursor);
+    if (clang_Location_isInSystemHeader(location))
+        return false;
+    bool is_for_others = clang_getCursorLinkage(cursor) == CXLinkage_External &&
+                         !clang_Cursor_isFunctionInlined(cursor);
+    return is_for_others || !is_in_header(location, source);
+}
+
+typedef struct {
+    Builder *builder;
+    const char *source;
+} Search;
+
+static enum CXChildVisitResult add_root(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                        CXClientData data) {
+    Search *search = data;
+    if (is_root(cursor, search->source))
+        lower_symbol(search->builder, cursor);
+    return CXChildVisit_Continue;
+}
+
+static void lower_definition(Builder *builder, CXCursor definition, const char *flaw) {
+    if (definition.kind == CXCursor_FunctionDecl) {
+        lower_function_body(builder, definition, flaw);
+        return;
+    }
+    CXCursor initialiser = clang_Cursor_getVarDeclInitializer(definition);
+    if (clang_Cursor_isNull(initialiser))
+        return;
+    Node *root = syntax_root(builder, initialiser);
+    initialise_symbol(builder, lower_symbol(builder, definition), root);
+    obstack_free(&builder->nodes, root);
+}
+
+static GBytes *lower_unit(CXTranslationUnit tu, const Source *source) {
+    Builder builder;
+    builder_open(&builder, tu);
+    StringId file = intern(&builder, source->path);
+    Search search = {&builder, source->path};
+    clang_visitChildren(clang_getTranslationUnitCursor(tu), add_root, &search);
+
+    g_autoptr(GArray) damage = damage_find(tu);
+    for (guint i = 0; i < builder.definitions->len; i++) {
+        CXCursor definition = *ROW(builder.definitions, CXCursor, i);
+        lower_definition(&builder, definition, damage_to(damage, definition));
+    }
+    for (TypeId type = {1}; builder.has_annotations && type.index < builder.types->len;
+         type.index++)
+        list_members(&builder, type);
+    set_fingerprints(&builder);
+
+    Unit unit = builder_view(&builder);
+    unit.file = file;
+    GBytes *packed = unit_pack(&unit);
+    builder_close(&builder);
+    return packed;
+}
+
+GVariant *answer_lower(const Request *request) {
+    g_auto(Parsed) parsed = parse(request, 0);
+    g_autoptr(GBytes) unit =
+        parsed.tu ? lower_unit(parsed.tu, request->source) : g_bytes_new(NULL, 0);
+    return g_variant_new("(@ay@" ERRORS_TYPE "ay)",
+                         g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, unit, true),
+                         parsed_errors(&parsed, request->source), NULL);
+}

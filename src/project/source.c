@@ -1,0 +1,19 @@
+/* Paths and flags travel as byte strings: they need not be UTF-8. */
+#include "project/source.h"
+
+GVariant *source_pack(const Source *source) {
+    return g_variant_new("(^ay^ay^aay)", source->path, source->folder, source->flags);
+}
+
+Source *source_unpack(GVariant *packed) {
+    Source *source = g_new(Source, 1);
+    g_variant_get(packed, "(^ay^ay^aay)", &source->path, &source->folder, &source->flags);
+    return source;
+}
+
+void source_free(Source *source) {
+    g_free(source->path);
+    g_free(source->folder);
+    g_strfreev(source->flags);
+    g_free(source);
+}

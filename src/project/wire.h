@@ -1,0 +1,28 @@
+/* What tenure and tenure-front say to each other: GVariants on a socket, each after its size. */
+#ifndef TENURE_PROJECT_WIRE_H
+#define TENURE_PROJECT_WIRE_H
+
+#include <stdbool.h>
+
+#include "project/source.h"
+
+/* Paths, each with the text to read in its place. */
+#define SUBSTITUTES_TYPE "a(ayay)"
+
+/* A job's name (see front/main.c), its source, substitutes, and what else that job takes. */
+#define REQUEST_TYPE "(s" SOURCE_TYPE SUBSTITUTES_TYPE "v)"
+
+/* The file, line, column and text of errors. */
+#define ERRORS_TYPE "a(ayuuay)"
+
+/* The answer to "lower": a packed unit (empty when there is none), errors, and the unit's inputs
+ * (see cache/inputs.h; empty when the answer must not be kept). */
+#define LOWERED_TYPE "(ay" ERRORS_TYPE "ay)"
+
+/* False when the other side is gone. */
+bool wire_send(int socket, GVariant *message);
+
+/* NULL when the other side is gone. */
+GVariant *wire_receive(int socket, const char *type);
+
+#endif

@@ -1,0 +1,32 @@
+/* Runs jobs in tenure-front processes. A worker that dies loses only the job that it had. */
+#ifndef TENURE_PROJECT_WORKERS_H
+#define TENURE_PROJECT_WORKERS_H
+
+#include "project/wire.h"
+
+typedef struct Workers Workers;
+
+/* Called on the thread of workers_finish, and may add jobs. With a NULL `answer`, `failure` says
+ * what happened. Take a reference to keep the answer. */
+typedef void AnswerHandler(GVariant *answer, const char *failure, void *data);
+
+typedef struct {
+    const char *name; /* one of those in front/main.c */
+    const Source *source;
+    GVariant *details; /* floating, or NULL */
+    const char *answer_type;
+    AnswerHandler *handle;
+    void *data;
+} Job;
+
+/* At most `limit` processes, or for 0 one for each core; they start when there is work for them.
+ * `substitutes` maps absolute paths to the GBytes to read in their place, and may be NULL. */
+Workers *workers_new(unsigned limit, GHashTable *substitutes);
+
+/* Jobs start in the order in which they were added. */
+void workers_add(Workers *workers, Job job);
+
+/* Runs every job, then ends the processes and frees `workers`. */
+void workers_finish(Workers *workers);
+
+#endif
