@@ -37,7 +37,7 @@ if get_option('tool') and not meson.is_subproject()
     c_args: tool_args,
     dependencies: [libclang, glib, jansson, xxhash, threads],
     install: true,
-    install_dir: 'libexec' / 'tenure',
+    install_dir: get_option('libexecdir') / 'tenure',
     install_rpath: llvm_libraries,
   )
 endif
