@@ -38,6 +38,7 @@ if get_option('tool') and not meson.is_subproject()
     dependencies: [libclang, glib, jansson, xxhash, threads],
     install: true,
     install_dir: get_option('libexecdir') / 'tenure',
+    export_dynamic: true, # see src/front/watch.c
     install_rpath: llvm_libraries,
   )
 endif

@@ -3,8 +3,10 @@
 
 #include <glib.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const char *path_below(const char *folder, const char *path) {
     size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
@@ -14,6 +16,19 @@ const char *path_below(const char *folder, const char *path) {
 char *path_resolve(const char *path) {
     char resolved[PATH_MAX];
     return realpath(path, resolved) ? g_strdup(resolved) : g_canonicalize_filename(path, NULL);
+}
+
+char *path_tidy(const char *path, const char *folder) {
+    g_autofree char *tidy = g_canonicalize_filename(path, folder);
+    if (!strstr(path, ".."))
+        return g_steal_pointer(&tidy);
+    /* After a symbolic link, `..` does not undo the step before it. */
+    g_autofree char *joined = g_build_filename(*path == '/' ? "/" : folder ?: ".", path, NULL);
+    struct stat meant, guessed;
+    bool is_right =
+        stat(joined, &meant) != 0 || (stat(tidy, &guessed) == 0 && meant.st_ino == guessed.st_ino &&
+                                      meant.st_dev == guessed.st_dev);
+    return is_right ? g_steal_pointer(&tidy) : path_resolve(joined);
 }
 
 char *path_from(const char *folder, const char *path) {

@@ -8,6 +8,10 @@ const char *path_below(const char *folder, const char *path);
 /* The absolute path, without symbolic links if the file exists. Release it with g_free. */
 char *path_resolve(const char *path);
 
+/* The absolute path without `.` or `..`, which keeps its symbolic links where it can. A relative
+ * one starts at `folder`, or for NULL at the current folder. Release it with g_free. */
+char *path_tidy(const char *path, const char *folder);
+
 /* The way from an absolute folder to an absolute path, with `..` as needed. Release it with
  * g_free. */
 char *path_from(const char *folder, const char *path);

@@ -10,7 +10,7 @@
 #include <glib.h>
 #include <obstack.h>
 
-#include "front/index_map.h"
+#include "base/index_map.h"
 #include "ir/ir.h"
 
 typedef struct {

@@ -9,9 +9,9 @@ enum { IS_KNOWN = 8 };
 /* The last character of the string or character constant that starts at `at`. */
 static const char *end_of_literal(const char *at) {
     char quote = *at;
-    while (at[1] && *++at != quote)
+    for (at++; *at && *at != quote; at++)
         at += *at == '\\' && at[1];
-    return at;
+    return *at ? at : at - 1;
 }
 
 static const char *next_header(const char *text, const char *at) {

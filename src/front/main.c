@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "front/unit.h"
+#include "front/jobs.h"
 
 /* Parsing and lowering both recurse as deep as the source nests. Untouched pages cost nothing. */
 static const size_t STACK_SIZE = (size_t)1 << 30;
@@ -20,6 +20,7 @@ static const struct {
     GVariant *(*answer)(const Request *request);
 } JOBS[] = {
     {"lower", answer_lower},
+    {"precompile", answer_precompile},
 };
 
 static GVariant *answer(GVariant *message) {
@@ -33,7 +34,8 @@ static GVariant *answer(GVariant *message) {
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(JOBS); i++)
         if (g_str_equal(name, JOBS[i].name))
-            return g_variant_ref_sink(JOBS[i].answer(&(Request){source, substitutes, details}));
+            return g_variant_ref_sink(JOBS[i].answer(
+                &(Request){.source = source, .substitutes = substitutes, .details = details}));
     return NULL;
 }
 

@@ -27,9 +27,10 @@ front_sources = base_sources + files(
   'fingerprints.c',
   'flow.c',
   'for_headers.c',
-  'index_map.c',
   'initialisers.c',
   'main.c',
+  'jobs.c',
+  'lower.c',
   'parse.c',
   'places.c',
   'spans.c',
@@ -38,5 +39,5 @@ front_sources = base_sources + files(
   'syntax.c',
   'tidy.c',
   'types.c',
-  'unit.c',
+  'watch.c',
 )

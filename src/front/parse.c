@@ -17,7 +17,7 @@ static const char *const SETTINGS[] = {
     "-xc",
     "-std=gnu17",
     "-D__TENURE__=1",
-    "-D__malloc__(...)=annotate(\"" RELEASER_ANNOTATION "\" #__VA_ARGS__)",
+    ("-D__malloc__(...)=annotate(\"" RELEASER_ANNOTATION "\" #__VA_ARGS__)"),
     /* gcc only warns of what these two silence, such as a call without a declaration. */
     "-w",
     "-Wno-everything",
@@ -116,11 +116,15 @@ Parsed parse(const Request *request, unsigned options) {
         g_ptr_array_add(flags, *flag);
     g_ptr_array_add(flags, "-I");
     g_ptr_array_add(flags, headers);
+    if (request->prefix) {
+        g_ptr_array_add(flags, "-include-pch");
+        g_ptr_array_add(flags, (char *)request->prefix);
+    }
 
-    Parsed parsed = {.index = clang_createIndex(false, false)};
+    Parsed parsed = {.index = clang_createIndex(request->prefix && !request->lists_prefix, false)};
     do
         attempt(&parsed, request, flags, options);
-    while (relax(flags, parsed.tu));
+    while ((parsed.tu || !request->prefix) && relax(flags, parsed.tu));
     if (!parsed.tu) {
         g_autofree char *all = g_strjoinv(" ", request->source->flags);
         parsed.failure = g_strconcat("clang refuses one of these flags: ", all, NULL);
@@ -132,6 +136,11 @@ void parsed_clear(Parsed *parsed) {
     g_clear_pointer(&parsed->tu, clang_disposeTranslationUnit);
     g_clear_pointer(&parsed->index, clang_disposeIndex);
     g_clear_pointer(&parsed->failure, g_free);
+}
+
+/* Warnings are off, so any diagnostic is an error. */
+bool parsed_is_clean(const Parsed *parsed) {
+    return parsed->tu && !clang_getNumDiagnostics(parsed->tu);
 }
 
 static void add_error(GVariantBuilder *errors, CXDiagnostic diagnostic, const Source *source) {

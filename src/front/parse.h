@@ -11,6 +11,8 @@ typedef struct {
     const Source *source;
     GVariant *substitutes; /* of SUBSTITUTES_TYPE */
     GVariant *details;
+    const char *prefix; /* a precompiled header to start from, or NULL */
+    bool lists_prefix;  /* its declarations are among the children of the tree's root */
 } Request;
 
 typedef struct {
@@ -24,6 +26,8 @@ Parsed parse(const Request *request, unsigned options);
 
 void parsed_clear(Parsed *parsed);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parsed, parsed_clear)
+
+bool parsed_is_clean(const Parsed *parsed);
 
 /* The first few errors, as a floating value of ERRORS_TYPE. */
 GVariant *parsed_errors(const Parsed *parsed, const Source *source);

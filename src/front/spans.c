@@ -5,8 +5,9 @@
  */
 #include "front/spans.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/paths.h"
 
 enum { LONGEST_SPAN = (1 << 15) - 1 };
 
@@ -33,17 +34,7 @@ GArray *spans_new_files(void) {
 
 char *file_path(CXFile file) {
     CXString name = clang_getFileName(file);
-    const char *spelled = clang_getCString(name);
-    char *path = g_canonicalize_filename(spelled ? spelled : "", NULL);
-    if (spelled && strstr(spelled, "/../")) {
-        /* After a symbolic link, `..` does not undo the step before it. */
-        g_autofree char *real = realpath(spelled, NULL);
-        g_autofree char *guessed = realpath(path, NULL);
-        if (real && g_strcmp0(real, guessed) != 0) {
-            g_free(path);
-            path = g_steal_pointer(&real);
-        }
-    }
+    char *path = path_tidy(clang_getCString(name) ?: "", NULL);
     clang_disposeString(name);
     return path;
 }
@@ -119,9 +110,11 @@ static size_t balanced_length(const char *text, size_t least, bool *leaves) {
             quote = c;
         } else if (c == '(') {
             depth++;
-        } else if ((c == ')' && depth-- == 0) || (c == ',' && depth == 0)) {
+        } else if ((c == ')' || c == ',') && depth == 0) {
             *leaves = true;
             return 0;
+        } else if (c == ')') {
+            depth--;
         }
     }
     return at;

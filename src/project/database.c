@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "base/paths.h"
 #include "project/listing.h"
 #include "project/text_file.h"
 
@@ -50,8 +51,8 @@ static void read_entry(Reader *reader, const json_t *entry) {
         return;
     }
     const char *directory = json_string_value(json_object_get(entry, "directory"));
-    g_autofree char *folder = g_canonicalize_filename(directory ?: ".", reader->folder);
-    g_autofree char *path = g_canonicalize_filename(file, folder);
+    g_autofree char *folder = path_tidy(directory ?: ".", reader->folder);
+    g_autofree char *path = path_tidy(file, folder);
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) words = command_words(entry, &error);
     g_auto(Flags) flags = {.kept = g_ptr_array_new_with_free_func(g_free), .folder = folder};

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/paths.h"
 #include "project/text_file.h"
 
 enum { DEEPEST_RESPONSE_FILE = 16 };
@@ -72,9 +73,8 @@ static void keep(Flags *flags, const char *name, const char *value) {
 static void add_valued(Flags *flags, const char *name, ValueKind kind, const char *value) {
     if (!*value || kind == VALUE_UNUSED)
         return;
-    bool is_relative = (kind == VALUE_FOLDER || kind == VALUE_HEADER) && !strchr("/=", *value);
-    g_autofree char *path =
-        is_relative ? g_build_filename(flags->folder, value, NULL) : g_strdup(value);
+    bool is_path = (kind == VALUE_FOLDER || kind == VALUE_HEADER) && *value != '=';
+    g_autofree char *path = is_path ? path_tidy(value, flags->folder) : g_strdup(value);
     if (kind == VALUE_LANGUAGE) {
         g_free(flags->language);
         flags->language = g_str_equal(value, "none") ? NULL : g_steal_pointer(&path);
@@ -111,7 +111,7 @@ static bool unwrap(const char *folder, const char *const *words, unsigned depth,
 
 static bool read_response_file(const char *folder, const char *name, unsigned depth,
                                GPtrArray *plain, GError **error) {
-    g_autofree char *path = g_canonicalize_filename(name, folder);
+    g_autofree char *path = path_tidy(name, folder);
     if (depth == DEEPEST_RESPONSE_FILE) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_LOOP, "%s includes itself", path);
         return false;

@@ -9,6 +9,7 @@ typedef struct {
     struct Slot *slots; /* one for each source */
     size_t slot_count;
     const Unit **units;
+    CacheKey *keys;
 } Loading;
 
 /* Adds the sources' problems to those of the listing. */

@@ -23,14 +23,14 @@ static char *find_database(const char *folder) {
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *path = g_build_filename(folder, places[i], DATABASE_NAME, NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_canonicalize_filename(path, NULL);
+            return path_tidy(path, NULL);
     }
     return NULL;
 }
 
 static bool choose_database(Project *project, const char *named, char **paths, GError **error) {
     if (named && !g_file_test(named, G_FILE_TEST_IS_DIR))
-        project->database = g_canonicalize_filename(named, NULL);
+        project->database = path_tidy(named, NULL);
     else if (named || !paths[0] || !paths[1])
         project->database = find_database(named ?: paths[0] ?: ".");
     if (project->database || (!named && paths[0]))
@@ -87,7 +87,7 @@ static bool list_sources(Project *project, const ProjectInputs *inputs, GError *
     g_auto(GStrv) paths = inputs->paths ? g_strdupv((char **)inputs->paths) : g_new0(char *, 1);
     for (char **path = paths; *path; path++) {
         g_autofree char *named = *path;
-        *path = g_canonicalize_filename(named, here);
+        *path = path_tidy(named, here);
     }
     g_auto(Flags) flags = {.kept = g_ptr_array_ref(listing->user_flags), .folder = here};
     if (!flags_add(&flags, inputs->flags, error) ||

@@ -8,6 +8,7 @@
 
 #include <glib.h>
 
+#include "cache/cache.h"
 #include "ir/ir.h"
 #include "project/source.h"
 
@@ -47,6 +48,8 @@ typedef struct {
 typedef struct {
     const Unit *const *units; /* ordered by path */
     size_t unit_count;
+    /* With `use_cache`, one for each unit. Units with equal keys are equal, row for row. */
+    const CacheKey *unit_keys;
     const Problem *problems; /* in the same order; a few at most for each source */
     size_t problem_count;
     size_t cached_count; /* how many units came from the cache */

@@ -18,6 +18,11 @@
 /* The answer to "lower": a packed unit (empty when there is none), errors, and the unit's inputs
  * (see cache/inputs.h; empty when the answer must not be kept). */
 #define LOWERED_TYPE "(ay" ERRORS_TYPE "ay)"
+enum { LOWERED_UNIT, LOWERED_ERRORS, LOWERED_INPUTS };
+
+/* The answer to "precompile": the path of a temporary file (empty when it failed), and its inputs.
+ */
+#define PRECOMPILED_TYPE "(ayay)"
 
 /* False when the other side is gone. */
 bool wire_send(int socket, GVariant *message);

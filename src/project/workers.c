@@ -17,7 +17,7 @@ typedef struct {
 } Worker;
 
 struct Workers {
-    GQueue waiting;
+    GSequence *waiting; /* of Job */
     GVariant *substitutes;
     unsigned limit, busy;
     Worker all[];
@@ -40,13 +40,20 @@ Workers *workers_new(unsigned limit, GHashTable *substitutes) {
     limit = MIN(limit ? limit : g_get_num_processors(), MOST_WORKERS);
     Workers *workers = g_malloc0(sizeof *workers + limit * sizeof(Worker));
     workers->limit = limit;
+    workers->waiting = g_sequence_new(NULL);
     workers->substitutes = pack_substitutes(substitutes);
     return workers;
 }
 
+static int most_urgent_first(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data) {
+    gint64 first = ((const Job *)a)->urgency, second = ((const Job *)b)->urgency;
+    return (first < second) - (first > second);
+}
+
 void workers_add(Workers *workers, Job job) {
     job.details = g_variant_ref_sink(job.details ? job.details : g_variant_new("()"));
-    g_queue_push_tail(&workers->waiting, g_memdup2(&job, sizeof job));
+    g_sequence_insert_sorted(workers->waiting, g_memdup2(&job, sizeof job), most_urgent_first,
+                             NULL);
 }
 
 /* Returns why it failed, or NULL. */
@@ -93,8 +100,10 @@ static void conclude(Job *job, GVariant *answer, const char *failure) {
 }
 
 static void employ(Workers *workers, Worker *worker) {
-    while (!worker->job && workers->waiting.length) {
-        Job *job = g_queue_pop_head(&workers->waiting);
+    while (!worker->job && !g_sequence_is_empty(workers->waiting)) {
+        GSequenceIter *first = g_sequence_get_begin_iter(workers->waiting);
+        Job *job = g_sequence_get(first);
+        g_sequence_remove(first);
         g_autofree char *failure = worker->process ? NULL : start(worker);
         if (failure) {
             conclude(job, NULL, failure);
@@ -120,7 +129,7 @@ static void collect(Workers *workers, Worker *worker) {
 
 void workers_finish(Workers *workers) {
     g_autofree struct pollfd *events = g_new(struct pollfd, workers->limit);
-    while (workers->busy || workers->waiting.length) {
+    while (workers->busy || !g_sequence_is_empty(workers->waiting)) {
         for (unsigned i = 0; i < workers->limit; i++) {
             Worker *worker = &workers->all[i];
             employ(workers, worker);
@@ -139,5 +148,6 @@ void workers_finish(Workers *workers) {
         if (workers->all[i].process)
             stop(&workers->all[i]);
     g_variant_unref(workers->substitutes);
+    g_sequence_free(workers->waiting);
     g_free(workers);
 }

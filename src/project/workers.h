@@ -17,13 +17,13 @@ typedef struct {
     const char *answer_type;
     AnswerHandler *handle;
     void *data;
+    gint64 urgency; /* the highest starts first, and equal ones in the order they were added */
 } Job;
 
 /* At most `limit` processes, or for 0 one for each core; they start when there is work for them.
  * `substitutes` maps absolute paths to the GBytes to read in their place, and may be NULL. */
 Workers *workers_new(unsigned limit, GHashTable *substitutes);
 
-/* Jobs start in the order in which they were added. */
 void workers_add(Workers *workers, Job job);
 
 /* Runs every job, then ends the processes and frees `workers`. */

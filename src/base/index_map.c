@@ -1,5 +1,5 @@
 /* Open addressing with linear probing, at most half full. */
-#include "front/index_map.h"
+#include "base/index_map.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 /* A unit starts from what its source defines. Whatever that names is lowered in turn, so a header's
  * `static` functions cost nothing in the files that do not use them. */
-#include "front/unit.h"
+#include "front/lower.h"
 
 #include "front/damage.h"
 #include "front/fingerprints.h"
@@ -61,11 +61,11 @@ static void lower_definition(Builder *builder, CXCursor definition, const char *
     obstack_free(&builder->nodes, root);
 }
 
-static GBytes *lower_unit(CXTranslationUnit tu, const Source *source) {
+GBytes *lower_unit(CXTranslationUnit tu, const char *path, bool *lacks_declaration) {
     Builder builder;
     builder_open(&builder, tu);
-    StringId file = intern(&builder, source->path);
-    Search search = {&builder, source->path};
+    StringId file = intern(&builder, path);
+    Search search = {&builder, path};
     clang_visitChildren(clang_getTranslationUnitCursor(tu), add_root, &search);
 
     g_autoptr(GArray) damage = damage_find(tu);
@@ -81,15 +81,16 @@ static GBytes *lower_unit(CXTranslationUnit tu, const Source *source) {
     Unit unit = builder_view(&builder);
     unit.file = file;
     GBytes *packed = unit_pack(&unit);
+    *lacks_declaration = builder.lacks_declaration;
     builder_close(&builder);
     return packed;
 }
 
-GVariant *answer_lower(const Request *request) {
-    g_auto(Parsed) parsed = parse(request, 0);
-    g_autoptr(GBytes) unit =
-        parsed.tu ? lower_unit(parsed.tu, request->source) : g_bytes_new(NULL, 0);
-    return g_variant_new("(@ay@" ERRORS_TYPE "ay)",
-                         g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, unit, true),
-                         parsed_errors(&parsed, request->source), NULL);
+static enum CXChildVisitResult find_root(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                         G_GNUC_UNUSED CXClientData data) {
+    return is_root(cursor, "") ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
+bool defines_anything(CXTranslationUnit tu) {
+    return clang_visitChildren(clang_getTranslationUnitCursor(tu), find_root, NULL);
 }

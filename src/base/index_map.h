@@ -1,6 +1,6 @@
 /* A map from addresses or 64-bit hashes to row numbers, for the lookups made at every node. */
-#ifndef TENURE_FRONT_INDEX_MAP_H
-#define TENURE_FRONT_INDEX_MAP_H
+#ifndef TENURE_BASE_INDEX_MAP_H
+#define TENURE_BASE_INDEX_MAP_H
 
 #include <stdint.h>
 

@@ -1,0 +1,95 @@
+/* Files count by content, never by date, so a fresh checkout can use a restored cache. */
+#include "cache/inputs.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include "base/index_map.h"
+#include "base/paths.h"
+
+typedef struct {
+    bool holds;
+    CacheKey content;
+} State;
+
+struct Census {
+    GHashTable *avoided;
+    const struct timespec *stable_since;
+    IndexMap rows; /* by the hash of an input, from 1 */
+    GArray *states;
+};
+
+Census *census_new(GHashTable *avoided, const struct timespec *stable_since) {
+    Census census = {avoided, stable_since, .states = g_array_new(false, false, sizeof(State))};
+    return g_memdup2(&census, sizeof census);
+}
+
+static bool is_avoided(const Census *census, const char *path) {
+    if (!census->avoided)
+        return false;
+    g_autofree char *resolved = path_resolve(path);
+    return g_hash_table_contains(census->avoided, resolved) ||
+           g_hash_table_contains(census->avoided, path);
+}
+
+/* A date that is still to come is from a clock that is wrong. */
+static bool has_changed_since(const struct stat *status, struct timespec start) {
+    struct timespec changed = status->st_ctim;
+    return changed.tv_sec == start.tv_sec
+               ? changed.tv_nsec >= start.tv_nsec
+               : changed.tv_sec > start.tv_sec && changed.tv_sec <= time(NULL) + 60;
+}
+
+/* The path may be a symbolic link that was turned to an old file. */
+static bool is_stable(const Census *census, const char *path) {
+    struct stat file, link;
+    return !census->stable_since ||
+           (stat(path, &file) == 0 && !has_changed_since(&file, *census->stable_since) &&
+            lstat(path, &link) == 0 && !has_changed_since(&link, *census->stable_since));
+}
+
+static State examine(const Census *census, InputKind kind, const char *path) {
+    State state = {0};
+    struct stat status;
+    if (is_avoided(census, path))
+        return state;
+    if (kind == INPUT_READ) {
+        state.holds = cache_key_add_file(&state.content, path) && is_stable(census, path);
+    } else if (stat(path, &status) != 0) {
+        state.holds = kind == INPUT_MISSING && (errno == ENOENT || errno == ENOTDIR);
+    } else if (kind != INPUT_MISSING) {
+        state.holds = true;
+        state.content = kind == INPUT_LIBRARY ? (CacheKey){status.st_size, status.st_mtime}
+                                              : (CacheKey){status.st_mode & S_IFMT, 0};
+    }
+    return state;
+}
+
+bool census_add(Census *census, const char *inputs, size_t size, CacheKey *key) {
+    for (const char *input = inputs; input < inputs + size;) {
+        size_t length = strlen(input);
+        uint64_t hash = XXH3_64bits(input, length);
+        uint32_t row = index_map_get(&census->rows, hash);
+        if (!row) {
+            State state = examine(census, input[0], input + 1);
+            state.content = cache_key_add(state.content, input, length);
+            row = g_array_append_val(census->states, state)->len;
+            index_map_put(&census->rows, hash, row);
+        }
+        const State *state = &g_array_index(census->states, State, row - 1);
+        if (!state->holds)
+            return false;
+        /* Each term is a hash that covers its path, so their sum is as good as a hash of all. */
+        key->low += state->content.low;
+        key->high += state->content.high;
+        input += length + 1;
+    }
+    return true;
+}
+
+void census_free(Census *census) {
+    index_map_clear(&census->rows);
+    g_array_unref(census->states);
+    g_free(census);
+}

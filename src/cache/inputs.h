@@ -1,0 +1,37 @@
+/* What a result was read from, and whether that still is as it was.
+ *
+ * A list of inputs is a run of strings, each an InputKind followed by an absolute path. Files that
+ * were looked for and not found count too: a new header can hide one later in the include path.
+ */
+#ifndef TENURE_CACHE_INPUTS_H
+#define TENURE_CACHE_INPUTS_H
+
+#include <string.h>
+
+#include "cache/cache.h"
+
+typedef enum {
+    INPUT_READ = 'r',
+    INPUT_MISSING = 'm',
+    INPUT_PRESENT = 'p',
+    INPUT_LIBRARY = 'l', /* too large to hash at each run, so it counts by size and date */
+} InputKind;
+
+static inline void inputs_add(GString *inputs, InputKind kind, const char *path) {
+    g_string_append_c(inputs, kind);
+    g_string_append_len(inputs, path, strlen(path) + 1);
+}
+
+/* The state of the files. It looks at each one once, however many lists name it. */
+typedef struct Census Census;
+
+/* A list is refused if it has a path that is a key of `avoided`, or a file that has changed since
+ * `stable_since`. Either may be NULL. */
+Census *census_new(GHashTable *avoided, const struct timespec *stable_since);
+
+/* Adds the state of the inputs to `key`. False when one is not as its kind says, or is refused. */
+bool census_add(Census *census, const char *inputs, size_t size, CacheKey *key);
+
+void census_free(Census *census);
+
+#endif

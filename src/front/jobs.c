@@ -1,0 +1,82 @@
+/* A precompiled prefix is only a shortcut: at any error the file is parsed again without it. */
+#include "front/jobs.h"
+
+#include <unistd.h>
+
+#include "front/lower.h"
+#include "front/watch.h"
+
+/* In a folder that does not exist, so that no header is found beside it. */
+static const char PREFIX_PATH[] = "/nonexistent/tenure/prefix.h";
+
+/* NULL when the plain way must be taken. */
+static GBytes *lower_after_prefix(const Request *plain) {
+    /* Listing the prefix's declarations is slow, and only `cleanup` needs it. A project that uses
+     * that in one file is likely to in the next. */
+    static bool lists_prefix;
+    Request request = {.source = plain->source, .lists_prefix = lists_prefix};
+    g_autoptr(GVariant) texts = NULL;
+    g_variant_get(plain->details, "(^&ay@" SUBSTITUTES_TYPE ")", &request.prefix, &texts);
+    request.substitutes = texts;
+    g_auto(Parsed) parsed = parse(&request, 0);
+    if (!parsed_is_clean(&parsed))
+        return NULL;
+    bool lacks_declaration;
+    g_autoptr(GBytes) unit = lower_unit(parsed.tu, request.source->path, &lacks_declaration);
+    if (!lacks_declaration || lists_prefix)
+        return g_steal_pointer(&unit);
+    lists_prefix = true;
+    return lower_after_prefix(plain);
+}
+
+GVariant *answer_lower(const Request *request) {
+    watch_start();
+    bool has_prefix = g_variant_n_children(request->details), lacks_declaration;
+    g_autoptr(GBytes) unit = has_prefix ? lower_after_prefix(request) : NULL;
+    GVariant *errors;
+    if (unit) {
+        errors = g_variant_new(ERRORS_TYPE, NULL);
+    } else {
+        g_auto(Parsed) parsed = parse(request, 0);
+        unit = parsed.tu ? lower_unit(parsed.tu, request->source->path, &lacks_declaration)
+                         : g_bytes_new(NULL, 0);
+        errors = parsed_errors(&parsed, request->source);
+    }
+    return g_variant_new("(@ay@" ERRORS_TYPE "@ay)",
+                         g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, unit, true), errors,
+                         watch_finish());
+}
+
+/* The path of a new file, or NULL. */
+static char *save(CXTranslationUnit tu) {
+    g_autofree char *path = NULL;
+    int file = g_file_open_tmp("tenure-XXXXXX.pch", &path, NULL);
+    if (file < 0)
+        return NULL;
+    close(file);
+    if (clang_saveTranslationUnit(tu, path, CXSaveTranslationUnit_None) == CXSaveError_None)
+        return g_steal_pointer(&path);
+    unlink(path);
+    return NULL;
+}
+
+GVariant *answer_precompile(const Request *request) {
+    const char *text = g_variant_get_bytestring(request->details);
+    GVariant *file =
+        g_variant_new("(^ay@ay)", PREFIX_PATH,
+                      g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, text, strlen(text), 1));
+    g_autoptr(GVariant) texts = g_variant_ref_sink(g_variant_new_array(NULL, &file, 1));
+    Source source = *request->source;
+    source.path = (char *)PREFIX_PATH;
+
+    watch_start();
+    g_auto(Parsed) parsed =
+        parse(&(Request){.source = &source, .substitutes = texts},
+              CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization);
+    GVariant *inputs = watch_finish();
+    /* Its users do not look through its declarations for what to lower. */
+    bool is_usable =
+        parsed_is_clean(&parsed) && g_variant_get_size(inputs) && !defines_anything(parsed.tu);
+    g_autofree char *path = is_usable ? save(parsed.tu) : NULL;
+    return g_variant_new("(^ay@ay)", path ?: "", inputs);
+}

@@ -1,0 +1,14 @@
+/* The jobs that loading a project gives to a worker. Each returns a floating value. */
+#ifndef TENURE_FRONT_JOBS_H
+#define TENURE_FRONT_JOBS_H
+
+#include "front/parse.h"
+
+/* Its details are nothing, or a precompiled prefix's path and the texts with that prefix blanked.
+ */
+GVariant *answer_lower(const Request *request);
+
+/* Its details are the text of the prefix. */
+GVariant *answer_precompile(const Request *request);
+
+#endif

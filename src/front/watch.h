@@ -1,0 +1,13 @@
+/* Which files this process reads or looks for. */
+#ifndef TENURE_FRONT_WATCH_H
+#define TENURE_FRONT_WATCH_H
+
+#include <glib.h>
+
+void watch_start(void);
+
+/* Those since the start, as a floating list of inputs (see cache/inputs.h). It is empty when
+ * libclang was not seen at work, and so may have read anything. */
+GVariant *watch_finish(void);
+
+#endif

@@ -1,0 +1,41 @@
+/* The prefixes that a source could take from a precompiled header, with the same meaning.
+ *
+ * A prefix is a chain of the source's leading directives. They are blanked in the source, so each
+ * still runs once. Only two things may change their order:
+ *
+ * - Neighbouring headers of C and POSIX, which those standards allow in any order.
+ * - A header's guard, or a `#define NAME` that few sources have, stays behind while the directives
+ *   after it go ahead. That is right only if no file of the prefix mentions the name.
+ *
+ * So `#include "tree.h"`, where tree.h starts with `#include "common.h"`, has the prefix common.h.
+ */
+#ifndef TENURE_PROJECT_PREFIX_CANDIDATES_H
+#define TENURE_PROJECT_PREFIX_CANDIDATES_H
+
+#include <stdint.h>
+
+#include "project/prefix/headers.h"
+
+/* One directive, and with those before it, a prefix. */
+typedef struct Step {
+    const struct Step *before;
+    const Header *file;
+    const Directive *directive;
+    const Found *found; /* for an include */
+    const char *text;   /* its line in the prefix; NULL if it adds none */
+    bool stays;         /* it is not blanked; for a flag, see above */
+    uint64_t key;       /* equal for prefixes with equal lines */
+    size_t weight;      /* roughly, the bytes that the prefix makes clang read */
+} Step;
+
+typedef struct Candidates Candidates;
+
+/* `sources` holds a Header for each. */
+Candidates *candidates_new(Headers *headers, const GPtrArray *sources);
+
+/* Of Step: where a prefix of this source can end. The steps live as long as `candidates`. */
+GPtrArray *candidates_of(Candidates *candidates, Header *source);
+
+void candidates_free(Candidates *candidates);
+
+#endif

@@ -1,0 +1,133 @@
+/* The file is unlinked at once and reached through /proc, so that a killed run leaves none behind.
+ */
+#include "project/prefix/precompiled.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/paths.h"
+#include "cache/inputs.h"
+#include "project/wire.h"
+
+struct Precompiled {
+    int file;
+    GString *inputs;
+    GString *text;    /* of all the files that it read, once needed */
+    GHashTable *read; /* their paths, resolved */
+};
+
+static void append_lines(GString *text, const Step *step) {
+    if (!step)
+        return;
+    append_lines(text, step->before);
+    if (step->text)
+        g_string_append_printf(text, "%s\n", step->text);
+}
+
+GVariant *precompiled_request(const Step *last) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_lines(text, last);
+    return g_variant_new_bytestring(text->str);
+}
+
+Precompiled *precompiled_open(GVariant *answer) {
+    const char *path;
+    g_autoptr(GVariant) inputs = NULL;
+    g_variant_get(answer, "(^&ay@ay)", &path, &inputs);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    unlink(path);
+    if (file < 0)
+        return NULL;
+    Precompiled precompiled = {
+        .file = file,
+        .inputs = g_string_new_len(g_variant_get_data(inputs), g_variant_get_size(inputs))};
+    return g_memdup2(&precompiled, sizeof precompiled);
+}
+
+static void read_files(Precompiled *precompiled) {
+    precompiled->text = g_string_new("\n");
+    precompiled->read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const GString *inputs = precompiled->inputs;
+    for (const char *at = inputs->str; at < inputs->str + inputs->len; at += strlen(at) + 1) {
+        g_autofree char *text = NULL;
+        size_t size;
+        if (*at != INPUT_READ || !g_file_test(at + 1, G_FILE_TEST_IS_REGULAR) ||
+            !g_file_get_contents(at + 1, &text, &size, NULL))
+            continue;
+        g_string_append_c(g_string_append_len(precompiled->text, text, size), '\n');
+        g_hash_table_add(precompiled->read, path_resolve(at + 1));
+    }
+}
+
+static bool is_word_character(char c) {
+    return g_ascii_isalnum(c) || c == '_';
+}
+
+static bool mentions(const GString *text, const char *word) {
+    size_t length = strlen(word);
+    const char *end = text->str + text->len;
+    for (const char *at = text->str; (at = memmem(at, end - at, word, length)); at++)
+        if ((at == text->str || !is_word_character(at[-1])) && !is_word_character(at[length]))
+            return true;
+    return false;
+}
+
+/* Whether the prefix can run before a flag or a guard that the source has ahead of it. */
+static bool can_overtake(Precompiled *precompiled, const Source *source, const Step *last,
+                         const Step *step) {
+    if (!precompiled->text)
+        read_files(precompiled);
+    g_autofree char *resolved = path_resolve(step->file->path);
+    if (g_hash_table_contains(precompiled->read, resolved))
+        return false;
+    if (step->directive->kind != DIRECTIVE_FLAG)
+        return true;
+    const char *name = step->directive->name;
+    for (char **flag = source->flags; *flag; flag++)
+        if (strstr(*flag, name))
+            return false;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    append_lines(lines, last);
+    return !mentions(lines, name) && !mentions(precompiled->text, name);
+}
+
+static GVariant *blanked_text(const Header *file, const Step *last) {
+    char *text = g_memdup2(file->text, file->size + 1);
+    for (const Step *step = last; step; step = step->before)
+        if (step->file == file && !step->stays)
+            for (size_t at = step->directive->start; at < step->directive->end; at++)
+                text[at] = strchr("\r\n", text[at]) ? text[at] : ' ';
+    return g_variant_new_from_data(G_VARIANT_TYPE_BYTESTRING, text, file->size, true, g_free, text);
+}
+
+GVariant *precompiled_use(Precompiled *precompiled, const Source *source, const Step *last,
+                          GString *inputs) {
+    for (const Step *step = last; step; step = step->before)
+        if (step->stays && !step->found && !can_overtake(precompiled, source, last, step))
+            return NULL;
+
+    g_string_append_len(inputs, precompiled->inputs->str, precompiled->inputs->len);
+    GVariantBuilder texts;
+    g_variant_builder_init(&texts, G_VARIANT_TYPE(SUBSTITUTES_TYPE));
+    g_autoptr(GHashTable) blanked = g_hash_table_new(NULL, NULL);
+    for (const Step *step = last; step; step = step->before) {
+        if (step->found)
+            g_string_append_len(inputs, step->found->probes, step->found->probes_size);
+        if (!g_hash_table_add(blanked, (Header *)step->file))
+            continue;
+        inputs_add(inputs, INPUT_READ, step->file->path);
+        g_variant_builder_add(&texts, "(^ay@ay)", step->file->path, blanked_text(step->file, last));
+    }
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), precompiled->file);
+    return g_variant_new("(^ay" SUBSTITUTES_TYPE ")", path, &texts);
+}
+
+void precompiled_free(Precompiled *precompiled) {
+    close(precompiled->file);
+    g_string_free(precompiled->inputs, true);
+    if (precompiled->text) {
+        g_string_free(precompiled->text, true);
+        g_hash_table_unref(precompiled->read);
+    }
+    g_free(precompiled);
+}

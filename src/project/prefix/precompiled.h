@@ -1,0 +1,24 @@
+/* A prefix that a worker has precompiled, and what its users must be told. */
+#ifndef TENURE_PROJECT_PREFIX_PRECOMPILED_H
+#define TENURE_PROJECT_PREFIX_PRECOMPILED_H
+
+#include "project/prefix/candidates.h"
+#include "project/source.h"
+
+typedef struct Precompiled Precompiled;
+
+/* The details of the job "precompile", floating. */
+GVariant *precompiled_request(const Step *last);
+
+/* From that job's answer. NULL if the prefix cannot be used. */
+Precompiled *precompiled_open(GVariant *answer);
+
+/* The details of the job "lower", floating; NULL if the prefix could change the source's meaning.
+ * Adds to `inputs` those that the job will not see. */
+GVariant *precompiled_use(Precompiled *precompiled, const Source *source, const Step *last,
+                          GString *inputs);
+
+/* Only once its users are done. */
+void precompiled_free(Precompiled *precompiled);
+
+#endif

@@ -1,0 +1,25 @@
+/* Keeps the answers of workers between runs, each with the state of the files behind it. */
+#ifndef TENURE_PROJECT_UNIT_CACHE_H
+#define TENURE_PROJECT_UNIT_CACHE_H
+
+#include "cache/inputs.h"
+#include "project/source.h"
+
+typedef struct UnitCache UnitCache;
+
+/* Open it before any source is read. With `substitutes`, it gives only the answers that they do not
+ * touch, and keeps none. */
+UnitCache *unit_cache_open(GHashTable *substitutes);
+
+/* A value of LOWERED_TYPE, or NULL. */
+GVariant *unit_cache_get(UnitCache *cache, const Source *source);
+
+/* Call it once all parsing is over: only then is it known that no file changed meanwhile.
+ * `more_inputs` are those that the answer does not list itself. */
+void unit_cache_put(UnitCache *cache, const Source *source, GVariant *answer,
+                    const GString *more_inputs);
+
+void unit_cache_close(UnitCache *cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UnitCache, unit_cache_close)
+
+#endif
