@@ -49,7 +49,7 @@ need() {
     $as_root apt-get -qq update >&2 || echo "x: going on with the package lists that are here" >&2
     # shellcheck disable=SC2086
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends \
-        -o DPkg::Lock::Timeout=300 install $missing >&2
+        -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 install $missing >/dev/null
 }
 
 # configure FOLDER [MESON OPTION...]: quiet unless it fails.
@@ -101,19 +101,22 @@ run_tests() {
     TENURE_BUILD=$root/$folder exec "$(command -v pytest-3 || echo pytest)" -q "$@"
 }
 
+# Runs every linter, so that one run shows all that there is to fix.
 lint() {
     need build test lint
-    own_files .c .h | xargs clang-format-19 --dry-run --Werror
-    own_files .sh .bash | xargs shellcheck x .ci/run
-    own_files .py | xargs flake8
-    own_files .py | grep -v '^./tests/' | xargs mypy --strict
+    status=0
+    own_files .c .h | xargs clang-format-19 --dry-run --Werror || status=1
+    own_files .sh .bash | xargs shellcheck x .ci/run || status=1
+    own_files .py | xargs flake8 || status=1
+    own_files .py | grep -v '^./tests/' | xargs mypy --strict || status=1
     configure build -Dwerror=true
     meson configure build -Dwerror=true >/dev/null
     compile build
     CC=clang-19 configure build-clang -Dwerror=true -Doptimization=0 -Ddebug=false
     compile build-clang
-    run-clang-tidy-19 -quiet -p build-clang "^$root/(src|lib|tests|examples)/" >&2
-    build/tenure check -p build src lib include
+    run-clang-tidy-19 -quiet -p build-clang "^$root/(src|lib|tests|examples)/" >&2 || status=1
+    build/tenure check -p build src lib include || status=1
+    return $status
 }
 
 command=${1:-help}

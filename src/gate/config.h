@@ -22,9 +22,9 @@ typedef struct {
     GArray *programs; /* ProgramFiles */
 } Config;
 
-/* The nearest tenure.ini in or above the folder, within its repository, or NULL. Release it with
+/* The nearest tenure.ini in or above `start`, within its repository, or NULL. Release it with
  * g_free. */
-char *config_find(const char *folder);
+char *config_find(const char *start);
 
 /* With a NULL path, the defaults. */
 Config *config_read(const char *path, GError **error);
