@@ -2,6 +2,7 @@
 subdir('heap')
 subdir('own')
 if get_option('tool')
+  subdir('front')
   subdir('report')
 endif
 subdir('cycle')

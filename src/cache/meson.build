@@ -1,1 +1,2 @@
-tool_sources += files('cache.c', 'inputs.c')
+cache_sources = files('cache.c', 'inputs.c')
+tool_sources += cache_sources

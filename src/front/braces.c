@@ -116,6 +116,7 @@ static void walk_list(const Walk *walk, const Part *whole, Node *list) {
         !is_aggregate(type_row(builder, whole->type)) ||
         (type_row(builder, whole->type)->kind == TYPE_ARRAY && fills(walk, whole, first));
     const Part *part = is_wrapped ? whole : member(walk, whole, 0);
+    uint64_t untouched = 0; /* the members from here on have no value yet */
     for (uint32_t i = 0; i < count; i++) {
         Node *value = child(builder, list, i);
         if (value->kind == NODE_DESIGNATED) {
@@ -124,7 +125,14 @@ static void walk_list(const Walk *walk, const Part *whole, Node *list) {
         }
         if (!part)
             continue;
+        const Part *top = part;
+        while (top != whole && top->outer != whole)
+            top = top->outer;
+        bool is_again = top->index < untouched;
+        untouched = MAX(untouched, top->last + 1);
         if (value->kind == CXCursor_InitListExpr) {
+            if (is_again)
+                walk->visit(part, NULL, walk->data);
             walk_list(walk, part, value);
         } else {
             const Part *inner;

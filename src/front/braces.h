@@ -17,7 +17,8 @@ typedef struct Part {
     uint64_t last;  /* above `index` for GNU's `[index ... last]` */
 } Part;
 
-/* `value` is never a list. It is a string literal when `part` is an array. */
+/* `value` is never a list. It is a string literal when `part` is an array, and NULL when a list
+ * starts the part afresh that earlier values may have gone into. */
 typedef void PartVisitor(const Part *part, Node *value, void *data);
 
 void visit_parts(Builder *builder, TypeId type, Node *initialiser, PartVisitor *visit, void *data);

@@ -183,7 +183,8 @@ static bool fold(Builder *builder, Node *node, int64_t *value) {
         return clang_folds(node, value);
     case CXCursor_CXXNullPtrLiteralExpr:
         return *value = 0, true;
-    case CXCursor_UnexposedExpr: /* offsetof, __builtin_types_compatible_p */
+    case CXCursor_GenericSelectionExpr: /* several arms have its value */
+    case CXCursor_UnexposedExpr:        /* offsetof, __builtin_types_compatible_p */
         return !node_effects(builder, node) && clang_folds(node, value);
     case CXCursor_DeclRefExpr: {
         CXCursor declaration = clang_getCursorReferenced(node->cursor);

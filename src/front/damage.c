@@ -1,7 +1,6 @@
 /* An error inside a macro counts where the macro is used. */
 #include "front/damage.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -22,12 +21,19 @@ static int compare_spots(gconstpointer first, gconstpointer second) {
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
+bool is_real_error(CXDiagnostic diagnostic) {
+    CXString text = clang_getDiagnosticSpelling(diagnostic);
+    bool is_harmless = g_str_equal(clang_getCString(text), "'malloc' attribute takes no arguments");
+    clang_disposeString(text);
+    return !is_harmless && clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
+}
+
 GArray *damage_find(CXTranslationUnit tu) {
     GArray *spots = g_array_new(false, false, sizeof(Spot));
     for (unsigned i = 0; i < clang_getNumDiagnostics(tu); i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(tu, i);
         Spot spot = spot_at(clang_getDiagnosticLocation(diagnostic));
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+        if (is_real_error(diagnostic))
             g_array_append_val(spots, spot);
         clang_disposeDiagnostic(diagnostic);
     }

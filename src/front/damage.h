@@ -8,6 +8,10 @@
 
 #include <clang-c/Index.h>
 #include <glib.h>
+#include <stdbool.h>
+
+/* False also when clang only drops an attribute that gcc accepts. */
+bool is_real_error(CXDiagnostic diagnostic);
 
 /* The places of the errors, in order. */
 GArray *damage_find(CXTranslationUnit tu);

@@ -54,11 +54,6 @@ static Operand binary(Flow *flow, Operator operation, Operand a, Operand b, Type
     return produce(flow, statement, type, wish);
 }
 
-void update_place(Flow *flow, PlaceId target, Operator operation, Operand amount) {
-    binary(flow, operation, read_place(flow, target), amount, place_type(flow, target),
-           (Wish){.place = target});
-}
-
 static Operand address_of(Flow *flow, PlaceId place, TypeId type, Wish wish) {
     if (wish.is_discarded)
         return unknown_operand(type);
@@ -146,6 +141,30 @@ static Operand convert(Flow *flow, Operand value, TypeId type, Wish wish) {
     return produce(flow, (Statement){.kind = STATEMENT_CONVERT, .a = value}, type, wish);
 }
 
+/* Most operators give the same bits in the target's type as in the type that C computes in. */
+void update_place(Flow *flow, PlaceId target, Operator operation, Operand amount) {
+    Operand old = read_place(flow, target);
+    Wish in_place = {.place = target};
+    bool divides = operation == OPERATOR_DIVIDE || operation == OPERATOR_REMAINDER;
+    bool loses_sign = type_row(flow->builder, old.type)->is_signed &&
+                      kind_of(flow, amount.type) == TYPE_INTEGER &&
+                      !type_row(flow->builder, amount.type)->is_signed;
+    if (kind_of(flow, old.type) == TYPE_BOOL) {
+        Operand result = binary(flow, operation, old, amount, amount.type, ANYWHERE);
+        binary(flow, OPERATOR_NOT_EQUAL, result, integer_operand(result.type, 0), old.type,
+               in_place);
+        return;
+    }
+    if (divides && loses_sign)
+        old = convert(flow, old, amount.type, ANYWHERE);
+    binary(flow, operation, old, amount, place_type(flow, target), in_place);
+}
+
+static bool is_bit_field(const Flow *flow, PlaceId id) {
+    const Place *place = place_row(flow->builder, id);
+    return place->kind == PLACE_FIELD && field_row(flow->builder, place->field)->bit_width;
+}
+
 static Operand lower_cast(Flow *flow, Node *node, Wish wish) {
     Builder *builder = flow->builder;
     Node *operand = last_child(builder, node);
@@ -173,7 +192,7 @@ static Operand lower_assignment(Flow *flow, Node *node, Wish wish) {
     Operator operation;
     if (operator_of(node, &operation)) {
         update_place(flow, target, operation, lower_value(flow, source));
-    } else if (wish.is_discarded ||
+    } else if (wish.is_discarded || is_bit_field(flow, target) ||
                (is_plain_local(flow, target) && !is_constant(builder, source))) {
         lower_into(flow, source, target);
     } else {

@@ -106,15 +106,18 @@ static const Scope *nearest_cleanup(const Scope *scope) {
     return scope ? scope->with_cleanup : NULL;
 }
 
+static void revive(Flow *flow, const Scope *scope, Span span) {
+    PlaceId place = local_place(flow, scope->local);
+    emit(flow, (Statement){.kind = STATEMENT_LIVE, .target = place, .span = span});
+}
+
 void enter_scope(Flow *flow, LocalId local) {
     Scope *scope = obstack_alloc(&flow->builder->nodes, sizeof *scope);
     *scope = (Scope){.outer = flow->scope, .local = local, .depth = depth_of(flow->scope) + 1};
     scope->with_cleanup =
         local_row(flow, local)->cleanup.index ? scope : nearest_cleanup(flow->scope);
     flow->scope = scope;
-    Span span = local_row(flow, local)->span;
-    emit(flow,
-         (Statement){.kind = STATEMENT_LIVE, .target = local_place(flow, local), .span = span});
+    revive(flow, scope, local_row(flow, local)->span);
 }
 
 const Scope *common_scope(const Scope *a, const Scope *b) {
@@ -166,21 +169,58 @@ void end_with_return(Flow *flow, Span span) {
     end_block(flow, (Block){.exit = EXIT_RETURN, .span = span});
 }
 
+/* Goes on in the block that ends or revives one variable on the way to `target`. False, with that
+ * block current, if no leap has needed it before. */
+static bool join_shared_step(Flow *flow, const Scope *scope, BlockId target) {
+    uint64_t key = (uint64_t)target.index << 32 | scope->local.index;
+    BlockId step = {index_map_get(&flow->shared_steps, key)};
+    if (step.index) {
+        seal(flow, (Block){.exit = EXIT_JUMP, .next = step});
+        return true;
+    }
+    step = new_block(flow);
+    index_map_put(&flow->shared_steps, key, step.index);
+    start_block(flow, step);
+    return false;
+}
+
+/* Many leaps over many variables would take quadratic space, so past its first steps a leap shares
+ * those of earlier leaps to its target, and with them their span. */
 static void fill_leap(Flow *flow, Leap pending) {
+    enum { OWN_STEPS = 64 };
     const Scope *to = draft_of(flow, pending.target)->scope;
     if (!draft_of(flow, pending.target)->is_started)
         flow_fail(flow, "it jumps to a label that is missing");
     make_current(flow, pending.block);
-    if (pending.from != to) {
-        const Scope *common = common_scope(pending.from, to);
-        Span span = node_span(flow->builder, pending.statement);
-        end_variables(flow, pending.from, common, span);
-        for (; to != common; to = to->outer) {
-            PlaceId place = local_place(flow, to->local);
-            emit(flow, (Statement){.kind = STATEMENT_LIVE, .target = place, .span = span});
-        }
+    const Scope *common = common_scope(pending.from, to);
+    Span span = pending.from == to ? (Span){0} : node_span(flow->builder, pending.statement);
+    unsigned steps = 0;
+    for (const Scope *at = pending.from; at != common; at = at->outer) {
+        if (++steps > OWN_STEPS && join_shared_step(flow, at, pending.target))
+            return;
+        end_variables(flow, at, at->outer, span);
+    }
+    g_autoptr(GPtrArray) entered = g_ptr_array_new();
+    for (; to != common; to = to->outer)
+        g_ptr_array_add(entered, (Scope *)to);
+    for (guint i = entered->len; i-- > 0;) {
+        if (++steps > OWN_STEPS && join_shared_step(flow, entered->pdata[i], pending.target))
+            return;
+        revive(flow, entered->pdata[i], span);
     }
     seal(flow, (Block){.exit = EXIT_JUMP, .next = pending.target});
+}
+
+const char *printed_function(Flow *flow) {
+    if (!flow->printed) {
+        CXPrintingPolicy policy = clang_getCursorPrintingPolicy(flow->function);
+        clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_Indentation, 0);
+        CXString printed = clang_getCursorPrettyPrinted(flow->function, policy);
+        flow->printed = g_strdup(clang_getCString(printed));
+        clang_disposeString(printed);
+        clang_PrintingPolicy_dispose(policy);
+    }
+    return flow->printed;
 }
 
 void flow_fail(Flow *flow, const char *reason) {
@@ -217,7 +257,8 @@ void flow_close(Flow *flow) {
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     IndexMap *maps[] = {&flow->local_rows, &flow->place_rows, &flow->label_blocks,
-                        &flow->for_headers};
+                        &flow->for_headers, &flow->shared_steps};
+    g_free(flow->printed);
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         index_map_clear(maps[i]);
 }

@@ -45,12 +45,17 @@ typedef struct {
     BlockId dispatch;         /* where every computed goto leads */
     Node *first_computed_goto;
     IndexMap for_headers;
+    IndexMap shared_steps; /* flow.c: blocks that long leaps have in common */
+    char *printed;
+    bool has_asm;
 } Flow;
 
 void flow_open(Flow *flow, Builder *builder, CXCursor function, SymbolId symbol);
 /* Adds the body to the unit. */
 void flow_close(Flow *flow);
 void flow_fail(Flow *flow, const char *reason);
+/* Its text with macros expanded, for what libclang shows in no other way. */
+const char *printed_function(Flow *flow);
 
 LocalId add_local(Flow *flow, Local local);
 Local *local_row(const Flow *flow, LocalId local);

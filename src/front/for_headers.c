@@ -57,13 +57,8 @@ static enum CXChildVisitResult match_loop(CXCursor cursor, G_GNUC_UNUSED CXCurso
 }
 
 static void match_loops(Flow *flow) {
-    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(flow->function);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_Indentation, 0);
-    CXString printed = clang_getCursorPrettyPrinted(flow->function, policy);
-    Matching matching = {&flow->for_headers, clang_getCString(printed), clang_getCString(printed)};
+    Matching matching = {&flow->for_headers, printed_function(flow), printed_function(flow)};
     clang_visitChildren(flow->function, match_loop, &matching);
-    clang_disposeString(printed);
-    clang_PrintingPolicy_dispose(policy);
 }
 
 unsigned for_header_parts(Flow *flow, Node *loop) {

@@ -45,11 +45,13 @@ static void store_part(const Part *part, Node *value, void *data) {
     LocalTarget *target = data;
     Flow *flow = target->flow;
     Builder *builder = flow->builder;
-    if (target->is_still_zero && is_constant(builder, value) && !value->value)
+    if (target->is_still_zero && (!value || (is_constant(builder, value) && !value->value)))
         return;
     target->is_still_zero = false;
     PlaceId first = place_of(target, part, 0);
-    if (type_row(builder, part->type)->kind == TYPE_ARRAY)
+    if (!value)
+        emit(flow, (Statement){.kind = STATEMENT_ZERO, .target = first});
+    else if (type_row(builder, part->type)->kind == TYPE_ARRAY)
         forget_contents(flow, first); /* the characters of a string */
     else
         lower_into(flow, value, first);
@@ -173,6 +175,8 @@ static void record_nested(const Part *part, Node *value, void *data) {
 }
 
 static void record_part(const Part *part, Node *value, void *data) {
+    if (!value) /* an address too many does no harm */
+        return;
     StaticTarget *target = data;
     Builder *builder = target->builder;
     Type type = *type_row(builder, part->type);

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -44,7 +45,7 @@ static void *serve(G_GNUC_UNUSED void *unused) {
         g_autoptr(GVariant) request = wire_receive(STDIN_FILENO, REQUEST_TYPE);
         g_autoptr(GVariant) reply = request ? answer(request) : NULL;
         if (!reply || !wire_send(STDIN_FILENO, reply))
-            return NULL;
+            exit(0); /* ASan cannot end a thread that LLVM has given a signal stack */
     }
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/installation.h"
 #include "front/attributes.h"
+#include "front/damage.h"
 #include "front/spans.h"
 
 enum { MOST_ERRORS_TOLD = 3 };
@@ -82,7 +83,8 @@ static bool relax(GPtrArray *flags, CXTranslationUnit tu) {
     if (complaints && drop_flags(flags, "-m", complaints))
         return true;
     return drop_flags(flags, "-march=", NULL) || drop_flags(flags, "-mcpu=", NULL) ||
-           drop_flags(flags, "-m", NULL) || drop_flags(flags, "--target=", NULL);
+           drop_flags(flags, "-m", NULL) || drop_flags(flags, "-std=", NULL) ||
+           drop_flags(flags, "--target=", NULL);
 }
 
 /* Why the file cannot be read, or NULL. */
@@ -162,7 +164,7 @@ GVariant *parsed_errors(const Parsed *parsed, const Source *source) {
     unsigned count = parsed->tu ? clang_getNumDiagnostics(parsed->tu) : 0;
     for (unsigned i = 0, told = 0; i < count && told < MOST_ERRORS_TOLD; i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(parsed->tu, i);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
+        if (is_real_error(diagnostic)) {
             add_error(&errors, diagnostic, source);
             told++;
         }

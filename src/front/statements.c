@@ -1,6 +1,8 @@
 /* One function a kind of statement. */
 #include "front/statements.h"
 
+#include <string.h>
+
 #include "front/attributes.h"
 #include "front/calls.h"
 #include "front/conditions.h"
@@ -256,22 +258,14 @@ static void leap_to_any(Flow *flow, const GArray *targets, BlockId otherwise, No
 }
 
 static void lower_asm(Flow *flow, Node *node) {
-    Builder *builder = flow->builder;
     Node *outer = enter_site(flow, node);
     lower_opaque(flow, node, (Wish){.is_discarded = true});
-    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(BlockId));
-    for (uint32_t i = 0; i < child_count(builder, node); i++) {
-        if (child(builder, node, i)->kind == CXCursor_AddrLabelExpr) {
-            BlockId target = block_named(flow, child(builder, node, i));
-            g_array_append_val(targets, target);
-        }
-    }
-    if (targets->len) {
-        BlockId next = new_block(flow);
-        leap_to_any(flow, targets, next, node);
-        start_block(flow, next);
-    }
     flow->site = outer;
+    /* libclang hides the labels, and only the printed function shows that there are any. */
+    /* libclang hides the labels, and only the printed function shows that there are any. */
+    if (!flow->has_asm && strstr(printed_function(flow), " goto ("))
+        flow_fail(flow, "it has an `asm goto`");
+    flow->has_asm = true;
 }
 
 static void lower_computed_goto(Flow *flow, Node *node) {

@@ -56,13 +56,35 @@ static unsigned classify_unexposed(Builder *builder, Node *node) {
     return CXCursor_UnexposedExpr;
 }
 
-/* Leaves as children only the arms that have the result's type. */
+/* The number or string that clang knows an expression to be, as text; or NULL. */
+static char *known_value(CXCursor expression) {
+    CXEvalResult result = clang_Cursor_Evaluate(expression);
+    if (!result)
+        return NULL;
+    CXEvalResultKind kind = clang_EvalResult_getKind(result);
+    char *text = NULL;
+    if (kind == CXEval_Int)
+        text = g_strdup_printf("%lld", clang_EvalResult_getAsLongLong(result));
+    else if (kind == CXEval_StrLiteral)
+        text = g_strdup(clang_EvalResult_getAsStr(result));
+    clang_EvalResult_dispose(result);
+    return text;
+}
+
+/* libclang does not tell which arm was chosen. This leaves as children those that have the type of
+ * the whole, and of these, those that have its value or, like it, no known value. */
 static void narrow_generic(Builder *builder, Node *node) {
     CXType result = clang_getCursorType(node->cursor);
+    g_autofree char *value = known_value(node->cursor);
     uint32_t count = child_count(builder, node), kept = 0;
-    for (uint32_t i = 1; i < count; i++)
-        if (clang_equalTypes(result, clang_getCursorType(node->children[i].cursor)))
+    for (uint32_t i = 1; i < count; i++) {
+        CXCursor arm = node->children[i].cursor;
+        if (!clang_equalTypes(result, clang_getCursorType(arm)))
+            continue;
+        g_autofree char *arm_value = known_value(arm);
+        if (g_strcmp0(value, arm_value) == 0)
             node->children[kept++] = node->children[i];
+    }
     node->child_count = kept;
 }
 

@@ -1,1 +1,2 @@
-tool_sources += files('pack.c', 'print.c')
+ir_sources = files('pack.c', 'print.c')
+tool_sources += ir_sources

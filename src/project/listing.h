@@ -28,4 +28,7 @@ bool list_database(Listing *listing, const char *path, GError **error);
 /* folders.c: named files, and the C files below named folders. The paths are absolute. */
 void list_paths(Listing *listing, char **paths);
 
+/* Whether the path is, or holds, a `.c` file that is not excluded. */
+bool has_c_files(Listing *listing, const char *path);
+
 #endif

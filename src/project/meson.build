@@ -1,11 +1,12 @@
-tool_sources += files(
+project_sources = files(
   'database.c',
+  'directives.c',
   'flags.c',
   'folders.c',
+  'guess.c',
   'listing.c',
   'loading.c',
   'prefix/candidates.c',
-  'prefix/directives.c',
   'prefix/headers.c',
   'prefix/plan.c',
   'prefix/precompiled.c',
@@ -16,3 +17,4 @@ tool_sources += files(
   'wire.c',
   'workers.c',
 )
+tool_sources += project_sources

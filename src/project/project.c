@@ -60,16 +60,15 @@ static bool covers_a_source(const Listing *listing, const char *filter) {
 /* A filter that nothing can pass would make any code look clean. */
 static void set_filters(Project *project, char **paths) {
     Listing *listing = &project->listing;
-    const ProjectInputs *inputs = listing->inputs;
     project->filters = g_new0(char *, g_strv_length(paths) + 1);
     for (size_t i = 0; paths[i]; i++) {
         project->filters[i] = path_resolve(paths[i]);
-        if (inputs->excludes && inputs->excludes(paths[i], inputs->data))
+        if (listing->inputs->substitutes) /* the files were others then */
             continue;
         const char *cause = NULL;
         if (access(paths[i], F_OK) != 0)
             cause = g_strerror(errno);
-        else if (g_str_has_suffix(paths[i], ".c") && !covers_a_source(listing, project->filters[i]))
+        else if (!covers_a_source(listing, project->filters[i]) && has_c_files(listing, paths[i]))
             cause = "it is not in the compilation database";
         if (cause)
             listing_complain(listing,

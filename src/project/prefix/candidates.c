@@ -14,12 +14,10 @@ enum {
     DEEPEST_ENTRY = 3,
     MOST_DIRECTIVES = 256,
     DEEPEST_INCLUDE = 200,
-    RARE_FLAG_USERS = 2,
 };
 
 struct Candidates {
     Headers *headers;
-    GHashTable *flag_users;
     struct obstack steps;
     bool is_counting; /* the first walk only finds how many sources use each standard header */
     unsigned visit;
@@ -160,12 +158,6 @@ static void enter(Candidates *all, const Entry *outer, Step include, const Step 
         ((Header *)g_ptr_array_steal_index(all->weighed, all->weighed->len - 1))->visit = 0;
 }
 
-static bool is_rare_flag(const Candidates *all, const Directive *directive) {
-    return directive->kind == DIRECTIVE_FLAG &&
-           GPOINTER_TO_UINT(g_hash_table_lookup(all->flag_users, directive->name)) <=
-               RARE_FLAG_USERS;
-}
-
 static void walk(Candidates *all, const Entry *entry, guint first, const Step *last, GArray *run) {
     const Header *file = entry->file;
     unsigned entered = 0;
@@ -178,7 +170,6 @@ static void walk(Candidates *all, const Entry *entry, guint first, const Step *l
         if (step.found && step.found->header->path && entered++ < HEADERS_ENTERED)
             enter(all, entry, step, last, run);
         last = flush(all, entry, last, run);
-        step.stays = !entry->outer && is_rare_flag(all, step.directive);
         last = append(all, last, step);
         for (at++; at < next; at++)
             last = append(all, last, step_for(all, file, directive_at(file, at)));
@@ -196,25 +187,13 @@ GPtrArray *candidates_of(Candidates *all, Header *source) {
     return g_steal_pointer(&all->ends);
 }
 
-static void count_flags(Candidates *all, const Header *source) {
-    for (guint i = 0; i < source->leading->len; i++) {
-        const Directive *directive = directive_at(source, i);
-        if (directive->kind != DIRECTIVE_FLAG)
-            continue;
-        guint users = GPOINTER_TO_UINT(g_hash_table_lookup(all->flag_users, directive->name));
-        g_hash_table_insert(all->flag_users, (char *)directive->name, GUINT_TO_POINTER(users + 1));
-    }
-}
-
 Candidates *candidates_new(Headers *headers, const GPtrArray *sources) {
     Candidates *all = g_new0(Candidates, 1);
     all->headers = headers;
-    all->flag_users = g_hash_table_new(g_str_hash, g_str_equal);
     all->weighed = g_ptr_array_new();
     obstack_init(&all->steps);
     all->is_counting = true;
     for (guint i = 0; i < sources->len; i++) {
-        count_flags(all, sources->pdata[i]);
         void *mark = obstack_alloc(&all->steps, 1);
         g_ptr_array_unref(candidates_of(all, sources->pdata[i]));
         obstack_free(&all->steps, mark);
@@ -224,7 +203,6 @@ Candidates *candidates_new(Headers *headers, const GPtrArray *sources) {
 }
 
 void candidates_free(Candidates *all) {
-    g_hash_table_unref(all->flag_users);
     g_ptr_array_unref(all->weighed);
     obstack_free(&all->steps, NULL);
     g_free(all);

@@ -4,8 +4,8 @@
  * still runs once. Only two things may change their order:
  *
  * - Neighbouring headers of C and POSIX, which those standards allow in any order.
- * - A header's guard, or a `#define NAME` that few sources have, stays behind while the directives
- *   after it go ahead. That is right only if no file of the prefix mentions the name.
+ * - A header's guard stays behind while the directives after it go ahead. That is right only if no
+ *   file of the prefix mentions the guard.
  *
  * So `#include "tree.h"`, where tree.h starts with `#include "common.h"`, has the prefix common.h.
  */
@@ -23,7 +23,7 @@ typedef struct Step {
     const Directive *directive;
     const Found *found; /* for an include */
     const char *text;   /* its line in the prefix; NULL if it adds none */
-    bool stays;         /* it is not blanked; for a flag, see above */
+    bool stays;         /* it is not blanked: a guard, or the include of its header */
     uint64_t key;       /* equal for prefixes with equal lines */
     size_t weight;      /* roughly, the bytes that the prefix makes clang read */
 } Step;
@@ -33,9 +33,9 @@ typedef struct Candidates Candidates;
 /* `sources` holds a Header for each. */
 Candidates *candidates_new(Headers *headers, const GPtrArray *sources);
 
-/* Of Step: where a prefix of this source can end. The steps live as long as `candidates`. */
-GPtrArray *candidates_of(Candidates *candidates, Header *source);
+/* Of Step: where a prefix of this source can end. The steps live as long as `all`. */
+GPtrArray *candidates_of(Candidates *all, Header *source);
 
-void candidates_free(Candidates *candidates);
+void candidates_free(Candidates *all);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef TENURE_PROJECT_PREFIX_HEADERS_H
 #define TENURE_PROJECT_PREFIX_HEADERS_H
 
-#include "project/prefix/directives.h"
+#include "project/directives.h"
 
 /* A source, a header of the project, or a name that leads out of the project. */
 typedef struct Header {

@@ -72,7 +72,7 @@ static bool mentions(const GString *text, const char *word) {
     return false;
 }
 
-/* Whether the prefix can run before a flag or a guard that the source has ahead of it. */
+/* Whether the prefix can run before a guard that the source has ahead of it. */
 static bool can_overtake(Precompiled *precompiled, const Source *source, const Step *last,
                          const Step *step) {
     if (!precompiled->text)
