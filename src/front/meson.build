@@ -6,9 +6,15 @@ if not llvm_config.found()
 endif
 llvm_headers = run_command(llvm_config, '--includedir', check: true).stdout().strip()
 llvm_libraries = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+# libclang does not find <stddef.h> and its like by itself, unless a distribution has patched it.
+clang_resources = llvm_libraries / 'clang' / llvm_config.version().split('.')[0]
+if not import('fs').is_dir(clang_resources / 'include')
+  clang_resources = ''
+endif
 libclang = declare_dependency(
   dependencies: cc.find_library('clang', dirs: llvm_libraries),
-  compile_args: ['-idirafter', llvm_headers],
+  compile_args: ['-idirafter', llvm_headers,
+    '-DTENURE_CLANG_RESOURCES="@0@"'.format(clang_resources)],
 )
 
 front_sources = base_sources + files(

@@ -118,6 +118,8 @@ Parsed parse(const Request *request, unsigned options) {
         g_ptr_array_add(flags, *flag);
     g_ptr_array_add(flags, "-I");
     g_ptr_array_add(flags, headers);
+    if (*TENURE_CLANG_RESOURCES)
+        g_ptr_array_add(flags, "-resource-dir=" TENURE_CLANG_RESOURCES);
     if (request->prefix) {
         g_ptr_array_add(flags, "-include-pch");
         g_ptr_array_add(flags, (char *)request->prefix);

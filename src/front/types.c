@@ -257,6 +257,18 @@ static TypeId lower_scalar(Builder *builder, CXType type) {
     return shaped(builder, row);
 }
 
+/* A scalar, or sugar that has no case of its own, such as what a newer libclang adds. */
+static TypeId lower_other(Builder *builder, CXType type) {
+    CXType canonical = clang_getCanonicalType(type);
+    if (clang_equalTypes(canonical, type))
+        return lower_scalar(builder, type);
+    CXType wrapped = clang_Type_getModifiedType(type);
+    TypeId plain = lower_type(builder, canonical);
+    if (wrapped.kind != CXType_Invalid && canonical.kind == CXType_Pointer)
+        return with_tags_of(builder, plain, lower_type(builder, wrapped));
+    return plain;
+}
+
 static TypeId lower_unqualified(Builder *builder, CXType type) {
     switch (type.kind) {
     case CXType_Typedef:
@@ -264,16 +276,6 @@ static TypeId lower_unqualified(Builder *builder, CXType type) {
                           clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type)));
     case CXType_Elaborated:
         return lower_type(builder, clang_Type_getNamedType(type));
-    case CXType_Attributed:
-    case CXType_Unexposed:
-    case CXType_Auto: {
-        CXType wrapped = clang_Type_getModifiedType(type), canonical = clang_getCanonicalType(type);
-        if (wrapped.kind != CXType_Invalid && canonical.kind == CXType_Pointer)
-            return with_tags_of(builder, lower_type(builder, canonical),
-                                lower_type(builder, wrapped));
-        return clang_equalTypes(canonical, type) ? lower_scalar(builder, type)
-                                                 : lower_type(builder, canonical);
-    }
     case CXType_BTFTagAttributed:
         return lower_tagged(builder, type);
     case CXType_Atomic:
@@ -293,7 +295,7 @@ static TypeId lower_unqualified(Builder *builder, CXType type) {
     case CXType_FunctionNoProto:
         return lower_function(builder, type);
     default:
-        return lower_scalar(builder, type);
+        return lower_other(builder, type);
     }
 }
 
