@@ -32,6 +32,11 @@
 #define tn_from(...) TN_TAG("tn_from:" #__VA_ARGS__)
 #define tn_if(condition) TN_TAG("tn_if:" TN_QUOTE(condition))
 
+/* The checker looks for the files that define such a variable. */
+#define TN_MARKER(number) TN_MARKER_NAME(number)
+#define TN_MARKER_NAME(number) tn_strict_file_##number
+#define tn_strict __attribute__((weak)) char *TN_TAG("tn_strict") TN_MARKER(__COUNTER__)
+
 enum { tn_unsafe_block_ };
 #define tn_unsafe                                                                                  \
     if (tn_unsafe_block_) {                                                                        \
@@ -41,6 +46,7 @@ enum { tn_unsafe_block_ };
 
 #define TN_TAG(text)
 #define tn_if(condition)
+#define tn_strict struct tn_strict_file_
 #define tn_unsafe
 
 /* C89 has no variadic macros: there, write `tn_from(a) tn_from(b)`. */
@@ -68,6 +74,5 @@ enum { tn_unsafe_block_ };
 #define tn_mut TN_EXCLUSIVE("tn_mut")
 #define tn_out TN_EXCLUSIVE("tn_out")
 #define tn_sink TN_EXCLUSIVE("tn_sink")
-#define tn_strict struct tn_strict_file_
 
 #endif

@@ -81,7 +81,7 @@ static uint64_t hash_place(Hasher *hasher, const Place *place) {
 }
 
 static uint64_t hash_statement(Hasher *hasher, const Statement *statement) {
-    uint64_t hash = MIX(statement->kind, statement->operation,
+    uint64_t hash = MIX(statement->kind, statement->is_unsafe, statement->operation,
                         hasher->places[statement->target.index], hash_operand(hasher, statement->a),
                         hash_operand(hasher, statement->b), hash_span(hasher, statement->span));
     for (uint32_t i = 0; i < statement->arguments.count; i++) {
@@ -92,8 +92,8 @@ static uint64_t hash_statement(Hasher *hasher, const Statement *statement) {
 }
 
 static uint64_t hash_block(Hasher *hasher, const Block *block) {
-    uint64_t hash = MIX(block->exit, block->operation, block->is_negated, block->next.index,
-                        block->otherwise.index, hash_operand(hasher, block->a),
+    uint64_t hash = MIX(block->exit, block->operation, block->is_negated, block->is_unsafe,
+                        block->next.index, block->otherwise.index, hash_operand(hasher, block->a),
                         hash_operand(hasher, block->b), hash_span(hasher, block->span));
     for (uint32_t i = 0; i < block->statements.count; i++)
         hash = MIX(hash,

@@ -36,6 +36,7 @@ static void seal(Flow *flow, Block exit) {
     Block *block = &draft_of(flow, flow->current)->block;
     exit.statements.first = block->statements.first;
     exit.statements.count = flow->statements->len - exit.statements.first;
+    exit.is_unsafe = flow->is_unsafe;
     *block = exit;
 }
 
@@ -85,6 +86,7 @@ void emit(Flow *flow, Statement statement) {
     if (!statement.span.line && flow->site)
         statement.span = node_span(flow->builder, flow->site);
     statement.is_initial = flow->is_initial;
+    statement.is_unsafe = flow->is_unsafe;
     g_array_append_val(flow->statements, statement);
 }
 

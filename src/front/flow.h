@@ -36,7 +36,7 @@ typedef struct {
     const Scope *scope;
 
     Node *site; /* statements take their span from it */
-    bool is_initial;
+    bool is_initial, is_unsafe;
 
     IndexMap local_rows, place_rows, label_blocks;
     BlockId break_to, continue_to;

@@ -109,6 +109,17 @@ static void lower_variable_declaration(Flow *flow, Node *node) {
     flow->site = outer;
 }
 
+/* `tn_unsafe` is an `if` on this constant, with the user's statement as its `else`. */
+static bool marks_unsafe(Builder *builder, Node *condition) {
+    if (condition->kind != CXCursor_DeclRefExpr)
+        return false;
+    CXString name = clang_getCursorSpelling(condition->cursor);
+    bool is_marker = g_str_equal(clang_getCString(name), "tn_unsafe_block_");
+    clang_disposeString(name);
+    builder->has_annotations |= is_marker;
+    return is_marker;
+}
+
 static void lower_if(Flow *flow, Node *node) {
     Builder *builder = flow->builder;
     const Scope *outer = flow->scope;
@@ -118,8 +129,11 @@ static void lower_if(Flow *flow, Node *node) {
     lower_scoped(flow, child(builder, node, 1));
     jump(flow, end);
     start_block(flow, no);
+    bool was_unsafe = flow->is_unsafe;
+    flow->is_unsafe |= marks_unsafe(builder, child(builder, node, 0));
     if (child_count(builder, node) > 2)
         lower_scoped(flow, child(builder, node, 2));
+    flow->is_unsafe = was_unsafe;
     start_block(flow, end);
     leave_scope(flow, outer, node);
 }

@@ -201,6 +201,7 @@ typedef struct {
     uint8_t operation;   /* Operator */
     bool is_cleanup : 1; /* a call that a `cleanup` attribute made */
     bool is_initial : 1; /* part of a declaration's initialiser */
+    bool is_unsafe : 1;  /* within `tn_unsafe` */
     PlaceId target;
     Operand a, b;
     Rows arguments; /* in Unit.arguments */
@@ -236,6 +237,7 @@ typedef struct {
     /* The text at `span` is true on the way to `otherwise`. For `if (!p)` the span is `!p` and
      * either form will do, as long as this flag tells which. */
     bool is_negated;
+    bool is_unsafe; /* the exit is within `tn_unsafe` */
     Operand a, b;
     BlockId next, otherwise;
     Rows cases; /* in Unit.cases */
