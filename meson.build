@@ -35,7 +35,7 @@ if get_option('tool') and not meson.is_subproject()
   tenure_front = executable('tenure-front', front_sources,
     include_directories: tool_headers,
     c_args: tool_args,
-    dependencies: [libclang, glib, jansson, xxhash, threads],
+    dependencies: [libclang, glib, jansson, xxhash, threads, libtenure_dep],
     install: true,
     install_dir: get_option('libexecdir') / 'tenure',
     export_dynamic: true, # see src/front/watch.c

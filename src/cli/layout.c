@@ -4,17 +4,20 @@
 
 #include "cli/commands.h"
 #include "layout/engine/order.h"
+#include "layout/fix/fix.h"
 #include "layout/memory/memory.h"
 #include "layout/readers.h"
 #include "layout/views/views.h"
 
-enum { DEFAULT_TOP = 10, DEFAULT_CACHE_LINE = 64, FEW_TYPES = 100 };
+enum { DEFAULT_TOP = 10, DEFAULT_CACHE_LINE = 64, FEW_TYPES = 100, DEFAULT_STACK = 8 << 20 };
 
 typedef struct {
     char **inputs, **patterns;
-    char *format, *repr, *target, *function;
+    char *format, *repr, *target, *function, *database;
+    char **flags; /* for the compiler: the rest of the command line, not owned */
+    gint64 stack_size;
     int top, cache_line;
-    gboolean all, diff, memory;
+    gboolean all, diff, memory, fix, write, private_headers;
 } Options;
 
 static void options_clear(Options *options) {
@@ -24,6 +27,7 @@ static void options_clear(Options *options) {
     g_free(options->repr);
     g_free(options->target);
     g_free(options->function);
+    g_free(options->database);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
@@ -64,13 +68,19 @@ static bool check_options(const Options *options, GError **error) {
     if (options->cache_line < 16 || options->cache_line > 256 ||
         !is_power_of_two(options->cache_line))
         return layout_fail(error, "--cache-line needs a power of two from 16 to 256");
-    if (options->diff + options->memory > 1)
-        return layout_fail(error, "give only one of --diff and --memory");
+    if (options->diff + options->memory + options->fix > 1)
+        return layout_fail(error, "give only one of --diff, --memory and --fix");
+    if ((options->write || options->private_headers) && !options->fix)
+        return layout_fail(error, "--write and --private-headers go with --fix");
+    if (options->fix && (options->format || options->repr))
+        return layout_fail(error, "--fix takes neither --format nor --repr");
+    if (options->stack_size < 1)
+        return layout_fail(error, "--stack needs a number of bytes above 0");
     if ((options->diff || options->memory) && format_index(options) > 1)
         return layout_fail(error, "--diff and --memory write text or json");
-    if (options->diff && inputs != 2)
+    if (options->diff && (inputs != 2 || options->database))
         return layout_fail(error, "--diff needs two inputs, the old and the new");
-    return inputs ||
+    return inputs || options->database ||
            layout_fail(error, "name a binary, C source or a .rs file; see `tenure layout --help`");
 }
 
@@ -89,26 +99,79 @@ static bool parse_options(int argc, char **argv, Options *options, GError **erro
          "TRIPLE"},
         {"cache-line", 0, 0, G_OPTION_ARG_INT, &options->cache_line,
          "The size of a cache line (64)", "BYTES"},
+        {"project", 'p', 0, G_OPTION_ARG_FILENAME, &options->database,
+         "Read the sources of this compilation database", "DIR|DATABASE"},
+        {"fix", 0, 0, G_OPTION_ARG_NONE, &options->fix,
+         "Show a diff that reorders the fields of C structs", NULL},
+        {"write", 0, 0, G_OPTION_ARG_NONE, &options->write, "With --fix: change the files", NULL},
+        {"private-headers", 0, 0, G_OPTION_ARG_NONE, &options->private_headers,
+         "With --fix: take no header for an installed one", NULL},
         {"diff", 0, 0, G_OPTION_ARG_NONE, &options->diff,
          "Compare two inputs, and exit with 1 if a layout changed", NULL},
         {"memory", 0, 0, G_OPTION_ARG_NONE, &options->memory, "Show static data and stack use",
          NULL},
         {"function", 0, 0, G_OPTION_ARG_FILENAME, &options->function,
          "With --memory: show where this function's locals live", "NAME"},
+        {"stack", 0, 0, G_OPTION_ARG_INT64, &options->stack_size,
+         "With --memory: the size of the stack (8388608)", "BYTES"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs, NULL, NULL},
         G_OPTION_ENTRY_NULL,
     };
     g_set_prgname("tenure layout");
-    g_autoptr(GOptionContext) context = g_option_context_new("INPUT...");
+    g_autoptr(GOptionContext) context = g_option_context_new("INPUT... [-- COMPILER FLAGS]");
     g_option_context_set_summary(
         context, "Shows where the bytes of each type go, and how to get the padding back.\n"
-                 "An input is a binary with debug information, a .rs file, or saved JSON.");
+                 "An input is a binary with debug information, C source or a folder of it,\n"
+                 "a compilation database, a .rs file, or saved JSON.");
     g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse(context, &argc, &argv, error))
+    int own = 1;
+    while (own < argc && strcmp(argv[own], "--") != 0)
+        own++;
+    options->flags = argv + own + (own < argc);
+    g_autofree char **words = g_memdup2(argv, (argc + 1) * sizeof *argv);
+    if (!g_option_context_parse(context, &own, &words, error))
         return false;
     options->memory |= options->function != NULL;
     drop_keywords(options->patterns);
     return check_options(options, error);
+}
+
+/* The inputs of one side of the command, sorted by who reads them. */
+typedef struct {
+    Project *project; /* all the C; NULL when there is none */
+    GPtrArray *c_paths, *others;
+} Sorted;
+
+static void sorted_clear(Sorted *sorted) {
+    g_clear_pointer(&sorted->project, project_free);
+    g_ptr_array_unref(sorted->c_paths);
+    g_ptr_array_unref(sorted->others);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sorted, sorted_clear)
+
+static Sorted sort_inputs(char **inputs, const Options *options, GError **error) {
+    Sorted sorted = {NULL, g_ptr_array_new_null_terminated(1, NULL, true), g_ptr_array_new()};
+    const char *database = options->database;
+    for (; inputs && *inputs; inputs++) {
+        if (!database && g_str_has_suffix(*inputs, "compile_commands.json"))
+            database = *inputs;
+        else
+            g_ptr_array_add(is_c_input(*inputs) ? sorted.c_paths : sorted.others, *inputs);
+    }
+    if (!database && !sorted.c_paths->len)
+        return sorted;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)options->flags);
+    if (options->target)
+        g_strv_builder_add_many(builder, "--target", options->target, NULL);
+    g_auto(GStrv) flags = g_strv_builder_end(builder);
+    sorted.project =
+        project_open(&(ProjectInputs){.database = database,
+                                      .paths = (const char *const *)sorted.c_paths->pdata,
+                                      .flags = (const char *const *)flags,
+                                      .keeps_code_flags = options->memory},
+                     error);
+    return sorted;
 }
 
 static bool read_saved(Catalog *catalog, const char *path, GError **error) {
@@ -166,8 +229,11 @@ static bool has_match(const Catalog *catalog, const char *pattern) {
 }
 
 static int load(Catalog *catalog, char **inputs, const Options *options, GError **error) {
-    for (char **input = inputs; *input; input++)
-        if (!read_input(catalog, *input, options, error))
+    g_auto(Sorted) sorted = sort_inputs(inputs, options, error);
+    if (*error || (sorted.project && !read_c_sources(catalog, sorted.project, error)))
+        return EXIT_TROUBLE;
+    for (guint i = 0; i < sorted.others->len; i++)
+        if (!read_input(catalog, sorted.others->pdata[i], options, error))
             return EXIT_TROUBLE;
     if (options->repr && !apply_repr(catalog, options, error))
         return EXIT_TROUBLE;
@@ -180,7 +246,7 @@ static int load(Catalog *catalog, char **inputs, const Options *options, GError 
         }
     }
     if (!catalog->types->len && !is_partial)
-        layout_fail(error, "no type was found in %s", *inputs);
+        layout_fail(error, "no type was found in %s", inputs ? *inputs : options->database);
     return is_partial || *error ? EXIT_TROUBLE : EXIT_CLEAN;
 }
 
@@ -210,14 +276,35 @@ static int show_difference(const Options *options, GError **error) {
     return view_difference(old, new, wants_json(options), stdout) ? EXIT_FINDINGS : EXIT_CLEAN;
 }
 
-static int show_memory(const Options *options, GError **error) {
+static int fix(const Options *options, GError **error) {
+    g_auto(Sorted) sorted = sort_inputs(options->inputs, options, error);
+    if (sorted.others->len)
+        layout_fail(error, "--fix changes C source, which %s is not",
+                    (char *)sorted.others->pdata[0]);
+    FixOptions wishes = {options->patterns, (char **)sorted.c_paths->pdata, options->write,
+                         options->private_headers};
+    return !*error && fix_sources(sorted.project, &wishes, error) ? EXIT_CLEAN : EXIT_TROUBLE;
+}
+
+static bool measure_memory(const Options *options, json_t *report, GError **error) {
     g_autoptr(Catalog) texts = catalog_new(NULL);
-    json_auto_t *report = json_pack("{si}", "version", LAYOUT_JSON_VERSION);
-    if (options->inputs[1]) {
+    g_auto(Sorted) sorted = sort_inputs(options->inputs, options, error);
+    if (sorted.others->len > 1)
         layout_fail(error, "--memory reads one binary at a time");
-        return EXIT_TROUBLE;
-    }
-    if (!memory_of_binary(texts, options->inputs[0], options->function, report, error))
+    if (options->function && !sorted.others->len)
+        layout_fail(error, "--function needs a binary built with -g");
+    if (*error || (sorted.others->len && !memory_of_binary(texts, sorted.others->pdata[0],
+                                                           options->function, report, error)))
+        return false;
+    g_autoptr(GPtrArray) graphs = sorted.project ? call_graphs_of(sorted.project, error) : NULL;
+    if (graphs && !memory_of_calls(texts, graphs, options->stack_size, report))
+        layout_fail(error, "these sources define no function");
+    return !*error;
+}
+
+static int show_memory(const Options *options, GError **error) {
+    json_auto_t *report = json_pack("{si}", "version", LAYOUT_JSON_VERSION);
+    if (!measure_memory(options, report, error))
         return EXIT_TROUBLE;
     if (wants_json(options)) {
         json_dumpf(report, stdout, JSON_INDENT(1));
@@ -229,12 +316,14 @@ static int show_memory(const Options *options, GError **error) {
 }
 
 int command_layout(int argc, char **argv) {
-    g_auto(Options) options = {.top = DEFAULT_TOP, .cache_line = DEFAULT_CACHE_LINE};
+    g_auto(Options) options = {
+        .top = DEFAULT_TOP, .cache_line = DEFAULT_CACHE_LINE, .stack_size = DEFAULT_STACK};
     g_autoptr(GError) error = NULL;
     int status = EXIT_TROUBLE;
     if (parse_options(argc, argv, &options, &error))
         status = (options.diff     ? show_difference
                   : options.memory ? show_memory
+                  : options.fix    ? fix
                                    : show_types)(&options, &error);
     if (fflush(stdout) || ferror(stdout))
         layout_fail(&error, "cannot write the output: %s", g_strerror(errno));

@@ -11,4 +11,8 @@ GVariant *answer_lower(const Request *request);
 /* Its details are the text of the prefix. */
 GVariant *answer_precompile(const Request *request);
 
+/* For `tenure layout`. Its details are the names of the types wanted, and whether their uses are.
+ */
+GVariant *answer_survey(const Request *request);
+
 #endif

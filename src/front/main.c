@@ -22,6 +22,7 @@ static const struct {
 } JOBS[] = {
     {"lower", answer_lower},
     {"precompile", answer_precompile},
+    {"survey", answer_survey},
 };
 
 static GVariant *answer(GVariant *message) {

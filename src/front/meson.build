@@ -17,10 +17,11 @@ libclang = declare_dependency(
     '-DTENURE_CLANG_RESOURCES="@0@"'.format(clang_resources)],
 )
 
-front_sources = base_sources + files(
+front_sources = base_sources + layout_model_sources + files(
   '../ir/pack.c',
   '../project/source.c',
   '../project/wire.c',
+  '../report/display.c',
   'atomics.c',
   'attributes.c',
   'braces.c',
@@ -34,6 +35,12 @@ front_sources = base_sources + files(
   'flow.c',
   'for_headers.c',
   'initialisers.c',
+  'layout/flows.c',
+  'layout/initialisers.c',
+  'layout/job.c',
+  'layout/records.c',
+  'layout/survey.c',
+  'layout/uses.c',
   'main.c',
   'jobs.c',
   'lower.c',

@@ -16,4 +16,7 @@ bool read_rust(Catalog *catalog, const char *path, const Target *target, GError 
 /* What `--format json` wrote. `origin` names it in messages. */
 bool read_json(Catalog *catalog, const json_t *document, const char *origin, GError **error);
 
+/* One element of its `types`, which is not listed. NULL if it is malformed. */
+Layout *read_json_type(Catalog *catalog, json_t *object);
+
 #endif

@@ -136,6 +136,11 @@ static bool load_type(Loader *loader, json_t *object, Layout *type) {
     return load_fields(loader, fields, &type->fields) && load_variants(loader, variants, type);
 }
 
+Layout *read_json_type(Catalog *catalog, json_t *object) {
+    Layout *type = catalog_allocate(catalog, 1, sizeof *type);
+    return load_type(&(Loader){.catalog = catalog}, object, type) ? type : NULL;
+}
+
 bool read_json(Catalog *catalog, const json_t *document, const char *origin, GError **error) {
     const json_t *types = json_object_get(document, "types");
     json_int_t version = json_integer_value(json_object_get(document, "version"));

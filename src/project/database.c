@@ -55,7 +55,9 @@ static void read_entry(Reader *reader, const json_t *entry) {
     g_autofree char *path = path_tidy(file, folder);
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) words = command_words(entry, &error);
-    g_auto(Flags) flags = {.kept = g_ptr_array_new_with_free_func(g_free), .folder = folder};
+    g_auto(Flags) flags = {.kept = g_ptr_array_new_with_free_func(g_free),
+                           .folder = folder,
+                           .keeps_code_flags = reader->listing->inputs->keeps_code_flags};
     bool is_read = words && flags_add_command(&flags, (const char *const *)words, &error);
     if (flags.language ? !g_str_equal(flags.language, "c") : !g_str_has_suffix(path, ".c"))
         return;

@@ -66,6 +66,12 @@ static bool changes_meaning(const char *flag) {
     return g_str_has_prefix(flag, "-std=") || g_strv_contains(whole, flag);
 }
 
+static bool shapes_frames(const char *flag) {
+    return g_regex_match_simple("^-O|^-f(no-)?(omit-frame-pointer|stack-protector|inline|optimize-"
+                                "sibling-calls|conserve-stack|sanitize=)",
+                                flag, G_REGEX_RAW, 0);
+}
+
 static void keep(Flags *flags, const char *name, const char *value) {
     g_ptr_array_add(flags->kept, g_strconcat(name, value, NULL));
 }
@@ -101,7 +107,7 @@ static unsigned add_flag(Flags *flags, char **words) {
                    is_apart ? words[1] : value);
         return 1 + is_apart;
     }
-    if (changes_meaning(words[0]))
+    if (changes_meaning(words[0]) || (flags->keeps_code_flags && shapes_frames(words[0])))
         keep(flags, words[0], NULL);
     return 1;
 }

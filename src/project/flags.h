@@ -13,6 +13,7 @@ typedef struct {
     GPtrArray *kept;    /* of strings; paths in them are absolute */
     const char *folder; /* where relative paths start */
     char *language;     /* what `-x` named, or NULL */
+    bool keeps_code_flags;
 } Flags;
 
 /* Adds flags as a user gives them. It fails only for a response file that cannot be read. */

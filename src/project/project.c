@@ -88,7 +88,9 @@ static bool list_sources(Project *project, const ProjectInputs *inputs, GError *
         g_autofree char *named = *path;
         *path = path_tidy(named, here);
     }
-    g_auto(Flags) flags = {.kept = g_ptr_array_ref(listing->user_flags), .folder = here};
+    g_auto(Flags) flags = {.kept = g_ptr_array_ref(listing->user_flags),
+                           .folder = here,
+                           .keeps_code_flags = inputs->keeps_code_flags};
     if (!flags_add(&flags, inputs->flags, error) ||
         !choose_database(project, inputs->database, paths, error))
         return false;

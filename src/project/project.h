@@ -26,6 +26,7 @@ typedef struct {
     void *data;
     /* From absolute paths to the GBytes to read in their place. It may be NULL. */
     GHashTable *substitutes;
+    bool keeps_code_flags; /* -O and its like too, for a caller that compiles the sources */
 } ProjectInputs;
 
 typedef struct {

@@ -1,6 +1,8 @@
 """--memory: static data, stack frames and locals."""
+import json
+
 import pytest
-from layout_support import COMPILERS, INPUTS, refused, report, run
+from layout_support import COMPILERS, INPUTS, compile_text, refused, report, run
 
 PROGRAM = """
 #include <alloca.h>
@@ -89,3 +91,49 @@ def test_cpp_names_are_readable(tenure, tmp_path):
 def test_what_cannot_be_shown(tenure, tmp_path):
     refused(tenure("layout", "--function", "absent", build(tmp_path, "gcc")), "`absent`")
     refused(tenure("layout", "--memory", build(tmp_path, "gcc", "-g0")), "-g")
+
+
+CALLS = {
+    "main.c": """void middle(void); int even(int); void (*hook)(void);
+        static void leaf(void) { volatile char small[16]; small[0] = 0; }
+        int main(int n, char **v) { leaf(); hook(); middle(); return even(n); }""",
+    "other.c": """int puts(const char *);
+        static __attribute__((noinline)) void leaf(void) { char big[4000] = ""; puts(big); }
+        void middle(void) { char some[100] = ""; leaf(); puts(some); }
+        int odd(int n);
+        int even(int n) { volatile char pad[200]; return n ? odd(n - 1) + pad[0] : 1; }""",
+    "odd.c": "int even(int); int odd(int n) { return n ? even(n - 1) * 3 : 0; }"}
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_call_chains_and_recursions(tenure, tmp_path, level):
+    frames = {}
+    for name, text in CALLS.items():
+        usage = compile_text(tmp_path, name, text, level, "-fstack-usage").with_suffix(".su")
+        for line in usage.read_text().splitlines():
+            frames[line.split("\t")[0].rpartition(":")[2]] = int(line.split("\t")[1])
+    (tmp_path / "compile_commands.json").write_text(json.dumps([
+        {"directory": str(tmp_path), "file": name, "command": f"cc {level} -MD -c {name}"}
+        for name in CALLS]))
+    files = sorted(tmp_path.iterdir())
+    memory = report(tenure, "--memory", "-p", ".", "--stack", 65536)
+    assert sorted(tmp_path.iterdir()) == files
+
+    chain = memory["deepest_chain"]
+    assert [frame["name"] for frame in chain["frames"]] == ["main", "middle", "leaf"]
+    assert chain["size"] == frames["main"] + frames["middle"] + frames["leaf"]
+    [recursion] = memory["recursions"]
+    assert sorted(recursion["cycle"]) == ["even", "odd"]
+    assert recursion["turns"] == 65536 // (frames["even"] + frames["odd"])
+    assert (memory["indirect_callers"], memory["outside_functions"]) == (["main"], ["puts"])
+    text = tenure("layout", "--memory", "-p", ".", "other.o").stdout
+    assert all(title in text for title in ["Sections", "Deepest call chain", "overflows after"])
+
+
+def test_call_chains_that_cannot_be_found(tenure, tmp_path):
+    (tmp_path / "bad.c").write_text("int x = ;")
+    (tmp_path / "data.c").write_text("int x;")
+    refused(tenure("layout", "--memory", "bad.c"), "cannot compile", "bad.c:1")
+    refused(tenure("layout", "--memory", "data.c"), "no function")
+    refused(tenure("layout", "--memory", "data.c", "--target", "no-such"), "no-such-gcc")
+    refused(tenure("layout", "--function", "f", "data.c"), "binary")

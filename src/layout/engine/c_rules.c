@@ -58,7 +58,8 @@ static bool try_packing(const Inference *inference, uint64_t limit, bool each_al
         if (each_alone && !field->is_bit_field &&
             field->align > largest_power_dividing(field_offset(field)))
             field->align = 1;
-        align = MAX(align, field->align);
+        if (!field->is_bit_field || *field->name)
+            align = MAX(align, field->align);
     }
     type->shape.align = inference->stated_align ? inference->stated_align : align;
     return align <= type->shape.align && c_rules_explain(type);
@@ -72,7 +73,8 @@ void c_infer_packing(Layout *type, uint64_t stated_align) {
         natural = MAX(natural, type->fields.items[i].shape.align);
     }
     Inference inference = {type, stated, stated_align};
-    if (try_packing(&inference, UINT64_MAX, false))
+    bool is_known_packed = type->is_packed;
+    if (!is_known_packed && try_packing(&inference, UINT64_MAX, false))
         return;
     type->is_packed = true;
     for (uint64_t limit = natural; limit; limit /= 2)
@@ -80,5 +82,5 @@ void c_infer_packing(Layout *type, uint64_t stated_align) {
             return;
     if (try_packing(&inference, largest_power_dividing(type->shape.size), true))
         return;
-    type->is_packed = type->shape.align < natural;
+    type->is_packed = is_known_packed || type->shape.align < natural;
 }

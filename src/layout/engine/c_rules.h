@@ -35,7 +35,8 @@ uint64_t c_size_in_order(const Layout *type, const uint32_t *order);
 bool c_rules_explain(const Layout *type);
 
 /* Sets the alignment of the type and of its fields from their offsets, for inputs that do not
- * record packing. Takes the loosest packing that explains them. A `stated_align` of 0 is unknown.
+ * record packing. Takes the loosest packing that explains them. A `stated_align` of 0 is unknown,
+ * and so is a field's `align` of 0.
  */
 void c_infer_packing(Layout *type, uint64_t stated_align);
 

@@ -22,11 +22,18 @@ static void note_number(json_t *changes, const char *prefix, const char *what, u
         note(changes, "%s%s %" PRIu64 " -> %" PRIu64, prefix, what, old, new);
 }
 
+/* Only source shows these, and what they do shows in the places of the others. */
+static bool is_filler(const LayoutField *field) {
+    return field->is_bit_field && !*field->name;
+}
+
 /* Keys the fields by name; those that share one, or have none, are numbered. */
 static GHashTable *index_fields(Fields fields, GPtrArray *keys) {
     GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t i = 0; i < fields.count; i++) {
-        const char *name = *fields.items[i].name ? fields.items[i].name : "(unnamed)";
+        const char *name = *fields.items[i].name         ? fields.items[i].name
+                           : is_filler(&fields.items[i]) ? "(filler)"
+                                                         : "(unnamed)";
         char *key = g_strdup(name);
         for (unsigned repeat = 2; g_hash_table_contains(index, key); repeat++) {
             g_free(key);
@@ -55,12 +62,14 @@ static void compare_fields(json_t *changes, const char *prefix, Fields old, Fiel
     g_autoptr(GHashTable) old_index = index_fields(old, old_keys);
     g_autoptr(GHashTable) new_index = index_fields(new, new_keys);
     for (uint32_t i = 0; i < old.count; i++)
-        if (!g_hash_table_contains(new_index, old_keys->pdata[i]))
+        if (!is_filler(&old.items[i]) && !g_hash_table_contains(new_index, old_keys->pdata[i]))
             note(changes, "%s%s: removed from offset %s", prefix, (char *)old_keys->pdata[i],
                  offset_of(&old.items[i]).text);
     for (uint32_t i = 0; i < new.count; i++) {
         const char *key = new_keys->pdata[i];
         const LayoutField *was = g_hash_table_lookup(old_index, key), *is = &new.items[i];
+        if (is_filler(is))
+            continue;
         if (!was) {
             note(changes, "%s%s: added at offset %s, size %s", prefix, key, offset_of(is).text,
                  size_of(is).text);

@@ -1,0 +1,306 @@
+/* Picks the structs to reorder, tries the result on the compiler, and reports. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/paths.h"
+#include "layout/fix/plan.h"
+#include "layout/readers.h"
+
+const char *plan_text(Plan *plan, const char *path, size_t *size) {
+    GBytes *bytes = g_hash_table_lookup(plan->contents, path);
+    if (!bytes) {
+        char *text;
+        bytes = g_file_get_contents(path, &text, size, NULL) ? g_bytes_new_take(text, *size + 1)
+                                                             : g_bytes_new("", 1);
+        g_hash_table_insert(plan->contents, g_strdup(path), bytes);
+    }
+    *size = g_bytes_get_size(bytes) - 1;
+    return g_bytes_get_data(bytes, NULL);
+}
+
+const GPtrArray *plan_facts(GHashTable *index, const char *type) {
+    static const GPtrArray none;
+    const GPtrArray *facts = g_hash_table_lookup(index, type);
+    return facts ? facts : &none;
+}
+
+const char *plan_short_path(Plan *plan, const char *path) {
+    g_autofree char *here = path_resolve(".");
+    const char *below = path_below(here, path);
+    return catalog_text(plan->catalog, below ? below : path);
+}
+
+static void file_fact(GHashTable *index, const char *type, Fact *fact) {
+    if (!g_hash_table_contains(index, type))
+        g_hash_table_insert(index, (char *)type, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(index, type), fact);
+}
+
+/* The facts point into the survey. */
+static void load_facts(Plan *plan, const json_t *facts) {
+    g_array_set_size(plan->facts, json_array_size(facts));
+    for (guint i = 0; i < plan->facts->len; i++) {
+        Fact *fact = &g_array_index(plan->facts, Fact, i);
+        json_unpack(json_array_get(facts, i), "[isssii]", &fact->kind, &fact->type, &fact->detail,
+                    &fact->file, &fact->offset, &fact->line);
+        file_fact(plan->facts_by_type, fact->type, fact);
+        if (fact->kind == FACT_CONTAINS || fact->kind == FACT_CARRIES)
+            file_fact(plan->holders, fact->detail, fact);
+        else if (fact->kind == FACT_DEFINED)
+            g_hash_table_add(plan->defined, (char *)fact->detail);
+        else if (fact->kind == FACT_FILE)
+            g_hash_table_add(plan->parsed, (char *)fact->file);
+    }
+}
+
+static bool is_asked_for(const Plan *plan, const char *name) {
+    const GPtrArray *facts = plan_facts(plan->facts_by_type, name);
+    for (char **pattern = plan->options->patterns; pattern && *pattern; pattern++) {
+        for (guint i = 0; i < facts->len; i++)
+            if (fact_at(facts, i)->kind == FACT_ALIAS &&
+                name_matches(*pattern, fact_at(facts, i)->detail))
+                return true;
+        if (name_matches(*pattern, name))
+            return true;
+    }
+    return !plan->options->patterns;
+}
+
+/* Returns how many structs were asked for, whether or not they could be smaller. */
+static guint load_definitions(Plan *plan, const json_t *definitions) {
+    g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    guint asked_for = 0;
+    for (size_t i = 0; i < json_array_size(definitions); i++) {
+        const json_t *definition = json_array_get(definitions, i);
+        Layout *layout = read_json_type(plan->catalog, json_object_get(definition, "layout"));
+        size_t offset = json_integer_value(json_object_get(definition, "offset"));
+        if (!layout)
+            continue;
+        g_ptr_array_add(plan->layouts, layout);
+        if (!is_asked_for(plan, layout->name) ||
+            !g_hash_table_add(sites, g_strdup_printf("%s %zu", layout->file, offset)))
+            continue;
+        asked_for++;
+        order_find_best_size(layout);
+        if (layout->best_size == layout->shape.size)
+            continue;
+        Candidate *candidate = catalog_allocate(plan->catalog, 1, sizeof *candidate);
+        *candidate = (Candidate){.layout = *layout,
+                                 .offset = offset,
+                                 .field_offsets = json_object_get(definition, "fields")};
+        g_ptr_array_add(plan->candidates, candidate);
+    }
+    return asked_for;
+}
+
+static int compare_places(gconstpointer left, gconstpointer right) {
+    const Candidate *a = *(Candidate *const *)left, *b = *(Candidate *const *)right;
+    int by_file = strcmp(a->layout.file, b->layout.file);
+    return by_file ? by_file : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* The body is rewritten with all its fields, the pinned ones too. */
+static Order order_of_all_fields(const Layout *layout) {
+    Order order = order_with_fewest_moves(layout, EFFORT_THOROUGH);
+    order.fields = g_renew(uint32_t, order.fields, layout->fields.count);
+    memmove(order.fields + layout->inherited_count, order.fields,
+            order.count * sizeof *order.fields);
+    for (uint32_t i = 0; i < layout->inherited_count; i++)
+        order.fields[i] = i;
+    order.count = layout->fields.count;
+    return order;
+}
+
+static const char *prepare(Plan *plan, Candidate *candidate) {
+    Layout *layout = &candidate->layout;
+    const char *reason = why_not_writable(plan, layout->file);
+    if (reason)
+        return catalog_format(plan->catalog, "is defined in %s", reason);
+    if ((reason = find_hazard(plan, layout)))
+        return reason;
+    size_t size;
+    const char *text = plan_text(plan, layout->file, &size);
+    g_autofree size_t *offsets = g_new(size_t, layout->fields.count);
+    for (uint32_t i = 0; i < layout->fields.count; i++) {
+        offsets[i] = json_integer_value(json_array_get(candidate->field_offsets, i));
+        if (offsets[i] >= size || offsets[i] < candidate->offset)
+            return catalog_format(plan->catalog,
+                                  "has a field, `%s`, that a macro or an include declares",
+                                  layout->fields.items[i].name);
+    }
+    pin_fields(plan, layout, &reason);
+    order_find_best_size(layout);
+    if (layout->best_size == layout->shape.size)
+        return reason;
+    candidate->order = order_of_all_fields(layout);
+    return body_reorder(text, candidate->offset, offsets, &candidate->order, &candidate->edit);
+}
+
+static void prepare_all(Plan *plan) {
+    g_ptr_array_sort(plan->candidates, compare_places);
+    const Candidate *previous = NULL;
+    for (guint i = 0; i < plan->candidates->len; i++) {
+        Candidate *candidate = plan->candidates->pdata[i];
+        if (previous && !strcmp(previous->layout.file, candidate->layout.file) &&
+            candidate->offset < previous->edit.end)
+            candidate->refusal = catalog_format(
+                plan->catalog, "is defined inside `%s`, which is reordered first; run --fix again",
+                previous->layout.name);
+        else
+            candidate->refusal = prepare(plan, candidate);
+        if (!candidate->refusal)
+            previous = candidate;
+    }
+}
+
+static uint64_t size_after(const Catalog *changed, const Candidate *candidate) {
+    for (guint i = 0; i < changed->types->len; i++) {
+        const Layout *layout = changed->types->pdata[i];
+        bool matches = layout->fields.count == candidate->order.count &&
+                       (type_is_anonymous(layout) || !strcmp(layout->name, candidate->layout.name));
+        for (uint32_t j = 0; matches && j < layout->fields.count; j++)
+            matches = !strcmp(layout->fields.items[j].name,
+                              candidate->layout.fields.items[candidate->order.fields[j]].name);
+        if (matches)
+            return layout->shape.size;
+    }
+    return UINT64_MAX;
+}
+
+static json_t *try_draft(Plan *plan, const Candidate *only, const char *source) {
+    g_autoptr(GHashTable) draft = draft_new(plan, only);
+    return survey_project(plan->project, &(SurveyRequest){.substitutes = draft, .only = source});
+}
+
+static const char *first_problem(json_t *survey) {
+    return json_string_value(
+        json_object_iter_value(json_object_iter(json_object_get(survey, "problems"))));
+}
+
+/* Tries each change by itself on the first source that broke. */
+static bool refuse_culprits(Plan *plan, json_t *survey, GError **error) {
+    const char *broken =
+        json_object_iter_key(json_object_iter(json_object_get(survey, "problems")));
+    bool found = false;
+    for (guint i = 0; i < plan->candidates->len; i++) {
+        Candidate *candidate = plan->candidates->pdata[i];
+        json_auto_t *alone = candidate->refusal ? NULL : try_draft(plan, candidate, broken);
+        if (first_problem(alone)) {
+            candidate->refusal = catalog_format(
+                plan->catalog, "would not compile when reordered: %s", first_problem(alone));
+            found = true;
+        }
+    }
+    return found ||
+           layout_fail(error, "the changes together would not compile (%s); pick fewer with --type",
+                       first_problem(survey));
+}
+
+/* Returns whether every change made its struct smaller. */
+static bool measure_changes(Plan *plan, const json_t *survey) {
+    g_autoptr(Catalog) changed = catalog_new(NULL);
+    read_json(changed, survey, "tenure-front", NULL);
+    bool all_gain = true;
+    for (guint i = 0; i < plan->candidates->len; i++) {
+        Candidate *candidate = plan->candidates->pdata[i];
+        if (!candidate->refusal && (candidate->new_size = size_after(changed, candidate)) >=
+                                       candidate->layout.shape.size) {
+            candidate->refusal = "would not be smaller when compiled";
+            all_gain = false;
+        }
+    }
+    return all_gain;
+}
+
+static guint count_changes(const Plan *plan) {
+    guint count = 0;
+    for (guint i = 0; i < plan->candidates->len; i++)
+        count += !((const Candidate *)plan->candidates->pdata[i])->refusal;
+    return count;
+}
+
+/* Each round either ends the search or refuses at least one more struct. */
+static bool verify(Plan *plan, GError **error) {
+    while (count_changes(plan)) {
+        json_auto_t *survey = try_draft(plan, NULL, NULL);
+        if (first_problem(survey) && !refuse_culprits(plan, survey, error))
+            return false;
+        if (!first_problem(survey) && measure_changes(plan, survey))
+            break;
+    }
+    return true;
+}
+
+static void report(Plan *plan) {
+    uint64_t gain = 0;
+    for (guint i = 0; i < plan->candidates->len; i++) {
+        const Candidate *candidate = plan->candidates->pdata[i];
+        const Layout *layout = &candidate->layout;
+        fprintf(stderr, "%s:%u: ", plan_short_path(plan, layout->file), layout->line);
+        if (candidate->refusal) {
+            fprintf(stderr, "refused `%s`: it %s\n", layout->name, candidate->refusal);
+            continue;
+        }
+        fprintf(stderr, "reordered `%s`: %" PRIu64 " -> %" PRIu64 " bytes, %u moved\n",
+                layout->name, layout->shape.size, candidate->new_size,
+                candidate->order.moved_count);
+        gain += layout->shape.size - candidate->new_size;
+    }
+    guint changes = count_changes(plan);
+    if (!plan->candidates->len)
+        fputs("No struct would be smaller in another order.\n", stderr);
+    else
+        fprintf(stderr, "%u reordered, gaining %" PRIu64 " bytes; %u refused.%s\n", changes, gain,
+                plan->candidates->len - changes,
+                changes && !plan->options->writes
+                    ? " Nothing was written; --write applies the diff."
+                    : "");
+}
+
+static bool carry_out(Plan *plan, json_t *survey, GError **error) {
+    if (first_problem(survey))
+        return layout_fail(error, "--fix needs sources that compile, so that it sees every use: %s",
+                           first_problem(survey));
+    load_facts(plan, json_object_get(survey, "facts"));
+    if (!load_definitions(plan, json_object_get(survey, "definitions")) && plan->options->patterns)
+        return layout_fail(error, "these sources define no struct `%s`",
+                           plan->options->patterns[0]);
+    if (plan->candidates->len)
+        index_neighbours(plan);
+    prepare_all(plan);
+    g_autoptr(GHashTable) draft = verify(plan, error) ? draft_new(plan, NULL) : NULL;
+    if (!draft)
+        return false;
+    bool succeeded = (plan->options->writes ? draft_commit : draft_print_diff)(plan, draft, error);
+    if (succeeded)
+        report(plan);
+    return succeeded;
+}
+
+static void clear_candidate(gpointer pointer) {
+    Candidate *candidate = pointer;
+    order_clear(&candidate->order);
+    g_free(candidate->edit.text);
+}
+
+static GHashTable *new_table(GDestroyNotify free_key, GDestroyNotify free_value) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, free_key, free_value);
+}
+
+bool fix_sources(const Project *project, const FixOptions *options, GError **error) {
+    json_auto_t *survey = survey_project(project, &(SurveyRequest){.with_facts = true});
+    g_autoptr(Catalog) catalog = catalog_new(NULL);
+    g_autoptr(GArray) facts = g_array_new(false, true, sizeof(Fact));
+    g_autoptr(GHashTable) facts_by_type = new_table(NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) holders = new_table(NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) defined = new_table(NULL, NULL);
+    g_autoptr(GHashTable) parsed = new_table(NULL, NULL);
+    g_autoptr(GHashTable) contents = new_table(g_free, (GDestroyNotify)g_bytes_unref);
+    g_autoptr(GHashTable) mentions = new_table(NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) layouts = g_ptr_array_new();
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(clear_candidate);
+    Plan plan = {project, options, catalog,  facts,   facts_by_type, holders,
+                 defined, parsed,  contents, layouts, mentions,      candidates};
+    return carry_out(&plan, survey, error);
+}
