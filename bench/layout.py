@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sysconfig
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 
 from bench.measure import BUILD, BenchError, Measurement, Row, measure, progress, scratch
@@ -58,7 +59,7 @@ def fastest_of_each(commands: Sequence[Sequence[str | Path]],
         rounds.append([measure(command, statuses=statuses) for command in commands])
         if len(rounds) > 1 and rounds[0][0].cpu_seconds > SECONDS_FOR_ONE_ROUND:
             break
-    return [min(runs, key=lambda run: run.cpu_seconds) for runs in zip(*rounds)]
+    return [min(runs, key=attrgetter("cpu_seconds")) for runs in zip(*rounds)]
 
 
 def row(case: str, ours: Measurement, theirs: Measurement) -> Row:

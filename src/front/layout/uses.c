@@ -265,8 +265,8 @@ static void survey_arithmetic(Survey *survey, CXCursor expression) {
             hazard(survey, FACT_FIXED_BYTES, owner_of(member), expression,
                    "has arithmetic on the address of", spelling_of(survey, member));
         if (expression.kind == CXCursor_BinaryOperator)
-            hazard(survey, FACT_EXTENDED, measured_by(under_casts(cursor_at(operands, i))), expression,
-                   "", NULL);
+            hazard(survey, FACT_EXTENDED, measured_by(under_casts(cursor_at(operands, i))),
+                   expression, "", NULL);
     }
 }
 
@@ -319,8 +319,8 @@ static void survey_assignment(Survey *survey, CXCursor assignment) {
     CXCursor left = under_casts(cursor_at(sides, 0));
     flow_assignment(survey, left, cursor_at(sides, 1));
     if (left.kind == CXCursor_MemberRefExpr && !strcmp(spelling_of(survey, left), "iov_base"))
-        hazard(survey, FACT_FIXED_BYTES, target_of(type_of(under_casts(cursor_at(sides, 1)))), assignment,
-               "is treated as raw bytes through", "iov_base");
+        hazard(survey, FACT_FIXED_BYTES, target_of(type_of(under_casts(cursor_at(sides, 1)))),
+               assignment, "is treated as raw bytes through", "iov_base");
 }
 
 static void survey_binary(Survey *survey, CXCursor expression) {

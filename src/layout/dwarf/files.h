@@ -47,7 +47,7 @@ struct DebugFile {
 /* Opens a program, library, object file, archive, .dwo or .dwp, and appends a DebugFile for each
  * part that has debug information. Fails if there is none. */
 bool debug_files_open(const char *path, GPtrArray *files, GError **error);
-void debug_file_free(gpointer file);
+void debug_file_free(gpointer pointer);
 
 /* An ELF file in memory. */
 typedef struct {

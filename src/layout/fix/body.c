@@ -190,9 +190,8 @@ static void append_part(GString *out, const Body *body, const Declaration *decla
 
 /* The last line end of a lead, with the indent after it; the whole lead if it has no line end. */
 static const char *last_line_of(const Declaration *declaration) {
-    const char *at = declaration->start;
-    while (at > declaration->lead && *--at != '\n')
-        continue;
+    const char *at = memrchr(declaration->lead, '\n', declaration->start - declaration->lead)
+                         ?: declaration->lead;
     return at > declaration->lead && at[-1] == '\r' ? at - 1 : at;
 }
 

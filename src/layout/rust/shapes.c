@@ -226,15 +226,16 @@ static const char *lay_out_pointer(Crate *crate, Term *term) {
                               tail->fault);
     uint8_t word = crate->target->pointer_size;
     LayoutField parts[2] = {
-        {.name = "pointer", .type_name = "*()", .shape = {word, word}},
-        {.name = "length", .type_name = "usize", .shape = {word, word}},
+        {.name = "pointer", .type_name = "*()", .shape = {.size = word, .align = word}},
+        {.name = "length", .type_name = "usize", .shape = {.size = word, .align = word}},
     };
     Niche not_null = {1, all_ones(word), 0, word};
     if (term->kind == TERM_REFERENCE)
         parts[0].shape.niche = not_null;
     if (tail->kind == TERM_TRAIT_OBJECT)
-        parts[1] =
-            (LayoutField){.name = "vtable", .type_name = "&()", .shape = {word, word, not_null}};
+        parts[1] = (LayoutField){.name = "vtable",
+                                 .type_name = "&()",
+                                 .shape = {.size = word, .align = word, .niche = not_null}};
     term->type.fields = catalog_fields(crate->catalog, parts, 1 + is_unsized(tail));
     return repr_apply(&term->type, &(Repr){.is_c = true}, crate->target);
 }

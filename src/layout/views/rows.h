@@ -33,7 +33,7 @@ const char *row_name(const Row *row, const Layout *type);
 typedef struct {
     char text[48];
 } NumberText;
-NumberText format_decimal(uint64_t number);
+NumberText format_decimal(uint64_t value);
 /* Bits as "12" when they are whole bytes, and otherwise as "12:3". */
 NumberText format_position(uint64_t bits, bool with_bits);
 NumberText format_size(const Row *row);
