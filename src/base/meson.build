@@ -1,4 +1,4 @@
-base_sources = files('index_map.c', 'installation.c', 'paths.c')
+base_sources = files('index_map.c', 'installation.c', 'paths.c', 'pool.c')
 bin_to_prefix = '.'
 foreach _ : get_option('bindir').split('/')
   bin_to_prefix = bin_to_prefix / '..'

@@ -12,6 +12,8 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+    {"check", command_check, "Find leaks, uses after free and other memory faults in a C project"},
+    {"explain", command_explain, "Say what a function does to ownership"},
     {"layout", command_layout, "Show where the bytes of each type go, and get the padding back"},
     {"run", command_run, "Run a program on a heap that checks every free"},
     {NULL, NULL, NULL},

@@ -1,5 +1,12 @@
 tool_sources += files(
+  'advice.c',
+  'check.c',
+  'explain.c',
+  'inputs.c',
   'layout.c',
   'main.c',
+  'output.c',
+  'pipeline.c',
+  'programs.c',
   'run.c',
 )

@@ -3,17 +3,24 @@
 #ifndef TENURE_INFER_INFER_H
 #define TENURE_INFER_INFER_H
 
+#include <glib.h>
+
 #include "link/program.h"
 #include "report/finding.h"
 
 typedef struct Inference Inference;
 
 typedef struct {
-    unsigned jobs;
+    unsigned jobs;                  /* 0: one for each core */
+    const char *const *model_files; /* ends with NULL, and may itself be NULL */
+    bool use_cache;
     /* Called now and then, from any thread, with the number of functions done. May be NULL. */
     void (*progress)(void *context, uint32_t done, uint32_t total);
     void *context;
 } InferOptions;
+
+/* Can the file be read as a model? */
+bool infer_check_model(const char *path, GError **error);
 
 /* Summarises every function. The result is the same for any number of jobs. */
 Inference *infer_program(const Program *program, const InferOptions *options);

@@ -1,0 +1,466 @@
+/* Runs a call by the callee's summary: one state for each outcome that the caller's state allows.
+ *
+ * Where two outcomes treat an argument differently and the result does not tell them apart, the
+ * caller knows something that we do not. The argument then escapes in both.
+ */
+#include "infer/call.h"
+
+#include "infer/facts.h"
+#include "infer/memory.h"
+#include "infer/ownership.h"
+#include "infer/suspects.h"
+
+enum { EXTRAS_KEY = 0xfffffe };
+
+typedef struct {
+    Walk *walk;
+    const Call *call;
+    const Summary *summary;
+    const Term **ours; /* by the id of the callee's term, as of before the call */
+    const Term *extras;
+    const Outcome *possible[MOST_OUTCOMES];
+    uint32_t possible_count;
+} Application;
+
+static const Term *ours(const Application *application, const Term *theirs) {
+    return application->ours[theirs->id];
+}
+
+static const Term *lay_out_extras(Application *application, State *state) {
+    Walk *walk = application->walk;
+    const Call *call = application->call;
+    application->extras = term_leaf(&walk->terms, TERM_LOCAL, -walk_key(walk, EXTRAS_KEY));
+    for (uint32_t i = call->signature->members.count, at = 0; i < call->count;
+         i++, at += POINTER_BITS) {
+        if (call->arguments[i].is_record)
+            drain(walk, state, call->arguments[i].value);
+        else
+            store(walk, state, (Address){application->extras, (int32_t)at, POINTER_BITS, 0},
+                  call->arguments[i].value, STEP_NONE);
+    }
+    return application->extras;
+}
+
+static const Term *translate(Application *application, State *state, const Term *theirs) {
+    Walk *walk = application->walk;
+    Terms *terms = &walk->terms;
+    const Term *a = theirs->a ? ours(application, theirs->a) : NULL,
+               *b = theirs->b ? ours(application, theirs->b) : NULL;
+    int64_t key = walk_key(walk, theirs->id + 1);
+    switch (theirs->kind) {
+    case TERM_CONSTANT:
+    case TERM_LITERAL:
+    case TERM_FUNCTION:
+    case TERM_GLOBAL:
+        return term_leaf(terms, theirs->kind, theirs->number);
+    case TERM_PARAMETER:
+        return theirs->number < application->call->count
+                   ? application->call->arguments[theirs->number].value
+                   : term_unknown(terms);
+    case TERM_VARARGS:
+        return lay_out_extras(application, state);
+    case TERM_LOAD: {
+        uint32_t bits = theirs->is_pointer ? POINTER_BITS : theirs->bits;
+        Address address =
+            address_moved(walk, address_at(walk, a, bits, theirs->slot), theirs->number);
+        address.slot = theirs->number ? theirs->slot : address.slot;
+        return load(walk, state, address, theirs->is_pointer);
+    }
+    case TERM_BESIDE:
+        return a->kind == TERM_CONSTANT ? term_leaf(terms, TERM_UNKNOWN, key)
+                                        : term_rebuild(terms, theirs, theirs->number, a, NULL);
+    case TERM_FRESH:
+    case TERM_DEAD: {
+        const Term *term = term_intern(terms, theirs->kind, theirs->detail, key, NULL, NULL);
+        if (!term->origin) {
+            term_notes(term)->origin =
+                theirs->kind == TERM_DEAD ? theirs->origin : walk_site(walk, theirs->origin);
+            term_notes(term)->is_pointer = theirs->is_pointer;
+            term_notes(term)->fails_without_memory = theirs->fails_without_memory;
+            term_notes(term)->name = theirs->kind == TERM_DEAD ? theirs->name : NULL;
+        }
+        return term;
+    }
+    case TERM_EITHER:
+        return a == b ? a : term_rebuild(terms, theirs, key, a, b);
+    default:
+        return term_rebuild(terms, theirs, key, a && theirs->kind == TERM_INSIDE ? a->root : a, b);
+    }
+}
+
+static bool is_possible(const Application *application, const State *state,
+                        const Outcome *outcome) {
+    EACH(const Fact, fact, outcome->state.facts) {
+        if (!fact->term->is_input)
+            continue;
+        if (!range_overlaps(range_of(state, ours(application, fact->term)), fact->range) &&
+            !(fact->term->kind == TERM_LOAD &&
+              is_absent(state, ours(application, fact->term->a)->root)))
+            return false;
+    }
+    return true;
+}
+
+static const Holding *holding_in(const Outcome *outcome, const Term *object) {
+    static const Holding untouched;
+    const Holding *holding = state_holding(&outcome->state, object);
+    return holding ? holding : &untouched;
+}
+
+/* Unless we know the count, somebody else has a reference too. */
+static bool needs_unknown_count(const Application *application, const State *state,
+                                const Outcome *outcome) {
+    EACH(const Holding, holding, outcome->state.holdings) {
+        if (!(holding->flags & HELD_DROPPED) || !(holding->flags & HELD_RELEASED) ||
+            !holding->object->is_input ||
+            (state_flags(state, ours(application, holding->object)->root) &
+             (HELD_COUNTED | HELD_ESCAPED)) == HELD_COUNTED)
+            continue;
+        for (uint32_t i = 0; i < application->possible_count; i++)
+            if ((holding_in(application->possible[i], holding->object)->flags &
+                 (HELD_DROPPED | HELD_RELEASED)) == HELD_DROPPED)
+                return true;
+    }
+    return false;
+}
+
+static void find_possible(Application *application, const State *state) {
+    const Summary *summary = application->summary;
+    for (uint32_t i = 0; i < summary->outcome_count; i++)
+        if (is_possible(application, state, &summary->outcomes[i]))
+            application->possible[application->possible_count++] = &summary->outcomes[i];
+    for (uint32_t i = application->possible_count; i--;)
+        if (needs_unknown_count(application, state, application->possible[i]))
+            application->possible[i] = application->possible[--application->possible_count];
+}
+
+/* Does a flag that our own caller chooses, or a pointer being NULL, decide between the two? */
+static bool are_told_apart(const Application *application, const Outcome *one,
+                           const Outcome *other) {
+    if (!range_overlaps(one->result_range, other->result_range))
+        return true;
+    EACH(const Fact, fact, one->state.facts) {
+        const Fact *theirs = state_fact(&other->state, fact->term);
+        if (!theirs || !fact->term->is_input || range_overlaps(fact->range, theirs->range))
+            continue;
+        const Term *tested = ours(application, fact->term);
+        tested =
+            tested->kind == TERM_BINARY && tested->b->kind == TERM_CONSTANT ? tested->a : tested;
+        if (tested->kind == TERM_PARAMETER)
+            return true;
+    }
+    /* An output that is NULL in one and a new object in the other is tested like a result. */
+    EACH(const Cell, cell, one->state.cells) {
+        const Cell *theirs = cell->base->kind == TERM_PARAMETER && !cell->slot
+                                 ? state_cell(&other->state, cell->base, cell->offset)
+                                 : NULL;
+        if (theirs && !range_overlaps(range_of(&one->state, cell->value),
+                                      range_of(&other->state, theirs->value)))
+            return true;
+    }
+    return false;
+}
+
+/* `if (!p->part) return;` at the top of a function that otherwise tears the part down. */
+static bool is_null_guard(const Application *application, const Outcome *outcome) {
+    EACH(const Holding, holding, outcome->state.holdings)
+        if (holding->flags & ~(HELD_USED | HELD_SURELY_USED))
+            return false;
+    EACH(const Fact, fact, outcome->state.facts) {
+        const Member *member = slot_member(application->walk->program, fact->term->slot);
+        if (member && fact->term->is_pointer && range_is(fact->range, 0) &&
+            pointee_record(member->module, member->field->type))
+            return !outcome->state.cells.count;
+    }
+    return false;
+}
+
+/* The callee searched for the very object that we gave it, and found it. */
+static bool is_witnessed(const Application *application, const Outcome *outcome) {
+    EACH(const Fact, fact, outcome->state.facts)
+        if (fact->term->kind == TERM_BINARY && fact->term->detail == OPERATOR_EQUAL &&
+            range_is(fact->range, 1) && fact->term->a->is_pointer &&
+            ours(application, fact->term->a) == ours(application, fact->term->b))
+            return true;
+    return false;
+}
+
+static bool gives_up(const Holding *holding) {
+    return holding->flags & (HELD_RELEASED | HELD_ESCAPED | HELD_KEPT) || holding->references;
+}
+
+/* Does `outcome` do something to the object that a look-alike does not? */
+static bool is_doubtful(const Application *application, const Outcome *outcome,
+                        const Holding *holding) {
+    for (uint32_t i = 0; i < application->possible_count; i++) {
+        const Outcome *other = application->possible[i];
+        const Holding *theirs = holding_in(other, holding->object);
+        if ((holding->flags & HELD_RELEASED) == (theirs->flags & HELD_RELEASED) &&
+            holding->references == theirs->references)
+            continue;
+        if (!is_absent(&other->state, holding->object) && !other->state.lacks_memory &&
+            !(holding->flags & HELD_MOVED) && !is_null_guard(application, other) &&
+            !are_told_apart(application, outcome, other) && !is_witnessed(application, outcome))
+            return true;
+    }
+    return false;
+}
+
+static void escape_what_others_take(const Application *application, State *state,
+                                    const Outcome *outcome) {
+    for (uint32_t i = 0; i < application->possible_count; i++) {
+        const Outcome *other = application->possible[i];
+        if (other == outcome || are_told_apart(application, outcome, other))
+            continue;
+        EACH(const Holding, theirs, other->state.holdings) {
+            if (!theirs->object->is_input || is_absent(&outcome->state, theirs->object))
+                continue;
+            const Term *value = ours(application, theirs->object);
+            if (gives_up(theirs) && !gives_up(holding_in(outcome, theirs->object)) &&
+                (!(theirs->flags & HELD_MOVED) || other->state.lacks_memory))
+                escape(application->walk, state, value);
+            else if (theirs->flags & HELD_DRAINED)
+                drain(application->walk, state, value);
+            if (theirs->flags & HELD_CLOBBERED && value->has_fresh)
+                clobber(application->walk, state, value, application->summary->disturbs);
+        }
+    }
+}
+
+/* A function that returns a new object at some times and a stored one at others owns both. */
+static bool shares_result(const Application *application, const Outcome *outcome) {
+    for (uint32_t i = 0; outcome->result && outcome->result->root->kind == TERM_FRESH &&
+                         i < application->possible_count;
+         i++) {
+        const Outcome *other = application->possible[i];
+        const Term *theirs = other->result->root;
+        if (theirs->kind == TERM_CONSTANT || range_is(other->result_range, 0) ||
+            are_told_apart(application, outcome, other))
+            continue;
+        if (theirs->kind == TERM_FRESH ? !(holding_in(other, theirs)->flags & HELD_OWNED)
+                                       : theirs->kind != TERM_PARAMETER)
+            return true;
+    }
+    return false;
+}
+
+static void apply_uses(const Application *application, State *state, const Outcome *outcome) {
+    EACH(const Holding, holding, outcome->state.holdings) {
+        if (!(holding->flags & HELD_USED) || !holding->object->is_input)
+            continue;
+        const Term *value = ours(application, holding->object);
+        bool is_sure = holding->flags & HELD_SURELY_USED;
+        bool is_argument = holding->object->kind == TERM_PARAMETER;
+        if (holding->flags & HELD_RELEASED && state_flags(state, value->root) & HELD_RELEASED)
+            continue;
+        if (is_sure || is_argument || value->root->kind == TERM_DEAD)
+            use(application->walk, state, value, is_sure, holding->use);
+        /* Two of the callee's inputs may be one object here. */
+        EACH(const Holding, other, outcome->state.holdings)
+            if (other != holding && other->flags & HELD_RELEASED && other->object->is_input &&
+                other->changed_at < holding->used_at && term_is_object(value->root) &&
+                ours(application, other->object)->root == value->root &&
+                !(other->flags & HELD_MOVED) && !is_nothing(state, value))
+                suspect_aliased_use(application->walk, state, value->root, other->change,
+                                    holding->use);
+    }
+}
+
+static void apply_losses_of_track(const Application *application, State *state,
+                                  const Outcome *outcome) {
+    Walk *walk = application->walk;
+    const SlotSet *disturbs = application->summary->disturbs;
+    EACH(const Holding, holding, outcome->state.holdings) {
+        if (!holding->object->is_input)
+            continue;
+        const Term *value = ours(application, holding->object);
+        if (holding->flags & HELD_ESCAPED) {
+            escape(walk, state, value);
+            if (holding->object->is_pointer &&
+                (value->root->kind == TERM_LOCAL || value->has_fresh ||
+                 value->root->kind == TERM_PARAMETER) &&
+                !(holding->flags & HELD_HANDLE))
+                clobber(walk, state, value, value->root->kind == TERM_PARAMETER ? disturbs : NULL);
+        }
+        if (holding->flags & HELD_DRAINED)
+            drain(walk, state, value);
+        if (holding->flags & HELD_CLOBBERED)
+            clobber(walk, state, value, disturbs);
+        if (holding->flags & HELD_SMUDGED)
+            smudge(walk, state, value);
+    }
+    if (!application->summary->is_pure)
+        clobber_outside(walk, state, disturbs);
+    state->aliased_slots |= application->summary->aliased_slots;
+}
+
+static Address our_address(const Application *application, const Term *base, int32_t offset,
+                           uint32_t bits, Slot slot) {
+    Walk *walk = application->walk;
+    Address target = application->call->target;
+    Address start =
+        base->kind == TERM_LOCAL ? target : address_at(walk, ours(application, base), 0, 0);
+    return address_moved(
+        walk, (Address){start.base, start.offset, bits, slot || offset ? slot : start.slot},
+        offset);
+}
+
+static void apply_writes(const Application *application, State *state, const Outcome *outcome) {
+    Walk *walk = application->walk;
+    const Call *call = application->call;
+    bool keeps_record = call->returns_record && call->target.base;
+    if (keeps_record)
+        store_unknowns(walk, state, call->target);
+    EACH(const Holding, holding, outcome->state.holdings) {
+        if (holding->object->kind != TERM_FRESH)
+            continue;
+        const Term *fresh = ours(application, holding->object);
+        Holding *mine = walk_hold(walk, state, fresh);
+        *mine = (Holding){fresh,
+                          holding->change ? walk_site(walk, holding->change) : NULL,
+                          NULL,
+                          holding->flags,
+                          walk->stamp,
+                          0,
+                          0,
+                          holding->references,
+                          holding->family};
+        state->may_have_lost = true;
+    }
+    EACH(const Fill, fill, outcome->state.fills) {
+        if (fill->base->kind == TERM_LOCAL && !keeps_record)
+            continue;
+        Address address =
+            our_address(application, fill->base, fill->from, (uint32_t)(fill->to - fill->from), 0);
+        if (fill->content->kind == TERM_CONSTANT)
+            store_zeros(walk, state, address);
+        else
+            store_unknowns(walk, state, address);
+    }
+    EACH(const Cell, cell, outcome->state.cells)
+        if (cell->base->kind != TERM_LOCAL || keeps_record)
+            store(walk, state,
+                  our_address(application, cell->base, cell->offset, cell->bits, cell->slot),
+                  ours(application, cell->value), cell->stepping);
+}
+
+static void apply_releases(const Application *application, State *state, const Outcome *outcome) {
+    Walk *walk = application->walk;
+    EACH(const Holding, holding, outcome->state.holdings) {
+        if (!holding->object->is_input)
+            continue;
+        const Term *value = ours(application, holding->object);
+        if (holding->flags & HELD_ELEMENTS &&
+            (value->root->is_input || state_flags(state, value->root) & HELD_OWNED)) {
+            Holding *array = walk_hold(walk, state, value->root);
+            array->flags = (array->flags | HELD_ELEMENTS) & ~HELD_DRAINED;
+            array->change = walk_site(walk, holding->change);
+        }
+        if (!(holding->flags & HELD_RELEASED) && !holding->references)
+            continue;
+        if (is_doubtful(application, outcome, holding)) {
+            escape(walk, state, value);
+            continue;
+        }
+        if (holding->references)
+            count_change(walk, state, value, holding->references, holding->change);
+        if (!(holding->flags & HELD_RELEASED))
+            continue;
+        if (holding->release_offset > OFFSET_PAST_START)
+            value = term_plus(&walk->terms, value, holding->release_offset);
+        else if (term_is_object(value->root))
+            value = term_unique(&walk->terms, TERM_WITHIN, value->root, NULL);
+        release(walk, state, value,
+                (Release){holding->family, holding->flags & (HELD_MOVED | HELD_HANDLE),
+                          holding->change});
+    }
+}
+
+static bool apply_outcome(const Application *application, State *state, const Outcome *outcome,
+                          const Term *answer) {
+    Walk *walk = application->walk;
+    EACH(const Fact, fact, outcome->state.facts) {
+        const Term *term = ours(application, fact->term);
+        if (!fact->term->is_input)
+            continue;
+        bool is_moot = fact->term->kind == TERM_LOAD &&
+                       is_absent(state, ours(application, fact->term->a)->root);
+        if (!is_moot && !assume_range(walk, state, term, fact->range))
+            return false;
+    }
+    /* Assuming a new object to be NULL has taken it out of the state. */
+    for (uint32_t i = 0; i < application->summary->term_count; i++) {
+        const Term *term = application->ours[i];
+        if (term->kind == TERM_FRESH && application->summary->terms[i].is_input &&
+            !state_holding(state, term))
+            state_set_fact(&walk->states, state, term,
+                           range_between(-!term->is_pointer, -!term->is_pointer));
+    }
+    if (answer && !assume_range(walk, state, answer, outcome->result_range))
+        return false;
+    apply_uses(application, state, outcome);
+    apply_losses_of_track(application, state, outcome);
+    if (application->possible_count > 1)
+        escape_what_others_take(application, state, outcome);
+    apply_writes(application, state, outcome);
+    EACH(const Fact, fact, outcome->state.facts)
+        if (!fact->term->is_input && ours(application, fact->term)->kind == fact->term->kind)
+            state_set_fact(&walk->states, state, ours(application, fact->term), fact->range);
+    apply_releases(application, state, outcome);
+    if (shares_result(application, outcome))
+        escape(walk, state, ours(application, outcome->result));
+    state->lacks_memory |= outcome->state.lacks_memory;
+    if (!application->call->returns_record) {
+        const Term *result = outcome->result ? ours(application, outcome->result)
+                                             : call_any_result(walk, application->call);
+        if (result->kind == TERM_FRESH && is_nothing(state, result) && result->is_pointer)
+            result = walk->terms.zero;
+        call_return(walk, state, application->call,
+                    answer && result->kind == TERM_UNKNOWN ? answer : result);
+    }
+    if (application->extras)
+        erase_object(state, application->extras);
+    return true;
+}
+
+State *call_summary(Walk *walk, State *state, const Call *call, const Summary *summary) {
+    const Term *few[128];
+    Application application = {
+        walk, call, summary,
+        .ours = summary->term_count <= G_N_ELEMENTS(few)
+                    ? few
+                    : pool_take(walk->pool, summary->term_count * sizeof(void *))};
+    for (uint32_t i = call->signature->members.count; i < call->count; i++)
+        if (actual_is_text(&call->arguments[i]) && call->signature->members.count)
+            use(walk, state, call->arguments[i].value, true, NULL);
+    for (uint32_t i = 0; i < summary->term_count; i++)
+        application.ours[i] = translate(&application, state, &summary->terms[i]);
+    walk->steps += summary->term_count / 4;
+    find_possible(&application, state);
+    bool has_answer =
+        summary->is_pure && application.possible_count && summary->outcomes->result &&
+        (application.possible_count > 1 || application.possible[0]->result->kind == TERM_UNKNOWN);
+    const Term *answer = has_answer ? call_answer(walk, state, call) : NULL;
+    walk->is_impure |= !summary->is_pure;
+    if (!summary->is_pure) {
+        slots_add_all(&walk->disturbs, summary->disturbs);
+        slots_add_all(&walk->takes, summary->takes);
+    }
+
+    State *first = NULL, **link = &first;
+    for (uint32_t i = 0; i < application.possible_count; i++) {
+        State *fork = i + 1 < application.possible_count ? state_copy(&walk->states, state)
+                                                         : g_steal_pointer(&state);
+        if (apply_outcome(&application, fork, application.possible[i], answer)) {
+            *link = fork;
+            link = &fork->next;
+        } else {
+            state_discard(&walk->states, fork);
+        }
+    }
+    *link = NULL;
+    if (state)
+        state_discard(&walk->states, state);
+    walk->has_dropped_paths |= !first && summary->outcome_count;
+    return first;
+}

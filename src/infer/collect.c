@@ -1,0 +1,189 @@
+#include "infer/collect.h"
+
+#include "infer/memory.h"
+#include "infer/ownership.h"
+#include "infer/suspects.h"
+
+enum { MOST_CELLS = 96 };
+
+static void see(const Walk *walk, const Term *term) {
+    for (; term && term->seen_mark != walk->mark; term = term->a) {
+        term_notes(term)->seen_mark = walk->mark;
+        see(walk, term->b);
+    }
+}
+
+/* Returns whether a new object was reached. */
+static bool hold(const Walk *walk, const Term *value) {
+    const Term *object = value->root;
+    if (!object->has_fresh || object->held_mark == walk->mark)
+        return false;
+    term_notes(object)->held_mark = walk->mark;
+    if (object->kind == TERM_EITHER) {
+        hold(walk, object->a);
+        hold(walk, object->b);
+    }
+    return true;
+}
+
+static bool is_dead(const Walk *walk, const Term *base, uint32_t position) {
+    return base->kind == TERM_LOCAL && position != NO_POSITION && base->number >= 0 &&
+           !walk->flow.is_addressed[base->number] &&
+           !flow_is_live(&walk->flow, position, base->number);
+}
+
+static bool is_reachable(const Walk *walk, const State *state, const Term *object) {
+    return object->kind != TERM_FRESH || object->held_mark == walk->mark ||
+           state_flags(state, object) & HELD_ESCAPED;
+}
+
+static void hold_all(const Walk *walk, const State *state, uint32_t position) {
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        EACH(const Cell, cell, state->cells)
+            if (cell->value->has_fresh && !is_dead(walk, cell->base, position) &&
+                is_reachable(walk, state, cell->base->root))
+                has_grown |= hold(walk, cell->value);
+    }
+}
+
+static bool is_lost(const Walk *walk, const Holding *holding) {
+    return holding->flags & HELD_OWNED && holding->object->held_mark != walk->mark;
+}
+
+static bool is_held_by_lost(const Walk *walk, const State *state, const Term *object) {
+    EACH(const Cell, cell, state->cells) {
+        const Holding *holder =
+            cell->value->root == object ? state_holding(state, cell->base->root) : NULL;
+        if (holder && holder->object != object && is_lost(walk, holder))
+            return true;
+    }
+    return false;
+}
+
+void collect_leaks(Walk *walk, State *state) {
+    state->may_have_lost = false;
+    bool owns = false;
+    EACH(const Holding, holding, state->holdings)
+        owns |= holding->flags & HELD_OWNED;
+    if (!owns)
+        return;
+    walk->mark++;
+    hold_all(walk, state, NO_POSITION);
+    const Holding *oldest = NULL;
+    bool has_reported = false;
+    EACH(const Holding, holding, state->holdings) {
+        if (!is_lost(walk, holding))
+            continue;
+        oldest = oldest ? oldest : holding;
+        if (!is_held_by_lost(walk, state, holding->object)) {
+            suspect_leak(walk, state, holding);
+            has_reported = true;
+        }
+    }
+    if (!oldest)
+        return;
+    /* They all hold each other. */
+    if (!has_reported)
+        suspect_leak(walk, state, oldest);
+    EACH(Holding, holding, state->holdings)
+        if (is_lost(walk, holding))
+            holding->flags &= ~HELD_OWNED;
+}
+
+/* Could a later statement come upon this term? */
+static bool is_available(const Walk *walk, const Term *term) {
+    if (!term || term->is_input || term->seen_mark == walk->mark)
+        return true;
+    switch (term->kind) {
+    case TERM_LOCAL:
+        return false;
+    case TERM_UNKNOWN:
+        if (term->detail != UNKNOWN_ANSWER)
+            return false;
+        break;
+    case TERM_FRESH:
+    case TERM_WITHIN:
+    case TERM_INSIDE:
+    case TERM_EITHER:
+    case TERM_DEAD:
+        return false;
+    default:
+        break;
+    }
+    return is_available(walk, term->a) && is_available(walk, term->b);
+}
+
+static bool is_kept_base(const Walk *walk, const Term *base) {
+    return base->root->kind == TERM_LOCAL ? base == base->root || is_available(walk, base->b)
+                                          : is_available(walk, base);
+}
+
+/* A long function writes more numbers to outside memory than are worth carrying along. */
+static void shed_cells(Walk *walk, State *state) {
+    uint32_t newest = walk->stamp > MOST_CELLS ? walk->stamp - MOST_CELLS : 0;
+    for (uint32_t i = 0; i < state->cells.count; i++) {
+        Cell *cell = &state->cells.at[i];
+        const Term *root = cell->base->root;
+        if (root->kind == TERM_LOCAL || !cell->slot || cell->written_at > newest ||
+            cell->value->has_fresh ||
+            (cell->value->is_pointer && cell->value->kind != TERM_UNKNOWN) ||
+            cell->bits == POINTER_BITS)
+            continue;
+        slots_add(&walk->disturbs, cell->slot);
+        if (root->is_input)
+            walk_hold(walk, state, root)->flags |= HELD_CLOBBERED;
+        if (!state_fill(state, cell->base, cell->offset))
+            cell->bits = 0;
+    }
+    KEEP_IF(Cell, cell, state->cells, cell->bits);
+}
+
+static void drop_dead_locals(Walk *walk, State *state, uint32_t position) {
+    hold_all(walk, state, position);
+    Cell *kept = state->cells.at;
+    EACH(Cell, cell, state->cells) {
+        const Term *object = cell->value->root;
+        bool may_own = object->has_fresh &&
+                       (object->kind == TERM_EITHER || state_flags(state, object) & HELD_OWNED);
+        if (!is_dead(walk, cell->base, position) || (may_own && hold(walk, object)))
+            *kept++ = *cell;
+    }
+    state->cells.count = (uint32_t)(kept - state->cells.at);
+    KEEP_IF(Fill, fill, state->fills, !is_dead(walk, fill->base, position));
+}
+
+void collect_garbage(Walk *walk, State *state, uint32_t position) {
+    if (state->cells.count > MOST_CELLS)
+        shed_cells(walk, state);
+    walk->mark++;
+    walk->steps += state_size(state) / 8;
+    if (position != NO_POSITION)
+        drop_dead_locals(walk, state, position);
+    for (uint32_t kept = 0, before = UINT32_MAX; kept != before && kept != state->cells.count;) {
+        before = kept;
+        kept = 0;
+        EACH(const Cell, cell, state->cells) {
+            if (is_kept_base(walk, cell->base)) {
+                kept++;
+                see(walk, cell->value);
+            }
+        }
+    }
+    KEEP_IF(Cell, cell, state->cells, is_kept_base(walk, cell->base));
+    KEEP_IF(Fill, fill, state->fills, is_kept_base(walk, fill->base));
+    EACH(const Fill, fill, state->fills)
+        see(walk, fill->content);
+    KEEP_IF(Holding, holding, state->holdings,
+            holding->flags & HELD_OWNED || is_available(walk, holding->object) ||
+                (holding->object->kind == TERM_LOCAL && !(holding->flags & HELD_RELEASED)) ||
+                (holding->references > 0 &&
+                 !(holding->flags & (HELD_ESCAPED | HELD_COUNTED | HELD_RELEASED))));
+    /* Memory of a local that was never written is read as loads from it. */
+    if (position != NO_POSITION)
+        EACH(const Fact, fact, state->facts)
+            if (fact->term->source && fact->term->source->kind == TERM_LOCAL &&
+                !is_dead(walk, fact->term->source, position))
+                see(walk, fact->term->source);
+    KEEP_IF(Fact, fact, state->facts, is_available(walk, fact->term) && !range_is_any(fact->range));
+}

@@ -1,0 +1,16 @@
+/* Tells the story of each fault that a walk has seen. */
+#ifndef TENURE_INFER_DESCRIBE_H
+#define TENURE_INFER_DESCRIBE_H
+
+#include "infer/walk.h"
+#include "report/finding.h"
+
+typedef struct {
+    const Finding *at;
+    uint32_t count;
+} Findings;
+
+/* The findings live in `lasting`. */
+Findings describe_suspects(Walk *walk, Pool *lasting);
+
+#endif

@@ -1,0 +1,280 @@
+#include "infer/execute.h"
+
+#include "infer/call.h"
+#include "infer/facts.h"
+#include "infer/fields.h"
+#include "infer/memory.h"
+#include "infer/ownership.h"
+#include "infer/places.h"
+
+enum { SMALL_MASK = 0xffff };
+
+static const Type *place_type(const Walk *walk, PlaceId id) {
+    return walk_type(walk, unit_place(walk->unit, id)->type);
+}
+
+static void assign(Walk *walk, State *state, PlaceId target, const Term *value, Stepping stepping) {
+    const Place *place = unit_place(walk->unit, target);
+    if (walk_type(walk, place->type)->kind == TYPE_POINTER)
+        term_as_pointer(value);
+    store_value(walk, state, locate(walk, state, target, true), place->type, value, stepping);
+}
+
+/* Findings call a value by the first variable that held it. */
+static void name_value(const Walk *walk, const State *state, PlaceId target) {
+    const Place *place = unit_place(walk->unit, target);
+    if (place->kind != PLACE_LOCAL || !walk->locals[place->local.index] ||
+        !walk_declaration(walk, place->local.index)->name.index)
+        return;
+    const Handle *handle = walk_handle(walk, place->type);
+    const Cell *cell = state_cell(state, walk->locals[place->local.index],
+                                  handle ? (int32_t)handle->bit_offset : 0);
+    if (cell && !cell->value->root->name && term_is_object(cell->value->root) &&
+        !is_aggregate(walk, place->type) &&
+        (cell->value == cell->value->root || cell->value->has_fresh))
+        term_notes(cell->value->root)->name =
+            unit_string(walk->unit, walk_declaration(walk, place->local.index)->name);
+}
+
+static void copy(Walk *walk, State *state, const Statement *statement) {
+    TypeId type = unit_place(walk->unit, statement->target)->type;
+    if (!is_aggregate(walk, type)) {
+        assign(walk, state, statement->target, evaluate(walk, state, &statement->a), STEP_NONE);
+    } else if (statement->a.kind == OPERAND_PLACE) {
+        Address from = locate(walk, state, statement->a.place, true);
+        copy_memory(walk, state, locate(walk, state, statement->target, true), from, walk->module,
+                    walk_type(walk, type));
+    } else {
+        store_unknowns(walk, state, locate(walk, state, statement->target, true));
+    }
+}
+
+static const Term *convert(Walk *walk, State *state, const Statement *statement) {
+    const Type *to = place_type(walk, statement->target),
+               *from = walk_type(walk, statement->a.type);
+    const Term *value = evaluate(walk, state, &statement->a);
+    if (to->kind == TYPE_FLOAT || from->kind == TYPE_FLOAT)
+        return term_unknown(&walk->terms);
+    if (to->kind != TYPE_INTEGER || !to->size || to->size >= sizeof(int64_t))
+        return value;
+    int bits = (int)to->size * 8;
+    if (value->kind == TERM_CONSTANT) {
+        uint64_t high = (uint64_t)value->number << (64 - bits);
+        return term_constant(&walk->terms, to->is_signed ? (int64_t)high >> (64 - bits)
+                                                         : (int64_t)(high >> (64 - bits)));
+    }
+    return !to->is_signed && range_of(state, value).high < 0 ? term_unknown(&walk->terms) : value;
+}
+
+/* Arithmetic on a pointer's bits tags it or aligns it, and leaves it in its object. */
+static const Term *compute(Walk *walk, State *state, const Statement *statement, const Term *a,
+                           const Term *b) {
+    Operator operation = statement->operation;
+    if (operation >= OPERATOR_EQUAL)
+        return term_binary(&walk->terms, operation, a, b);
+    if (operation == OPERATOR_SUBTRACT &&
+        walk_type(walk, statement->b.type)->kind == TYPE_POINTER) {
+        if (a->root == b->root)
+            return term_intern(&walk->terms, TERM_BINARY, operation, 0, a, b);
+        return term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_DISTANCE, walk_key(walk, 0), NULL,
+                           NULL);
+    }
+    const Term *pointer = a->is_pointer                                     ? a
+                          : b->is_pointer && operation != OPERATOR_SUBTRACT ? b
+                                                                            : NULL;
+    bool is_tag_test = operation == OPERATOR_AND && b->kind == TERM_CONSTANT && b->number >= 0 &&
+                       b->number <= SMALL_MASK;
+    if (!pointer || is_tag_test || !term_is_object(pointer->root) ||
+        (a->is_pointer && b->is_pointer && operation == OPERATOR_SUBTRACT))
+        return term_binary(&walk->terms, operation, a, b);
+    if (operation <= OPERATOR_SUBTRACT || (operation >= OPERATOR_AND && operation <= OPERATOR_XOR))
+        return term_intern(&walk->terms, TERM_WITHIN, 0, walk_key(walk, 0), pointer->root, NULL);
+    escape(walk, state, pointer);
+    return term_unknown(&walk->terms);
+}
+
+static Stepping stepping_of(const State *state, Operator operation, const Term *amount) {
+    Range range = range_of(state, amount);
+    if (operation > OPERATOR_SUBTRACT || (range.low < 0 && range.high > 0))
+        return STEP_ANY;
+    return (range.low >= 0) == (operation == OPERATOR_ADD) ? STEP_UP : STEP_DOWN;
+}
+
+static void calculate(Walk *walk, State *state, const Statement *statement) {
+    const Term *a = evaluate(walk, state, &statement->a), *b = evaluate(walk, state, &statement->b),
+               *value;
+    if (statement->kind == STATEMENT_BINARY) {
+        value = compute(walk, state, statement, a, b);
+    } else {
+        int64_t size =
+            MAX((int64_t)walk_type(walk, walk_type(walk, statement->a.type)->target)->size, 1);
+        value = term_element(&walk->terms, term_as_pointer(a), b,
+                             statement->operation == OPERATOR_SUBTRACT ? -size : size);
+    }
+    assign(walk, state, statement->target, value,
+           statement->operation >= OPERATOR_EQUAL ? STEP_NONE
+                                                  : stepping_of(state, statement->operation, b));
+}
+
+static Actual make_actual(Walk *walk, State *state, const Operand *operand) {
+    Actual actual = {.type = walk_type(walk, operand->type),
+                     .is_handle = walk_handle(walk, operand->type)};
+    actual.is_record =
+        operand->kind == OPERAND_PLACE && type_is_record(actual.type) && !actual.is_handle;
+    actual.value = actual.is_record
+                       ? address_pointer(walk, locate(walk, state, operand->place, true))
+                       : evaluate(walk, state, operand);
+    if (actual.type->kind == TYPE_POINTER) {
+        const Type *before =
+            operand->kind == OPERAND_PLACE ? place_type(walk, operand->place) : actual.type;
+        actual.pointee =
+            walk_type(walk, (before->kind == TYPE_POINTER ? before : actual.type)->target);
+    }
+    return actual;
+}
+
+static bool is_among(const Routine *choice, const Term *pointer) {
+    for (uint32_t i = 0; choice && pointer->kind == TERM_FUNCTION && i < choice->targets.count; i++)
+        if (choice->targets.functions[i]->number == pointer->number)
+            return true;
+    return false;
+}
+
+static State *call_through_pointer(Walk *walk, State *state, const Statement *statement,
+                                   Call *call) {
+    const Term *pointer = evaluate(walk, state, &statement->a);
+    const Routine *choice = calls_callee(walk->knowledge->graph, walk->module, statement);
+    if (pointer == walk->terms.zero) {
+        state_discard(&walk->states, state);
+        return NULL;
+    }
+    /* In a cycle, only the choice is sure to be summarised before us. */
+    if (is_among(choice, pointer) && choice->cycle != walk->routine->cycle) {
+        call->callee = walk->program->entities[pointer->number];
+        return call_function(walk, state, call);
+    }
+    const Member *member =
+        statement->a.kind == OPERAND_PLACE ? place_member(walk->module, statement->a.place) : NULL;
+    walk->callee = member ? member->name : pointer->name;
+    return choice ? call_routine(walk, state, call, choice) : call_unknown(walk, state, call);
+}
+
+static State *make_call(Walk *walk, State *state, const Statement *statement) {
+    Actual few[16];
+    Actual *actuals = statement->arguments.count <= G_N_ELEMENTS(few)
+                          ? few
+                          : POOL_NEW(walk->pool, Actual, statement->arguments.count);
+    for (uint32_t i = 0; i < statement->arguments.count; i++)
+        actuals[i] =
+            make_actual(walk, state, &walk->unit->arguments[statement->arguments.first + i].value);
+    const Type *signature = walk_type(walk, statement->a.type);
+    if (signature->kind == TYPE_POINTER)
+        signature = walk_type(walk, signature->target);
+    Call call = {.signature = signature,
+                 .arguments = actuals,
+                 .count = statement->arguments.count,
+                 .result_type = walk_type(walk, signature->target),
+                 .returns_record = is_aggregate(walk, signature->target)};
+    if (statement->target.index) {
+        call.whole_target = locate(walk, state, statement->target, true);
+        call.target = scalar_address(walk, call.whole_target,
+                                     unit_place(walk->unit, statement->target)->type);
+    }
+    if (state->is_impossible)
+        return state;
+    State *after;
+    if (statement->kind == STATEMENT_OPAQUE) {
+        call.signature = walk_type(walk, (TypeId){0});
+        call.returns_record = statement->target.index &&
+                              is_aggregate(walk, unit_place(walk->unit, statement->target)->type);
+        after = call_unknown(walk, state, &call);
+    } else if (statement->a.kind == OPERAND_SYMBOL) {
+        call.callee = walk->module->entities[statement->a.symbol.index];
+        after = call_function(walk, state, &call);
+    } else {
+        after = call_through_pointer(walk, state, statement, &call);
+    }
+    for (const State *each = after; each; each = each->next)
+        fields_note_disposals(walk, each, &call);
+    return after;
+}
+
+/* A list is a pointer to the next of the extra arguments. */
+static void step_arguments(Walk *walk, State *state, const Statement *statement) {
+    Address list = address_at(walk, evaluate(walk, state, &statement->a), POINTER_BITS, 0);
+    if (statement->kind == STATEMENT_VA_START) {
+        store(walk, state, list, term_leaf(&walk->terms, TERM_VARARGS, 0), STEP_NONE);
+    } else if (statement->kind == STATEMENT_VA_COPY) {
+        Address from = address_at(walk, evaluate(walk, state, &statement->b), POINTER_BITS, 0);
+        store(walk, state, list, load(walk, state, from, true), STEP_NONE);
+    } else {
+        const Term *next = load(walk, state, list, true);
+        store(walk, state, list, term_plus(&walk->terms, next, POINTER_BITS / 8), STEP_UP);
+        if (!statement->target.index)
+            return;
+        const Type *type = place_type(walk, statement->target);
+        if (type_is_record(type))
+            store_unknowns(walk, state, locate(walk, state, statement->target, true));
+        else
+            assign(walk, state, statement->target,
+                   load(walk, state, address_at(walk, next, POINTER_BITS, 0),
+                        type->kind == TYPE_POINTER),
+                   STEP_NONE);
+    }
+}
+
+static void change_scope(Walk *walk, State *state, const Statement *statement) {
+    uint32_t local = unit_place(walk->unit, statement->target)->local.index;
+    const Term *address = walk->locals[local];
+    if (!address)
+        return;
+    erase_object(state, address);
+    if (!walk->flow.is_addressed[local])
+        return;
+    Holding *holding = walk_hold(walk, state, address);
+    *holding = (Holding){.object = address};
+    if (statement->kind == STATEMENT_DEAD) {
+        holding->flags = HELD_RELEASED;
+        holding->change = walk_site(walk, NULL);
+    }
+}
+
+State *execute(Walk *walk, State *state, const Statement *statement) {
+    state->next = NULL;
+    switch (statement->kind) {
+    case STATEMENT_COPY:
+        copy(walk, state, statement);
+        break;
+    case STATEMENT_CONVERT:
+        assign(walk, state, statement->target, convert(walk, state, statement), STEP_NONE);
+        break;
+    case STATEMENT_ADDRESS:
+        assign(walk, state, statement->target,
+               statement->a.kind == OPERAND_PLACE
+                   ? address_pointer(walk, locate(walk, state, statement->a.place, false))
+                   : evaluate(walk, state, &statement->a),
+               STEP_NONE);
+        break;
+    case STATEMENT_BINARY:
+    case STATEMENT_OFFSET:
+        calculate(walk, state, statement);
+        break;
+    case STATEMENT_ZERO:
+        store_zeros(walk, state, locate(walk, state, statement->target, true));
+        break;
+    case STATEMENT_CALL:
+    case STATEMENT_OPAQUE:
+        state = make_call(walk, state, statement);
+        break;
+    case STATEMENT_LIVE:
+    case STATEMENT_DEAD:
+        change_scope(walk, state, statement);
+        return state;
+    default:
+        step_arguments(walk, state, statement);
+        break;
+    }
+    for (const State *each = state; each && statement->target.index; each = each->next)
+        name_value(walk, each, statement->target);
+    return state;
+}

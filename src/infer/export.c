@@ -1,0 +1,278 @@
+#include "infer/export.h"
+
+#include <xxhash.h>
+
+#include "infer/facts.h"
+#include "infer/frame.h"
+#include "infer/join.h"
+#include "infer/ownership.h"
+#include "infer/prune.h"
+
+static Range result_range(Walk *walk, const State *state) {
+    const Cell *cell = frame_result(walk, state);
+    return cell ? range_of(state, cell->value) : RANGE_ANY;
+}
+
+/* Does it leave the caller's memory and objects as they were? */
+static bool is_self_contained(const State *state) {
+    EACH(const Cell, cell, state->cells)
+        if (cell->base->is_input)
+            return false;
+    EACH(const Holding, holding, state->holdings)
+        if (holding->object->is_input &&
+            (holding->flags & (HELD_RELEASED | HELD_MOVED) || holding->references < 0))
+            return false;
+    return true;
+}
+
+static const Term *new_result(Walk *walk, const State *state) {
+    const Cell *cell = frame_result(walk, state);
+    return cell && cell->value->kind == TERM_FRESH && cell->value->is_pointer ? cell->value : NULL;
+}
+
+/* A constructor that fails only for want of memory is like malloc: its callers need one state for
+ * both, until they test the result. */
+static void fold_failures(Walk *walk) {
+    bool fails = false, succeeds = false;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
+        if (!is_self_contained(exit->state))
+            return;
+        fails |= exit->state->lacks_memory && range_is(result_range(walk, exit->state), 0);
+        succeeds |= !exit->state->lacks_memory && new_result(walk, exit->state);
+    }
+    for (Exit **link = &walk->exits; fails && succeeds && *link;) {
+        State *state = (*link)->state;
+        if (state->lacks_memory && range_is(result_range(walk, state), 0)) {
+            *link = (*link)->next;
+            continue;
+        }
+        const Term *fresh = new_result(walk, state);
+        if (fresh && !range_has(range_of(state, fresh), 0)) {
+            state_set_fact(&walk->states, state, fresh, RANGE_ANY);
+            term_notes(fresh)->fails_without_memory = true;
+        }
+        link = &(*link)->next;
+    }
+}
+
+static bool is_pending(Walk *walk, const State *state) {
+    const Cell *cell = frame_result(walk, state);
+    return cell && cell->value->is_pointer && cell->value->kind == TERM_UNKNOWN &&
+           cell->value->detail == UNKNOWN_PENDING;
+}
+
+static int sign_class(Range range) {
+    return (range.low < 0) | range_has(range, 0) << 1 | (range.high > 0) << 2;
+}
+
+/* Outcomes are worth keeping apart when the caller can tell them apart and it matters. */
+static uint32_t outcome_distance(Walk *walk, const State *a, const State *b) {
+    uint32_t distance = join_distance(walk, a, b, DISTANCE_ANY);
+    Range of_a = result_range(walk, a), of_b = result_range(walk, b);
+    if (distance >= DISTANCE_NULLABLE)
+        return range_overlaps(of_a, of_b) ? distance : distance + 2 * DISTANCE_OWNER;
+    if (a->lacks_memory != b->lacks_memory)
+        return DISTANCE_FACT + distance;
+    if (range_overlaps(of_a, of_b)) {
+        bool has_flag = false;
+        EACH(const Fact, fact, a->facts) {
+            const Fact *theirs = fact->term->is_input ? state_fact(b, fact->term) : NULL;
+            const Term *tested = fact->term->kind == TERM_BINARY ? fact->term->a : fact->term;
+            has_flag |= theirs && tested->kind == TERM_PARAMETER &&
+                        !range_overlaps(fact->range, theirs->range);
+        }
+        return has_flag && distance >= DISTANCE_WEAK ? distance : 0;
+    }
+    if (distance >= DISTANCE_WEAK)
+        return 2 * distance;
+    return sign_class(of_a) == sign_class(of_b) ? DISTANCE_FACT : 8 * DISTANCE_FACT;
+}
+
+/* Returns the new number of states. */
+static uint32_t add_outcome(Walk *walk, State **states, uint32_t count, State *state) {
+    uint32_t best = UINT32_MAX, one = 0, other = count;
+    states[count++] = state;
+    for (uint32_t j = count; best && j-- > (count > MOST_OUTCOMES ? 1 : count - 1);) {
+        for (uint32_t i = 0; best && i < j; i++) {
+            uint32_t distance = outcome_distance(walk, states[i], states[j]);
+            if (distance < best) {
+                best = distance;
+                one = i;
+                other = j;
+            }
+        }
+    }
+    if (count <= MOST_OUTCOMES && best > (count > MOST_OUTCOMES / 2 ? DISTANCE_FACT : 0))
+        return count;
+    states[one] = join(walk, states[one], states[other]);
+    prune(walk, states[one]);
+    states[other] = states[count - 1];
+    return count - 1;
+}
+
+const Site *export_site(Pool *lasting, const Site *site) {
+    return site ? pool_copy(lasting, site, sizeof *site) : NULL;
+}
+
+typedef struct {
+    Walk *walk;
+    Pool *lasting;
+    GPtrArray *used; /* the walk's terms; each has its row in `held_mark` while it is copied */
+    Term *terms;
+    uint64_t hash;
+} Copier;
+
+static void gather(Copier *copier, const Term *term) {
+    if (!term || term->seen_mark == copier->walk->mark)
+        return;
+    term_notes(term)->seen_mark = copier->walk->mark;
+    gather(copier, term->a);
+    gather(copier, term->b);
+    g_ptr_array_add(copier->used, (void *)term);
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return (int)(*(const Term *const *)a)->id - (int)(*(const Term *const *)b)->id;
+}
+
+static const Term *copy_of(const Copier *copier, const Term *term) {
+    return term ? &copier->terms[term->held_mark] : NULL;
+}
+
+/* The hash only decides whether another pass could learn more, so it ignores sites and keys. */
+static void mix(Copier *copier, uint64_t a, uint64_t b, uint64_t c) {
+    uint64_t words[] = {a, b, c};
+    copier->hash = XXH3_64bits_withSeed(words, sizeof words, copier->hash);
+}
+
+static void copy_terms(Copier *copier) {
+    g_ptr_array_sort(copier->used, compare_ids);
+    copier->terms = POOL_NEW(copier->lasting, Term, copier->used->len);
+    for (guint i = 0; i < copier->used->len; i++) {
+        Term *old = copier->used->pdata[i], *term = &copier->terms[i];
+        old->held_mark = i;
+        *term = *old;
+        term->id = i;
+        term->a = copy_of(copier, old->a);
+        term->b = copy_of(copier, old->b);
+        term->root = copy_of(copier, old->root);
+        term->source = term->holder = NULL;
+        term->origin = export_site(copier->lasting, old->origin);
+        mix(copier, term->kind << 8 | term->detail, term->is_input ? (uint64_t)term->number : 0,
+            term->a ? term->a->id : 0);
+    }
+}
+
+static void copy_state(Copier *copier, State *copy, const State *state) {
+#define X(Item, list)                                                                              \
+    copy->list.at = pool_copy(copier->lasting, state->list.at, state->list.count * sizeof(Item));  \
+    copy->list.count = state->list.count;
+    STATE_LISTS(X)
+#undef X
+    copy->lacks_memory = state->lacks_memory;
+    EACH(Cell, cell, copy->cells) {
+        cell->base = copy_of(copier, cell->base);
+        cell->value = copy_of(copier, cell->value);
+        mix(copier, cell->base->id, (uint64_t)cell->offset, cell->value->id);
+    }
+    EACH(Fill, fill, copy->fills) {
+        fill->base = copy_of(copier, fill->base);
+        fill->content = copy_of(copier, fill->content);
+    }
+    EACH(Holding, holding, copy->holdings) {
+        holding->object = copy_of(copier, holding->object);
+        holding->change = export_site(copier->lasting, holding->change);
+        holding->use = export_site(copier->lasting, holding->use);
+        mix(copier, holding->object->id, holding->flags, (uint64_t)holding->references);
+    }
+    EACH(Fact, fact, copy->facts) {
+        fact->term = copy_of(copier, fact->term);
+        mix(copier, fact->term->id, (uint64_t)fact->range.low, (uint64_t)fact->range.high);
+    }
+}
+
+static const SlotSet *copy_slots(Pool *lasting, const SlotSet *set) {
+    static const SlotSet none;
+    return slots_folded(set) ? pool_copy(lasting, set, sizeof *set) : &none;
+}
+
+static void mark_kept(Walk *walk, State *state) {
+    for (uint32_t i = 0; i < state->cells.count; i++) {
+        const Term *object = state->cells.at[i].value->root;
+        if (object->is_input && term_is_object(object) && object->kind != TERM_GLOBAL &&
+            (object->is_pointer || object->kind == TERM_PARAMETER))
+            walk_hold(walk, state, object)->flags |= HELD_KEPT;
+    }
+}
+
+static Summary *copy_summary(Walk *walk, Pool *lasting, State **states, uint32_t count) {
+    g_autoptr(GPtrArray) used = g_ptr_array_new();
+    Copier copier = {walk, lasting, used, NULL, 0};
+    for (uint32_t i = 0; i < count; i++)
+        mark_kept(walk, states[i]);
+    walk->mark++;
+    for (uint32_t i = 0; i < count; i++) {
+        EACH(const Cell, cell, states[i]->cells) {
+            gather(&copier, cell->base);
+            gather(&copier, cell->value);
+        }
+        EACH(const Fill, fill, states[i]->fills) {
+            gather(&copier, fill->base);
+            gather(&copier, fill->content);
+        }
+        EACH(const Holding, holding, states[i]->holdings)
+            gather(&copier, holding->object);
+        EACH(const Fact, fact, states[i]->facts)
+            gather(&copier, fact->term);
+    }
+    copy_terms(&copier);
+    Outcome *outcomes = POOL_NEW(lasting, Outcome, count);
+    Summary *summary = POOL_NEW(lasting, Summary, 1);
+    *summary = (Summary){outcomes,
+                         count,
+                         copier.terms,
+                         used->len,
+                         copy_slots(lasting, &walk->disturbs),
+                         copy_slots(lasting, &walk->takes),
+                         slots_folded(&walk->disturbs),
+                         .is_pure = !walk->is_impure,
+                         .is_cautious = !count && walk->has_dropped_paths};
+    for (uint32_t i = 0; i < count; i++) {
+        const Cell *result = frame_result(walk, states[i]);
+        copy_state(&copier, &outcomes[i].state, states[i]);
+        outcomes[i].result = result ? copy_of(&copier, result->value) : NULL;
+        outcomes[i].result_range = result_range(walk, states[i]);
+        summary->aliased_slots |= states[i]->aliased_slots;
+    }
+    for (guint i = 0; i < used->len; i++)
+        ((Term *)used->pdata[i])->held_mark = 0;
+    mix(&copier, XXH3_64bits(&walk->disturbs, sizeof walk->disturbs), summary->is_pure, count);
+    summary->hash = copier.hash;
+    return summary;
+}
+
+Summary *export_summary(Walk *walk, Pool *lasting) {
+    walk->loop_depth = 0;
+    walk->stamp++;
+    bool has_settled = false;
+    Exit *in_order = NULL;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next)
+        has_settled |=
+            !is_pending(walk, exit->state) && !range_is(result_range(walk, exit->state), 0);
+    for (Exit *exit = walk->exits, *next; exit; exit = next) {
+        next = exit->next;
+        if (has_settled && is_pending(walk, exit->state))
+            continue;
+        prune(walk, exit->state);
+        exit->next = in_order;
+        in_order = exit;
+    }
+    walk->exits = in_order;
+    fold_failures(walk);
+    State *states[MOST_OUTCOMES + 1];
+    uint32_t count = 0;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next)
+        count = add_outcome(walk, states, count, exit->state);
+    walk->exits = NULL;
+    return copy_summary(walk, lasting, states, count);
+}

@@ -1,0 +1,32 @@
+/* Objects that are released without what their fields own.
+ *
+ * No one path shows this when the object was made elsewhere, so each release of a typed object is
+ * noted, and judged once the whole program has shown which fields own.
+ */
+#ifndef TENURE_INFER_FIELDS_H
+#define TENURE_INFER_FIELDS_H
+
+#include "infer/call.h"
+#include "report/finding.h"
+
+typedef struct Disposal {
+    const Record *record;
+    const Span *span;
+    const char *name; /* or NULL */
+    uint64_t settled; /* by member, up to 64: known to be NULL or written here, on some path */
+    struct Disposal *next;
+} Disposal;
+
+/* Notes the arguments that the call just made has released. */
+void fields_note_disposals(Walk *walk, const State *state, const Call *call);
+
+/* A copy of the walk's notes. */
+const Disposal *fields_keep(const Walk *walk, Pool *lasting);
+
+bool fields_owns(const Knowledge *knowledge, const Member *member);
+
+/* Reports each owning field that one of the routine's disposals forgets. */
+void fields_judge(const Knowledge *knowledge, const Routine *routine, const Disposal *disposals,
+                  Report *report);
+
+#endif

@@ -1,0 +1,87 @@
+#include "infer/frame.h"
+
+#include "infer/collect.h"
+#include "infer/memory.h"
+#include "infer/ownership.h"
+#include "infer/places.h"
+#include "infer/suspects.h"
+
+const Term *frame_parameter(Walk *walk, uint32_t index) {
+    return term_leaf(&walk->terms, TERM_PARAMETER, index);
+}
+
+Cell *frame_result(Walk *walk, const State *state) {
+    TypeId type = walk_type(walk, walk->function->symbol->type)->target;
+    if (is_aggregate(walk, type))
+        return NULL;
+    Address address =
+        scalar_address(walk, (Address){walk_local(walk, RESULT_LOCAL), 0, 0, 0}, type);
+    return state_cell(state, address.base, address.offset);
+}
+
+State *frame_enter(Walk *walk) {
+    State *state = state_new(&walk->states);
+    walk_move_to(walk, NULL, &walk->function->symbol->span);
+    walk_local(walk, RESULT_LOCAL);
+    for (uint32_t i = 0; i < walk->body->parameter_count; i++) {
+        const Local *declared = walk_declaration(walk, FIRST_PARAMETER + i);
+        const Type *type = walk_type(walk, declared->type);
+        const Term *parameter = frame_parameter(walk, i);
+        term_notes(parameter)->name = unit_string(walk->unit, declared->name);
+        term_notes(parameter)->is_pointer = type->kind >= TYPE_POINTER;
+        Address local = {walk_local(walk, FIRST_PARAMETER + i), 0, type_bits(type), 0};
+        if (is_aggregate(walk, declared->type))
+            copy_memory(walk, state, local, (Address){parameter, 0, local.bits, 0}, walk->module,
+                        type);
+        else
+            store_value(walk, state, local, declared->type, parameter, STEP_NONE);
+        if (walk_handle(walk, declared->type))
+            walk_hold(walk, state, parameter)->flags = HELD_HANDLE;
+    }
+    return state;
+}
+
+static bool is_frame(const Term *object) {
+    return object->kind == TERM_LOCAL && object->number != RESULT_LOCAL;
+}
+
+static const Term *as_dead(Walk *walk, const Term *local) {
+    const Term *dead = term_leaf(&walk->terms, TERM_DEAD, local->number);
+    if (!dead->origin) {
+        const Local *declared = local->number > 0 ? walk_declaration(walk, local->number) : NULL;
+        Site site = {walk->function, declared ? &declared->span : walk->span, NULL, NULL};
+        term_notes(dead)->origin = pool_copy(walk->pool, &site, sizeof site);
+        term_notes(dead)->name =
+            declared && declared->name.index ? unit_string(walk->unit, declared->name) : NULL;
+    }
+    return dead;
+}
+
+void frame_leave(Walk *walk, State *state) {
+    EACH(const Cell, cell, state->cells)
+        state->may_have_lost |= is_frame(cell->base->root) && cell->value->has_fresh;
+    KEEP_IF(Cell, cell, state->cells, !is_frame(cell->base->root));
+    KEEP_IF(Fill, fill, state->fills, !is_frame(fill->base->root));
+    if (state->may_have_lost)
+        collect_leaks(walk, state);
+    EACH(Cell, cell, state->cells) {
+        if (!is_frame(cell->value->root))
+            continue;
+        const Term *dead = as_dead(walk, cell->value->root), *base = cell->base;
+        bool is_output = base->kind == TERM_PARAMETER && !cell->slot;
+        bool is_in_result = base->kind == TERM_FRESH && frame_result(walk, state) &&
+                            frame_result(walk, state)->value == base &&
+                            state_is_confined(state, base);
+        if (base->kind == TERM_LOCAL || is_output || is_in_result) {
+            suspect_dangling(walk, state, cell, dead);
+            dead = term_as_pointer(term_unknown(&walk->terms));
+        } else if (state_flags(state, cell->value->root) & HELD_ESCAPED) {
+            /* Code that we did not follow had its address, and may have taken it out again. */
+            dead = term_as_pointer(term_unknown(&walk->terms));
+        }
+        cell->value = dead;
+    }
+    KEEP_IF(Holding, holding, state->holdings, !is_frame(holding->object));
+    collect_garbage(walk, state, NO_POSITION);
+    walk->exits = pool_copy(walk->pool, &(Exit){state, walk->span, walk->exits}, sizeof(Exit));
+}

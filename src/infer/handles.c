@@ -1,0 +1,156 @@
+#include "infer/handles.h"
+
+#include "infer/facts.h"
+#include "infer/frame.h"
+#include "infer/memory.h"
+#include "infer/ownership.h"
+#include "infer/places.h"
+#include "infer/suspects.h"
+
+static bool serves_release(const Walk *walk) {
+    return walk->knowledge->usage->precedes_handles[walk->routine->number];
+}
+
+/* A term of the release function that is about its parameter's kind, for our handle; else NULL. */
+static const Term *about_kind(Walk *walk, const Term *theirs, const Term *pointer) {
+    if (theirs->kind == TERM_BESIDE && theirs->a->kind == TERM_PARAMETER)
+        return term_intern(&walk->terms, TERM_BESIDE, 0, theirs->number, pointer, NULL);
+    const Term *a = theirs->kind == TERM_BINARY && theirs->b->kind == TERM_CONSTANT
+                        ? about_kind(walk, theirs->a, pointer)
+                        : NULL;
+    return a ? term_binary(&walk->terms, theirs->detail, a,
+                           term_constant(&walk->terms, theirs->b->number))
+             : NULL;
+}
+
+/* Is the kind known, and one for which the release function may do nothing? */
+static bool may_be_idle(Walk *walk, const State *state, const Summary *release,
+                        const Term *pointer) {
+    bool is_known = false, may_do_nothing = false, may_lower = false;
+    for (const Outcome *outcome = release->outcomes;
+         outcome < release->outcomes + release->outcome_count; outcome++) {
+        bool is_possible = true, lowers = false;
+        EACH(const Fact, fact, outcome->state.facts) {
+            const Term *kind = about_kind(walk, fact->term, pointer);
+            is_known |= kind && range_is_single(range_of(state, kind));
+            is_possible &= !kind || range_overlaps(range_of(state, kind), fact->range);
+        }
+        EACH(const Holding, holding, outcome->state.holdings)
+            lowers |= holding->object->kind == TERM_PARAMETER &&
+                      holding->flags & (HELD_DROPPED | HELD_RELEASED | HELD_ESCAPED);
+        may_do_nothing |= is_possible && !lowers;
+        may_lower |= is_possible && lowers;
+    }
+    return may_do_nothing && (is_known || !may_lower);
+}
+
+void handle_learn_kind(Walk *walk, State *state, const Term *pointer) {
+    const Usage *usage = walk->knowledge->usage;
+    if (serves_release(walk) || state_flags(state, pointer) & (HELD_IDLE | HELD_RELEASED) ||
+        !term_is_object(pointer))
+        return;
+    for (uint32_t i = 0; i < usage->release_count; i++) {
+        const Summary *release = walk->knowledge->summaries[usage->releases[i]->number][PASSES - 1];
+        if (release && release->by_pointer &&
+            may_be_idle(walk, state, release->by_pointer, pointer)) {
+            Holding *holding = walk_hold(walk, state, pointer);
+            holding->flags = (holding->flags | HELD_IDLE) & ~HELD_OWNED;
+        }
+    }
+}
+
+static bool is_held_by_cell(const State *state, const Term *pointer) {
+    EACH(const Cell, cell, state->cells)
+        if (cell->value->root == pointer ||
+            (cell->value->kind == TERM_EITHER &&
+             (cell->value->a == pointer || cell->value->b == pointer)))
+            return true;
+    return false;
+}
+
+static bool consumes(const State *state, const Holding *holding) {
+    return holding->flags & (HELD_RELEASED | HELD_ESCAPED) || holding->references < 0 ||
+           is_held_by_cell(state, holding->object);
+}
+
+static void tidy_parameter(Walk *walk, uint32_t index) {
+    const Term *pointer = frame_parameter(walk, index);
+    const Exit *consuming = NULL;
+    bool retains = false, is_internal = false;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
+        const Holding *holding = walk_hold(walk, exit->state, pointer);
+        retains |= holding->references > 0;
+        is_internal |= holding->flags & (HELD_USED | HELD_DROPPED) || !walk->body;
+        if (!(holding->flags & HELD_IDLE) && consumes(exit->state, holding) &&
+            (!consuming || holding->flags & HELD_RELEASED))
+            consuming = exit;
+    }
+    consuming = retains ? NULL : consuming;
+    const Site *consumed = consuming ? state_holding(consuming->state, pointer)->change : NULL;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
+        State *state = exit->state;
+        Holding *holding = walk_hold(walk, state, pointer);
+        if (consuming && !is_internal && !(holding->flags & HELD_IDLE) && !consumes(state, holding))
+            suspect_kept_argument(walk, exit, pointer, consumed);
+        *holding =
+            (Holding){.object = pointer,
+                      .change = consumed,
+                      .use = holding->use,
+                      .release_offset = OFFSET_UNKNOWN,
+                      .flags = consuming ? HELD_RELEASED | HELD_HANDLE : HELD_USED | HELD_HANDLE};
+        KEEP_IF(Cell, cell, state->cells, term_outermost(cell->base) != pointer);
+        KEEP_IF(Holding, other, state->holdings,
+                other->object == pointer || term_outermost(other->object) != pointer);
+        EACH(Cell, cell, state->cells)
+            if (cell->value->root == pointer && cell != frame_result(walk, state) && consuming)
+                cell->value =
+                    term_as_pointer(term_leaf(&walk->terms, TERM_UNKNOWN, walk_key(walk, index)));
+    }
+}
+
+static bool returns_token(Walk *walk) {
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
+        const Cell *result = frame_result(walk, exit->state);
+        const Term *pointer = result ? result->value->root : walk->terms.zero;
+        const Holding *holding = state_holding(exit->state, pointer);
+        if (holding && !(holding->flags & HELD_IDLE) &&
+            (pointer->kind == TERM_FRESH || pointer->kind == TERM_PARAMETER ||
+             holding->references > 0))
+            return true;
+    }
+    return false;
+}
+
+static void return_token(Walk *walk, TypeId type) {
+    walk->span = &walk->function->symbol->span;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
+        State *state = exit->state;
+        const Cell *result = frame_result(walk, state);
+        if (result && result->value->root->kind != TERM_PARAMETER) {
+            const Term *old = result->value;
+            Holding *holding = state_holding(state, old->root);
+            if (holding && holding->references > 0 && old->root->kind != TERM_FRESH)
+                holding->references--;
+            else
+                escape(walk, state, old);
+        }
+        const Term *token = acquire(walk, state, 0, FAMILY_ANY, NULL);
+        term_notes(token)->origin = NULL;
+        walk_hold(walk, state, token)->flags |= HELD_HANDLE;
+        store_value(
+            walk, state,
+            (Address){walk_local(walk, RESULT_LOCAL), 0, type_bits(walk_type(walk, type)), 0}, type,
+            token, STEP_NONE);
+    }
+}
+
+void handles_tidy_exits(Walk *walk) {
+    const Type *signature = walk_type(walk, walk->function->symbol->type);
+    walk_move_to(walk, NULL, &walk->function->symbol->span);
+    bool has_token = walk_handle(walk, signature->target) && returns_token(walk);
+    for (uint32_t i = 0; i < signature->members.count; i++)
+        if (walk_handle(walk, walk->unit->fields[signature->members.first + i].type))
+            tidy_parameter(walk, i);
+    if (has_token)
+        return_token(walk, signature->target);
+}

@@ -1,0 +1,71 @@
+#include "infer/inference.h"
+#include "infer/schedule.h"
+
+bool infer_check_model(const char *path, GError **error) {
+    Models *models = models_new();
+    bool is_good = models_read(models, path, error);
+    models_free(models);
+    return is_good;
+}
+
+Inference *infer_program(const Program *program, const InferOptions *options) {
+    Pool *pool = pool_new();
+    Inference *inference = g_new(Inference, 1);
+    CallGraph *graph = calls_find(program);
+    Models *models = models_new();
+    /* The files were checked when the configuration was read. */
+    for (const char *const *path = options->model_files; path && *path; path++)
+        models_read(models, *path, NULL);
+    const Model **model_of = POOL_NEW(pool, const Model *, program->entity_count);
+    for (uint32_t i = 0; i < program->entity_count; i++) {
+        const Entity *entity = program->entities[i];
+        if (entity->symbol->is_function && (!graph->by_entity[i] || entity->symbol->is_from_system))
+            model_of[i] = models_find(models, entity);
+    }
+    *inference = (Inference){
+        .knowledge = {program, graph, usage_find(graph), models, model_of,
+                      pool_allocate(pool, graph->routine_count * sizeof(void *[PASSES])),
+                      pool_allocate(pool, slot_count(program))},
+        .graph = graph,
+        .models = models,
+        .analyses = POOL_NEW(pool, Analysis, graph->routine_count),
+        .pools = g_ptr_array_new_with_free_func((GDestroyNotify)pool_free),
+    };
+    g_ptr_array_add(inference->pools, pool);
+    schedule_all(&inference->knowledge, options, inference->analyses, inference->pools);
+    return inference;
+}
+
+void infer_free(Inference *inference) {
+    g_ptr_array_unref(inference->pools);
+    models_free(inference->models);
+    calls_free(inference->graph);
+    g_free(inference);
+}
+
+void infer_report(const Inference *inference, Report *report) {
+    for (uint32_t i = 0; i < inference->graph->routine_count; i++) {
+        const Routine *routine = inference->graph->routines[i];
+        const Entity *function = routine->function;
+        const Analysis *analysis = &inference->analyses[i];
+        if (!function || function->symbol->is_from_system)
+            continue;
+        for (uint32_t j = 0; j < analysis->findings.count; j++)
+            report_finding(report, &analysis->findings.at[j]);
+        fields_judge(&inference->knowledge, routine, analysis->disposals, report);
+        if (analysis->is_over_budget)
+            report_skipped(report, unit_string(function->module->unit, function->symbol->span.file),
+                           function->name, "it has more paths than the analysis may follow", false);
+    }
+}
+
+uint32_t infer_function_count(const Inference *inference) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < inference->graph->routine_count; i++)
+        count += inference->graph->routines[i]->function != NULL;
+    return count;
+}
+
+bool infer_member_owns(const Inference *inference, const Member *member) {
+    return fields_owns(&inference->knowledge, member);
+}

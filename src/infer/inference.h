@@ -1,0 +1,19 @@
+/* What inference has found out, for the files that answer questions about it. */
+#ifndef TENURE_INFER_INFERENCE_H
+#define TENURE_INFER_INFERENCE_H
+
+#include "infer/analyse.h"
+#include "infer/infer.h"
+
+struct Inference {
+    Knowledge knowledge;
+    CallGraph *graph;
+    Models *models;
+    Analysis *analyses; /* by routine */
+    GPtrArray *pools;
+};
+
+/* NULL when the function has no source, or could not be analysed. */
+const Summary *inference_summary(const Inference *inference, const Entity *function);
+
+#endif

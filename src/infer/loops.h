@@ -1,0 +1,14 @@
+/* Makes a few turns of a loop stand for all of them. */
+#ifndef TENURE_INFER_LOOPS_H
+#define TENURE_INFER_LOOPS_H
+
+#include "infer/walk.h"
+
+/* Forgets how far the counters and cursors written since the stamp have come. On the last turn,
+ * also forgets the other numbers written. */
+void widen(Walk *walk, State *state, uint32_t since, bool is_last);
+
+/* A loop that takes elements is trusted to take them all, even on paths that leave it early. */
+void apply_sweeps(Walk *walk, State *state, const Sweep *first, const Sweep *end);
+
+#endif

@@ -1,0 +1,37 @@
+tool_sources += files(
+  'analyse.c',
+  'apply.c',
+  'call.c',
+  'collect.c',
+  'contract.c',
+  'describe.c',
+  'execute.c',
+  'explain.c',
+  'explore.c',
+  'export.c',
+  'facts.c',
+  'fields.c',
+  'flow.c',
+  'frame.c',
+  'handles.c',
+  'infer.c',
+  'join.c',
+  'library.c',
+  'liveness.c',
+  'loops.c',
+  'memory.c',
+  'model.c',
+  'names.c',
+  'ownership.c',
+  'places.c',
+  'prune.c',
+  'schedule.c',
+  'siblings.c',
+  'state.c',
+  'suspects.c',
+  'term.c',
+)
+
+foreach name : ['libc', 'posix', 'glibc', 'bsd', 'builtins']
+  tool_sources += embed.process(meson.project_source_root() / 'models' / name + '.model')
+endforeach

@@ -1,0 +1,16 @@
+/* Runs the analyses of all routines on several threads, callees first.
+ *
+ * What each reads is fixed by the call graph alone, so the results do not depend on timing.
+ */
+#ifndef TENURE_INFER_SCHEDULE_H
+#define TENURE_INFER_SCHEDULE_H
+
+#include "infer/analyse.h"
+#include "infer/infer.h"
+
+/* Fills in the knowledge's summaries and `analyses`, by routine. They live in pools that are added
+ * to `pools`. */
+void schedule_all(const Knowledge *knowledge, const InferOptions *options, Analysis *analyses,
+                  GPtrArray *pools);
+
+#endif

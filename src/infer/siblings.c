@@ -1,0 +1,5 @@
+#include "infer/siblings.h"
+
+void siblings_compare_exits(Walk *walk) {
+    (void)walk;
+}

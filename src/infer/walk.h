@@ -1,0 +1,143 @@
+/* The analysis of one function. Everything in it dies with its pool. */
+#ifndef TENURE_INFER_WALK_H
+#define TENURE_INFER_WALK_H
+
+#include "infer/flow.h"
+#include "infer/model.h"
+#include "infer/summary.h"
+#include "link/usage.h"
+
+/* A cycle of calls is summarised this many times, each from the summaries of the time before. */
+enum { PASSES = 4 };
+
+/* How the paths of the whole program treat a field or global. */
+typedef enum {
+    EVIDENCE_GIVEN = 1,    /* it gets a new object */
+    EVIDENCE_RELEASED = 2, /* what it holds is released */
+    EVIDENCE_LENT = 4,     /* it gets a pointer to something that lives elsewhere */
+    EVIDENCE_SHARED = 8,   /* a new object in it is stored somewhere else too */
+    EVIDENCE_COPIED = 16,  /* it gets a pointer of unknown origin, or what it holds is handed on */
+} Evidence;
+
+/* What all walks share. Only `summaries` and `evidence` change, and never what a walk may read. */
+typedef struct {
+    const Program *program;
+    const CallGraph *graph;
+    const Usage *usage;
+    const Models *models;
+    const Model **model_of;              /* by entity */
+    const Summary *(*summaries)[PASSES]; /* by routine */
+    _Atomic uint8_t *evidence;           /* by slot */
+} Knowledge;
+
+/* A state at a return, with the locals gone. */
+typedef struct Exit {
+    State *state;
+    const Span *span;
+    struct Exit *next;
+} Exit;
+
+/* An object whose contents some turn of a running loop took. */
+typedef struct Sweep {
+    const Term *object;
+    uint32_t flag; /* HELD_DRAINED or HELD_CLOBBERED */
+    struct Sweep *earlier;
+} Sweep;
+
+typedef struct {
+    const Knowledge *knowledge;
+    const Program *program;
+    const Routine *routine;
+    unsigned pass;
+    const Entity *function; /* for a choice between functions, the first of them */
+    const Module *module;
+    const Unit *unit;
+    const Body *body; /* NULL for a choice */
+    Pool *pool;
+    Terms terms;
+    States states;
+    Flow flow;
+    const Term **locals; /* their addresses, once needed */
+
+    /* Where we are. A stamp is used for one statement on one visit, in all the states there. */
+    const Station *station;
+    const Statement *statement; /* NULL at the end of a block */
+    const Span *span;
+    const char *callee;
+    const Site *site;
+    uint32_t stamp, turn_stamp, loop_depth;
+    uint32_t mark;
+    uint64_t steps;
+
+    SlotSet disturbs, takes;
+    Sweep *sweeps;
+    Exit *exits;
+    struct Suspect *suspects;
+    struct Disposal *disposals;
+    bool is_impure;
+    bool has_dropped_paths;
+} Walk;
+
+static inline const Type *walk_type(const Walk *walk, TypeId id) {
+    return unit_type(walk->unit, id);
+}
+
+static inline const Local *walk_declaration(const Walk *walk, uint32_t local) {
+    return body_local(walk->unit, walk->body, (LocalId){local});
+}
+
+static inline const Term *walk_local(Walk *walk, uint32_t local) {
+    if (!walk->locals[local]) {
+        walk->locals[local] = term_leaf(&walk->terms, TERM_LOCAL, local);
+        if (walk->body)
+            term_notes(walk->locals[local])->name =
+                unit_string(walk->unit, walk_declaration(walk, local)->name);
+    }
+    return walk->locals[local];
+}
+
+static inline void walk_move_to(Walk *walk, const Statement *statement, const Span *span) {
+    walk->statement = statement;
+    walk->span = span;
+    walk->callee = NULL;
+    walk->site = NULL;
+    walk->stamp++;
+}
+
+/* Here, or at `inner` within the call that is here. */
+static inline const Site *walk_site(Walk *walk, const Site *inner) {
+    if (!walk->body && inner)
+        return inner;
+    if (!walk->site || walk->site->inner != inner || walk->site->callee != walk->callee) {
+        Site site = {walk->function, walk->span, walk->callee, inner};
+        walk->site = pool_copy(walk->pool, &site, sizeof site);
+    }
+    return walk->site;
+}
+
+/* A number for a new term: the same in every state at this statement. */
+static inline int64_t walk_key(const Walk *walk, uint32_t which) {
+    return (int64_t)walk->stamp << 24 | which;
+}
+
+static inline Holding *walk_hold(Walk *walk, State *state, const Term *object) {
+    return state_hold(&walk->states, state, object);
+}
+
+static inline void walk_testify(const Walk *walk, Slot slot, Evidence evidence) {
+    _Atomic uint8_t *known = &walk->knowledge->evidence[slot];
+    if (slot && (*known & evidence) != evidence)
+        *known |= evidence;
+}
+
+/* NULL for a callee in the same cycle that the first pass has not come to. */
+static inline const Summary *walk_summary_of(const Walk *walk, const Routine *callee) {
+    const Summary *const *passes = walk->knowledge->summaries[callee->number];
+    if (callee->cycle != walk->routine->cycle)
+        return passes[PASSES - 1];
+    if (callee->number < walk->routine->number)
+        return passes[walk->pass];
+    return walk->pass ? passes[walk->pass - 1] : NULL;
+}
+
+#endif

@@ -1,0 +1,205 @@
+#include "link/calls.h"
+
+#include <xxhash.h>
+
+#include "base/pool.h"
+
+typedef struct {
+    CallGraph *graph;
+    Targets *targets;
+    GPtrArray *routines;
+    GHashTable *choices; /* TargetSet -> Routine */
+} Builder;
+
+static guint hash_targets(const void *key) {
+    const TargetSet *set = key;
+    return (guint)XXH3_64bits(set->functions, set->count * sizeof *set->functions);
+}
+
+static gboolean same_targets(const void *left, const void *right) {
+    const TargetSet *a = left, *b = right;
+    return a->count == b->count && a->is_open == b->is_open &&
+           !memcmp(a->functions, b->functions, a->count * sizeof *a->functions);
+}
+
+static Routine *new_routine(Builder *builder) {
+    Routine *routine = POOL_NEW(builder->graph->pool, Routine, 1);
+    routine->number = builder->routines->len;
+    g_ptr_array_add(builder->routines, routine);
+    return routine;
+}
+
+static Routine *choice_routine(Builder *builder, TargetSet set) {
+    Routine *routine = g_hash_table_lookup(builder->choices, &set);
+    if (routine)
+        return routine;
+    Pool *pool = builder->graph->pool;
+    routine = new_routine(builder);
+    routine->targets = set;
+    routine->targets.functions = pool_copy(pool, set.functions, set.count * sizeof *set.functions);
+    routine->callees = POOL_NEW(pool, Routine *, set.count);
+    for (uint32_t i = 0; i < set.count; i++) {
+        Routine *target = builder->graph->by_entity[set.functions[i]->number];
+        if (target)
+            routine->callees[routine->callee_count++] = target;
+    }
+    g_hash_table_insert(builder->choices, &routine->targets, routine);
+    return routine;
+}
+
+const Routine *calls_callee(const CallGraph *graph, const Module *module, const Statement *call) {
+    if (call->a.kind == OPERAND_SYMBOL)
+        return graph->by_entity[module->entities[call->a.symbol.index]->number];
+    return g_hash_table_lookup(graph->by_call, call);
+}
+
+static void note_address(CallGraph *graph, const Module *module, const Operand *value) {
+    if (value->kind != OPERAND_SYMBOL)
+        return;
+    Routine *routine = graph->by_entity[module->entities[value->symbol.index]->number];
+    if (routine)
+        routine->is_address_taken = true;
+}
+
+static void find_callees(Builder *builder, Routine *routine) {
+    CallGraph *graph = builder->graph;
+    const Module *module = routine->function->module;
+    const Unit *unit = module->unit;
+    g_autoptr(GPtrArray) callees = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Rows rows = body_statements(unit, routine->function->body);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        const Statement *statement = &unit->statements[rows.first + i];
+        if (statement->kind != STATEMENT_CALL) {
+            note_address(graph, module, &statement->a);
+            continue;
+        }
+        for (uint32_t j = 0; j < statement->arguments.count; j++)
+            note_address(graph, module, &unit->arguments[statement->arguments.first + j].value);
+        if (statement->a.kind == OPERAND_PLACE) {
+            TargetSet set = targets_at(builder->targets, routine->function, statement->a.place);
+            if (set.count)
+                g_hash_table_insert(graph->by_call, (void *)statement,
+                                    choice_routine(builder, set));
+        }
+        Routine *callee = (Routine *)calls_callee(graph, module, statement);
+        if (callee && g_hash_table_add(seen, callee))
+            g_ptr_array_add(callees, callee);
+    }
+    routine->callee_count = callees->len;
+    routine->callees = pool_copy(graph->pool, callees->pdata, callees->len * sizeof(void *));
+}
+
+static void find_callers(CallGraph *graph) {
+    for (uint32_t i = 0; i < graph->routine_count; i++)
+        for (uint32_t j = 0; j < graph->routines[i]->callee_count; j++)
+            graph->routines[i]->callees[j]->caller_count++;
+    for (uint32_t i = 0; i < graph->routine_count; i++) {
+        Routine *routine = graph->routines[i];
+        routine->callers = POOL_NEW(graph->pool, Routine *, routine->caller_count);
+        routine->caller_count = 0;
+    }
+    for (uint32_t i = 0; i < graph->routine_count; i++) {
+        for (uint32_t j = 0; j < graph->routines[i]->callee_count; j++) {
+            Routine *callee = graph->routines[i]->callees[j];
+            callee->callers[callee->caller_count++] = graph->routines[i];
+        }
+    }
+}
+
+/* Tarjan's search for cycles, with its own stack, since call chains can be as long as the program.
+ * Routines wait on `finished` in the order that the search leaves them, so that within a cycle too
+ * most callees come before their callers. */
+typedef struct {
+    uint32_t entered, lowest, next_callee;
+    bool is_placed;
+} Visit;
+
+static void place_cycle(CallGraph *graph, Visit *visits, GPtrArray *finished, const Routine *head) {
+    guint first = finished->len;
+    while (first && visits[((Routine *)finished->pdata[first - 1])->number].entered >=
+                        visits[head->number].entered)
+        first--;
+    uint32_t size = finished->len - first, cycle = graph->routine_count;
+    bool calls_itself = size > 1;
+    for (uint32_t i = 0; i < head->callee_count; i++)
+        calls_itself |= head->callees[i] == head;
+    for (guint i = first; i < finished->len; i++) {
+        Routine *routine = finished->pdata[i];
+        visits[routine->number].is_placed = true;
+        routine->cycle = cycle;
+        routine->cycle_size = calls_itself ? size : 0;
+        graph->routines[graph->routine_count++] = routine;
+    }
+    g_ptr_array_set_size(finished, (gint)first);
+}
+
+static void order_routines(CallGraph *graph, const GPtrArray *routines) {
+    g_autofree Visit *visits = g_new0(Visit, routines->len);
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    g_autoptr(GPtrArray) finished = g_ptr_array_new();
+    graph->routines = POOL_NEW(graph->pool, Routine *, routines->len);
+    uint32_t clock = 0;
+    for (guint start = 0; start < routines->len; start++) {
+        if (!visits[start].entered)
+            g_ptr_array_add(path, routines->pdata[start]);
+        while (path->len) {
+            Routine *routine = path->pdata[path->len - 1];
+            Visit *visit = &visits[routine->number];
+            if (!visit->entered)
+                visit->entered = visit->lowest = ++clock;
+            if (visit->next_callee == routine->callee_count) {
+                g_ptr_array_add(finished, g_ptr_array_steal_index(path, path->len - 1));
+                if (visit->lowest == visit->entered)
+                    place_cycle(graph, visits, finished, routine);
+                continue;
+            }
+            Routine *callee = routine->callees[visit->next_callee];
+            const Visit *theirs = &visits[callee->number];
+            if (!theirs->entered) {
+                g_ptr_array_add(path, callee);
+                continue;
+            }
+            if (!theirs->is_placed)
+                visit->lowest = MIN(visit->lowest, theirs->lowest);
+            visit->next_callee++;
+        }
+    }
+    for (uint32_t i = 0; i < graph->routine_count; i++)
+        graph->routines[i]->number = i;
+}
+
+CallGraph *calls_find(const Program *program) {
+    Pool *pool = pool_new();
+    CallGraph *graph = POOL_NEW(pool, CallGraph, 1);
+    *graph = (CallGraph){.program = program,
+                         .by_entity = POOL_NEW(pool, Routine *, program->entity_count),
+                         .by_call = g_hash_table_new(NULL, NULL),
+                         .pool = pool};
+    g_autoptr(GPtrArray) routines = g_ptr_array_new();
+    g_autoptr(GHashTable) choices = g_hash_table_new(hash_targets, same_targets);
+    Builder builder = {graph, targets_find(program), routines, choices};
+    for (uint32_t i = 0; i < program->entity_count; i++) {
+        const Entity *entity = program->entities[i];
+        if (entity->body && entity->body->blocks.count) {
+            graph->by_entity[i] = new_routine(&builder);
+            graph->by_entity[i]->function = entity;
+        }
+    }
+    for (uint32_t i = 0; i < program->entity_count; i++)
+        if (graph->by_entity[i])
+            find_callees(&builder, graph->by_entity[i]);
+    for (const Module *module = program->modules; module < program->modules + program->module_count;
+         module++)
+        for (uint32_t i = 0; i < module->unit->initials_count; i++)
+            note_address(graph, module, &module->unit->initials[i].value);
+    targets_free(builder.targets);
+    order_routines(graph, routines);
+    find_callers(graph);
+    return graph;
+}
+
+void calls_free(CallGraph *graph) {
+    g_hash_table_unref(graph->by_call);
+    pool_free(graph->pool);
+}
