@@ -52,7 +52,7 @@ def compare(case: str, ours: Command, peers: dict[str, Command]) -> list[Row]:
 def built(name: str, boehm: bool = False) -> Path:
     program = scratch("collectors") / f"{name}{'-boehm' if boehm else ''}"
     library: Command = ["-DBOEHM", "-lgc"] if boehm else [BUILD / "lib" / "libtenure.a"]
-    measure([os.environ.get("CC", "cc"), "-O2", "-pthread", "-I", ROOT / "include",
+    measure([os.environ.get("CC", "cc"), "-O3", "-pthread", "-I", ROOT / "include",
              WORKLOADS / f"{name}.c", *library, "-o", program])
     return program
 
@@ -78,12 +78,13 @@ def cycles(fate: str, order: str, case: str) -> list[Row]:
 
 def trees(case: str) -> list[Row]:
     depth, classes = str(TREE_DEPTH), scratch("collectors")
-    if shutil.which("java"):
+    rows = compare(case, [built("trees"), depth], installed({
+        "boehm": tuned_boehm("trees", depth), "node": ["node", WORKLOADS / "trees.js", depth]}))
+    jvm = installed({"jvm": ["java", "-XX:+UseSerialGC", "-cp", classes, "Trees", depth]})
+    if jvm:
         measure(["javac", "-d", classes, WORKLOADS / "Trees.java"])
-    return compare(case, [built("trees"), depth], installed({
-        "boehm": tuned_boehm("trees", depth),
-        "node": ["node", WORKLOADS / "trees.js", depth],
-        "jvm": ["java", "-XX:+UseSerialGC", "-cp", classes, "Trees", depth]}))
+        rows += compare(case, [built("trees"), depth, "warm"], jvm)
+    return rows
 
 
 def splay(figure: str, case: str) -> list[Row]:

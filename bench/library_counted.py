@@ -14,7 +14,7 @@ def build_programs() -> tuple[Path, Path] | None:
         progress("library: rustc is not installed, so Rc and Arc are left out")
         return None
     ours, rust = scratch("library") / "counted", scratch("library") / "counted-rust"
-    measure([os.environ.get("CC", "cc"), "-O2", "-pthread", "-I", ROOT / "include",
+    measure([os.environ.get("CC", "cc"), "-O3", "-pthread", "-I", ROOT / "include",
              WORKLOADS / "counted.c", BUILD / "lib" / "libtenure.a", "-o", ours])
     measure(["rustc", "--edition=2021", "-Copt-level=3", WORKLOADS / "counted.rs", "-o", rust])
     return ours, rust

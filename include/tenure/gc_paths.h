@@ -65,7 +65,6 @@ TN_ALWAYS_INLINE_ void *tn_gc_allocate_(tn_gc_heap *heap, const tn_type *type, s
         return tn_allocated_(tn_gc_allocate_slowly_(heap, type, size, must_succeed), must_succeed);
     heap->region.cursor = end;
     *(uint64_t *)start = key + (tn_gc_words_(size) << TN_GC_WORDS_SHIFT_);
-    __builtin_prefetch((char *)start + 512, 1);
     void *object = (void *)(start + 8);
     /* The compiler must keep this very pointer, not some other from which it could be derived. */
     __asm__("" : "+r"(object));

@@ -20,11 +20,10 @@ static bool open_region(Heap *heap, size_t size) {
 static uint64_t *allocate_ordinary(Heap *heap, size_t size) {
     Region *region = &heap->front.region;
     if (region->cursor + size > region->limit) {
-        /* A medium object should not make us pass over the holes that small ones could fill. */
-        if (heap->pretenuring && !heap->young_blocks.length && size > 256) {
+        if (heap->pretenuring && !heap->young_blocks.length && size > LARGEST_SMALL) {
             heap->since_pause += size;
             heap->statistics.allocated_bytes += size;
-            return (uint64_t *)tn_blocks_refill_old(heap, size);
+            return (uint64_t *)tn_blocks_allocate_old(heap, size);
         }
         if (!open_region(heap, size))
             return NULL;
@@ -36,7 +35,7 @@ static uint64_t *allocate_ordinary(Heap *heap, size_t size) {
 /* The gap before it is left out of the bitmaps, so it is a hole like any other. */
 static uint64_t *allocate_aligned(Heap *heap, size_t size, size_t align) {
     tn_blocks_flush(heap);
-    uintptr_t room = tn_blocks_refill_old(heap, size + align - WORD);
+    uintptr_t room = tn_blocks_allocate_old(heap, size + align - WORD);
     if (!room)
         return NULL;
     uintptr_t start = round_up(room + WORD, align) - WORD;

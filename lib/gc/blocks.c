@@ -10,7 +10,6 @@
 enum {
     BITMAP_BYTES = BLOCK_WORDS / 8, /* for each block */
     SMALLEST_HOLE = 32,             /* a smaller one costs more to find than it saves */
-    LARGEST_SMALL = 256,            /* a larger object does not make us pass over holes */
     RECYCLE_BELOW = BLOCK_SIZE - BLOCK_SIZE / 16,
 };
 
@@ -203,7 +202,7 @@ void tn_blocks_close_regions(Heap *heap) {
     heap->old = heap->old_medium = (Filling){0};
 }
 
-uintptr_t tn_blocks_refill_old(Heap *heap, size_t size) {
+uintptr_t tn_blocks_allocate_old(Heap *heap, size_t size) {
     Filling *filling = size > LARGEST_SMALL ? &heap->old_medium : &heap->old;
     if (filling->free.cursor + size > filling->free.limit) {
         flush(heap, filling);

@@ -9,6 +9,9 @@
 
 #define NO_BLOCK SIZE_MAX
 
+/* A larger object is given a region apart, so that it does not make us pass over small holes. */
+enum { LARGEST_SMALL = 256 };
+
 bool tn_blocks_reserve(Heap *heap, size_t limit);
 void tn_blocks_unreserve(Heap *heap);
 
@@ -33,15 +36,7 @@ void tn_blocks_flush(Heap *heap);
 void tn_blocks_close_regions(Heap *heap);
 
 /* Room in the old space for an ordinary object, or 0. */
-uintptr_t tn_blocks_refill_old(Heap *heap, size_t size);
-
-static inline uintptr_t blocks_allocate_old(Heap *heap, size_t size) {
-    uintptr_t start = heap->old.free.cursor;
-    if (UNLIKELY(start + size > heap->old.free.limit))
-        return tn_blocks_refill_old(heap, size);
-    heap->old.free.cursor = start + size;
-    return start;
-}
+uintptr_t tn_blocks_allocate_old(Heap *heap, size_t size);
 
 /* Frees what the finished marking did not reach, and lists the blocks with holes. */
 void tn_blocks_sweep(Heap *heap);

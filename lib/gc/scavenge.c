@@ -15,6 +15,7 @@
 typedef struct {
     tn_gc_heap front;
     Heap *heap;
+    Region room; /* heap->old.free, which is only brought up to date by put_back_room */
     Objects unscanned;
     Objects *pinned;
 } Scavenge;
@@ -25,6 +26,22 @@ TN_ALWAYS_INLINE_ void pin(Scavenge *scavenge, void *object) {
     *header_of(object) |= HEADER_PINNED;
     tn_vec_push(scavenge->pinned, object);
     tn_vec_push(&scavenge->unscanned, object);
+}
+
+TN_ALWAYS_INLINE_ void put_back_room(Scavenge *scavenge) {
+    scavenge->heap->old.free = scavenge->room;
+}
+
+TN_ALWAYS_INLINE_ uint64_t *make_room(Scavenge *scavenge, size_t size) {
+    uintptr_t start = scavenge->room.cursor;
+    if (LIKELY(start + size <= scavenge->room.limit)) {
+        scavenge->room.cursor = start + size;
+        return tn_allocated_((void *)start, true);
+    }
+    put_back_room(scavenge);
+    start = tn_blocks_allocate_old(scavenge->heap, size);
+    scavenge->room = scavenge->heap->old.free;
+    return (uint64_t *)start;
 }
 
 /* Most objects are a few words, for which a call costs more than the copy. */
@@ -50,7 +67,7 @@ TN_ALWAYS_INLINE_ void evacuate(void *context, Slot *slot) {
     size_t words = header_words(header);
     uint64_t *copy = NULL;
     if (LIKELY(!(header & (HEADER_PINNED | HEADER_FIXED))))
-        copy = (uint64_t *)blocks_allocate_old(scavenge->heap, words * WORD);
+        copy = make_room(scavenge, words * WORD);
     if (UNLIKELY(!copy)) {
         pin(scavenge, object);
         return;
@@ -66,10 +83,12 @@ static void evacuate_root(Scavenge *scavenge, void **root) {
 }
 
 static void scan_all(Scavenge *shared) {
+    if (!shared->unscanned.length)
+        return;
     Scavenge scavenge = *shared;
     while (scavenge.unscanned.length)
         slots_visit(scavenge.unscanned.data[--scavenge.unscanned.length], evacuate, &scavenge);
-    shared->unscanned = scavenge.unscanned;
+    *shared = scavenge;
 }
 
 /* Pins come first, before anything has moved. */
@@ -151,12 +170,13 @@ size_t tn_scavenge(Heap *heap) {
         heap->front.region = (Region){0};
         heap->region_start = 0;
         Objects pinned = {0};
-        Scavenge scavenge = {.front = heap->front, .heap = heap, .pinned = &pinned};
+        Scavenge scavenge = {.front = heap->front, .heap = heap, .room = heap->old.free, .pinned = &pinned};
         trace_roots(&scavenge);
         EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_WEAK_]) {
             handle->object = survivor(heap, handle->object);
         }
         rescue_dying(&scavenge);
+        put_back_room(&scavenge);
         retire_young_blocks(heap, &pinned);
         tn_blocks_flush(heap);
         LIST_FREE(&scavenge.unscanned);

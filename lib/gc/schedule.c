@@ -56,7 +56,7 @@ static void adapt_young_space(Heap *heap, size_t allocated, size_t survived) {
 
 static size_t allowed_growth(const Heap *heap) {
     size_t live = heap->surely_live, room = heap->limit - heap->statistics.live_bytes;
-    return smaller(larger(live, SMALLEST_GROWTH), room / 2);
+    return smaller(larger(live, larger(heap->young_size, SMALLEST_GROWTH)), room / 2);
 }
 
 /* One pinned object can keep a whole young block, so blocks count as well as bytes. */
