@@ -65,7 +65,7 @@ def installed(peers: dict[str, Command]) -> dict[str, Command]:
 
 
 def tuned_boehm(name: str, *arguments: str) -> Command:
-    """Boehm collects less often the larger its heap, so it starts with all that tenure ever uses."""
+    """Boehm collects less often the larger its heap, so it starts with tenure's peak memory."""
     peak = run_once([built(name), *arguments]).peak_bytes
     return ["env", f"GC_INITIAL_HEAP_SIZE={peak}", "GC_MARKERS=1", built(name, True), *arguments]
 

@@ -25,9 +25,9 @@ def main(fate: str, order: str, count: str) -> None:
     gc.collect()
     gc.freeze()
     gc.disable()
-    ring = ring_new(int(count), order == "shuffled")
+    roots = [ring_new(int(count), order == "shuffled")]
     if fate == "garbage":
-        del ring
+        roots.clear()
     start = time.process_time()
     freed = gc.collect()
     print((time.process_time() - start) * 1e3, freed)

@@ -1,5 +1,6 @@
-/* trees DEPTH [warm]: many short-lived binary trees of each depth, beside one that lives throughout.
- * Prints CPU milliseconds and the number of nodes counted; if warm, for the best of three runs that follow two others, as Trees.java does. */
+/* trees DEPTH [warm]: many short-lived binary trees of each depth, beside one that lives
+ * throughout. Prints CPU milliseconds and the number of nodes counted; if warm, for the best of
+ * three runs that follow two others, as Trees.java does. */
 #include <stdlib.h>
 
 #include "workload.h"

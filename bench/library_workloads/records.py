@@ -9,5 +9,5 @@ for round_number in range(3):
     index: dict[str, list[int]] = {}
     for record in sorted(copies, key=lambda record: str(record["name"])):
         index.setdefault(record["name"][:8], []).append(len(record["text"].split()))
-    total += sum(map(sum, index.values()))
+    total += sum(sum(lengths) for lengths in index.values())
 print(total)

@@ -99,7 +99,7 @@ tn_gc_statistics tn_gc_stats(const tn_gc_heap *heap);
         tn_gc_heap *h = heap;                                                                      \
         T TN_JOIN_(p, _value) = value;                                                             \
         T *p = (T *)tn_gc_allocate_(h, tn_type_of(T), sizeof(T), true);                            \
-        __builtin_memcpy((void *)p, &TN_JOIN_(p, _value), sizeof(T));                              \
+        TN_STORE_(T, p, TN_JOIN_(p, _value));                                                      \
         if (!tn_gc_is_ordinary_(sizeof(T), _Alignof(T)) || TN_TRAITS_(T) & TN_DROPS)               \
             tn_gc_adopt_(h, p);                                                                    \
         p;                                                                                         \

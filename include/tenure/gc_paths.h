@@ -40,8 +40,8 @@ void tn_gc_adopt_(tn_gc_heap *heap, void *object);
 void tn_gc_store_slowly_(tn_gc_heap *heap, tn_gc_slot_ *slot, void *value);
 
 void *tn_gc_handle_new_(tn_gc_heap *heap, void *object, int strength);
-void *tn_gc_handle_get_(const void *handle);
-void tn_gc_handle_drop_(void *handle);
+void *tn_gc_handle_get_(const void *opaque);
+void tn_gc_handle_drop_(void *opaque);
 
 TN_ALWAYS_INLINE_ bool tn_gc_is_ordinary_(size_t size, size_t align) {
     return size <= TN_GC_LARGEST_ORDINARY_ && align <= 8;

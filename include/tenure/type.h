@@ -148,11 +148,11 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
 #endif
 
 /* Traits are the length of an array type, because a typedef may be repeated and an enum may not.
- * TN_VEC repeats the second typedef, so the two conflict in whichever order they come. */
+ * TN_VEC repeats the second declaration, so the two conflict in whichever order they come. */
 #define TN_TRAITS_(T) (sizeof(TN_JOIN_(tn_traits_, T)) - 1)
 #define TN_SET_TRAITS_(T, traits)                                                                  \
     typedef char tn_traits_##T[(traits) + 1];                                                      \
-    typedef char tn_vector_cannot_hold_collected_##T[1 + !!((traits) & TN_HOLDS_GC)]
+    extern char tn_vector_cannot_hold_collected_##T[1 + !!((traits) & TN_HOLDS_GC)]
 
 #define TN_PROTOTYPES_(T)                                                                          \
     TN_INLINE_ const tn_type *tn_type_##T(void);                                                   \
@@ -269,13 +269,27 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
     TN_DEFINE_COLLECTED_(T)                                                                        \
     TN_END_
 
+/* `*p = local` for a type that may have const members. With memcpy, gcc would build the value on
+ * the stack and stall on loading it back. */
+#define TN_STORE_(T, p, local)                                                                     \
+    do {                                                                                           \
+        typedef struct __attribute__((may_alias)) {                                                \
+            char bytes[sizeof(T)];                                                                 \
+        } tn_bytes_;                                                                               \
+        union {                                                                                    \
+            T typed;                                                                               \
+            tn_bytes_ raw;                                                                         \
+        } tn_both_ = {local};                                                                      \
+        *(tn_bytes_ *)(p) = tn_both_.raw;                                                          \
+    } while (0)
+
 /* Allocates first, and evaluates `value` only if that worked: so a `try` form that fails has moved
  * nothing. `finish` is a statement that completes the object `p`. */
 #define TN_EMPLACE_(p, T, allocate, value, finish)                                                 \
     T *p = (T *)(allocate);                                                                        \
     if (p) {                                                                                       \
         T TN_JOIN_(p, _value) = value;                                                             \
-        __builtin_memcpy((void *)p, &TN_JOIN_(p, _value), sizeof(T));                              \
+        TN_STORE_(T, p, TN_JOIN_(p, _value));                                                      \
         finish;                                                                                    \
     }
 

@@ -86,7 +86,7 @@ void tn_array_delete_(const tn_type *element, void *data, size_t length);
               if (tn_old_.data) tn_array_delete_(tn_type_##T(), tn_old_.data, tn_old_.length))
 
 #define TN_VEC_(T)                                                                                 \
-    typedef char tn_vector_cannot_hold_collected_##T[1];                                           \
+    extern char tn_vector_cannot_hold_collected_##T[1];                                            \
     TN_ARRAY_OWNER_(T, tn_vec_##T, size_t capacity;)                                               \
     TN_ARRAY_OWNER_(T, tn_box_slice_##T, )                                                         \
     TN_SLICE(T)
@@ -115,7 +115,7 @@ void tn_array_delete_(const tn_type *element, void *data, size_t length);
         __auto_type v = (vec);                                                                     \
         TN_ELEMENT_(v) item = value;                                                               \
         tn_vec_reserve(v, 1);                                                                      \
-        __builtin_memcpy(&v->data[v->length++], &item, sizeof item);                               \
+        TN_STORE_(TN_ELEMENT_(v), &v->data[v->length++], item);                                    \
         (void)0;                                                                                   \
     })
 

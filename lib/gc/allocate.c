@@ -1,17 +1,17 @@
 /* Allocation, off the fast path: new regions, and the objects that are born old. */
 #include <string.h>
 
-#include "blocks.h"
 #include "schedule.h"
+#include "space.h"
 
 /* A region of old space may be used only while there are no young objects: what is allocated in it
  * inline is initialised without the barrier. */
 static bool open_region(Heap *heap, size_t size) {
     Region region = {0};
     if (!heap->pretenuring || heap->young_blocks.length)
-        region = tn_blocks_take_young(heap);
+        region = tn_space_take_young(heap);
     if (!region.cursor && !heap->young_blocks.length)
-        region = tn_blocks_take_old(heap, size);
+        region = tn_space_take_old(heap, size);
     heap->front.region = region;
     heap->region_start = region.cursor;
     return region.cursor != 0;
@@ -23,7 +23,7 @@ static uint64_t *allocate_ordinary(Heap *heap, size_t size) {
         if (heap->pretenuring && !heap->young_blocks.length && size > LARGEST_SMALL) {
             heap->since_pause += size;
             heap->statistics.allocated_bytes += size;
-            return (uint64_t *)tn_blocks_allocate_old(heap, size);
+            return (uint64_t *)tn_space_allocate_old(heap, size);
         }
         if (!open_region(heap, size))
             return NULL;
@@ -34,8 +34,8 @@ static uint64_t *allocate_ordinary(Heap *heap, size_t size) {
 
 /* The gap before it is left out of the bitmaps, so it is a hole like any other. */
 static uint64_t *allocate_aligned(Heap *heap, size_t size, size_t align) {
-    tn_blocks_flush(heap);
-    uintptr_t room = tn_blocks_allocate_old(heap, size + align - WORD);
+    tn_space_flush(heap);
+    uintptr_t room = tn_space_allocate_old(heap, size + align - WORD);
     if (!room)
         return NULL;
     uintptr_t start = round_up(room + WORD, align) - WORD;
@@ -50,13 +50,13 @@ static uint64_t *allocate_aligned(Heap *heap, size_t size, size_t align) {
 static uint64_t *allocate_large(Heap *heap, size_t size, size_t align) {
     size_t offset = larger(align, 2 * WORD) - WORD;
     size_t count = (offset + size + BLOCK_SIZE - 1) / BLOCK_SIZE;
-    size_t block = tn_blocks_take(heap, count, BLOCK_LARGE);
+    size_t block = tn_space_take(heap, count, BLOCK_LARGE);
     if (block == NO_BLOCK)
         return NULL;
     heap->blocks[block].header = (uint32_t)offset;
     uint64_t *header = (uint64_t *)(block_start(heap, block) + offset);
     header[-1] = size / WORD;
-    tn_blocks_record(heap, (uintptr_t)header, (uintptr_t)(header + LARGE_OBJECT_BITS));
+    tn_space_record(heap, (uintptr_t)header, (uintptr_t)(header + LARGE_OBJECT_BITS));
     heap->since_marking += count * BLOCK_SIZE;
     heap->since_pause += count * BLOCK_SIZE;
     heap->statistics.allocated_bytes += size;
@@ -85,31 +85,31 @@ static void *allocate_after_collecting(Heap *heap, const tn_type *type, size_t s
     for (Effort effort = EFFORT_FULL;; effort = EFFORT_COMPACT) {
         size_t finalized = heap->statistics.finalized;
         tn_schedule_collect(heap, effort);
-        tn_blocks_flush(heap);
+        tn_space_flush(heap);
         void *object = try_allocate(heap, type, size);
         if (object || (effort == EFFORT_COMPACT && finalized == heap->statistics.finalized))
             return object;
     }
 }
 
-void *tn_gc_allocate_slowly_(tn_gc_heap *front, const tn_type *type, size_t size,
+void *tn_gc_allocate_slowly_(tn_gc_heap *heap, const tn_type *type, size_t size,
                              bool must_succeed) {
-    Heap *heap = heap_of(front);
+    Heap *self = heap_of(heap);
     if (type->align > BLOCK_SIZE / 2)
         tn_panic("%s is aligned to more than a collected heap allows: 16 KiB", type->name);
     void *object = NULL;
-    if (size < heap->limit) {
-        tn_blocks_flush(heap);
-        if (UNLIKELY(heap->since_pause >= heap->pause_after || heap->options.stress)) {
-            tn_schedule_collect(heap, heap->options.stress ? EFFORT_FULL : EFFORT_ROUTINE);
-            tn_blocks_flush(heap);
+    if (size < self->limit) {
+        tn_space_flush(self);
+        if (UNLIKELY(self->since_pause >= self->pause_after || self->options.stress)) {
+            tn_schedule_collect(self, self->options.stress ? EFFORT_FULL : EFFORT_ROUTINE);
+            tn_space_flush(self);
         }
-        object = try_allocate(heap, type, size);
+        object = try_allocate(self, type, size);
         if (UNLIKELY(!object))
-            object = allocate_after_collecting(heap, type, size);
+            object = allocate_after_collecting(self, type, size);
     }
     if (!object && must_succeed)
         tn_panic("out of memory: no room for %zu bytes of %s in a collected heap of %zu", size,
-                 type->name, heap->limit);
+                 type->name, self->limit);
     return object;
 }

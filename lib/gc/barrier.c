@@ -5,29 +5,29 @@
 #include "object.h"
 #include "stack.h"
 
-void tn_gc_store_slowly_(tn_gc_heap *front, Slot *slot, void *value) {
-    Heap *heap = heap_of(front);
-    if (value && !heap_contains(heap, value))
+void tn_gc_store_slowly_(tn_gc_heap *heap, Slot *slot, void *value) {
+    Heap *self = heap_of(heap);
+    if (value && !heap_contains(self, value))
         tn_panic("tn_gc_set: %p is not an object of this collected heap", value);
-    if (!heap_contains(heap, slot)) {
-        if (!tn_stack_holds(heap, slot))
+    if (!heap_contains(self, slot)) {
+        if (!tn_stack_holds(self, slot))
             tn_panic("tn_gc_set: this heap's collector would not see a pointer stored at %p: "
                      "hold it through tn_gc_root",
                      (void *)slot);
         *slot = value;
         return;
     }
-    if (front->marking && *slot)
-        tn_mark_shade(heap, *slot);
+    if (heap->marking && *slot)
+        tn_mark_shade(self, *slot);
     *slot = value;
-    remember_if_young(heap, slot);
+    remember_if_young(self, slot);
 }
 
-void tn_gc_adopt_(tn_gc_heap *front, void *object) {
-    Heap *heap = heap_of(front);
+void tn_gc_adopt_(tn_gc_heap *heap, void *object) {
+    Heap *self = heap_of(heap);
     const Plan *plan = object_plan(object);
     if (plan->type->traits & TN_DROPS)
-        tn_vec_push(&heap->finalizable, object);
-    if (heap->young_blocks.length && !is_young(heap, object))
-        slots_visit_fixed(plan, object, remember_if_young, heap);
+        tn_vec_push(&self->finalizable, object);
+    if (self->young_blocks.length && !is_young(self, object))
+        slots_visit_fixed(plan, object, remember_if_young, self);
 }

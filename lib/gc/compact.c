@@ -3,9 +3,9 @@
 #include "compact.h"
 
 #include "barrier.h"
-#include "blocks.h"
 #include "handles.h"
 #include "scavenge.h"
+#include "space.h"
 
 static bool is_sparse(const Heap *heap, size_t block, size_t sparse) {
     return heap->blocks[block].use == BLOCK_SMALL && heap->blocks[block].bytes < sparse;
@@ -50,7 +50,7 @@ void tn_compact(Heap *heap, size_t sparse) {
         return;
     for (size_t block = 0; block < heap->blocks_touched; block++)
         if (!heap->front.young[block])
-            tn_blocks_each_object(heap, block, remember_slots, heap);
+            tn_space_each_object(heap, block, remember_slots, heap);
     tn_handles_move(heap->old_handles, heap->fresh_handles);
     heap->old_finalizable = 0;
     heap->statistics.promoted_bytes -= tn_scavenge(heap);

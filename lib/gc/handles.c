@@ -42,13 +42,13 @@ void tn_handles_close(Heap *heap) {
     tn_handles_open(heap);
 }
 
-void *tn_gc_handle_new_(tn_gc_heap *front, void *object, int strength) {
-    Heap *heap = heap_of(front);
-    if (object && !heap_contains(heap, object))
+void *tn_gc_handle_new_(tn_gc_heap *heap, void *object, int strength) {
+    Heap *self = heap_of(heap);
+    if (object && !heap_contains(self, object))
         tn_panic("%p is not an object of this collected heap", object);
     Handle *handle = tn_alloc(sizeof *handle, _Alignof(Handle));
-    *handle = (Handle){.object = object, .heap = heap, .strength = strength};
-    splice(&heap->fresh_handles[strength], handle, handle);
+    *handle = (Handle){.object = object, .heap = self, .strength = strength};
+    splice(&self->fresh_handles[strength], handle, handle);
     return handle;
 }
 

@@ -4,11 +4,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "blocks.h"
 #include "finalize.h"
 #include "handles.h"
 #include "mark.h"
 #include "schedule.h"
+#include "space.h"
 #include "stack.h"
 
 /* Block numbers are 32 bits. */
@@ -25,10 +25,10 @@ static size_t default_size(void) {
 /* With no limit asked for, a smaller range is better than none. */
 static bool reserve(Heap *heap) {
     if (heap->options.limit)
-        return tn_blocks_reserve(heap,
-                                 larger(smaller(heap->options.limit, LARGEST_HEAP), BLOCK_SIZE));
+        return tn_space_reserve(heap,
+                                larger(smaller(heap->options.limit, LARGEST_HEAP), BLOCK_SIZE));
     for (size_t size = default_size(); size >= MIB; size /= 2)
-        if (tn_blocks_reserve(heap, size))
+        if (tn_space_reserve(heap, size))
             return true;
     return false;
 }
@@ -63,30 +63,30 @@ tn_gc_heap *tn_gc_open(tn_gc_options options) {
     return heap;
 }
 
-void tn_gc_close(tn_gc_heap *front) {
-    if (!front)
+void tn_gc_close(tn_gc_heap *heap) {
+    if (!heap)
         return;
-    Heap *heap = heap_of(front);
-    if (heap->finalizing)
+    Heap *self = heap_of(heap);
+    if (self->finalizing)
         tn_panic("a collected heap is closed by the drop of one of its objects");
     do {
-        tn_each(object, heap->finalizable)
-            tn_vec_push(&heap->dying, *object);
-        if (front->marking)
-            tn_mark_keep_dying(heap);
-        heap->old_finalizable = heap->finalizable.length = 0;
-        tn_finalize_dying(heap);
-    } while (heap->finalizable.length);
-    tn_handles_close(heap);
-    tn_blocks_unreserve(heap);
-    LIST_FREE(&heap->young_blocks);
-    LIST_FREE(&heap->recyclable);
-    LIST_FREE(&heap->remembered);
-    LIST_FREE(&heap->gray);
-    LIST_FREE(&heap->remainders);
-    LIST_FREE(&heap->finalizable);
-    LIST_FREE(&heap->dying);
-    tn_free(heap);
+        tn_each(object, self->finalizable)
+            tn_vec_push(&self->dying, *object);
+        if (heap->marking)
+            tn_mark_keep_dying(self);
+        self->old_finalizable = self->finalizable.length = 0;
+        tn_finalize_dying(self);
+    } while (self->finalizable.length);
+    tn_handles_close(self);
+    tn_space_unreserve(self);
+    LIST_FREE(&self->young_blocks);
+    LIST_FREE(&self->recyclable);
+    LIST_FREE(&self->remembered);
+    LIST_FREE(&self->gray);
+    LIST_FREE(&self->remainders);
+    LIST_FREE(&self->finalizable);
+    LIST_FREE(&self->dying);
+    tn_free(self);
 }
 
 void tn_gc_collect(tn_gc_heap *heap) {
@@ -97,9 +97,9 @@ void tn_gc_compact(tn_gc_heap *heap) {
     tn_schedule_collect(heap_of(heap), EFFORT_COMPACT);
 }
 
-tn_gc_statistics tn_gc_stats(const tn_gc_heap *front) {
-    const Heap *heap = heap_of(front);
-    tn_gc_statistics statistics = heap->statistics;
-    statistics.allocated_bytes += front->region.cursor - heap->region_start;
+tn_gc_statistics tn_gc_stats(const tn_gc_heap *heap) {
+    const Heap *self = heap_of(heap);
+    tn_gc_statistics statistics = self->statistics;
+    statistics.allocated_bytes += heap->region.cursor - self->region_start;
     return statistics;
 }

@@ -8,8 +8,8 @@
  */
 #include "mark.h"
 
-#include "blocks.h"
 #include "handles.h"
+#include "space.h"
 #include "stack.h"
 
 enum {
@@ -162,7 +162,7 @@ bool tn_mark_step(Heap *heap, size_t budget) {
     clear_weak_handles(heap);
     rescue_dying(heap);
     heap->front.marking = false;
-    tn_blocks_sweep(heap);
+    tn_space_sweep(heap);
     heap->statistics.markings++;
     return true;
 }

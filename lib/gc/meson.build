@@ -1,7 +1,6 @@
 library_sources += files(
   'allocate.c',
   'barrier.c',
-  'blocks.c',
   'compact.c',
   'finalize.c',
   'handles.c',
@@ -9,6 +8,7 @@ library_sources += files(
   'mark.c',
   'scavenge.c',
   'schedule.c',
+  'space.c',
   'stack.c',
   'verify.c',
 )

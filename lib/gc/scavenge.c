@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-#include "blocks.h"
 #include "handles.h"
+#include "space.h"
 #include "stack.h"
 
 /* The loop that does most of the work has a copy in a local, which can live in registers. */
@@ -39,7 +39,7 @@ TN_ALWAYS_INLINE_ uint64_t *make_room(Scavenge *scavenge, size_t size) {
         return tn_allocated_((void *)start, true);
     }
     put_back_room(scavenge);
-    start = tn_blocks_allocate_old(scavenge->heap, size);
+    start = tn_space_allocate_old(scavenge->heap, size);
     scavenge->room = scavenge->heap->old.free;
     return (uint64_t *)start;
 }
@@ -151,26 +151,27 @@ static void retire_young_blocks(Heap *heap, const Objects *pinned) {
     tn_each(object, *pinned) {
         uint64_t *header = header_of(*object);
         *header &= ~(uint64_t)HEADER_PINNED;
-        tn_blocks_record(heap, (uintptr_t)header, (uintptr_t)(header + header_words(*header)));
+        tn_space_record(heap, (uintptr_t)header, (uintptr_t)(header + header_words(*header)));
         heap->blocks[block_index(heap, header)].bytes += (uint32_t)header_words(*header) * WORD;
     }
     tn_each(block, heap->young_blocks) {
         if (heap->blocks[*block].bytes)
             tn_vec_push(&heap->recyclable, *block);
         else
-            tn_blocks_release(heap, *block);
+            tn_space_release(heap, *block);
     }
     heap->young_blocks.length = 0;
 }
 
 size_t tn_scavenge(Heap *heap) {
-    tn_blocks_flush(heap);
+    tn_space_flush(heap);
     size_t before = heap->since_marking;
     if (heap->young_blocks.length) {
         heap->front.region = (Region){0};
         heap->region_start = 0;
         Objects pinned = {0};
-        Scavenge scavenge = {.front = heap->front, .heap = heap, .room = heap->old.free, .pinned = &pinned};
+        Scavenge scavenge = {
+            .front = heap->front, .heap = heap, .room = heap->old.free, .pinned = &pinned};
         trace_roots(&scavenge);
         EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_WEAK_]) {
             handle->object = survivor(heap, handle->object);
@@ -178,7 +179,7 @@ size_t tn_scavenge(Heap *heap) {
         rescue_dying(&scavenge);
         put_back_room(&scavenge);
         retire_young_blocks(heap, &pinned);
-        tn_blocks_flush(heap);
+        tn_space_flush(heap);
         LIST_FREE(&scavenge.unscanned);
         LIST_FREE(&pinned);
         heap->statistics.scavenges++;

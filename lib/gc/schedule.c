@@ -9,11 +9,11 @@
 
 #include <time.h>
 
-#include "blocks.h"
 #include "compact.h"
 #include "finalize.h"
 #include "mark.h"
 #include "scavenge.h"
+#include "space.h"
 #include "stack.h"
 
 #define SMALLEST_YOUNG (1 * MIB)
@@ -82,9 +82,9 @@ static void after_sweep(Heap *heap, Effort effort) {
     heap->blocks_after_sweep = heap->blocks_used;
     size_t expected = allowed_growth(heap) + heap->young_size;
     if (effort == EFFORT_COMPACT && !heap->options.stress)
-        tn_blocks_discard(heap, 0);
+        tn_space_discard(heap, 0);
     else if ((heap->blocks_touched - heap->blocks_used) * BLOCK_SIZE > 4 * expected)
-        tn_blocks_discard(heap, 2 * expected);
+        tn_space_discard(heap, 2 * expected);
 }
 
 static void mark_in_step(Heap *heap) {

@@ -5,11 +5,18 @@
 #include <stdlib.h>
 
 #include "../own/sanitizer.h"
-#include "blocks.h"
+#include "space.h"
+
+#if __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+#else
+#define RUNNING_ON_VALGRIND false
+#define VALGRIND_MAKE_MEM_DEFINED(start, size)
+#endif
 
 typedef struct {
     const Heap *heap;
-    bool young_only;
+    bool young_only, on_valgrind;
     void *fake_stack;
     LIST(uintptr_t) addresses;
 } Scan;
@@ -54,6 +61,10 @@ __attribute__((no_sanitize("address", "thread"))) static uintptr_t peek(const vo
 static void scan_words(Scan *scan, const char *start, const char *end) {
     for (; start < end; start += WORD) {
         uintptr_t word = peek(start);
+        if (UNLIKELY(scan->on_valgrind)) {
+            /* Much of a stack was never written, which is not the program's fault. */
+            VALGRIND_MAKE_MEM_DEFINED(&word, sizeof word);
+        }
         consider(scan, word);
         consider(scan, word - 1);
     }
@@ -85,18 +96,18 @@ static int by_value(const void *a, const void *b) {
 static void *object_at(const Heap *heap, uintptr_t address, void *previous) {
     if (!previous || block_index(heap, previous) != block_index(heap, (void *)address) ||
         !header_words(*header_of(previous)))
-        return tn_blocks_find_object(heap, address);
+        return tn_space_find_object(heap, address);
     uint64_t *header = header_of(previous);
     while ((uintptr_t)(header + header_words(*header)) <= address) {
         header += header_words(*header);
         if (!bits_test(heap->live, word_index(heap, header)))
-            return tn_blocks_find_object(heap, address);
+            return tn_space_find_object(heap, address);
     }
     return header + 1;
 }
 
 Objects tn_stack_objects(const Heap *heap, bool young_only) {
-    Scan scan = {heap, young_only, .fake_stack = fake_stack()};
+    Scan scan = {heap, young_only, RUNNING_ON_VALGRIND, .fake_stack = fake_stack()};
     scan_frames(&scan);
     if (scan.addresses.length)
         qsort(scan.addresses.data, scan.addresses.length, sizeof(uintptr_t), by_value);

@@ -1,5 +1,5 @@
 /* Checking the heap's invariants, in the terms of the program that broke them. */
-#include "blocks.h"
+#include "space.h"
 
 typedef struct {
     Heap *heap;
@@ -50,14 +50,14 @@ static void verify_object(void *context, void *object) {
     slots_visit(object, verify_slot, context);
 }
 
-void tn_gc_verify(tn_gc_heap *front) {
-    Heap *heap = heap_of(front);
-    tn_blocks_flush(heap);
-    Verifier verifier = {heap,
-                         .starts = tn_alloc_zeroed(heap->blocks_touched * BLOCK_WORDS / 8, WORD)};
-    for (size_t block = 0; block < heap->blocks_touched; block++)
-        tn_blocks_each_object(heap, block, note_start, &verifier);
-    for (size_t block = 0; block < heap->blocks_touched; block++)
-        tn_blocks_each_object(heap, block, verify_object, &verifier);
+void tn_gc_verify(tn_gc_heap *heap) {
+    Heap *self = heap_of(heap);
+    tn_space_flush(self);
+    Verifier verifier = {self,
+                         .starts = tn_alloc_zeroed(self->blocks_touched * BLOCK_WORDS / 8, WORD)};
+    for (size_t block = 0; block < self->blocks_touched; block++)
+        tn_space_each_object(self, block, note_start, &verifier);
+    for (size_t block = 0; block < self->blocks_touched; block++)
+        tn_space_each_object(self, block, verify_object, &verifier);
     tn_free(verifier.starts);
 }

@@ -45,6 +45,8 @@ static void *invalid_alignment(void) {
     return NULL;
 }
 
+/* glibc's headers give the parameters reserved names. */
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 EXPORTED __attribute__((aligned(64))) void *malloc(size_t size) {
     return allocate_block(size);
 }
@@ -116,6 +118,7 @@ EXPORTED int malloc_trim(size_t pad) {
     tn_heap_trim();
     return 1;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 /* glibc's other names for the same functions: a block must not cross from one heap to the other. */
 #define ALSO_NAMED(function, name) __asm__(".globl " #name "\n.set " #name ", " #function)

@@ -106,6 +106,7 @@ static void *run_thread(void *start) {
     return result;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *(*function)(void *), void *argument) {
     __typeof__(pthread_create) *next = dlsym(RTLD_NEXT, "pthread_create");

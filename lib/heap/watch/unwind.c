@@ -1,7 +1,7 @@
 #include "unwind.h"
 
 #include <string.h>
-#include <unwind.h>
+#include <unwind.h> // NOLINT(readability-duplicate-include): this one is the compiler's
 
 #include "frame_rule.h"
 

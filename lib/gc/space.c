@@ -1,6 +1,6 @@
 /* The range of a heap. Blocks are taken lowest first, so a heap stays dense and its top can be
  * given back. All bitmaps are clear over a free block. */
-#include "blocks.h"
+#include "space.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -24,7 +24,7 @@ static void *carve(char **next, size_t size) {
 
 /* The range is twice the limit, so that a large object finds adjacent blocks. The first block is
  * never used, because the range's own address is often on the stack. */
-bool tn_blocks_reserve(Heap *heap, size_t limit) {
+bool tn_space_reserve(Heap *heap, size_t limit) {
     heap->limit = limit / BLOCK_SIZE * BLOCK_SIZE;
     size_t count = 2 * (limit / BLOCK_SIZE) + 1, size = count * BLOCK_SIZE;
     size_t tables = count * (3 * BITMAP_BYTES + sizeof(Block) + 2) + 4 * KIB;
@@ -59,7 +59,7 @@ static void set_touched(Heap *heap, size_t count) {
         __lsan_register_root_region((void *)heap->front.base, count * BLOCK_SIZE);
 }
 
-void tn_blocks_unreserve(Heap *heap) {
+void tn_space_unreserve(Heap *heap) {
     set_touched(heap, 0);
     munmap(heap->mapping, heap->mapping_size);
 }
@@ -83,7 +83,7 @@ static void count_used(Heap *heap, size_t blocks_used) {
     statistics->peak_heap_bytes = larger(statistics->peak_heap_bytes, statistics->heap_bytes);
 }
 
-size_t tn_blocks_take(Heap *heap, size_t count, BlockUse use) {
+size_t tn_space_take(Heap *heap, size_t count, BlockUse use) {
     if ((heap->blocks_used + count) * BLOCK_SIZE > heap->limit)
         return NO_BLOCK;
     size_t first = find_free_run(heap, count);
@@ -97,11 +97,11 @@ size_t tn_blocks_take(Heap *heap, size_t count, BlockUse use) {
     if (first + count > heap->blocks_touched)
         set_touched(heap, first + count);
     if (use == BLOCK_LARGE && (first + count - 1) * BLOCK_SIZE > heap->limit)
-        tn_blocks_discard(heap, 0);
+        tn_space_discard(heap, 0);
     return first;
 }
 
-void tn_blocks_release(Heap *heap, size_t block) {
+void tn_space_release(Heap *heap, size_t block) {
     size_t count = heap->blocks[block].span;
     for (size_t i = block; i < block + count; i++) {
         heap->blocks[i].use = BLOCK_FREE;
@@ -111,7 +111,7 @@ void tn_blocks_release(Heap *heap, size_t block) {
     heap->first_free = smaller(heap->first_free, block);
 }
 
-void tn_blocks_discard(Heap *heap, size_t spare) {
+void tn_space_discard(Heap *heap, size_t spare) {
     size_t keep = spare / BLOCK_SIZE, touched = heap->blocks_touched, top = touched;
     for (size_t first = 0, end = 0; end < touched;) {
         first = bits_find(heap->taken, end, touched, false);
@@ -134,8 +134,8 @@ static Region whole_block(const Heap *heap, size_t block) {
     return (Region){block_start(heap, block), block_start(heap, block + 1)};
 }
 
-Region tn_blocks_take_young(Heap *heap) {
-    size_t block = tn_blocks_take(heap, 1, BLOCK_SMALL);
+Region tn_space_take_young(Heap *heap) {
+    size_t block = tn_space_take(heap, 1, BLOCK_SMALL);
     if (block != NO_BLOCK) {
         heap->front.young[block] = true;
         tn_vec_push(&heap->young_blocks, (uint32_t)block);
@@ -160,13 +160,13 @@ static Region next_hole(Heap *heap, size_t size) {
     }
 }
 
-Region tn_blocks_take_old(Heap *heap, size_t size) {
+Region tn_space_take_old(Heap *heap, size_t size) {
     Region hole = next_hole(heap, size);
-    return hole.cursor ? hole : whole_block(heap, tn_blocks_take(heap, 1, BLOCK_SMALL));
+    return hole.cursor ? hole : whole_block(heap, tn_space_take(heap, 1, BLOCK_SMALL));
 }
 
 /* What enters the old space during a marking is taken as marked. */
-void tn_blocks_record(Heap *heap, uintptr_t start, uintptr_t end) {
+void tn_space_record(Heap *heap, uintptr_t start, uintptr_t end) {
     if (start == end)
         return;
     size_t first = word_index(heap, (void *)start), count = (end - start) / WORD;
@@ -179,13 +179,13 @@ void tn_blocks_record(Heap *heap, uintptr_t start, uintptr_t end) {
 }
 
 static void flush(Heap *heap, Filling *filling) {
-    tn_blocks_record(heap, filling->start, filling->free.cursor);
+    tn_space_record(heap, filling->start, filling->free.cursor);
     filling->start = filling->free.cursor;
 }
 
-void tn_blocks_flush(Heap *heap) {
+void tn_space_flush(Heap *heap) {
     uintptr_t cursor = heap->front.region.cursor;
-    tn_blocks_record(heap, heap->region_start, cursor);
+    tn_space_record(heap, heap->region_start, cursor);
     heap->since_pause += cursor - heap->region_start;
     heap->statistics.allocated_bytes += cursor - heap->region_start;
     heap->region_start = cursor;
@@ -195,22 +195,22 @@ void tn_blocks_flush(Heap *heap) {
         flush(heap, &heap->old_medium);
 }
 
-void tn_blocks_close_regions(Heap *heap) {
-    tn_blocks_flush(heap);
+void tn_space_close_regions(Heap *heap) {
+    tn_space_flush(heap);
     heap->region_start = 0;
     heap->front.region = heap->holes = (Region){0};
     heap->old = heap->old_medium = (Filling){0};
 }
 
-uintptr_t tn_blocks_allocate_old(Heap *heap, size_t size) {
+uintptr_t tn_space_allocate_old(Heap *heap, size_t size) {
     Filling *filling = size > LARGEST_SMALL ? &heap->old_medium : &heap->old;
     if (filling->free.cursor + size > filling->free.limit) {
         flush(heap, filling);
         Region room = {0};
         if (size > LARGEST_SMALL)
-            room = whole_block(heap, tn_blocks_take(heap, 1, BLOCK_SMALL));
+            room = whole_block(heap, tn_space_take(heap, 1, BLOCK_SMALL));
         if (!room.cursor)
-            room = tn_blocks_take_old(heap, size);
+            room = tn_space_take_old(heap, size);
         *filling = (Filling){room.cursor, room};
         if (!room.cursor)
             return 0;
@@ -236,8 +236,8 @@ static void *large_object(const Heap *heap, size_t block) {
     return (void *)(block_start(heap, block) + heap->blocks[block].header + WORD);
 }
 
-void tn_blocks_sweep(Heap *heap) {
-    tn_blocks_close_regions(heap);
+void tn_space_sweep(Heap *heap) {
+    tn_space_close_regions(heap);
     tn_swap(&heap->live, &heap->marks);
     heap->recyclable.length = 0;
     size_t live_bytes = 0;
@@ -248,7 +248,7 @@ void tn_blocks_sweep(Heap *heap) {
             block->bytes = (uint32_t)(count_bits(heap->live + index * BLOCK_WORDS / 64) * WORD);
             live_bytes += block->bytes;
             if (block->bytes == 0)
-                tn_blocks_release(heap, index);
+                tn_space_release(heap, index);
             else if (block->bytes < RECYCLE_BELOW)
                 tn_vec_push(&heap->recyclable, (uint32_t)index);
         } else if (block->use == BLOCK_LARGE) {
@@ -257,13 +257,13 @@ void tn_blocks_sweep(Heap *heap) {
             if (bits_test(heap->live, header))
                 live_bytes += (size_t)block->span * BLOCK_SIZE;
             else
-                tn_blocks_release(heap, index);
+                tn_space_release(heap, index);
         }
     }
     heap->statistics.live_bytes = live_bytes;
 }
 
-void *tn_blocks_find_object(const Heap *heap, uintptr_t address) {
+void *tn_space_find_object(const Heap *heap, uintptr_t address) {
     if (!heap_contains(heap, (void *)address))
         return NULL;
     size_t block = block_index(heap, (void *)address);
@@ -282,7 +282,7 @@ void *tn_blocks_find_object(const Heap *heap, uintptr_t address) {
     return header + 1;
 }
 
-void tn_blocks_each_object(const Heap *heap, size_t block, ObjectVisitor *visit, void *context) {
+void tn_space_each_object(const Heap *heap, size_t block, ObjectVisitor *visit, void *context) {
     if (heap->blocks[block].use == BLOCK_LARGE)
         visit(context, large_object(heap, block));
     if (heap->blocks[block].use != BLOCK_SMALL)

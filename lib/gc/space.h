@@ -1,6 +1,6 @@
 /* The range of a heap: its blocks, the holes in them, and finding the objects they hold. */
-#ifndef TENURE_GC_BLOCKS_H
-#define TENURE_GC_BLOCKS_H
+#ifndef TENURE_GC_SPACE_H
+#define TENURE_GC_SPACE_H
 
 #include "bits.h"
 #include "object.h"
@@ -12,40 +12,40 @@
 /* A larger object is given a region apart, so that it does not make us pass over small holes. */
 enum { LARGEST_SMALL = 256 };
 
-bool tn_blocks_reserve(Heap *heap, size_t limit);
-void tn_blocks_unreserve(Heap *heap);
+bool tn_space_reserve(Heap *heap, size_t limit);
+void tn_space_unreserve(Heap *heap);
 
 /* The first of `count` adjacent blocks, or NO_BLOCK. */
-size_t tn_blocks_take(Heap *heap, size_t count, BlockUse use);
-void tn_blocks_release(Heap *heap, size_t block);
+size_t tn_space_take(Heap *heap, size_t count, BlockUse use);
+void tn_space_release(Heap *heap, size_t block);
 
 /* Gives the system the memory of all free blocks but the first `spare` bytes of them. */
-void tn_blocks_discard(Heap *heap, size_t spare);
+void tn_space_discard(Heap *heap, size_t spare);
 
 /* A whole free block, or a hole in an old one, of at least `size` bytes; else an empty region. */
-Region tn_blocks_take_young(Heap *heap);
-Region tn_blocks_take_old(Heap *heap, size_t size);
+Region tn_space_take_young(Heap *heap);
+Region tn_space_take_old(Heap *heap, size_t size);
 
 /* Enters the objects from `start` to `end` in the bitmaps. */
-void tn_blocks_record(Heap *heap, uintptr_t start, uintptr_t end);
+void tn_space_record(Heap *heap, uintptr_t start, uintptr_t end);
 
 /* Records what has been put in the open regions, so that the bitmaps are complete. */
-void tn_blocks_flush(Heap *heap);
+void tn_space_flush(Heap *heap);
 
 /* The same, and forgets what was free in them. */
-void tn_blocks_close_regions(Heap *heap);
+void tn_space_close_regions(Heap *heap);
 
 /* Room in the old space for an ordinary object, or 0. */
-uintptr_t tn_blocks_allocate_old(Heap *heap, size_t size);
+uintptr_t tn_space_allocate_old(Heap *heap, size_t size);
 
 /* Frees what the finished marking did not reach, and lists the blocks with holes. */
-void tn_blocks_sweep(Heap *heap);
+void tn_space_sweep(Heap *heap);
 
 /* The object whose header or value holds that address, or NULL. Any number may be asked about. */
-void *tn_blocks_find_object(const Heap *heap, uintptr_t address);
+void *tn_space_find_object(const Heap *heap, uintptr_t address);
 
 typedef void ObjectVisitor(void *context, void *object);
-void tn_blocks_each_object(const Heap *heap, size_t block, ObjectVisitor *visit, void *context);
+void tn_space_each_object(const Heap *heap, size_t block, ObjectVisitor *visit, void *context);
 
 #pragma GCC visibility pop
 

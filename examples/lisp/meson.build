@@ -1,0 +1,1 @@
+executable('lisp', 'eval.c', 'main.c', 'read.c', 'value.c', dependencies: libtenure_dep)
