@@ -63,6 +63,8 @@ configure() {
 
 # compile FOLDER: keeps standard output for what the user asked for.
 compile() {
+    # After a change to a meson.build, Ninja would print all that Meson says.
+    ninja -C "$1" build.ninja >/dev/null 2>&1 || true
     if [ -t 2 ]; then ninja -C "$1" >&2; else ninja --quiet -C "$1" >&2; fi
 }
 

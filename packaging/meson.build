@@ -27,10 +27,11 @@ if get_option('tool')
     install_dir: get_option('datadir') / 'tenure',
     exclude_files: 'meson.build',
   )
-  install_subdir(meson.project_source_root() / 'docs',
-    install_dir: get_option('datadir') / 'doc' / 'tenure',
-    strip_directory: true,
-  )
+  # Laid out as in the source, so that the links between its pages hold.
+  manual = get_option('datadir') / 'doc' / 'tenure'
+  install_subdir(meson.project_source_root() / 'docs', install_dir: manual)
+  install_data('../README.md', '../LICENSE', install_dir: manual)
+  install_data('../models/README.md', install_dir: manual / 'models')
   if meson.can_run_host_binaries()
     custom_target(
       input: 'tenure.1.in',

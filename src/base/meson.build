@@ -1,11 +1,9 @@
 base_sources = files('index_map.c', 'installation.c', 'paths.c', 'pool.c')
-bin_to_prefix = '.'
-foreach _ : get_option('bindir').split('/')
-  bin_to_prefix = bin_to_prefix / '..'
-endforeach
+# Installed folders are given as if the prefix were `/`, so that the tree can move.
 tool_args += [
-  '-DTENURE_HELPERS="@0@"'.format(bin_to_prefix / get_option('libexecdir') / 'tenure'),
-  '-DTENURE_HEADERS="@0@"'.format(bin_to_prefix / get_option('datadir') / 'tenure' / 'include'),
+  '-DTENURE_PROGRAMS="/@0@"'.format(get_option('bindir')),
+  '-DTENURE_HELPERS="/@0@/tenure"'.format(get_option('libexecdir')),
+  '-DTENURE_HEADERS="/@0@/tenure/include"'.format(get_option('datadir')),
   '-DTENURE_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
 ]
 tool_sources += base_sources

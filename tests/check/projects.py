@@ -1,0 +1,43 @@
+"""Small projects for the tests of `tenure check` as a command."""
+import json
+import shutil
+
+from conftest import ROOT
+
+HEADERS = "#include <stdlib.h>\n"
+
+
+def leaking(name, variable="p"):
+    """Five lines, with a leak on the third."""
+    return (f"int {name}(int fail) {{\n"
+            f"    char *{variable} = malloc(8);\n"
+            f"    if (fail) return -1;\n"
+            f"    free({variable}); return 0;\n"
+            f"}}\n")
+
+
+def write(folder, files):
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+
+
+def write_database(folder, *names):
+    entries = [{"directory": str(folder), "file": name, "arguments": ["cc", "-c", name]}
+               for name in names]
+    write(folder, {"compile_commands.json": json.dumps(entries)})
+
+
+def copy_example(folder):
+    shutil.copytree(ROOT / "examples" / "playlist", folder, dirs_exist_ok=True)
+
+
+def check(tenure, *arguments, status, **options):
+    result = tenure("check", "--format=json", *arguments, **options)
+    assert result.returncode == status, result.stderr
+    return json.loads(result.stdout)
+
+
+def functions(report):
+    return [finding["function"] for finding in report["findings"]]

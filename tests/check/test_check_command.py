@@ -1,0 +1,188 @@
+"""The options, exit status and bad input of `tenure check`."""
+import os
+import pty
+import subprocess
+
+import pytest
+
+from projects import HEADERS, check, copy_example, functions, leaking, write, write_database
+
+CLEAN = "int answer(void) { return 42; }\n"
+
+
+def test_clean_project(tenure, tmp_path):
+    write(tmp_path, {"a.c": CLEAN, "empty.c": ""})
+    result = tenure("check", ".")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout == "0 findings in 2 files; 1 function analysed, 0 skipped\n"
+
+
+def test_example_has_its_two_faults(tenure, tmp_path):
+    copy_example(tmp_path)
+    report = check(tenure, ".", status=1)
+    assert [(f["kind"], f["file"], f["line"], f["function"]) for f in report["findings"]] == [
+        ("use-after-free", "main.c", 11, "add_track"), ("leak", "track.c", 12, "track_parse")]
+    assert "track.c" in {note["file"] for note in report["findings"][0]["notes"]}
+    assert (report["files"], report["functions"], report["skipped"]) == (3, 7, [])
+
+
+def test_output_is_the_same_for_any_number_of_jobs(tenure, tmp_path):
+    write(tmp_path, {f"{i}.c": HEADERS + leaking(f"f{i}") for i in range(8)})
+    outputs = {tenure("check", "--no-cache", jobs, ".").stdout for jobs in ("-j1", "-j2", "-j7")}
+    assert len(outputs) == 1 and "8 findings in 8 files" in outputs.pop()
+
+
+def test_names_filter_the_report_of_a_database(tenure, tmp_path):
+    copy_example(tmp_path)
+    write_database(tmp_path, "main.c", "text.c", "track.c")
+    report = check(tenure, "-p", ".", "main.c", status=1)
+    assert (functions(report), report["files"]) == (["add_track"], 3)
+    check(tenure, "-p.", "text.c", status=0)
+
+
+def test_flags_follow_two_dashes(tenure, tmp_path):
+    write(tmp_path, {"a.c": HEADERS + "#ifdef ON\n" + leaking("f") + "#endif\n"})
+    check(tenure, "a.c", status=0)
+    check(tenure, "a.c", "--", "-DON", status=1)
+
+
+def test_paths_are_relative_only_below_the_current_folder(tenure, tmp_path):
+    write(tmp_path, {"src/a.c": HEADERS + leaking("f"), "src-other/note": ""})
+    (tmp_path / "link").symlink_to("src")
+    for folder, name in (("src", "a.c"), ("link", "a.c"), ("src-other", f"{tmp_path}/src/a.c")):
+        report = check(tenure, tmp_path / "src/a.c", status=1, cwd=tmp_path / folder,
+                       env={"PWD": str(tmp_path / folder)})
+        assert report["findings"][0]["file"] == name
+
+
+def test_dump_ir(tenure, tmp_path):
+    write(tmp_path, {"a.c": HEADERS + leaking("lose")})
+    result = tenure("check", "--dump-ir", "a.c")
+    assert result.returncode == 0 and "lose" in result.stdout and "malloc" in result.stdout
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (["--format=xml", "a.c"], "--format takes one of text, line, json, sarif, html, not `xml`"),
+    (["--color=red", "a.c"], "--color takes one of"),
+    (["-j", "many", "a.c"], "many"),
+    (["-j-1", "a.c"], "-j takes a number"),
+    (["-Iinclude", "a.c"], "compiler flags go after `--`"),
+    (["missing.c"], "missing.c"),
+    (["-p", "nowhere"], "nowhere"),
+    (["--config", "none.ini", "a.c"], "none.ini"),
+    (["-o", "a.c", "."], "over the source file a.c"),
+    (["-o", "no/folder/out", "a.c"], "cannot write no/folder/out"),
+    (["-o", "/dev/full", "a.c"], "No space left"),
+])
+def test_bad_arguments(tenure, tmp_path, arguments, cause):
+    write(tmp_path, {"a.c": CLEAN})
+    result = tenure("check", *arguments)
+    assert result.returncode == 2 and cause in result.stderr
+    assert (tmp_path / "a.c").read_text() == CLEAN
+
+
+@pytest.mark.parametrize("text, cause", [
+    ('#include "absent.h"\n' + CLEAN, "absent.h"),
+    ("int broken(void) { return 1 +; }\n", "expected expression"),
+    ("int cut(void) { if (1) {", "expected '}'"),
+    (bytes(range(256)), "bad.c"),
+])
+def test_a_bad_file_is_named_and_the_rest_is_checked(tenure, tmp_path, text, cause):
+    write(tmp_path, {"bad.c": text, "good.c": HEADERS + leaking("f")})
+    result = tenure("check", ".")
+    assert result.returncode == 2
+    assert result.stderr.startswith("bad.c:") and cause in result.stderr
+    assert "error[leak]" in result.stdout and "the check is incomplete" in result.stdout
+    assert check(tenure, ".", status=2)["errors"][0]["file"] == "bad.c"
+
+
+def test_a_function_with_an_error_is_listed_as_skipped(tenure, tmp_path):
+    write(tmp_path, {"a.c": HEADERS + "int broken(void) { return absent; }\n" + leaking("f")})
+    report = check(tenure, "a.c", status=2)
+    assert [(s["file"], s["function"]) for s in report["skipped"]] == [("a.c", "broken")]
+    assert functions(report) == ["f"]
+    assert "1 function analysed, 1 skipped" in tenure("check", "a.c").stdout
+
+
+def test_an_error_in_a_header_is_told_once(tenure, tmp_path):
+    write(tmp_path, {"h.h": "unknown_t x;\n", "a.c": '#include "h.h"\n', "b.c": '#include "h.h"\n'})
+    assert tenure("check", ".").stderr == (
+        "h.h:1:1: error: unknown type name 'unknown_t' (while parsing a.c)\n")
+
+
+def test_a_file_of_the_database_that_cannot_be_read(tenure, tmp_path):
+    write(tmp_path, {"good.c": HEADERS + leaking("f"), "folder.c/x": ""})
+    write_database(tmp_path, "gone.c", "folder.c", "good.c")
+    report = check(tenure, status=2)
+    assert [error["file"] for error in report["errors"]] == ["folder.c", "gone.c"]
+    assert functions(report) == ["f"]
+
+
+def test_a_cut_off_database(tenure, tmp_path):
+    write(tmp_path, {"a.c": HEADERS + leaking("f"), "b.c": CLEAN})
+    write_database(tmp_path, "a.c", "b.c")
+    database = tmp_path / "compile_commands.json"
+    database.write_text(database.read_text()[:-20])
+    result = tenure("check")
+    assert result.returncode == 2 and "compile_commands.json" in result.stderr
+    assert "error[leak]" in result.stdout
+
+
+@pytest.mark.parametrize("body", [
+    "switch (n) {" + "".join(f"case {i}: n = {i} * n; break;\n" for i in range(10000)) + "}",
+    "if (n) {" * 3000 + "n++;" + "}" * 3000,
+    "n = " + "n + " * 20000 + "1;",
+], ids=["switch", "nesting", "sum"])
+def test_a_huge_function_does_not_stop_the_rest(tenure, tmp_path, body):
+    write(tmp_path, {"huge.c": f"int huge(int n) {{ {body} return n; }}\n",
+                     "good.c": HEADERS + leaking("f")})
+    result = tenure("check", "--format=line", ".")
+    assert "good.c:4:" in result.stdout
+    assert result.returncode == 1 or (result.returncode == 2 and "huge.c" in result.stderr)
+
+
+@pytest.mark.parametrize("marker, command", [
+    ("CMakeLists.txt", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"), ("meson.build", "meson setup build"),
+    ("Makefile", "bear -- make"), ("configure", "./configure && bear -- make"),
+])
+def test_advice_without_a_database(tenure, tmp_path, marker, command):
+    write(tmp_path, {marker: "", "a.c": '#include "config.h"\n'})
+    for arguments in ([], ["."]):
+        result = tenure("check", *arguments)
+        assert result.returncode == 2 and command in result.stderr
+
+
+def on_terminal(build_folder, folder, **environment):
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **environment}
+    process = subprocess.Popen([build_folder / "tenure", "check", "--no-cache", "."], cwd=folder,
+                               env=environment, stdout=theirs, stderr=theirs)
+    with process, open(ours, "rb", 0) as screen:
+        os.close(theirs)
+        shown = b""
+        with pytest.raises(OSError):  # how a terminal says that the other side has closed
+            while True:
+                shown += screen.read(4096)
+    return shown
+
+
+def test_colour_and_progress_only_on_a_terminal(tenure, build_folder, tmp_path):
+    write(tmp_path, {"a.c": HEADERS + leaking("f")})
+    shown = on_terminal(build_folder, tmp_path)
+    assert b"Parsing [" in shown and b"\r\033[K\033[1;31merror[leak]" in shown
+    assert b"\033[1" not in on_terminal(build_folder, tmp_path, NO_COLOR="1")
+    assert b"\033" not in on_terminal(build_folder, tmp_path, TERM="dumb")
+    piped = tenure("check", ".")
+    assert "\033" not in piped.stdout + piped.stderr
+    assert "\033[1;31m" in tenure("check", "--color=always", ".").stdout
+
+
+def test_explain(tenure, tmp_path):
+    copy_example(tmp_path)
+    result = tenure("explain", "track_queue", ".")
+    assert result.returncode == 0
+    assert result.stdout.startswith("`track_queue`, defined at track.c:25\n")
+    assert "releases `track`" in result.stdout
+    unknown = tenure("explain", "track_play", ".")
+    assert unknown.returncode == 2 and "`track_play`" in unknown.stderr
+    assert tenure("explain").returncode == 2

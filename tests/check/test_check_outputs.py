@@ -1,0 +1,149 @@
+"""The forms of a report, and that source text stays text in each."""
+import json
+import re
+
+import pytest
+
+from browser import chromium
+from projects import HEADERS, check, copy_example, leaking, write
+
+MARKUP = "</script><img src=x onerror=document.title=1><!--"
+ODD_NAME = "a <b>&'é {0}.c"
+
+
+def sarif_run(tenure, *arguments):
+    log = json.loads(tenure("check", "--format=sarif", *arguments).stdout)
+    assert log["version"] == "2.1.0"
+    [run] = log["runs"]
+    return run
+
+
+def place(location):
+    physical = location["physicalLocation"]
+    return physical["artifactLocation"]["uri"], physical["region"]["startLine"]
+
+
+def test_one_line_form(tenure, tmp_path):
+    write(tmp_path, {"a.c": HEADERS + leaking("f")})
+    result = tenure("check", "--format=line", "a.c")
+    assert re.fullmatch(r"a\.c:4:15: error: [^\n]*`p`[^\n]* \[leak\]\n", result.stdout)
+    assert result.stderr == "1 finding in 1 file; 1 function analysed, 0 skipped\n"
+
+
+@pytest.mark.parametrize("save", [
+    lambda text: text.replace("\n", "\r\n").encode(),
+    lambda text: text.replace("\n", "\r").encode(),
+    lambda text: text.encode("utf-8-sig"),
+    lambda text: text.replace("    ", "\t").replace("\n", " \n").encode(),
+    lambda text: text.replace("<stdlib.h>", "<stdlib.h> /* é */").encode("latin-1").rstrip(),
+], ids=["crlf", "cr", "bom", "tabs", "latin-1"])
+def test_a_file_as_people_save_it_reads_the_same(tenure, tmp_path, save):
+    def seen():
+        text = re.sub(r"(--> .*):\d+", r"\1", tenure("check", "a.c").stdout)
+        return text, check(tenure, "a.c", status=1)["findings"][0]["fingerprint"]
+
+    write(tmp_path, {"a.c": HEADERS + leaking("f")})
+    plain = seen()
+    write(tmp_path, {"a.c": save(HEADERS + leaking("f"))})
+    assert seen() == plain
+
+
+@pytest.mark.parametrize("form", ["text", "line", "json", "sarif", "html"])
+def test_no_control_character_or_invalid_byte_gets_out(tenure, tmp_path, form):
+    source = (HEADERS + leaking("f")).encode().replace(b"if (", b"/* \033[2J \xff */ if (")
+    write(tmp_path, {"\033[31m\udcff.c": source})
+    assert tenure("check", f"--format={form}", "-o", "out", ".").returncode == 1
+    text = (tmp_path / "out").read_bytes().decode()
+    assert "leak" in text and "\033" not in text
+
+
+def test_sarif_has_the_path_and_the_rule(tenure, tmp_path):
+    copy_example(tmp_path)
+    run = sarif_run(tenure, ".")
+    findings = check(tenure, ".", status=1)["findings"]
+    assert len(run["results"]) == len(findings) == 2
+    for result, finding in zip(run["results"], findings):
+        assert result["ruleId"] == finding["kind"]
+        assert result["ruleId"] in {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+        assert place(result["locations"][0]) == (finding["file"], finding["line"])
+        steps = result["codeFlows"][0]["threadFlows"][0]["locations"]
+        assert [place(step["location"]) for step in steps if step["importance"] != "essential"] == [
+            (note["file"], note["line"]) for note in finding["notes"]]
+    assert run["originalUriBaseIds"]["%SRCROOT%"]["uri"] == tmp_path.as_uri() + "/"
+    assert run["invocations"][0]["executionSuccessful"]
+
+
+def test_sarif_counts_characters_and_escapes_names(tenure, tmp_path):
+    write(tmp_path, {"a b#é.c": HEADERS + leaking("f").replace("if (", "/*漢*/ if (")})
+    [result] = sarif_run(tenure, ".")["results"]
+    location = result["locations"][0]["physicalLocation"]
+    assert location["artifactLocation"]["uri"] == "a%20b%23%C3%A9.c"
+    assert location["region"]["startColumn"] == len("    /*漢*/ if (fail) ") + 1
+
+
+def test_sarif_tells_of_what_was_not_analysed(tenure, tmp_path):
+    write(tmp_path, {"a.c": "int f(void) { return absent; }\n"})
+    [invocation] = sarif_run(tenure, ".")["invocations"]
+    assert not invocation["executionSuccessful"]
+    assert [n["level"] for n in invocation["toolExecutionNotifications"]] == ["error", "warning"]
+
+
+def test_fingerprints_survive_moved_lines_and_another_folder(tenure, tmp_path):
+    write(tmp_path, {"one/a.c": HEADERS + leaking("f") + leaking("g"),
+                     "two/a.c": HEADERS + "\n" + leaking("f").replace("    ", " ") + leaking("g")})
+    one, two = ([f["fingerprint"] for f in check(tenure, ".", status=1, cwd=folder)["findings"]]
+                for folder in (tmp_path / "one", tmp_path / "two"))
+    assert one == two and len(set(one)) == 2
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("profile")) as opened:
+        yield opened
+
+
+def open_report(tenure, page, folder):
+    tenure("check", "--format=html", "-o", "report.html", ".")
+    page.open(folder / "report.html")
+
+
+def test_html_steps_along_a_path(tenure, tmp_path, page):
+    copy_example(tmp_path)
+    first, second = check(tenure, ".", status=1)["findings"]
+    open_report(tenure, page, tmp_path)
+    visited = []
+    for _ in range(len(first["notes"]) + 1):
+        [where] = page.texts("#place")
+        file, line = where.split(":")
+        source = (tmp_path / file).read_text().splitlines()[int(line) - 1]
+        assert page.texts(".row:has(mark)") == [line + source]
+        visited.append(where)
+        page.click("#next")
+    assert sorted(visited) == sorted(f"{n['file']}:{n['line']}" for n in first["notes"] + [first])
+    assert page.evaluate("document.getElementById('next').disabled")
+    page.press("ArrowLeft")
+    assert page.texts("#place") == [visited[-2]]
+    page.press("j")
+    assert page.texts("#headline") == ["leak " + second["message"].replace("`", "")]
+    page.type("#filter", "track_parse leak")
+    assert page.texts("#findings .kind") == ["leak"]
+    assert not page.seen("Runtime.exceptionThrown")
+    assert len(page.seen("Network.requestWillBeSent")) == 1
+
+
+def test_html_shows_markup_as_text(tenure, tmp_path, page):
+    write(tmp_path, {ODD_NAME: f"{HEADERS}// {MARKUP} @@\n{leaking('f')}",
+                     "bad.c": f"#error {MARKUP}\n"})
+    open_report(tenure, page, tmp_path)
+    assert f"2// {MARKUP} @@" in page.texts(".row")
+    assert page.texts("#place")[0].startswith(ODD_NAME)
+    page.click("#gaps summary")
+    assert MARKUP in page.texts("#gaps pre")[0]
+    assert page.evaluate("[document.title, document.images.length]") == ["tenure check", 0]
+
+
+def test_html_without_findings(tenure, tmp_path, page):
+    write(tmp_path, {"a.c": ""})
+    open_report(tenure, page, tmp_path)
+    assert page.texts("#summary") == ["0 findings in 1 file; 0 functions analysed, 0 skipped"]
+    assert not page.seen("Runtime.exceptionThrown")
