@@ -289,9 +289,8 @@ static void apply_losses_of_track(const Application *application, State *state,
         if (holding->flags & HELD_SMUDGED)
             smudge(walk, state, value);
     }
-    if (!application->summary->is_pure)
+    if (application->summary->has_disturbs)
         clobber_outside(walk, state, disturbs);
-    state->aliased_slots |= application->summary->aliased_slots;
 }
 
 static Address our_address(const Application *application, const Term *base, int32_t offset,
@@ -316,15 +315,12 @@ static void apply_writes(const Application *application, State *state, const Out
             continue;
         const Term *fresh = ours(application, holding->object);
         Holding *mine = walk_hold(walk, state, fresh);
-        *mine = (Holding){fresh,
-                          holding->change ? walk_site(walk, holding->change) : NULL,
-                          NULL,
-                          holding->flags,
-                          walk->stamp,
-                          0,
-                          0,
-                          holding->references,
-                          holding->family};
+        *mine = (Holding){.object = fresh,
+                          .change = holding->change ? walk_site(walk, holding->change) : NULL,
+                          .flags = holding->flags,
+                          .changed_at = walk->stamp,
+                          .references = holding->references,
+                          .family = holding->family};
         state->may_have_lost = true;
     }
     EACH(const Fill, fill, outcome->state.fills) {
@@ -407,6 +403,7 @@ static bool apply_outcome(const Application *application, State *state, const Ou
         if (!fact->term->is_input && ours(application, fact->term)->kind == fact->term->kind)
             state_set_fact(&walk->states, state, ours(application, fact->term), fact->range);
     apply_releases(application, state, outcome);
+    state_note_aliased(state, application->summary->aliased_slots);
     if (shares_result(application, outcome))
         escape(walk, state, ours(application, outcome->result));
     state->lacks_memory |= outcome->state.lacks_memory;
@@ -442,8 +439,9 @@ State *call_summary(Walk *walk, State *state, const Call *call, const Summary *s
         (application.possible_count > 1 || application.possible[0]->result->kind == TERM_UNKNOWN);
     const Term *answer = has_answer ? call_answer(walk, state, call) : NULL;
     walk->is_impure |= !summary->is_pure;
-    if (!summary->is_pure) {
+    if (summary->has_disturbs)
         slots_add_all(&walk->disturbs, summary->disturbs);
+    if (!summary->is_pure) {
         slots_add_all(&walk->takes, summary->takes);
     }
 

@@ -75,7 +75,7 @@ State *call_unknown(Walk *walk, State *state, const Call *call) {
             escape(walk, state, actual->value);
             clobber(walk, state, actual->value, NULL);
             if (term_is_object(actual->value->root))
-                state->aliased_slots = UINT64_MAX;
+                state_note_aliased(state, UINT64_MAX);
         }
     }
     if (!is_pure) {

@@ -4,7 +4,7 @@
 #include "infer/ownership.h"
 #include "infer/suspects.h"
 
-enum { MOST_CELLS = 96 };
+enum { MOST_CELLS = 48 };
 
 static void see(const Walk *walk, const Term *term) {
     for (; term && term->seen_mark != walk->mark; term = term->a) {
@@ -119,24 +119,16 @@ static bool is_kept_base(const Walk *walk, const Term *base) {
                                           : is_available(walk, base);
 }
 
-/* A long function writes more numbers to outside memory than are worth carrying along. */
+/* A long function writes more to outside memory than is worth carrying along. */
 static void shed_cells(Walk *walk, State *state) {
     uint32_t newest = walk->stamp > MOST_CELLS ? walk->stamp - MOST_CELLS : 0;
     for (uint32_t i = 0; i < state->cells.count; i++) {
-        Cell *cell = &state->cells.at[i];
-        const Term *root = cell->base->root;
-        if (root->kind == TERM_LOCAL || !cell->slot || cell->written_at > newest ||
-            cell->value->has_fresh ||
-            (cell->value->is_pointer && cell->value->kind != TERM_UNKNOWN) ||
-            cell->bits == POINTER_BITS)
-            continue;
-        slots_add(&walk->disturbs, cell->slot);
-        if (root->is_input)
-            walk_hold(walk, state, root)->flags |= HELD_CLOBBERED;
-        if (!state_fill(state, cell->base, cell->offset))
-            cell->bits = 0;
+        const Cell *cell = &state->cells.at[i];
+        if (!term_is_private(cell->base->root) && cell->slot && cell->written_at <= newest &&
+            !cell->value->has_fresh)
+            forget_cell(walk, state, i);
     }
-    KEEP_IF(Cell, cell, state->cells, cell->bits);
+    drop_forgotten(walk, state);
 }
 
 static void drop_dead_locals(Walk *walk, State *state, uint32_t position) {
@@ -175,10 +167,10 @@ void collect_garbage(Walk *walk, State *state, uint32_t position) {
     EACH(const Fill, fill, state->fills)
         see(walk, fill->content);
     KEEP_IF(Holding, holding, state->holdings,
-            holding->flags & HELD_OWNED || is_available(walk, holding->object) ||
-                (holding->object->kind == TERM_LOCAL && !(holding->flags & HELD_RELEASED)) ||
-                (holding->references > 0 &&
-                 !(holding->flags & (HELD_ESCAPED | HELD_COUNTED | HELD_RELEASED))));
+            holding->flags & HELD_OWNED ||
+                ((holding->flags || holding->references || holding->object->kind == TERM_FRESH) &&
+                 is_available(walk, holding->object)) ||
+                (holding->object->kind == TERM_LOCAL && !(holding->flags & HELD_RELEASED)));
     /* Memory of a local that was never written is read as loads from it. */
     if (position != NO_POSITION)
         EACH(const Fact, fact, state->facts)

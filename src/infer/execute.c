@@ -194,8 +194,10 @@ static State *make_call(Walk *walk, State *state, const Statement *statement) {
     } else {
         after = call_through_pointer(walk, state, statement, &call);
     }
-    for (const State *each = after; each; each = each->next)
+    for (State *each = after; each; each = each->next) {
         fields_note_disposals(walk, each, &call);
+        drop_forgotten(walk, each);
+    }
     return after;
 }
 

@@ -71,7 +71,7 @@ static uint32_t outcome_distance(Walk *walk, const State *a, const State *b) {
     Range of_a = result_range(walk, a), of_b = result_range(walk, b);
     if (distance >= DISTANCE_NULLABLE)
         return range_overlaps(of_a, of_b) ? distance : distance + 2 * DISTANCE_OWNER;
-    if (a->lacks_memory != b->lacks_memory)
+    if (a->lacks_memory != b->lacks_memory && !range_overlaps(of_a, of_b))
         return DISTANCE_FACT + distance;
     if (range_overlaps(of_a, of_b)) {
         bool has_flag = false;
@@ -139,10 +139,10 @@ static const Term *copy_of(const Copier *copier, const Term *term) {
     return term ? &copier->terms[term->held_mark] : NULL;
 }
 
-/* The hash only decides whether another pass could learn more, so it ignores sites and keys. */
+/* The hash only decides whether another pass is worth its cost, so it covers ownership alone. */
 static void mix(Copier *copier, uint64_t a, uint64_t b, uint64_t c) {
     uint64_t words[] = {a, b, c};
-    copier->hash = XXH3_64bits_withSeed(words, sizeof words, copier->hash);
+    copier->hash += XXH3_64bits(words, sizeof words);
 }
 
 static void copy_terms(Copier *copier) {
@@ -158,8 +158,6 @@ static void copy_terms(Copier *copier) {
         term->root = copy_of(copier, old->root);
         term->source = term->holder = NULL;
         term->origin = export_site(copier->lasting, old->origin);
-        mix(copier, term->kind << 8 | term->detail, term->is_input ? (uint64_t)term->number : 0,
-            term->a ? term->a->id : 0);
     }
 }
 
@@ -173,7 +171,11 @@ static void copy_state(Copier *copier, State *copy, const State *state) {
     EACH(Cell, cell, copy->cells) {
         cell->base = copy_of(copier, cell->base);
         cell->value = copy_of(copier, cell->value);
-        mix(copier, cell->base->id, (uint64_t)cell->offset, cell->value->id);
+        if (cell->value->has_fresh ||
+            (cell->value->kind == TERM_PARAMETER && cell->value->is_pointer) ||
+            (cell->base->kind == TERM_LOCAL && cell->value->is_pointer))
+            mix(copier, cell->base->kind, (uint64_t)cell->offset,
+                cell->value->kind << 8 | cell->value->detail);
     }
     EACH(Fill, fill, copy->fills) {
         fill->base = copy_of(copier, fill->base);
@@ -183,11 +185,16 @@ static void copy_state(Copier *copier, State *copy, const State *state) {
         holding->object = copy_of(copier, holding->object);
         holding->change = export_site(copier->lasting, holding->change);
         holding->use = export_site(copier->lasting, holding->use);
-        mix(copier, holding->object->id, holding->flags, (uint64_t)holding->references);
+        uint32_t telling =
+            holding->flags & (holding->object->kind == TERM_PARAMETER
+                                  ? HELD_RELEASED | HELD_ESCAPED | HELD_DRAINED | HELD_CLOBBERED
+                                  : HELD_RELEASED | HELD_OWNED);
+        if (telling || holding->references)
+            mix(copier, holding->object->is_input ? (uint64_t)holding->object->number : 0, telling,
+                (uint64_t)holding->references);
     }
     EACH(Fact, fact, copy->facts) {
         fact->term = copy_of(copier, fact->term);
-        mix(copier, fact->term->id, (uint64_t)fact->range.low, (uint64_t)fact->range.high);
     }
 }
 
@@ -235,6 +242,7 @@ static Summary *copy_summary(Walk *walk, Pool *lasting, State **states, uint32_t
                          copy_slots(lasting, &walk->disturbs),
                          copy_slots(lasting, &walk->takes),
                          slots_folded(&walk->disturbs),
+                         .has_disturbs = slots_folded(&walk->disturbs),
                          .is_pure = !walk->is_impure,
                          .is_cautious = !count && walk->has_dropped_paths};
     for (uint32_t i = 0; i < count; i++) {
@@ -246,7 +254,7 @@ static Summary *copy_summary(Walk *walk, Pool *lasting, State **states, uint32_t
     }
     for (guint i = 0; i < used->len; i++)
         ((Term *)used->pdata[i])->held_mark = 0;
-    mix(&copier, XXH3_64bits(&walk->disturbs, sizeof walk->disturbs), summary->is_pure, count);
+
     summary->hash = copier.hash;
     return summary;
 }

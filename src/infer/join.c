@@ -71,17 +71,26 @@ static bool is_only_in(const State *state, const Term *value, const State *other
            !state_holding(other, value->root) && is_nothing(other, instead);
 }
 
+/* Memory that is not ours, nor a parameter's own, nor a global's own. */
+static bool is_remote(const Term *base) {
+    return base->root->kind > TERM_VARARGS;
+}
+
 static uint32_t value_distance(const Meeting *meeting, const Cell *cell, const Term *x,
                                const Term *y) {
     const State *a = meeting->a, *b = meeting->b;
     if (is_owned(a, x) || is_owned(b, y)) {
         if (x->root == y->root)
             return 0;
+        if (is_remote(cell->base))
+            return DISTANCE_FACT;
         return is_only_in(a, x, b, y) || is_only_in(b, y, a, x) ? DISTANCE_NULLABLE
                                                                 : DISTANCE_OWNER;
     }
     if (is_hazard(a, x) != is_hazard(b, y))
-        return DISTANCE_NULLABLE;
+        return is_remote(cell->base) ? 0 : DISTANCE_NULLABLE;
+    if (is_remote(cell->base))
+        return 0;
     bool is_local = cell->base->kind == TERM_LOCAL;
     if (x->root != y->root && (x->is_pointer || y->is_pointer)) {
         bool is_static = x->kind == TERM_LITERAL && y->kind == TERM_LITERAL;
@@ -140,6 +149,30 @@ static const Term *joined_value(Meeting *meeting, const Term *x, const Term *y) 
     return value;
 }
 
+/* In outside memory a join of two values is kept only where it still says who owns what. */
+static bool is_worth_a_cell(const Meeting *meeting, const Cell *cell, const Term *x,
+                            const Term *y) {
+    if (is_only_in(meeting->a, x, meeting->b, y) || is_only_in(meeting->b, y, meeting->a, x))
+        return true;
+    return x->root == y->root &&
+           (x->root->kind == TERM_FRESH || (cell->base->kind == TERM_PARAMETER && x->is_pointer));
+}
+
+static const Term *forgotten_value(Meeting *meeting, const Cell *cell, const Term *x,
+                                   const Term *y) {
+    for (const Term *old = x; old; old = old == x ? y : NULL)
+        if (is_followed(old) &&
+            !(old->kind == TERM_LOAD && old->a == cell->base && old->number == cell->offset))
+            doom(meeting, old);
+    return term_intern(&meeting->walk->terms, TERM_UNKNOWN, UNKNOWN_FORGOTTEN,
+                       meeting->key * WHOLE_OBJECT + cell->offset, cell->base, NULL);
+}
+
+static bool holds_pointer(const Walk *walk, Slot slot) {
+    const Member *member = slot_member(walk->program, slot);
+    return !member || member_type(member)->kind >= TYPE_POINTER;
+}
+
 /* What a state holds where only the other has a cell; NULL when any value will do. */
 static const Term *unwritten_value(Meeting *meeting, const State *state, const Cell *cell) {
     const Term *root = cell->base->root;
@@ -151,7 +184,9 @@ static const Term *unwritten_value(Meeting *meeting, const State *state, const C
                    ? meeting->walk->terms.zero
                    : NULL;
     return load_unwritten(meeting->walk, state, cell_address(cell),
-                          cell->value->is_pointer || cell->bits == POINTER_BITS);
+                          cell->value->is_pointer ||
+                              (cell->bits == POINTER_BITS && cell->value->kind == TERM_CONSTANT &&
+                               holds_pointer(meeting->walk, cell->slot)));
 }
 
 static void meet_cells(Meeting *meeting, const Cell *of_a, const Cell *of_b) {
@@ -163,7 +198,11 @@ static void meet_cells(Meeting *meeting, const Cell *of_a, const Cell *of_b) {
         const Term *x = of_a ? of_a->value : unwritten_value(meeting, meeting->a, of_b);
         const Term *y = of_b ? of_b->value : unwritten_value(meeting, meeting->b, of_a);
         if (x && y && x != y) {
-            if (meeting->joined)
+            if (meeting->joined && !term_is_private(cell.base->root) &&
+                (cell.slot || cell.base->kind != TERM_PARAMETER) &&
+                !is_worth_a_cell(meeting, &cell, x, y))
+                cell.value = forgotten_value(meeting, &cell, x, y);
+            else if (meeting->joined)
                 cell.value = joined_value(meeting, x, y);
             else
                 meeting->distance += value_distance(meeting, &cell, x, y);
@@ -193,6 +232,7 @@ static uint32_t holding_distance(const Holding *x, const Holding *y) {
         return differing & HELD_OWNED ? DISTANCE_OWNER : DISTANCE_WEAK;
     if (differing & HELD_RELEASED || x->references != y->references)
         return object->kind == TERM_PARAMETER || object->kind == TERM_FRESH ? DISTANCE_OWNER
+               : object->depth > 1 && object->is_input && !object->name     ? DISTANCE_FACT
                                                                             : DISTANCE_NULLABLE;
     if (differing & (HELD_ESCAPED | HELD_IDLE) && object->kind == TERM_PARAMETER &&
         object->is_pointer)
@@ -229,14 +269,18 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
             if ((x->flags ^ y->flags) &
                     (HELD_OWNED | HELD_RELEASED | HELD_ESCAPED | HELD_COUNTED) ||
                 x->references != y->references) {
-                holding.flags &= ~(HELD_ESCAPED | HELD_COUNTED);
+                holding.flags &= ~HELD_COUNTED;
                 holding.references = 0;
-                doom(meeting, holding.object);
+                if (!holding.object->is_input || !(holding.flags & HELD_ESCAPED)) {
+                    holding.flags &= ~HELD_ESCAPED;
+                    doom(meeting, holding.object);
+                }
             }
         }
     }
     if (!meeting->joined)
         return;
+    holding.aliased_slots = x->aliased_slots | y->aliased_slots;
     if (x->flags & y->flags & HELD_RELEASED && x->release_offset != y->release_offset)
         holding.release_offset = OFFSET_UNKNOWN;
     if (x->flags & y->flags & HELD_RELEASED && x->family != y->family)
@@ -342,6 +386,7 @@ State *join(Walk *walk, State *a, State *b) {
     joined->lacks_memory = a->lacks_memory && b->lacks_memory;
     for (uint32_t i = 0; i < meeting.doomed_count; i++)
         escape(walk, joined, meeting.doomed[i]);
+    drop_forgotten(walk, joined);
     if (renamed != b)
         state_discard(&walk->states, renamed);
     state_discard(&walk->states, a);

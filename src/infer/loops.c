@@ -62,9 +62,6 @@ void apply_sweeps(Walk *walk, State *state, const Sweep *first, const Sweep *end
     for (const Sweep *sweep = first; sweep != end; sweep = sweep->earlier) {
         if (sweep->object->kind == TERM_FRESH && !state_holding(state, sweep->object))
             continue;
-        if (sweep->flag == HELD_DRAINED)
-            drain(walk, state, sweep->object);
-        else
-            clobber(walk, state, sweep->object, &walk->disturbs);
+        take_from(walk, state, sweep->object, sweep->slot);
     }
 }

@@ -19,6 +19,10 @@ Address address_moved(Walk *walk, Address address, int64_t bits) {
 }
 
 Address address_at(Walk *walk, const Term *pointer, uint32_t bits, Slot slot) {
+    if (!slot && pointer->root->kind == TERM_GLOBAL)
+        slot = pointer->kind == TERM_PLUS && pointer->slot
+                   ? pointer->slot
+                   : global_slot(walk->program, walk->program->entities[pointer->root->number]);
     if (pointer->kind != TERM_PLUS)
         return (Address){pointer, 0, bits, slot};
     int64_t bytes = CLAMP(pointer->number, -WHOLE_OBJECT, WHOLE_OBJECT);
@@ -68,14 +72,12 @@ static const Term *load_count(Walk *walk, const State *state, Address address) {
     return term_plus(&walk->terms, first, holding ? holding->references : 0);
 }
 
-static uint64_t alias_bit(Slot slot) {
-    return slot ? UINT64_C(1) << slot % 64 : UINT64_MAX;
-}
-
 static bool may_be_stale(const State *state, Address address, const Term *value) {
-    return (value->root->kind == TERM_DEAD || state_flags(state, value->root) & HELD_RELEASED) &&
-           state->aliased_slots & alias_bit(address.slot) &&
-           !state_is_confined(state, address.base->root);
+    const Holding *holding = state_holding(state, value->root);
+    uint64_t aliased = holding && holding->flags & HELD_RELEASED ? holding->aliased_slots
+                       : value->root->kind == TERM_DEAD          ? state->aliased_slots
+                                                                 : 0;
+    return aliased & alias_bit(address.slot) && !state_is_confined(state, address.base->root);
 }
 
 const Term *load(Walk *walk, State *state, Address address, bool is_pointer) {
@@ -156,8 +158,8 @@ static void note_wild_write(Walk *walk, State *state, Address address) {
     if (address.slot)
         slots_add(&walk->disturbs, address.slot);
     if (address.base == root) {
-        if (root->source)
-            walk_hold(walk, state, root->source)->flags |= HELD_CLOBBERED;
+        if (root->source && root->source->is_input)
+            mark_input(walk, state, root->source, HELD_CLOBBERED);
         else if (root->kind == TERM_EITHER)
             clobber(walk, state, root, &walk->disturbs);
         return;
@@ -172,8 +174,8 @@ static void note_wild_write(Walk *walk, State *state, Address address) {
         if (fill->base == root && fill->content == walk->terms.zero)
             fill->content =
                 term_intern(&walk->terms, TERM_INSIDE, 0, walk_key(walk, 0), root, NULL);
-    if (root->is_input || root->kind == TERM_FRESH)
-        walk_hold(walk, state, root)->flags |= address.slot ? HELD_CLOBBERED : HELD_SMUDGED;
+    if (root->is_input)
+        mark_input(walk, state, root, address.slot ? HELD_CLOBBERED : HELD_SMUDGED);
 }
 
 static void store_count(Walk *walk, State *state, Address address, const Term *value) {
@@ -231,7 +233,7 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         note_holder(walk, state, address, value);
         walk->is_impure |= root->kind != TERM_LOCAL;
         if (address.bits == POINTER_BITS && !state_is_confined(state, root))
-            state->aliased_slots |= alias_bit(address.slot);
+            state_note_aliased(state, alias_bit(address.slot));
     }
     if (address.base != root || (!root->is_input && !term_is_private(root))) {
         if (address.bits == 8 && !address.slot) {

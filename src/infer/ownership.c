@@ -40,13 +40,85 @@ void use(Walk *walk, State *state, const Term *pointer, bool is_sure, const Site
         holding->use = walk_site(walk, inner);
 }
 
-static void note_sweep(Walk *walk, const Term *object, uint32_t flag) {
-    if (!walk->loop_depth)
+void mark_input(Walk *walk, State *state, const Term *object, uint32_t flag) {
+    const Term *outermost = term_outermost(object), *field = object;
+    if (object != outermost && flag != HELD_CLOBBERED) {
+        if (object->a->root->kind != TERM_GLOBAL &&
+            (object->depth == 1 || (object->depth == 2 && !object->a->slot))) {
+            Holding *holding = walk_hold(walk, state, object);
+            holding->flags |= flag;
+            return;
+        }
+        while (!field->slot && field->kind == TERM_LOAD)
+            field = field->a->root;
+        if (flag != HELD_SMUDGED && field->slot)
+            slots_add(&walk->disturbs, field->slot);
+        flag = field->slot || flag == HELD_SMUDGED ? HELD_CLOBBERED : HELD_DRAINED;
+    }
+    if (outermost->kind != TERM_GLOBAL)
+        walk_hold(walk, state, outermost)->flags |= flag;
+    else if (flag != HELD_CLOBBERED)
+        slots_add(&walk->disturbs,
+                  global_slot(walk->program, walk->program->entities[outermost->number]));
+}
+
+void note_unlisted_write(Walk *walk, State *state, const Cell *cell) {
+    const Term *object = cell->base->root;
+    if (cell->slot && !term_is_private(object))
+        slots_add(&walk->disturbs, cell->slot);
+    if (object->is_input)
+        mark_input(walk, state, object,
+                   cell->slot                  ? HELD_CLOBBERED
+                   : cell->bits < POINTER_BITS ? HELD_SMUDGED
+                                               : HELD_SMUDGED | HELD_DRAINED);
+}
+
+static bool tests_place(const Term *term, const Cell *cell) {
+    return term &&
+           ((term->kind == TERM_LOAD && term->a == cell->base && term->number == cell->offset) ||
+            (term->kind == TERM_BINARY &&
+             (tests_place(term->a, cell) || tests_place(term->b, cell))));
+}
+
+void drop_forgotten(Walk *walk, State *state) {
+    bool has_dropped = false;
+    for (uint32_t i = 0; i < state->cells.count; i++) {
+        Cell *cell = &state->cells.at[i];
+        const Term *root = cell->base->root;
+        if (cell->value->kind != TERM_UNKNOWN || cell->value->detail != UNKNOWN_FORGOTTEN ||
+            term_is_private(root) || (!cell->slot && root->kind == TERM_PARAMETER))
+            continue;
+        const Fill *fill = state_fill(state, cell->base, cell->offset);
+        if (fill && fill->content == walk->terms.zero)
+            continue;
+        note_unlisted_write(walk, state, cell);
+        KEEP_IF(Fact, fact, state->facts, !tests_place(fact->term, cell));
+        if (cell->bits == POINTER_BITS)
+            state_note_aliased(state, alias_bit(cell->slot));
+        cell->bits = 0;
+        has_dropped = true;
+    }
+    if (has_dropped)
+        KEEP_IF(Cell, cell, state->cells, cell->bits);
+}
+
+static void note_sweep(Walk *walk, const Term *object, Slot slot) {
+    if (!walk->loop_depth || term_outermost(object)->kind == TERM_GLOBAL)
         return;
     for (const Sweep *sweep = walk->sweeps; sweep; sweep = sweep->earlier)
-        if (sweep->object == object && sweep->flag == flag)
+        if (sweep->object == object && sweep->slot == slot)
             return;
-    walk->sweeps = pool_copy(walk->pool, &(Sweep){object, flag, walk->sweeps}, sizeof(Sweep));
+    walk->sweeps = pool_copy(walk->pool, &(Sweep){object, slot, walk->sweeps}, sizeof(Sweep));
+}
+
+void take_from(Walk *walk, State *state, const Term *object, Slot slot) {
+    if (!slot) {
+        drain(walk, state, object);
+        return;
+    }
+    SlotSet only = {0};
+    slots_add(&only, slot);
+    clobber(walk, state, object, &only);
 }
 
 /* A pointer that was loaded from memory is released or kept: whoever put it there must be told. */
@@ -66,7 +138,7 @@ static void note_taken(Walk *walk, State *state, const Term *object) {
         parent = parent->a->root;
     if (object->kind == TERM_LOAD && (object->a != parent || !object->slot) &&
         term_is_object(parent) && !parent->source) {
-        note_sweep(walk, parent, HELD_DRAINED);
+        note_sweep(walk, parent, 0);
         drain(walk, state, parent);
         return;
     }
@@ -75,20 +147,23 @@ static void note_taken(Walk *walk, State *state, const Term *object) {
     if (!object->source ||
         (object->source == object->a && term_is_private(object->a) && object->kind == TERM_LOAD))
         return;
-    note_sweep(walk, object->source, field->slot ? HELD_CLOBBERED : HELD_DRAINED);
-    if (field->slot)
-        clobber(walk, state, object->source, &walk->disturbs);
-    else
-        drain(walk, state, object->source);
+    note_sweep(walk, object->source, field->slot);
+    take_from(walk, state, object->source, field->slot);
 }
 
+static bool has_cells(const State *state, const Term *object) {
+    uint32_t index = state_cell_index(state, object, INT32_MIN);
+    return index < state->cells.count && state->cells.at[index].base == object;
+}
+
+/* What is stored at an unknown index has escaped already. */
 static void escape_contents(Walk *walk, State *state, const Term *object) {
-    for (uint32_t i = 0; i < state->cells.count; i++) {
-        const Cell *cell = &state->cells.at[i];
-        if (cell->base->root == object && cell->value->root != object &&
-            (cell->value->is_pointer || cell->value->has_fresh ||
-             cell->value->kind == TERM_PARAMETER))
-            escape(walk, state, cell->value);
+    for (uint32_t i = state_cell_index(state, object, INT32_MIN);
+         i < state->cells.count && state->cells.at[i].base == object; i++) {
+        const Term *value = state->cells.at[i].value;
+        if (value->root != object &&
+            (value->is_pointer || value->has_fresh || value->kind == TERM_PARAMETER))
+            escape(walk, state, value);
     }
 }
 
@@ -106,8 +181,14 @@ void escape(Walk *walk, State *state, const Term *value) {
         (object->kind == TERM_UNKNOWN && !object->has_holding) ||
         state_flags(state, object) & HELD_ESCAPED)
         return;
-    Holding *holding = walk_hold(walk, state, object);
-    holding->flags = (holding->flags | HELD_ESCAPED) & ~(HELD_OWNED | HELD_ELEMENTS | HELD_BLURRED);
+    if (object->is_input)
+        mark_input(walk, state, object, HELD_ESCAPED);
+    Holding *holding = state_holding(state, object);
+    if (!holding && (!object->is_input || has_cells(state, object)))
+        holding = walk_hold(walk, state, object);
+    if (holding)
+        holding->flags =
+            (holding->flags | HELD_ESCAPED) & ~(HELD_OWNED | HELD_ELEMENTS | HELD_BLURRED);
     term_notes(object)->was_given_up = walk->is_impure = true;
     if (object->kind == TERM_EITHER) {
         escape(walk, state, object->a);
@@ -132,17 +213,18 @@ void drain(Walk *walk, State *state, const Term *pointer) {
         /* Callers know this object, if at all, only as the content of its slot. */
         note_taken(walk, state, object);
     }
-    Holding *holding =
-        object->is_input ? walk_hold(walk, state, object) : state_holding(state, object);
+    if (object->is_input)
+        mark_input(walk, state, object, HELD_DRAINED);
+    Holding *holding = state_holding(state, object);
     if (holding)
-        holding->flags = (holding->flags & ~HELD_ELEMENTS) | (object->is_input ? HELD_DRAINED : 0);
+        holding->flags &= ~HELD_ELEMENTS;
     escape_contents(walk, state, object);
 }
 
 void forget_cell(Walk *walk, State *state, uint32_t index) {
     Cell *cell = &state->cells.at[index];
     const Term *old = cell->value;
-    cell->value = term_intern(&walk->terms, TERM_UNKNOWN, 0,
+    cell->value = term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_FORGOTTEN,
                               walk_key(walk, (uint32_t)cell->offset & 0xffffff), cell->base, NULL);
     cell->written_at = walk->stamp;
     cell->stepping = STEP_NONE;
@@ -175,32 +257,11 @@ void smudge(Walk *walk, State *state, const Term *pointer) {
               term_intern(&walk->terms, kind, 0, walk_key(walk, 0), object, NULL));
     walk->is_impure |= object->kind != TERM_LOCAL;
     if (object->is_input)
-        walk_hold(walk, state, object)->flags |= HELD_SMUDGED;
+        mark_input(walk, state, object, HELD_SMUDGED);
 }
 
 static bool is_disturbed(const SlotSet *disturbed, Slot slot) {
     return !disturbed || (slot && slots_have(disturbed, slot));
-}
-
-/* A field that still reads as a released pointer may have been given a new one. */
-static void renew_released(Walk *walk, State *state, const Term *parent, const SlotSet *disturbed) {
-    for (uint32_t i = 0; i < state->holdings.count; i++) {
-        const Term *object = state->holdings.at[i].object;
-        if (!(state->holdings.at[i].flags & HELD_RELEASED) || object->kind != TERM_LOAD ||
-            (parent && object->a->root != parent) || !is_disturbed(disturbed, object->slot) ||
-            state_cell(state, object->a, (int32_t)object->number))
-            continue;
-        uint32_t index = state_cell_index(state, object->a, (int32_t)object->number);
-        *state_insert_cells(&walk->states, state, index) =
-            (Cell){object->a,
-                   walk->terms.zero,
-                   (int32_t)object->number,
-                   object->slot,
-                   0,
-                   object->is_pointer ? POINTER_BITS : 32,
-                   STEP_NONE};
-        forget_cell(walk, state, index);
-    }
 }
 
 typedef struct {
@@ -217,47 +278,54 @@ static void visit(Visited *visited, const Term *value) {
         visited->at[visited->count++] = object;
 }
 
-void clobber(Walk *walk, State *state, const Term *pointer, const SlotSet *disturbed) {
-    Visited visited;
-    visited.count = 0;
-    visit(&visited, pointer);
-    for (uint32_t next = 0; next < visited.count; next++) {
-        const Term *object = visited.at[next];
+static void clobber_all(Walk *walk, State *state, Visited *visited, const SlotSet *disturbed) {
+    for (uint32_t next = 0; next < visited->count; next++) {
+        const Term *object = visited->at[next];
         if (object->kind == TERM_EITHER) {
-            visit(&visited, object->a);
-            visit(&visited, object->b);
+            visit(visited, object->a);
+            visit(visited, object->b);
         } else if (object->source && disturbed) {
-            visit(&visited, object->source);
+            visit(visited, object->source);
         }
         for (uint32_t i = 0; i < state->cells.count; i++) {
             const Cell *cell = &state->cells.at[i];
             if (cell->base->root != object)
                 continue;
             if (cell->value->is_pointer)
-                visit(&visited, cell->value);
+                visit(visited, cell->value);
             if (is_disturbed(disturbed, cell->slot))
                 forget_cell(walk, state, i);
         }
-        if (term_is_private(object) || !disturbed)
+        if (term_is_private(object) || (!disturbed && object->kind == TERM_PARAMETER))
             fill_with(walk, state, (Address){object, 0, WHOLE_OBJECT, 0},
                       term_intern(&walk->terms, TERM_INSIDE, 0, walk_key(walk, 0), object, NULL));
         if (object->is_input)
-            walk_hold(walk, state, object)->flags |= HELD_CLOBBERED;
-        renew_released(walk, state, object, disturbed);
+            mark_input(walk, state, object, HELD_CLOBBERED);
     }
 }
 
+void clobber(Walk *walk, State *state, const Term *pointer, const SlotSet *disturbed) {
+    Visited visited;
+    visited.count = 0;
+    visit(&visited, pointer);
+    clobber_all(walk, state, &visited, disturbed);
+}
+
 void clobber_outside(Walk *walk, State *state, const SlotSet *disturbed) {
+    Visited visited;
+    visited.count = 0;
     for (uint32_t i = 0; i < state->cells.count; i++) {
         const Cell *cell = &state->cells.at[i];
         const Term *root = cell->base->root;
-        bool is_lent_local = root->kind == TERM_LOCAL && !cell->slot;
-        if ((is_lent_local || (disturbed && is_disturbed(disturbed, cell->slot))) &&
-            !state_is_confined(state, root))
+        if (state_is_confined(state, root))
+            continue;
+        if (disturbed && term_is_private(cell->value->root))
+            visit(&visited, cell->value);
+        if ((root->kind == TERM_LOCAL && !cell->slot) ||
+            (disturbed && is_disturbed(disturbed, cell->slot)))
             forget_cell(walk, state, i);
     }
-    if (disturbed)
-        renew_released(walk, state, NULL, disturbed);
+    clobber_all(walk, state, &visited, disturbed);
 }
 
 static int32_t offset_in_object(const Term *pointer) {
@@ -324,6 +392,8 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     holding->changed_at = walk->stamp;
     holding->release_offset = offset_in_object(pointer);
     holding->family = how.family;
+    /* A variable may have had the pointer since before it was unlinked. */
+    holding->aliased_slots = object->name || object->kind == TERM_FRESH ? state->aliased_slots : 0;
 }
 
 void count_change(Walk *walk, State *state, const Term *pointer, int change, const Site *inner) {

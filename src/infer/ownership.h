@@ -29,8 +29,21 @@ void smudge(Walk *walk, State *state, const Term *pointer);
 /* With no set, every slot is disturbed. */
 void clobber(Walk *walk, State *state, const Term *pointer, const SlotSet *disturbed);
 
+/* Pointers were taken from the slot, anywhere below the object; with slot 0, from the object. */
+void take_from(Walk *walk, State *state, const Term *object, Slot slot);
+
 /* The slots may have changed in any object that other code can reach. */
 void clobber_outside(Walk *walk, State *state, const SlotSet *disturbed);
+
+/* Sets a flag such as HELD_ESCAPED on an input. One that is far from the parameters gets no
+ * holding: its slot counts as disturbed instead. */
+void mark_input(Walk *walk, State *state, const Term *object, uint32_t flag);
+
+/* Callers will not be told of the cell, so they must expect its place to have changed. */
+void note_unlisted_write(Walk *walk, State *state, const Cell *cell);
+
+/* Removes the forgotten cells of outside objects, which then read as they did on entry. */
+void drop_forgotten(Walk *walk, State *state);
 
 /* The cell now has an unknown value, and the old one has escaped. No cell moves. */
 void forget_cell(Walk *walk, State *state, uint32_t index);

@@ -6,12 +6,13 @@
 #include "infer/ownership.h"
 
 enum {
-    MOST_NUMBERS = 12,
+    MOST_NUMBERS = 8,
     MOST_POINTERS = 24,
     MOST_FRESH = 12,
-    MOST_USES = 12,
-    MOST_EFFECTS = 40,
+    MOST_USES = 8,
+    MOST_EFFECTS = 24,
     MOST_FACTS = 8,
+    BUSY_SLOTS = 40,
 };
 
 /* Was it read from memory that may have been changed, unseen, since the function was entered? */
@@ -67,7 +68,7 @@ static const Term *exported(Walk *walk, State *state, const Term *value, int dep
         term_is_object(object)) {
         result = value->kind == TERM_WITHIN ? value
                                             : term_intern(terms, TERM_WITHIN, 0, key, object, NULL);
-    } else if (value->kind == TERM_EITHER && depth < 2) {
+    } else if (value->kind == TERM_EITHER && depth < 2 && (value->is_pointer || value->has_fresh)) {
         result =
             term_rebuild(terms, value, value->number, exported(walk, state, value->a, depth + 1),
                          exported(walk, state, value->b, depth + 1));
@@ -88,11 +89,7 @@ static const Term *exported(Walk *walk, State *state, const Term *value, int dep
 static void drop_cell(Walk *walk, State *state, uint32_t index) {
     Cell *cell = &state->cells.at[index];
     const Term *object = cell->base->root;
-    if (cell->slot && object->is_input)
-        slots_add(&walk->disturbs, cell->slot);
-    if (object->is_input)
-        walk_hold(walk, state, object)->flags |=
-            cell->slot ? HELD_CLOBBERED : HELD_SMUDGED | HELD_DRAINED;
+    note_unlisted_write(walk, state, cell);
     EACH(Fill, fill, state->fills)
         if (fill->base == object && fill->content == walk->terms.zero)
             fill->content =
@@ -105,8 +102,46 @@ static bool is_understood(const Term *base) {
     return base == base->root && (base->is_input || term_is_private(base));
 }
 
+/* A function that disturbs much is high in the call graph, where details cost most and tell least.
+ */
+static bool is_busy(const Walk *walk) {
+    return slots_count(&walk->disturbs) > BUSY_SLOTS;
+}
+
+static bool names_object(const State *state, const Term *value) {
+    const Term *root = value->root;
+    return root->kind == TERM_DEAD ||
+           (root->kind == TERM_FRESH && state_flags(state, root) & (HELD_OWNED | HELD_RELEASED)) ||
+           (root->kind == TERM_PARAMETER && root->is_pointer &&
+            !(state_flags(state, root) & HELD_ESCAPED));
+}
+
+/* Would a caller learn little more from the cell than that its slot is written? */
+static bool is_vague(const State *state, const Cell *cell, bool is_busy) {
+    const Term *value = cell->value, *base = cell->base;
+    bool is_near = base->kind == TERM_PARAMETER || base->kind == TERM_FRESH;
+    if (is_near && !cell->slot && !cell->offset)
+        return false;
+    if (is_busy && !is_near && (base->kind != TERM_GLOBAL || value->root->kind != TERM_PARAMETER) &&
+        value->root->kind != TERM_DEAD)
+        return true;
+    if (names_object(state, value))
+        return base->depth > 1 && value->root->kind != TERM_DEAD;
+    if (base->depth > 1 || (base->depth && term_outermost(base)->kind == TERM_GLOBAL))
+        return true;
+    if (is_busy || state_flags(state, term_outermost(base)) & HELD_ESCAPED)
+        return value->kind != TERM_CONSTANT ||
+               (cell->bits != POINTER_BITS && base->kind != TERM_FRESH);
+    if (value->is_pointer)
+        return !value->is_input && value->kind != TERM_LITERAL && value->kind != TERM_WITHIN &&
+               value->root->kind != TERM_FRESH;
+    return value->kind != TERM_CONSTANT && value->kind != TERM_PARAMETER &&
+           value->kind != TERM_LOAD && (value->kind != TERM_PLUS || base->kind == TERM_GLOBAL);
+}
+
 static void prune_cells(Walk *walk, State *state) {
     uint32_t numbers = 0, pointers = 0;
+    bool busy = is_busy(walk);
     for (uint32_t i = 0; i < state->cells.count; i++) {
         Cell *cell = &state->cells.at[i];
         const Term *value = cell->value;
@@ -126,13 +161,13 @@ static void prune_cells(Walk *walk, State *state) {
                 ? as_reference(walk, state, value->root)
                 : NULL;
         cell->value = reference ? reference : exported(walk, state, value, 0);
-        if (cell->base->kind == TERM_LOCAL || cell->value->root->kind == TERM_FRESH ||
-            (cell->base->kind == TERM_PARAMETER && !cell->slot && !cell->offset))
+        if (cell->base->kind == TERM_LOCAL)
             continue;
-        if (cell->bits == POINTER_BITS &&
-                    (cell->value->is_pointer || cell->value == walk->terms.zero)
-                ? ++pointers > MOST_POINTERS
-                : ++numbers > MOST_NUMBERS)
+        bool is_pointer = cell->bits == POINTER_BITS &&
+                          (cell->value->is_pointer || cell->value == walk->terms.zero);
+        if (is_vague(state, cell, busy) ||
+            (cell->value->root->kind != TERM_FRESH && cell->slot &&
+             (is_pointer ? ++pointers > MOST_POINTERS : ++numbers > MOST_NUMBERS)))
             drop_cell(walk, state, i);
     }
     KEEP_IF(Cell, cell, state->cells, cell->bits);
@@ -157,21 +192,37 @@ static bool is_worth_telling(const Holding *holding) {
            holding->references;
 }
 
+static bool is_vague_holding(const Walk *walk, const State *state, const Holding *holding,
+                             bool is_busy) {
+    const Term *object = holding->object;
+    bool is_remote = object->depth > 1 || object->a->root->kind == TERM_GLOBAL;
+    if (holding->flags & (HELD_RELEASED | HELD_ELEMENTS) || holding->references)
+        return (is_busy && is_remote) || (slots_have(&walk->disturbs, object->slot) &&
+                                          !state_cell(state, object->a, (int32_t)object->number) &&
+                                          !(state_flags(state, object->a->root) & HELD_RELEASED));
+    return is_remote || state_flags(state, object->a->root) & HELD_ESCAPED;
+}
+
 static void prune_holdings(Walk *walk, State *state) {
     uint32_t uses = 0, effects = 0;
+    bool busy = is_busy(walk);
     for (uint32_t i = 0; i < state->holdings.count; i++) {
         Holding *holding = &state->holdings.at[i];
         const Term *object = holding->object;
-        if (!object->is_input || object->kind == TERM_PARAMETER)
+        if (object->kind == TERM_GLOBAL)
+            holding->flags &= HELD_ELEMENTS;
+        if (!object->is_input || object->kind != TERM_LOAD)
             continue;
         if (!is_worth_telling(holding)) {
-            if (!(holding->flags & HELD_USED) || ++uses > MOST_USES)
+            if (!(holding->flags & HELD_USED) || (busy && object->a->kind == TERM_GLOBAL) ||
+                ++uses > MOST_USES)
                 holding->flags = 0;
-        } else if (++effects > MOST_EFFECTS && object->kind == TERM_LOAD && object->slot) {
+        } else if (object->kind == TERM_LOAD && object->slot &&
+                   (++effects > MOST_EFFECTS || is_vague_holding(walk, state, holding, busy))) {
             slots_add(&walk->disturbs, object->slot);
             *holding = (Holding){.object = object};
             uint32_t count = state->holdings.count;
-            walk_hold(walk, state, term_outermost(object))->flags |= HELD_CLOBBERED;
+            mark_input(walk, state, object, HELD_CLOBBERED);
             i += state->holdings.count - count;
         }
     }

@@ -65,6 +65,7 @@ typedef struct {
     const Site
         *change; /* its release, the last change of its count, or the storing of an element */
     const Site *use;
+    uint64_t aliased_slots; /* once released: as in a state, since it may last have been read */
     uint32_t flags;
     uint32_t changed_at, used_at; /* stamps; for an owned object, when it came to be */
     int32_t release_offset;       /* in bytes, of the pointer that was released */
@@ -155,6 +156,17 @@ static inline uint32_t state_flags(const State *state, const Term *object) {
 /* Can only this function reach the object? */
 static inline bool state_is_confined(const State *state, const Term *root) {
     return term_is_private(root) && !(state_flags(state, root) & HELD_ESCAPED);
+}
+
+/* A write to no field in particular may be to any. */
+static inline uint64_t alias_bit(Slot slot) {
+    return slot ? UINT64_C(1) << slot % 64 : UINT64_MAX;
+}
+
+static inline void state_note_aliased(State *state, uint64_t slots) {
+    state->aliased_slots |= slots;
+    EACH(Holding, holding, state->holdings)
+        holding->aliased_slots |= slots;
 }
 
 static inline uint32_t state_size(const State *state) {

@@ -27,6 +27,7 @@ typedef struct Summary {
     const SlotSet *takes;
     uint64_t aliased_slots;
     uint64_t hash;
+    bool has_disturbs;
     bool is_pure;
     bool is_cautious; /* nothing is known: it is called like a function without source */
     const struct Summary *by_pointer; /* a handle's release function, before handles were tidied */

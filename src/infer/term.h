@@ -48,6 +48,7 @@ enum {
     UNKNOWN_DISTANCE = 1,  /* `detail` of an UNKNOWN: one pointer minus a pointer to elsewhere */
     UNKNOWN_PENDING = 2,   /* the result of a recursive call that has no summary yet */
     UNKNOWN_ANSWER = 3,    /* what pure function `number` returns for the arguments in a and b */
+    UNKNOWN_FORGOTTEN = 4, /* stands in a cell that may have been overwritten */
     DEEPEST_INPUT = 3,
     DEEPEST_TERM = 10,
 };

@@ -40,7 +40,7 @@ typedef struct Exit {
 /* An object whose contents some turn of a running loop took. */
 typedef struct Sweep {
     const Term *object;
-    uint32_t flag; /* HELD_DRAINED or HELD_CLOBBERED */
+    Slot slot; /* from which, in anything that it leads to; 0 for any of its own */
     struct Sweep *earlier;
 } Sweep;
 

@@ -57,6 +57,13 @@ static inline bool slots_have(const SlotSet *set, Slot slot) {
     return set->words[slot % SLOT_SET_BITS / 64] >> slot % 64 & 1;
 }
 
+static inline uint32_t slots_count(const SlotSet *set) {
+    uint32_t count = 0;
+    for (int i = 0; i < SLOT_SET_BITS / 64; i++)
+        count += set->words[i] ? (uint32_t)__builtin_popcountll(set->words[i]) : 0;
+    return count;
+}
+
 /* The set, modulo 64. */
 static inline uint64_t slots_folded(const SlotSet *set) {
     uint64_t folded = 0;
