@@ -124,20 +124,38 @@ static bool needs_unknown_count(const Application *application, const State *sta
     return false;
 }
 
+/* Some objects are immortal, and have a count that says so. Ours is taken to be an ordinary one. */
+static bool needs_immortal(const Application *application, const Outcome *outcome) {
+    EACH(const Fact, fact, outcome->state.facts) {
+        const Term *count = fact->term;
+        if (count->kind != TERM_LOAD ||
+            !application->walk->knowledge->usage->slots[count->slot].is_count ||
+            holding_in(outcome, count->a->root)->references ||
+            holding_in(outcome, count->a->root)->flags & HELD_RELEASED ||
+            ours(application, count)->kind == TERM_CONSTANT)
+            continue;
+        for (uint32_t i = 0; i < application->possible_count; i++)
+            if (holding_in(application->possible[i], count->a->root)->references)
+                return true;
+    }
+    return false;
+}
+
 static void find_possible(Application *application, const State *state) {
     const Summary *summary = application->summary;
     for (uint32_t i = 0; i < summary->outcome_count; i++)
         if (is_possible(application, state, &summary->outcomes[i]))
             application->possible[application->possible_count++] = &summary->outcomes[i];
     for (uint32_t i = application->possible_count; i--;)
-        if (needs_unknown_count(application, state, application->possible[i]))
+        if (needs_unknown_count(application, state, application->possible[i]) ||
+            needs_immortal(application, application->possible[i]))
             application->possible[i] = application->possible[--application->possible_count];
 }
 
 /* Does a flag that our own caller chooses, or a pointer being NULL, decide between the two? */
 static bool are_told_apart(const Application *application, const Outcome *one,
                            const Outcome *other) {
-    if (!range_overlaps(one->result_range, other->result_range))
+    if (application->call->target.base && !range_overlaps(one->result_range, other->result_range))
         return true;
     EACH(const Fact, fact, one->state.facts) {
         const Fact *theirs = state_fact(&other->state, fact->term);
@@ -189,6 +207,16 @@ static bool gives_up(const Holding *holding) {
     return holding->flags & (HELD_RELEASED | HELD_ESCAPED | HELD_KEPT) || holding->references;
 }
 
+/* A buffer that is reallocated when it is full, by `realloc` or by hand. */
+static bool is_replaced(const Outcome *outcome, const Holding *holding) {
+    const Term *object = holding->object;
+    const Cell *cell = object->kind == TERM_LOAD
+                           ? state_cell(&outcome->state, object->a, (int32_t)object->number)
+                           : NULL;
+    return holding->flags & HELD_MOVED ||
+           (cell && cell->value->kind == TERM_FRESH && holding->flags & (HELD_DRAINED | HELD_USED));
+}
+
 /* Does `outcome` do something to the object that a look-alike does not? */
 static bool is_doubtful(const Application *application, const Outcome *outcome,
                         const Holding *holding) {
@@ -199,8 +227,23 @@ static bool is_doubtful(const Application *application, const Outcome *outcome,
             holding->references == theirs->references)
             continue;
         if (!is_absent(&other->state, holding->object) && !other->state.lacks_memory &&
-            !(holding->flags & HELD_MOVED) && !is_null_guard(application, other) &&
+            !is_replaced(outcome, holding) && !is_null_guard(application, other) &&
             !are_told_apart(application, outcome, other) && !is_witnessed(application, outcome))
+            return true;
+    }
+    return false;
+}
+
+/* Can our own caller rule out `one` by its choice of a number, and leave `other` possible? */
+static bool needs_choice(const Application *application, const Outcome *one, const Outcome *other) {
+    EACH(const Fact, fact, one->state.facts) {
+        const Term *tested = fact->term->is_input && fact->term->kind == TERM_BINARY
+                                 ? ours(application, fact->term)
+                                 : NULL;
+        if (tested && tested->kind == TERM_BINARY && tested->detail >= OPERATOR_EQUAL &&
+            tested->a->kind == TERM_PARAMETER && !tested->a->is_pointer &&
+            tested->b->kind == TERM_CONSTANT && range_is_single(fact->range) &&
+            range_has(range_of(&other->state, fact->term), !fact->range.low))
             return true;
     }
     return false;
@@ -210,7 +253,8 @@ static void escape_what_others_take(const Application *application, State *state
                                     const Outcome *outcome) {
     for (uint32_t i = 0; i < application->possible_count; i++) {
         const Outcome *other = application->possible[i];
-        if (other == outcome || are_told_apart(application, outcome, other))
+        if (other == outcome || are_told_apart(application, outcome, other) ||
+            needs_choice(application, other, outcome))
             continue;
         EACH(const Holding, theirs, other->state.holdings) {
             if (!theirs->object->is_input || is_absent(&outcome->state, theirs->object))
@@ -266,6 +310,14 @@ static void apply_uses(const Application *application, State *state, const Outco
     }
 }
 
+/* The callee keeps the object under a reference of its own, so ours is still ours to drop. */
+static bool is_shared_with_callee(const Application *application, const State *state,
+                                  const Holding *holding) {
+    uint32_t flags = state_flags(state, ours(application, holding->object)->root);
+    return holding->references == 1 && holding->flags & HELD_ESCAPED && flags & HELD_OWNED &&
+           flags & (HELD_COUNTED | HELD_REFERENCE);
+}
+
 static void apply_losses_of_track(const Application *application, State *state,
                                   const Outcome *outcome) {
     Walk *walk = application->walk;
@@ -274,7 +326,12 @@ static void apply_losses_of_track(const Application *application, State *state,
         if (!holding->object->is_input)
             continue;
         const Term *value = ours(application, holding->object);
-        if (holding->flags & HELD_ESCAPED) {
+        if (is_shared_with_callee(application, state, holding)) {
+            Holding *shared = state_holding(state, value->root);
+            shared->flags = (shared->flags & ~HELD_COUNTED) | HELD_REFERENCE;
+            drain(walk, state, value);
+            clobber(walk, state, value, NULL);
+        } else if (holding->flags & HELD_ESCAPED) {
             escape(walk, state, value);
             if (holding->object->is_pointer &&
                 (value->root->kind == TERM_LOCAL || value->has_fresh ||
@@ -302,6 +359,34 @@ static Address our_address(const Application *application, const Term *base, int
     return address_moved(
         walk, (Address){start.base, start.offset, bits, slot || offset ? slot : start.slot},
         offset);
+}
+
+/* A write that a look-alike does not make may be guarded in a way that we do not know. So what it
+ * overwrites is not lost for sure, nor is a new object that it stores there for sure. */
+static void doubt_writes(const Application *application, State *state, const Outcome *outcome,
+                         bool is_before) {
+    Walk *walk = application->walk;
+    EACH(const Cell, cell, outcome->state.cells) {
+        bool is_doubtful = false;
+        for (uint32_t i = 0; cell->base->is_input && i < application->possible_count; i++) {
+            const Outcome *other = application->possible[i];
+            const Cell *theirs = state_cell(&other->state, cell->base, cell->offset);
+            is_doubtful |= (!theirs || (!is_before && theirs->value->kind != cell->value->kind)) &&
+                           !is_absent(&other->state, cell->base) &&
+                           range_overlaps(outcome->result_range, other->result_range) &&
+                           !are_told_apart(application, outcome, other);
+        }
+        if (!is_doubtful)
+            continue;
+        Address address =
+            our_address(application, cell->base, cell->offset, cell->bits, cell->slot);
+        const Cell *mine = state_cell(state, address.base, address.offset);
+        Holding *holding = mine ? state_holding(state, mine->value->root) : NULL;
+        if (holding && holding->flags & HELD_OWNED && is_before)
+            escape(walk, state, mine->value);
+        else if (holding && holding->flags & HELD_OWNED && cell->value->has_fresh)
+            holding->flags |= HELD_BLURRED;
+    }
 }
 
 static void apply_writes(const Application *application, State *state, const Outcome *outcome) {
@@ -354,10 +439,28 @@ static void apply_releases(const Application *application, State *state, const O
         }
         if (!(holding->flags & HELD_RELEASED) && !holding->references)
             continue;
+        bool is_on_heap = value == value->root
+                              ? value->kind >= TERM_FRESH
+                              : value->root->kind == TERM_FRESH && !holding->object->was_compared;
+        if (holding->flags & HELD_RELEASED && holding->object->kind == TERM_LOAD && !is_on_heap &&
+            !holding->release_offset &&
+            (holding->object->was_compared || application->possible_count > 1))
+            continue;
         if (is_doubtful(application, outcome, holding)) {
             escape(walk, state, value);
+            if (holding->flags & HELD_RELEASED && !(holding->flags & HELD_DROPPED) &&
+                walk->loop_depth && term_is_object(value->root)) {
+                Holding *risked = walk_hold(walk, state, value->root);
+                risked->flags |= HELD_AT_RISK;
+                risked->change = walk_site(walk, holding->change);
+            }
             continue;
         }
+        if (is_shared_with_callee(application, state, holding))
+            continue;
+        /* A summary reaches only so deep into a recursive structure. */
+        if (application->summary->is_recursive && holding->object->kind == TERM_LOAD)
+            drain(walk, state, value);
         if (holding->references)
             count_change(walk, state, value, holding->references, holding->change);
         if (!(holding->flags & HELD_RELEASED))
@@ -396,14 +499,18 @@ static bool apply_outcome(const Application *application, State *state, const Ou
         return false;
     apply_uses(application, state, outcome);
     apply_losses_of_track(application, state, outcome);
-    if (application->possible_count > 1)
+    if (application->possible_count > 1) {
         escape_what_others_take(application, state, outcome);
+        doubt_writes(application, state, outcome, true);
+    }
     apply_writes(application, state, outcome);
     EACH(const Fact, fact, outcome->state.facts)
         if (!fact->term->is_input && ours(application, fact->term)->kind == fact->term->kind)
             state_set_fact(&walk->states, state, ours(application, fact->term), fact->range);
     apply_releases(application, state, outcome);
     state_note_aliased(state, application->summary->aliased_slots);
+    if (application->possible_count > 1)
+        doubt_writes(application, state, outcome, false);
     if (shares_result(application, outcome))
         escape(walk, state, ours(application, outcome->result));
     state->lacks_memory |= outcome->state.lacks_memory;
@@ -428,7 +535,7 @@ State *call_summary(Walk *walk, State *state, const Call *call, const Summary *s
                     ? few
                     : pool_take(walk->pool, summary->term_count * sizeof(void *))};
     for (uint32_t i = call->signature->members.count; i < call->count; i++)
-        if (actual_is_text(&call->arguments[i]) && call->signature->members.count)
+        if (call_prints_text(call, i) && call->signature->members.count)
             use(walk, state, call->arguments[i].value, true, NULL);
     for (uint32_t i = 0; i < summary->term_count; i++)
         application.ours[i] = translate(&application, state, &summary->terms[i]);
@@ -459,6 +566,7 @@ State *call_summary(Walk *walk, State *state, const Call *call, const Summary *s
     *link = NULL;
     if (state)
         state_discard(&walk->states, state);
-    walk->has_dropped_paths |= !first && summary->outcome_count;
+    walk->has_dropped_paths |= !first && !summary->may_end_process;
+    walk->may_end_process |= !first && summary->may_end_process;
     return first;
 }

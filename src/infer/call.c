@@ -64,7 +64,7 @@ State *call_unknown(Walk *walk, State *state, const Call *call) {
                 escape(walk, state, actual->value);
         } else {
             if (!actual->is_handle &&
-                (i < call->signature->members.count || actual_is_text(actual)))
+                (i < call->signature->members.count || call_prints_text(call, i)))
                 use(walk, state, actual->value, true, NULL);
             if (is_pure || only_reads(walk, call, i)) {
                 /* It may hand back what it was given, under a name that we would not know. */
@@ -93,9 +93,15 @@ State *call_routine(Walk *walk, State *state, const Call *call, const Routine *r
                                     : call_summary(walk, state, call, summary);
     /* A later pass will know better. Until then it only smudges, so that a tree walk keeps nothing.
      */
-    for (uint32_t i = 0; i < call->count; i++)
-        if (call->arguments[i].value->root->kind == TERM_LOCAL && !call->arguments[i].is_record)
-            clobber(walk, state, call->arguments[i].value, NULL);
+    for (uint32_t i = 0; i < call->count; i++) {
+        const Actual *actual = &call->arguments[i];
+        if (actual->value->root->kind != TERM_LOCAL || !actual->pointee)
+            continue;
+        if (actual->pointee->kind == TYPE_POINTER)
+            clobber(walk, state, actual->value, NULL);
+        else
+            smudge(walk, state, actual->value);
+    }
     walk->is_impure = true;
     call_return(walk, state, call,
                 term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_PENDING, walk_key(walk, RESULT_KEY),
@@ -109,8 +115,9 @@ State *call_function(Walk *walk, State *state, const Call *call) {
     walk->callee = call->callee->name;
     if (call->callee->is_noreturn && !model) {
         for (uint32_t i = 0; i < call->count; i++)
-            if (actual_is_text(&call->arguments[i]))
+            if (call_prints_text(call, i))
                 use(walk, state, call->arguments[i].value, true, NULL);
+        walk->may_end_process = true;
         state_discard(&walk->states, state);
         return NULL;
     }

@@ -25,6 +25,7 @@ typedef struct {
     Address whole_target; /* differs for a handle, of which the target is the pointer */
     const Type *result_type;
     bool returns_record;
+    bool prints_addresses; /* a format among the arguments has `%p` */
 } Call;
 
 /* Runs `call->callee` in the best way known. */
@@ -43,6 +44,11 @@ const Term *call_answer(Walk *walk, const State *state, const Call *call);
 
 static inline bool actual_is_text(const Actual *actual) {
     return actual->pointee && actual->pointee->kind == TYPE_INTEGER && actual->pointee->size == 1;
+}
+
+/* An extra argument that is a string is taken to be read. */
+static inline bool call_prints_text(const Call *call, uint32_t index) {
+    return actual_is_text(&call->arguments[index]) && !call->prints_addresses;
 }
 
 #endif

@@ -61,15 +61,34 @@ static bool is_held_by_lost(const Walk *walk, const State *state, const Term *ob
     return false;
 }
 
-void collect_leaks(Walk *walk, State *state) {
-    state->may_have_lost = false;
-    bool owns = false;
+static bool has_lost(Walk *walk, const State *state) {
+    bool owns = false, is_any_lost = false;
     EACH(const Holding, holding, state->holdings)
         owns |= holding->flags & HELD_OWNED;
     if (!owns)
-        return;
+        return false;
     walk->mark++;
     hold_all(walk, state, NO_POSITION);
+    EACH(const Holding, holding, state->holdings)
+        is_any_lost |= is_lost(walk, holding);
+    return is_any_lost;
+}
+
+static void disown_lost(const Walk *walk, State *state) {
+    EACH(Holding, holding, state->holdings)
+        if (is_lost(walk, holding))
+            holding->flags &= ~HELD_OWNED;
+}
+
+void collect_orphans(Walk *walk, State *state) {
+    if (has_lost(walk, state))
+        disown_lost(walk, state);
+}
+
+void collect_leaks(Walk *walk, State *state) {
+    state->may_have_lost = false;
+    if (!has_lost(walk, state))
+        return;
     const Holding *oldest = NULL;
     bool has_reported = false;
     EACH(const Holding, holding, state->holdings) {
@@ -81,14 +100,10 @@ void collect_leaks(Walk *walk, State *state) {
             has_reported = true;
         }
     }
-    if (!oldest)
-        return;
     /* They all hold each other. */
     if (!has_reported)
         suspect_leak(walk, state, oldest);
-    EACH(Holding, holding, state->holdings)
-        if (is_lost(walk, holding))
-            holding->flags &= ~HELD_OWNED;
+    disown_lost(walk, state);
 }
 
 /* Could a later statement come upon this term? */

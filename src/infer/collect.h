@@ -6,6 +6,9 @@
 
 void collect_leaks(Walk *walk, State *state);
 
+/* The same without a report, after a join or a summary has lost the way to an object. */
+void collect_orphans(Walk *walk, State *state);
+
 /* Drops all that cannot matter from a position on, or, with NO_POSITION, after the last local is
  * gone. A dead variable stays only while it is the last to hold an owned object, so that the leak
  * is reported where the user sees it. */

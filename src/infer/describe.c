@@ -141,6 +141,16 @@ static void tell_lost_elements(Story *story) {
     story->finding.help = "release each element first";
 }
 
+static void tell_kept_reference(Story *story) {
+    note_origin(story);
+    note_event(story, story->suspect->holding.change, "its count is raised");
+    note_turns(story, 0);
+    story->finding.rank = MAX(story->finding.rank, RANK_LIKELY);
+    story->finding.message = SAY(story, "a reference to %s is never dropped", story->subject);
+    story->finding.label = "its count is now higher than the number of its holders";
+    story->finding.help = "drop the reference before returning";
+}
+
 static void tell_kept_argument(Story *story) {
     note_turns(story, 0);
     story->finding.rank = MAX(story->finding.rank, RANK_LIKELY);
@@ -177,7 +187,12 @@ static void tell_reuse(Story *story) {
         suspect->holding.family >= FAMILY_DESCRIPTOR && suspect->holding.family <= FAMILY_DIRECTORY;
     bool is_moved = suspect->holding.flags & HELD_MOVED,
          is_use = suspect->kind == SUSPECT_STALE_USE;
-    const char *done = is_moved ? "reallocated" : is_closed ? "closed" : "released";
+    const char *done =
+        !(suspect->holding.flags & HELD_RELEASED) && suspect->holding.flags & HELD_AT_RISK
+            ? "possibly released"
+        : is_moved  ? "reallocated"
+        : is_closed ? "closed"
+                    : "released";
     note_origin(story);
     note_event(story, suspect->earlier, done);
     note_turns(story, suspect->holding.changed_at);
@@ -238,15 +253,16 @@ static void tell_dangling(Story *story) {
 
 /* An object that may not exist on the path is a leak only if no path gives it up. */
 static bool is_convincing(const Suspect *suspect) {
-    return suspect->kind != SUSPECT_LEAK || !(suspect->holding.flags & HELD_BLURRED) ||
-           !suspect->object->was_given_up;
+    return suspect->kind != SUSPECT_LEAK ||
+           (!suspect->is_tentative &&
+            (!(suspect->holding.flags & HELD_BLURRED) || !suspect->object->was_given_up));
 }
 
 /* Would one change mend both? */
 static bool is_same_fault(const Suspect *a, const Suspect *b) {
     if (a->kind == SUSPECT_LEAK && b->kind == SUSPECT_LEAK)
         return a->object->origin->span == b->object->origin->span;
-    if (a->kind == SUSPECT_KEPT_ARGUMENT || b->kind == SUSPECT_KEPT_ARGUMENT)
+    if (a->kind == SUSPECT_KEPT_ARGUMENT || a->kind == SUSPECT_KEPT_REFERENCE)
         return a->kind == b->kind && a->object == b->object;
     if (a->kind <= SUSPECT_KEPT_ARGUMENT || b->kind <= SUSPECT_KEPT_ARGUMENT)
         return a->kind == b->kind && a->site->span == b->site->span;
@@ -262,11 +278,14 @@ static Finding tell(Walk *walk, Pool *lasting, const Suspect *suspect) {
                          : suspect->kind <= SUSPECT_KEPT_ARGUMENT ? RANK_LEAKS
                                                                   : RANK_CORRUPTS;
     bool is_local = suspect->object->kind == TERM_LOCAL || suspect->object->kind == TERM_DEAD;
-    void (*const tellers[])(Story *) = {
-        tell_leak,          tell_lost_elements,
-        tell_kept_argument, is_local ? tell_dangling_use : tell_reuse,
-        tell_reuse,         tell_invalid_release,
-        tell_dangling};
+    void (*const tellers[])(Story *) = {tell_leak,
+                                        tell_lost_elements,
+                                        tell_kept_reference,
+                                        tell_kept_argument,
+                                        is_local ? tell_dangling_use : tell_reuse,
+                                        tell_reuse,
+                                        tell_invalid_release,
+                                        tell_dangling};
     tellers[suspect->kind](&story);
     const Span *said[MOST_ALSO + 1] = {suspect->site->span};
     int count = 1;

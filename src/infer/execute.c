@@ -6,6 +6,7 @@
 #include "infer/memory.h"
 #include "infer/ownership.h"
 #include "infer/places.h"
+#include "infer/suspects.h"
 
 enum { SMALL_MASK = 0xffff };
 
@@ -36,9 +37,26 @@ static void name_value(const Walk *walk, const State *state, PlaceId target) {
             unit_string(walk->unit, walk_declaration(walk, place->local.index)->name);
 }
 
+/* `p = p->next` after a call that may have released `p`: no loop is written so on purpose. */
+static void check_advance(Walk *walk, State *state, const Statement *statement) {
+    if (!walk->loop_depth || statement->a.kind != OPERAND_PLACE ||
+        unit_place(walk->unit, statement->target)->kind != PLACE_LOCAL)
+        return;
+    const Place *link = unit_place(walk->unit, statement->a.place);
+    while (link->kind == PLACE_FIELD)
+        link = unit_place(walk->unit, link->base);
+    if (link->kind != PLACE_DEREF || link->base.index != statement->target.index)
+        return;
+    const Term *node =
+        evaluate(walk, state, &(Operand){OPERAND_PLACE, .place = statement->target})->root;
+    if ((state_flags(state, node) & (HELD_AT_RISK | HELD_RELEASED)) == HELD_AT_RISK)
+        suspect_stale_use(walk, state, node, NULL);
+}
+
 static void copy(Walk *walk, State *state, const Statement *statement) {
     TypeId type = unit_place(walk->unit, statement->target)->type;
     if (!is_aggregate(walk, type)) {
+        check_advance(walk, state, statement);
         assign(walk, state, statement->target, evaluate(walk, state, &statement->a), STEP_NONE);
     } else if (statement->a.kind == OPERAND_PLACE) {
         Address from = locate(walk, state, statement->a.place, true);
@@ -55,6 +73,13 @@ static const Term *convert(Walk *walk, State *state, const Statement *statement)
     const Term *value = evaluate(walk, state, &statement->a);
     if (to->kind == TYPE_FLOAT || from->kind == TYPE_FLOAT)
         return term_unknown(&walk->terms);
+    const Term *tagged = value;
+    while (to->kind == TYPE_POINTER && tagged->kind == TERM_BINARY &&
+           tagged->detail >= OPERATOR_AND && tagged->detail <= OPERATOR_XOR)
+        tagged = tagged->a;
+    if (tagged != value && term_is_object(tagged->root))
+        return term_intern(&walk->terms, TERM_WITHIN, 0, walk_key(walk, 0),
+                           term_as_pointer(tagged->root), NULL);
     if (to->kind != TYPE_INTEGER || !to->size || to->size >= sizeof(int64_t))
         return value;
     int bits = (int)to->size * 8;
@@ -76,8 +101,8 @@ static const Term *compute(Walk *walk, State *state, const Statement *statement,
         walk_type(walk, statement->b.type)->kind == TYPE_POINTER) {
         if (a->root == b->root)
             return term_intern(&walk->terms, TERM_BINARY, operation, 0, a, b);
-        return term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_DISTANCE, walk_key(walk, 0), NULL,
-                           NULL);
+        return term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_DISTANCE, walk_key(walk, 0), a->root,
+                           b->root);
     }
     const Term *pointer = a->is_pointer                                     ? a
                           : b->is_pointer && operation != OPERATOR_SUBTRACT ? b
@@ -175,6 +200,11 @@ static State *make_call(Walk *walk, State *state, const Statement *statement) {
                  .count = statement->arguments.count,
                  .result_type = walk_type(walk, signature->target),
                  .returns_record = is_aggregate(walk, signature->target)};
+    for (uint32_t i = 0; i < call.count && signature->is_variadic; i++) {
+        const Operand *value = &walk->unit->arguments[statement->arguments.first + i].value;
+        call.prints_addresses |=
+            value->kind == OPERAND_STRING && strstr(unit_string(walk->unit, value->string), "%p");
+    }
     if (statement->target.index) {
         call.whole_target = locate(walk, state, statement->target, true);
         call.target = scalar_address(walk, call.whole_target,

@@ -8,6 +8,7 @@
 #include "infer/loops.h"
 #include "infer/memory.h"
 #include "infer/places.h"
+#include "infer/suspects.h"
 
 enum {
     BASE_BUDGET = 400000,
@@ -271,6 +272,8 @@ static void run_loop(Explorer *explorer, uint32_t head) {
         return;
     }
     uint32_t started = ++walk->stamp;
+    if (!walk->loop_depth)
+        walk->first_loop_term = walk->terms.count;
     guint first_arrival = explorer->arrivals->len;
     Sweep *outer_sweeps = walk->sweeps;
     walk->sweeps = NULL;
@@ -290,6 +293,7 @@ static void run_loop(Explorer *explorer, uint32_t head) {
     for (uint32_t position = head; position < end; position++) {
         for (State *state = explorer->waiting[position].first, *next; state; state = next) {
             next = state->next;
+            losses_confirm(state->losses);
             state_discard(&walk->states, state);
         }
         explorer->waiting[position] = (Paths){0};
@@ -314,5 +318,8 @@ bool explore(Walk *walk) {
                                            (walk->flow.statements.count + walk->flow.count)};
     explorer.waiting[0] = (Paths){frame_enter(walk), 1};
     run_range(&explorer, 0, walk->flow.count);
+    for (Suspect *suspect = walk->suspects; suspect && walk->steps >= explorer.budget;
+         suspect = suspect->next)
+        suspect->is_tentative &= suspect->lacks_memory;
     return walk->steps < explorer.budget;
 }

@@ -242,6 +242,8 @@ static Summary *copy_summary(Walk *walk, Pool *lasting, State **states, uint32_t
                          copy_slots(lasting, &walk->disturbs),
                          copy_slots(lasting, &walk->takes),
                          slots_folded(&walk->disturbs),
+                         .is_recursive = walk->routine->cycle_size,
+                         .may_end_process = walk->may_end_process || !count,
                          .has_disturbs = slots_folded(&walk->disturbs),
                          .is_pure = !walk->is_impure,
                          .is_cautious = !count && walk->has_dropped_paths};

@@ -165,6 +165,9 @@ void substitute(Walk *walk, State *state, const Term *from, const Term *to) {
 /* The call that should have made the resource failed, or gave a standard stream. */
 static void forget_if_missing(Walk *walk, State *state, const Term *fresh, Range range) {
     bool is_integer = family_is_integer(fresh->detail);
+    Holding *held = state_holding(state, fresh);
+    if (held && !range_has(range, -is_integer))
+        held->flags &= ~HELD_BLURRED;
     if (range.high > (fresh->detail == FAMILY_DESCRIPTOR ? LAST_STANDARD_STREAM : -is_integer))
         return;
     state->lacks_memory |= fresh->fails_without_memory;
@@ -225,6 +228,8 @@ static void note_equal(Walk *walk, State *state, const Term *a, const Term *b) {
 bool assume(Walk *walk, State *state, Operator operation, const Term *a, const Term *b) {
     if (a->kind == TERM_CONSTANT && b->kind != TERM_CONSTANT)
         return assume(walk, state, operator_mirrored(operation), b, a);
+    if (b->kind != TERM_CONSTANT)
+        term_notes(a)->was_compared = term_notes(b)->was_compared = true;
     Range verdict = compare(state, operation, a, b);
     if (range_is_single(verdict))
         return verdict.low;

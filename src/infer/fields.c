@@ -44,6 +44,32 @@ void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
     }
 }
 
+static bool is_emptied(const State *state, const Holding *holding, bool *is_left_dangling) {
+    const Term *object = holding->object;
+    if (!(holding->flags & HELD_RELEASED) || object->kind != TERM_LOAD ||
+        state_flags(state, object->a->root) & HELD_RELEASED)
+        return false;
+    const Cell *cell = state_cell(state, object->a, (int32_t)object->number);
+    *is_left_dangling |= !cell;
+    return !cell || cell->value->kind == TERM_CONSTANT;
+}
+
+void fields_note_teardown(Walk *walk, const State *exit) {
+    enum { FEWEST_FIELDS = 3 };
+    int count = 0;
+    bool is_left_dangling = false;
+    EACH(const Holding, holding, exit->holdings)
+        count += is_emptied(exit, holding, &is_left_dangling);
+    EACH(const Holding, holding, exit->holdings) {
+        is_left_dangling = false;
+        if (is_emptied(exit, holding, &is_left_dangling) &&
+            !(holding->change && holding->change->inner) + (count >= FEWEST_FIELDS) +
+                    is_left_dangling >=
+                2)
+            walk_testify(walk, holding->object->slot, EVIDENCE_TORN);
+    }
+}
+
 const Disposal *fields_keep(const Walk *walk, Pool *lasting) {
     Disposal *kept = NULL;
     for (const Disposal *disposal = walk->disposals; disposal; disposal = disposal->next) {
@@ -102,7 +128,9 @@ void fields_judge(const Knowledge *knowledge, const Routine *routine, const Disp
         for (uint32_t i = 0; i < MIN(record->member_count, MOST_MEMBERS); i++) {
             const Member *member = &record->members[i];
             bool is_released = fields_owns(knowledge, member);
-            if (disposal->settled >> i & 1 || !(is_released || is_sole_holder(knowledge, member)) ||
+            if (disposal->settled >> i & 1 ||
+                knowledge->evidence[member_slot(member)] & EVIDENCE_TORN ||
+                !(is_released || is_sole_holder(knowledge, member)) ||
                 is_taken_care_of(knowledge, routine, member))
                 continue;
             g_autofree char *whole = disposal->name ? g_strdup_printf("`%s`", disposal->name)

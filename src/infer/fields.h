@@ -20,6 +20,9 @@ typedef struct Disposal {
 /* Notes the arguments that the call just made has released. */
 void fields_note_disposals(Walk *walk, const State *state, const Call *call);
 
+/* Notes the fields that the function empties ahead of their object's release. */
+void fields_note_teardown(Walk *walk, const State *exit);
+
 /* A copy of the walk's notes. */
 const Disposal *fields_keep(const Walk *walk, Pool *lasting);
 

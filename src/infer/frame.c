@@ -1,6 +1,7 @@
 #include "infer/frame.h"
 
 #include "infer/collect.h"
+#include "infer/fields.h"
 #include "infer/memory.h"
 #include "infer/ownership.h"
 #include "infer/places.h"
@@ -64,6 +65,7 @@ void frame_leave(Walk *walk, State *state) {
     KEEP_IF(Fill, fill, state->fills, !is_frame(fill->base->root));
     if (state->may_have_lost)
         collect_leaks(walk, state);
+    losses_confirm(state->losses);
     EACH(Cell, cell, state->cells) {
         if (!is_frame(cell->value->root))
             continue;
@@ -82,6 +84,7 @@ void frame_leave(Walk *walk, State *state) {
         cell->value = dead;
     }
     KEEP_IF(Holding, holding, state->holdings, !is_frame(holding->object));
+    fields_note_teardown(walk, state);
     collect_garbage(walk, state, NO_POSITION);
     walk->exits = pool_copy(walk->pool, &(Exit){state, walk->span, walk->exits}, sizeof(Exit));
 }

@@ -59,50 +59,74 @@ void handle_learn_kind(Walk *walk, State *state, const Term *pointer) {
     }
 }
 
-static bool is_held_by_cell(const State *state, const Term *pointer) {
+static bool returns_pointer(const Walk *walk) {
+    return walk_type(walk, walk_type(walk, walk->function->symbol->type)->target)->kind ==
+           TYPE_POINTER;
+}
+
+static bool is_or_may_be(const Term *value, const Term *pointer) {
+    return value == pointer || (value->kind == TERM_EITHER && (is_or_may_be(value->a, pointer) ||
+                                                               is_or_may_be(value->b, pointer)));
+}
+
+/* A plain pointer that is returned is a borrow. */
+static bool is_held_by_cell(const Walk *walk, const State *state, const Term *pointer) {
+
     EACH(const Cell, cell, state->cells)
-        if (cell->value->root == pointer ||
-            (cell->value->kind == TERM_EITHER &&
-             (cell->value->a == pointer || cell->value->b == pointer)))
+        if (is_or_may_be(cell->value, pointer) &&
+            !(returns_pointer(walk) && cell->base->kind == TERM_LOCAL))
             return true;
     return false;
 }
 
-static bool consumes(const State *state, const Holding *holding) {
+static bool consumes(const Walk *walk, const State *state, const Holding *holding) {
     return holding->flags & (HELD_RELEASED | HELD_ESCAPED) || holding->references < 0 ||
-           is_held_by_cell(state, holding->object);
+           is_held_by_cell(walk, state, holding->object);
+}
+
+static bool returns_handle(const Walk *walk) {
+    return walk_handle(walk, walk_type(walk, walk->function->symbol->type)->target);
 }
 
 static void tidy_parameter(Walk *walk, uint32_t index) {
     const Term *pointer = frame_parameter(walk, index);
     const Exit *consuming = NULL;
-    bool retains = false, is_internal = false;
+    bool retains = false,
+         is_internal = !walk->body || (walk->opens_handles && returns_pointer(walk)),
+         is_sure = false, is_mixed = false;
     for (const Exit *exit = walk->exits; exit; exit = exit->next) {
         const Holding *holding = walk_hold(walk, exit->state, pointer);
         retains |= holding->references > 0;
-        is_internal |= holding->flags & (HELD_USED | HELD_DROPPED) || !walk->body;
-        if (!(holding->flags & HELD_IDLE) && consumes(exit->state, holding) &&
+        is_internal |= holding->flags & HELD_DROPPED;
+        is_sure |= holding->flags & HELD_RELEASED || holding->references < 0 ||
+                   is_held_by_cell(walk, exit->state, pointer);
+        is_mixed |= !(holding->flags & HELD_IDLE) && !consumes(walk, exit->state, holding);
+        if (!(holding->flags & HELD_IDLE) && consumes(walk, exit->state, holding) &&
             (!consuming || holding->flags & HELD_RELEASED))
             consuming = exit;
     }
     consuming = retains ? NULL : consuming;
+    uint32_t role = !consuming ? HELD_USED
+                    : is_sure && !(is_mixed && walk->opens_handles && !returns_handle(walk))
+                        ? HELD_RELEASED
+                        : HELD_ESCAPED;
     const Site *consumed = consuming ? state_holding(consuming->state, pointer)->change : NULL;
     for (const Exit *exit = walk->exits; exit; exit = exit->next) {
         State *state = exit->state;
         Holding *holding = walk_hold(walk, state, pointer);
-        if (consuming && !is_internal && !(holding->flags & HELD_IDLE) && !consumes(state, holding))
+        if (consuming && is_sure && !is_internal && !(holding->flags & HELD_IDLE) &&
+            !consumes(walk, state, holding))
             suspect_kept_argument(walk, exit, pointer, consumed);
-        *holding =
-            (Holding){.object = pointer,
-                      .change = consumed,
-                      .use = holding->use,
-                      .release_offset = OFFSET_UNKNOWN,
-                      .flags = consuming ? HELD_RELEASED | HELD_HANDLE : HELD_USED | HELD_HANDLE};
+        *holding = (Holding){.object = pointer,
+                             .change = consumed,
+                             .use = holding->use,
+                             .release_offset = OFFSET_UNKNOWN,
+                             .flags = HELD_HANDLE | role};
         KEEP_IF(Cell, cell, state->cells, term_outermost(cell->base) != pointer);
         KEEP_IF(Holding, other, state->holdings,
                 other->object == pointer || term_outermost(other->object) != pointer);
         EACH(Cell, cell, state->cells)
-            if (cell->value->root == pointer && cell != frame_result(walk, state) && consuming)
+            if (cell->value == pointer && cell != frame_result(walk, state) && consuming)
                 cell->value =
                     term_as_pointer(term_leaf(&walk->terms, TERM_UNKNOWN, walk_key(walk, index)));
     }
@@ -147,7 +171,7 @@ static void return_token(Walk *walk, TypeId type) {
 void handles_tidy_exits(Walk *walk) {
     const Type *signature = walk_type(walk, walk->function->symbol->type);
     walk_move_to(walk, NULL, &walk->function->symbol->span);
-    bool has_token = walk_handle(walk, signature->target) && returns_token(walk);
+    bool has_token = returns_handle(walk) && returns_token(walk);
     for (uint32_t i = 0; i < signature->members.count; i++)
         if (walk_handle(walk, walk->unit->fields[signature->members.first + i].type))
             tidy_parameter(walk, i);

@@ -1,8 +1,10 @@
 #include "infer/join.h"
 
+#include "infer/collect.h"
 #include "infer/facts.h"
 #include "infer/memory.h"
 #include "infer/ownership.h"
+#include "infer/suspects.h"
 
 enum { MOST_RENAMES = 24 };
 
@@ -81,7 +83,10 @@ static uint32_t value_distance(const Meeting *meeting, const Cell *cell, const T
     const State *a = meeting->a, *b = meeting->b;
     if (is_owned(a, x) || is_owned(b, y)) {
         if (x->root == y->root)
-            return 0;
+            return x->kind != TERM_WITHIN && y->kind != TERM_WITHIN &&
+                           (x == x->root || y == y->root) && !meeting->walk->loop_depth
+                       ? DISTANCE_NULLABLE
+                       : 0;
         if (is_remote(cell->base))
             return DISTANCE_FACT;
         return is_only_in(a, x, b, y) || is_only_in(b, y, a, x) ? DISTANCE_NULLABLE
@@ -91,11 +96,17 @@ static uint32_t value_distance(const Meeting *meeting, const Cell *cell, const T
         return is_remote(cell->base) ? 0 : DISTANCE_NULLABLE;
     if (is_remote(cell->base))
         return 0;
+    /* An output that is left as it was may still hold what the caller has released. */
+    if (cell->base->kind == TERM_PARAMETER && !cell->slot && cell->bits == POINTER_BITS &&
+        (x->kind == TERM_CONSTANT || y->kind == TERM_CONSTANT) &&
+        (term_parent(x) == cell->base || term_parent(y) == cell->base) &&
+        x->is_pointer != y->is_pointer && (a->lacks_memory || b->lacks_memory))
+        return DISTANCE_NULLABLE;
     bool is_local = cell->base->kind == TERM_LOCAL;
     if (x->root != y->root && (x->is_pointer || y->is_pointer)) {
         bool is_static = x->kind == TERM_LITERAL && y->kind == TERM_LITERAL;
-        if (x->root->kind == TERM_PARAMETER || y->root->kind == TERM_PARAMETER ||
-            x->root->kind == TERM_LOCAL || y->root->kind == TERM_LOCAL ||
+        if (term_is_argument(x->root) || term_is_argument(y->root) || x->root->kind == TERM_LOCAL ||
+            y->root->kind == TERM_LOCAL ||
             (!is_static && is_local && (x->kind == TERM_LITERAL || y->kind == TERM_LITERAL)))
             return DISTANCE_WEAK;
     }
@@ -142,6 +153,8 @@ static const Term *joined_value(Meeting *meeting, const Term *x, const Term *y) 
         if (is_followed(y))
             doom(meeting, y);
     }
+    if (value == x || value == y)
+        walk_hold(meeting->walk, meeting->joined, value)->flags |= HELD_BLURRED;
     if (!value->name)
         term_notes(value)->name = x->name ? x->name : y->name;
     state_set_fact(&meeting->walk->states, meeting->joined, value,
@@ -192,7 +205,7 @@ static const Term *unwritten_value(Meeting *meeting, const State *state, const C
 static void meet_cells(Meeting *meeting, const Cell *of_a, const Cell *of_b) {
     Cell cell = of_a ? *of_a : *of_b;
     if (!of_a || !of_b || of_a->value != of_b->value) {
-        if (!meeting->joined && !(of_a && of_b) && cell.base->kind != TERM_LOCAL &&
+        if (!meeting->joined && !(of_a && of_b) && cell.base->kind != TERM_LOCAL && cell.slot &&
             !cell.value->is_pointer && !cell.value->has_fresh)
             return;
         const Term *x = of_a ? of_a->value : unwritten_value(meeting, meeting->a, of_b);
@@ -257,7 +270,7 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
              is_moot_b = !is_moot_a && is_moot(meeting->b, holding.object);
         if (is_moot_a || is_moot_b) {
             holding = is_moot_a ? *y : *x;
-            holding.flags |= holding.flags & HELD_OWNED && !(of_a && of_b) ? HELD_BLURRED : 0;
+
         } else if (!meeting->joined) {
             meeting->distance += holding_distance(x, y);
         } else {
@@ -293,7 +306,7 @@ static void meet_facts(Meeting *meeting, const Fact *of_a, const Fact *of_b) {
     const Term *term = of_a ? of_a->term : of_b->term;
     if (!meeting->joined) {
         const Term *tested = term->kind == TERM_BINARY ? term->a : term;
-        if (of_a && of_b && tested->kind == TERM_PARAMETER && !tested->is_pointer &&
+        if (of_a && of_b && tested->kind == TERM_PARAMETER &&
             !range_overlaps(of_a->range, of_b->range))
             meeting->distance += DISTANCE_FACT;
         return;
@@ -381,12 +394,14 @@ State *join(Walk *walk, State *a, State *b) {
     join_fills(&meeting, a, renamed);
     join_fills(&meeting, renamed, a);
     joined->trail = a->trail;
+    joined->losses = losses_join(walk, a->losses, b->losses);
     joined->aliased_slots = a->aliased_slots | b->aliased_slots;
     joined->arrived_at = MAX(a->arrived_at, b->arrived_at);
     joined->lacks_memory = a->lacks_memory && b->lacks_memory;
     for (uint32_t i = 0; i < meeting.doomed_count; i++)
         escape(walk, joined, meeting.doomed[i]);
     drop_forgotten(walk, joined);
+    collect_orphans(walk, joined);
     if (renamed != b)
         state_discard(&walk->states, renamed);
     state_discard(&walk->states, a);

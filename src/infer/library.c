@@ -49,12 +49,16 @@ static void act(Walk *walk, State *state, const Call *call, const Model *model, 
     Action action = model_action(model, index);
     bool is_extra = index >= model->parameter_count;
     if (action.kind == ACTION_NONE || actual->is_record ||
-        (is_extra && action.kind == ACTION_READ && !actual_is_text(actual)))
+        (is_extra && action.kind == ACTION_READ && !call_prints_text(call, index)))
         return;
     if (action.kind == ACTION_DROP) {
         release(walk, state, actual->value, (Release){.family = action.detail});
         return;
     }
+    /* The program crashes before it can lose anything. */
+    if (state->lacks_memory && action.kind <= ACTION_WRITE && actual->pointee &&
+        actual->value == walk->terms.zero && !is_extra)
+        state->is_impossible = true;
     if (action.kind != ACTION_RESIZE)
         use(walk, state, actual->value, true, NULL);
     if (!actual->pointee) {
@@ -163,6 +167,7 @@ static void write_bytes(Walk *walk, State *state, const Call *call, const Model 
         if (may_hold_pointers(to) && to->pointee->kind != TYPE_VOID) {
             drain(walk, state, to->value);
             clobber(walk, state, to->value, NULL);
+            state_note_aliased(state, UINT64_MAX);
         }
         smudge(walk, state, to->value);
     }
@@ -192,6 +197,9 @@ static const Term *make_result(Walk *walk, State *state, const Call *call, const
         return term_leaf(&walk->terms, TERM_LOCAL, -walk_key(walk, RESULT_KEY));
     const Term *answer =
         model->is_pure ? call_answer(walk, state, call) : call_any_result(walk, call);
+    if (model->is_pure && call->result_type->kind == TYPE_INTEGER &&
+        !call->result_type->is_signed && !state_fact(state, answer))
+        state_set_fact(&walk->states, state, answer, range_between(0, INT64_MAX));
     const Term *whole = argument(walk, call, model->from)->root;
     if (term_is_object(whole))
         return term_intern(&walk->terms, TERM_WITHIN, 0, answer->id, whole, NULL);
@@ -220,7 +228,8 @@ static State *split_off_failure(Walk *walk, State *state, const Call *call, cons
                  model->is_owned ? range_between(!is_integer, INT64_MAX) : model->success);
     for (uint32_t i = 0; i < call->count; i++) {
         Action action = model_action(model, i);
-        failure->lacks_memory |= action.kind == ACTION_OUT && action.detail == FAMILY_MEMORY;
+        failure->lacks_memory |= (action.kind == ACTION_OUT && action.detail == FAMILY_MEMORY) ||
+                                 (action.kind == ACTION_TAKE && model->is_owned);
     }
     call_return(walk, failure, call,
                 model->is_owned ? term_constant(&walk->terms, -is_integer) : result);
@@ -240,6 +249,7 @@ State *call_model(Walk *walk, State *state, const Call *call, const Model *model
         act(walk, state, call, model, i);
     if (model->never || (model->never_when &&
                          !range_has(range_of(state, argument(walk, call, model->never_when)), 0))) {
+        walk->may_end_process = true;
         state_discard(&walk->states, state);
         return NULL;
     }

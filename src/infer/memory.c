@@ -103,7 +103,10 @@ const Term *load(Walk *walk, State *state, Address address, bool is_pointer) {
     } else {
         value = load_unwritten(walk, state, address, is_pointer);
     }
-    if (!state->aliased_slots || !may_be_stale(state, address, value))
+    if (!state->aliased_slots ||
+        (address.base->kind == TERM_GLOBAL && value->has_fresh &&
+         slot_global(walk->program, address.slot)) ||
+        !may_be_stale(state, address, value))
         return value;
     const Term *other =
         term_intern(&walk->terms, TERM_INSIDE, 0, walk->turn_stamp, address.base->root, value);
@@ -240,7 +243,7 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
             smudge(walk, state, root);
             return;
         }
-        if (address.base != root && value->root != root &&
+        if (address.base != root && value->root != root && value->is_pointer &&
             state_flags(state, value->root) & HELD_OWNED &&
             (root->is_input || root->kind == TERM_FRESH)) {
             Holding *array = walk_hold(walk, state, root);
@@ -251,6 +254,9 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         if (value->is_pointer || value->kind == TERM_FRESH || value->kind == TERM_PARAMETER ||
             value->kind == TERM_EITHER)
             escape(walk, state, value);
+    } else if (value->has_fresh && root->kind == TERM_FRESH &&
+               !(state_flags(state, root) & HELD_OWNED)) {
+        escape(walk, state, value);
     }
     Cell *cell = state_cell(state, address.base, address.offset);
     if (cell && cell->bits == address.bits) {

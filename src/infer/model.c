@@ -83,9 +83,10 @@ static void set_success(Model *model, Operator operation, int64_t value) {
 static bool read_success(Model *model, const char *name) {
     if (!g_strcmp0(name, "zero"))
         set_success(model, OPERATOR_EQUAL, 0);
-    else if (!g_strcmp0(name, "nonnegative"))
+    else if (!g_strcmp0(name, "nonnegative")) {
         set_success(model, OPERATOR_GREATER_EQUAL, 0);
-    else if (!g_strcmp0(name, "positive"))
+        model->failure = range_between(-1, -1);
+    } else if (!g_strcmp0(name, "positive"))
         set_success(model, OPERATOR_GREATER, 0);
     return model->has_success;
 }

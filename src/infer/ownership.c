@@ -4,7 +4,7 @@
 #include "infer/memory.h"
 #include "infer/suspects.h"
 
-enum { DEEPEST_USE = 1 };
+enum { DEEPEST_USE = 2, FEW_HOLDINGS = 8 };
 
 const Term *acquire(Walk *walk, State *state, uint32_t which, uint8_t family, const Site *inner) {
     const Term *fresh =
@@ -29,7 +29,11 @@ void use(Walk *walk, State *state, const Term *pointer, bool is_sure, const Site
             suspect_stale_use(walk, state, object, inner);
         return;
     }
-    if (!object->is_input || object->depth > DEEPEST_USE)
+    if (object->kind == TERM_EITHER &&
+        (object->a->kind == TERM_LITERAL || object->b->kind == TERM_LITERAL))
+        use(walk, state, object->a->kind == TERM_LITERAL ? object->b : object->a, false, inner);
+    if (!object->is_input || object->depth > DEEPEST_USE ||
+        (object->depth == DEEPEST_USE && (!is_sure || state->holdings.count > FEW_HOLDINGS)))
         return;
     holding = holding ? holding : walk_hold(walk, state, object);
     if (is_sure && !(holding->flags & HELD_SURELY_USED))
@@ -92,6 +96,7 @@ void drop_forgotten(Walk *walk, State *state) {
         if (fill && fill->content == walk->terms.zero)
             continue;
         note_unlisted_write(walk, state, cell);
+        slots_add(&walk->forgotten, cell->slot);
         KEEP_IF(Fact, fact, state->facts, !tests_place(fact->term, cell));
         if (cell->bits == POINTER_BITS)
             state_note_aliased(state, alias_bit(cell->slot));
@@ -138,6 +143,13 @@ static void note_taken(Walk *walk, State *state, const Term *object) {
         parent = parent->a->root;
     if (object->kind == TERM_LOAD && (object->a != parent || !object->slot) &&
         term_is_object(parent) && !parent->source) {
+        /* A loop that takes the same element on every turn leaves the others. */
+        const Term *index = object->a;
+        while (index->kind == TERM_ELEMENT)
+            index = index->b;
+        if (walk->loop_depth && index->id < walk->first_loop_term && index->kind == TERM_UNKNOWN &&
+            parent->kind == TERM_FRESH)
+            return;
         note_sweep(walk, parent, 0);
         drain(walk, state, parent);
         return;
@@ -180,6 +192,10 @@ void escape(Walk *walk, State *state, const Term *value) {
         (value != object && !value->is_pointer) ||
         (object->kind == TERM_UNKNOWN && !object->has_holding) ||
         state_flags(state, object) & HELD_ESCAPED)
+        return;
+    /* Of the numbers in memory, only an `int` near a parameter is worth taking for a descriptor. */
+    if (object->kind == TERM_LOAD && !object->is_pointer && object->bits < POINTER_BITS &&
+        (object->bits < 32 || !object->is_input || object->depth > 1))
         return;
     if (object->is_input)
         mark_input(walk, state, object, HELD_ESCAPED);
@@ -378,8 +394,13 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
         escape(walk, state, object->a);
         escape(walk, state, object->b);
     }
+    how.flags |=
+        object->kind == TERM_LOAD && object->slot && slots_have(&walk->forgotten, object->slot)
+            ? HELD_UNSURE
+            : 0;
     note_taken(walk, state, object);
-    if (how.flags & HELD_HANDLE && object->kind != TERM_FRESH && !object->is_input)
+    if (how.flags & HELD_HANDLE && object->kind != TERM_FRESH &&
+        (!object->is_input || term_outermost(object)->kind == TERM_GLOBAL))
         return;
     if (how.flags & HELD_HANDLE || flags & HELD_ESCAPED)
         escape_contents(walk, state, object);

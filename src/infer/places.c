@@ -32,6 +32,7 @@ static const Term *load_from_handle(Walk *walk, State *state, PlaceId id, Addres
         const Handle *handle = walk_handle(walk, unit_place(walk->unit, place->base)->type);
         if (!handle)
             continue;
+        walk->opens_handles |= offset == handle->bit_offset;
         if (offset == handle->bit_offset || state_cell(state, address.base, address.offset))
             return NULL;
         Address start =
@@ -70,8 +71,8 @@ static const Term *follow(Walk *walk, State *state, PlaceId id, bool is_accessed
     if (object == walk->terms.zero ||
         (pointer == object && object->has_fact && range_is(range_of(state, object), 0)))
         state->is_impossible = true;
-    else if (object->kind == TERM_FRESH && object->is_pointer && !state_fact(state, object))
-        state_set_fact(&walk->states, state, object, RANGE_NOT_ZERO);
+    else if (object->kind == TERM_FRESH && object->is_pointer && pointer->kind != TERM_WITHIN)
+        assume_range(walk, state, object, RANGE_NOT_ZERO);
     use(walk, state, pointer, true, NULL);
     return pointer;
 }

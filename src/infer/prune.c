@@ -112,7 +112,7 @@ static bool names_object(const State *state, const Term *value) {
     const Term *root = value->root;
     return root->kind == TERM_DEAD ||
            (root->kind == TERM_FRESH && state_flags(state, root) & (HELD_OWNED | HELD_RELEASED)) ||
-           (root->kind == TERM_PARAMETER && root->is_pointer &&
+           (term_is_argument(root) && root->is_pointer &&
             !(state_flags(state, root) & HELD_ESCAPED));
 }
 
@@ -161,8 +161,11 @@ static void prune_cells(Walk *walk, State *state) {
                 ? as_reference(walk, state, value->root)
                 : NULL;
         cell->value = reference ? reference : exported(walk, state, value, 0);
-        if (cell->base->kind == TERM_LOCAL)
+        if (cell->base->kind == TERM_LOCAL) { /* Callers test a result for themselves. */
+            if (cell->value->kind == TERM_FRESH)
+                walk_hold(walk, state, cell->value)->flags &= ~HELD_BLURRED;
             continue;
+        }
         bool is_pointer = cell->bits == POINTER_BITS &&
                           (cell->value->is_pointer || cell->value == walk->terms.zero);
         if (is_vague(state, cell, busy) ||
@@ -197,10 +200,12 @@ static bool is_vague_holding(const Walk *walk, const State *state, const Holding
     const Term *object = holding->object;
     bool is_remote = object->depth > 1 || object->a->root->kind == TERM_GLOBAL;
     if (holding->flags & (HELD_RELEASED | HELD_ELEMENTS) || holding->references)
-        return (is_busy && is_remote) || (slots_have(&walk->disturbs, object->slot) &&
-                                          !state_cell(state, object->a, (int32_t)object->number) &&
-                                          !(state_flags(state, object->a->root) & HELD_RELEASED));
-    return is_remote || state_flags(state, object->a->root) & HELD_ESCAPED;
+        return (is_busy && is_remote) || holding->flags & HELD_UNSURE ||
+               (slots_have(&walk->disturbs, object->slot) &&
+                !state_cell(state, object->a, (int32_t)object->number) &&
+                !(state_flags(state, object->a->root) & HELD_RELEASED));
+    return (is_remote && !state_cell(state, object->a, (int32_t)object->number)) ||
+           state_flags(state, object->a->root) & HELD_ESCAPED;
 }
 
 static void prune_holdings(Walk *walk, State *state) {
@@ -209,8 +214,7 @@ static void prune_holdings(Walk *walk, State *state) {
     for (uint32_t i = 0; i < state->holdings.count; i++) {
         Holding *holding = &state->holdings.at[i];
         const Term *object = holding->object;
-        if (object->kind == TERM_GLOBAL)
-            holding->flags &= HELD_ELEMENTS;
+        holding->flags &= object->kind == TERM_GLOBAL ? HELD_ELEMENTS : ~HELD_AT_RISK;
         if (!object->is_input || object->kind != TERM_LOAD)
             continue;
         if (!is_worth_telling(holding)) {
@@ -219,6 +223,11 @@ static void prune_holdings(Walk *walk, State *state) {
                 holding->flags = 0;
         } else if (object->kind == TERM_LOAD && object->slot &&
                    (++effects > MOST_EFFECTS || is_vague_holding(walk, state, holding, busy))) {
+            if (object->a->kind == TERM_PARAMETER && effects <= MOST_EFFECTS &&
+                !(state_flags(state, object->a) & HELD_ESCAPED)) {
+                *holding = (Holding){.object = object, .flags = HELD_ESCAPED};
+                continue;
+            }
             slots_add(&walk->disturbs, object->slot);
             *holding = (Holding){.object = object};
             uint32_t count = state->holdings.count;
@@ -247,6 +256,20 @@ static void prune_facts(Walk *walk, State *state) {
     KEEP_IF(Fact, fact, state->facts, !range_is_any(fact->range));
 }
 
+/* The function tests the field that it overwrites, but no fact is left to say how. */
+static void keep_tested_values(Walk *walk, State *state) {
+    for (uint32_t i = 0; i < state->cells.count; i++) {
+        const Cell *cell = &state->cells.at[i];
+        const Term *old = cell->base->is_input
+                              ? term_load(&walk->terms, cell->base, cell->offset, cell->slot)
+                              : NULL;
+        if (old && old->has_fact && old->is_input && !state_fact(state, old) &&
+            !(state_flags(state, old) & HELD_RELEASED) &&
+            (old->is_pointer || cell->value->has_fresh))
+            walk_hold(walk, state, old)->flags |= HELD_ESCAPED;
+    }
+}
+
 static void prune_fills(Walk *walk, State *state) {
     const Term *unknown = term_leaf(&walk->terms, TERM_UNKNOWN, 0);
     KEEP_IF(Fill, fill, state->fills,
@@ -260,7 +283,9 @@ void prune(Walk *walk, State *state) {
     prune_cells(walk, state);
     prune_fresh(walk, state);
     prune_fills(walk, state);
+    collect_orphans(walk, state);
     collect_garbage(walk, state, NO_POSITION);
     prune_facts(walk, state);
+    keep_tested_values(walk, state);
     prune_holdings(walk, state);
 }

@@ -55,6 +55,8 @@ typedef enum {
     HELD_HANDLE = 1 << 14,     /* the pointer of a handle */
     HELD_IDLE = 1 << 15,       /* a handle of a kind that needs no release */
     HELD_KEPT = 1 << 16,       /* in a summary: an input that one of the cells holds */
+    HELD_AT_RISK = 1 << 17,    /* given to a function that releases it on some paths */
+    HELD_UNSURE = 1 << 18,     /* released, but read from a place that may have been written */
 } HoldingFlag;
 
 enum { OFFSET_UNKNOWN = INT32_MIN, OFFSET_PAST_START = INT32_MIN + 1 };
@@ -97,7 +99,8 @@ typedef struct State {
     STATE_LISTS(X)
 #undef X
     struct State *next;
-    const Turn *trail; /* one of the paths that lead here */
+    struct Loss *losses; /* leaks that count once the path is known not to end the process */
+    const Turn *trail;   /* one of the paths that lead here */
     /* Slots, modulo 64, that were written through a pointer that could be an alias of another. */
     uint64_t aliased_slots;
     uint32_t arrived_at;

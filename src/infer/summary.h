@@ -28,6 +28,8 @@ typedef struct Summary {
     uint64_t aliased_slots;
     uint64_t hash;
     bool has_disturbs;
+    bool is_recursive;
+    bool may_end_process;
     bool is_pure;
     bool is_cautious; /* nothing is known: it is called like a function without source */
     const struct Summary *by_pointer; /* a handle's release function, before handles were tidied */

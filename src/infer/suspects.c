@@ -4,7 +4,7 @@ static bool is_leak(SuspectKind kind) {
     return kind <= SUSPECT_KEPT_ARGUMENT;
 }
 
-/* Lower is more convincing. */
+/* Suspects that differ in this are kept apart until they are told. */
 static int doubt(const Suspect *suspect) {
     return 2 * !!(suspect->holding.flags & HELD_BLURRED) + suspect->lacks_memory;
 }
@@ -14,11 +14,11 @@ static const Span *cause(const Suspect *suspect) {
     return site ? site->span : NULL;
 }
 
-/* Several paths, and several turns of a loop, come upon the same fault: the best witness stays. */
-static void add(Walk *walk, const State *state, Suspect suspect) {
+/* Several paths, and several turns of a loop, come upon the same fault. */
+static Suspect *add(Walk *walk, const State *state, Suspect suspect) {
     enum { MOST_SUSPECTS = 200 };
     if (!walk->body)
-        return;
+        return NULL;
     const Holding *holding = state_holding(state, suspect.object);
     suspect.holding = holding ? *holding : (Holding){0};
     suspect.statement = walk->statement;
@@ -30,43 +30,72 @@ static void add(Walk *walk, const State *state, Suspect suspect) {
     for (int count = 0; *link; link = &(*link)->next) {
         Suspect *known = *link;
         if (known->kind == suspect.kind && known->site->span == suspect.site->span &&
-            cause(known) == cause(&suspect) && (cause(known) || known->object == suspect.object)) {
-            suspect.next = known->next;
-            if (doubt(&suspect) < doubt(known))
-                *known = suspect;
-            return;
+            cause(known) == cause(&suspect) && doubt(known) == doubt(&suspect) &&
+            (cause(known) || known->object == suspect.object)) {
+            return known;
         }
         if (++count == MOST_SUSPECTS)
-            return;
+            return NULL;
     }
-    *link = pool_copy(walk->pool, &suspect, sizeof suspect);
+    return *link = pool_copy(walk->pool, &suspect, sizeof suspect);
 }
 
 static bool is_main(const Walk *walk) {
     return !walk->function->symbol->is_internal && !strcmp(walk->function->name, "main");
 }
 
-/* What is still held when the process ends does no harm. */
+/* What `main` still holds when it returns does no harm. */
 static bool ends_process(const Walk *walk) {
-    return walk->station &&
-           (!walk->station->can_return || (is_main(walk) && !walk->station->is_in_loop));
+    return walk->body && is_main(walk) && !walk->station->is_in_loop;
 }
 
-void suspect_leak(Walk *walk, const State *state, const Holding *holding) {
+Loss *losses_join(Walk *walk, Loss *a, Loss *b) {
+    if (!b || b == a || b->is_confirmed)
+        return a;
+    return !a || a->is_confirmed ? b
+                                 : pool_copy(walk->pool, &(Loss){NULL, a, b, false}, sizeof(Loss));
+}
+
+void losses_confirm(Loss *losses) {
+    for (; losses && !losses->is_confirmed; losses = losses->earlier) {
+        losses->is_confirmed = true;
+        if (losses->suspect)
+            losses->suspect->is_tentative = false;
+        losses_confirm(losses->other);
+    }
+}
+
+void suspect_leak(Walk *walk, State *state, const Holding *holding) {
     const Term *object = holding->object;
-    if (ends_process(walk) && !walk->station->is_in_loop)
+    /* A handle that is only looked at, and never named, is taken to be of a kind that needs no
+     * release. */
+    bool is_glimpsed = holding->flags & HELD_HANDLE && !object->name && !object->holder &&
+                       holding->changed_at != walk->stamp;
+    if (ends_process(walk) || is_glimpsed)
         return;
     const Holding *holder = object->holder ? state_holding(state, object->holder->root) : NULL;
-    bool with_holder = holder && holder->flags & HELD_RELEASED && holder->changed_at == walk->stamp;
-    add(walk, state,
-        (Suspect){SUSPECT_LEAK, object,
-                  .site = walk_site(walk, with_holder ? holder->change->inner : NULL),
-                  .lost_with_holder = with_holder});
+    bool with_holder = holder && holder->flags & HELD_RELEASED &&
+                       holder->changed_at == walk->stamp && holder->change;
+    Suspect *suspect =
+        add(walk, state,
+            (Suspect){SUSPECT_LEAK, object,
+                      .site = walk_site(walk, with_holder ? holder->change->inner : NULL),
+                      .lost_with_holder = with_holder, .is_tentative = true});
+    if (suspect && suspect->is_tentative)
+        state->losses =
+            pool_copy(walk->pool, &(Loss){suspect, state->losses, NULL, false}, sizeof(Loss));
 }
 
 void suspect_lost_elements(Walk *walk, const State *state, const Term *array, const Site *inner) {
     if (!ends_process(walk))
         add(walk, state, (Suspect){SUSPECT_LOST_ELEMENTS, array, .site = walk_site(walk, inner)});
+}
+
+void suspect_kept_reference(Walk *walk, const Exit *exit, const Holding *holding) {
+    walk_move_to(walk, NULL, exit->span);
+    if (!is_main(walk))
+        add(walk, exit->state,
+            (Suspect){SUSPECT_KEPT_REFERENCE, holding->object, .site = walk_site(walk, NULL)});
 }
 
 void suspect_kept_argument(Walk *walk, const Exit *exit, const Term *object, const Site *consumed) {

@@ -7,6 +7,7 @@
 typedef enum {
     SUSPECT_LEAK,
     SUSPECT_LOST_ELEMENTS,
+    SUSPECT_KEPT_REFERENCE,
     SUSPECT_KEPT_ARGUMENT,
     SUSPECT_STALE_USE,
     SUSPECT_SECOND_RELEASE,
@@ -26,11 +27,24 @@ typedef struct Suspect {
     uint8_t family;
     bool lacks_memory;
     bool lost_with_holder;
+    bool is_tentative; /* no path from it has yet gone on to return */
     struct Suspect *next;
 } Suspect;
 
-void suspect_leak(Walk *walk, const State *state, const Holding *holding);
+/* A tree of tentative suspects, shared between the states that come from theirs. */
+typedef struct Loss {
+    Suspect *suspect;
+    struct Loss *earlier, *other;
+    bool is_confirmed;
+} Loss;
+
+Loss *losses_join(Walk *walk, Loss *a, Loss *b);
+/* The path goes on, or at least is not known to end the process. */
+void losses_confirm(Loss *losses);
+
+void suspect_leak(Walk *walk, State *state, const Holding *holding);
 void suspect_lost_elements(Walk *walk, const State *state, const Term *array, const Site *inner);
+void suspect_kept_reference(Walk *walk, const Exit *exit, const Holding *holding);
 /* Other paths consume the argument; `consumed` may be NULL. */
 void suspect_kept_argument(Walk *walk, const Exit *exit, const Term *object, const Site *consumed);
 void suspect_stale_use(Walk *walk, const State *state, const Term *object, const Site *inner);

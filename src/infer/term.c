@@ -127,7 +127,8 @@ const Term *term_element(Terms *terms, const Term *pointer, const Term *index, i
         return term_plus(terms, pointer, (int64_t)((uint64_t)index->number * (uint64_t)scale));
     /* `p += new - old` moves p to another object; and an offset from NULL is only a number. */
     if (pointer->kind == TERM_CONSTANT ||
-        (index->kind == TERM_UNKNOWN && index->detail == UNKNOWN_DISTANCE))
+        (index->kind == TERM_UNKNOWN && index->detail == UNKNOWN_DISTANCE &&
+         index->b == pointer->root))
         return term_as_pointer(term_unknown(terms));
     if (MAX(pointer->depth, index->depth) >= DEEPEST_TERM)
         return term_unique(terms, TERM_WITHIN, pointer->root, NULL);
@@ -173,6 +174,10 @@ static const Term *simplify_mask(Terms *terms, const Term *value, const Term *ma
     int64_t common = value->b->number & mask->number;
     if (value->detail == OPERATOR_AND)
         return term_binary(terms, OPERATOR_AND, value->a, term_constant(terms, common));
+    /* `~flags & BIT` is only ever tested, and so is as good as `!(flags & BIT)`. */
+    if (value->detail == OPERATOR_XOR && common == mask->number && !(common & (common - 1)))
+        return term_binary(terms, OPERATOR_EQUAL, term_binary(terms, OPERATOR_AND, value->a, mask),
+                           terms->zero);
     if (value->detail == OPERATOR_OR && common == mask->number)
         return mask;
     if (value->detail == OPERATOR_OR && !common)

@@ -45,7 +45,7 @@ typedef enum {
 
 enum {
     WITHIN_PAST_START = 1, /* `detail` of a WITHIN */
-    UNKNOWN_DISTANCE = 1,  /* `detail` of an UNKNOWN: one pointer minus a pointer to elsewhere */
+    UNKNOWN_DISTANCE = 1,  /* `detail` of an UNKNOWN: a pointer into a, minus one into b */
     UNKNOWN_PENDING = 2,   /* the result of a recursive call that has no summary yet */
     UNKNOWN_ANSWER = 3,    /* what pure function `number` returns for the arguments in a and b */
     UNKNOWN_FORGOTTEN = 4, /* stands in a cell that may have been overwritten */
@@ -76,6 +76,7 @@ typedef struct Term {
     bool has_holding : 1, has_fact : 1; /* in some state: most searches end here */
     bool is_pointer : 1;
     bool fails_without_memory : 1; /* FRESH: it is NULL only when memory has run out */
+    bool was_compared : 1;         /* with another pointer */
     bool was_given_up : 1;         /* released or handed on, on some path */
 } Term;
 
@@ -131,6 +132,12 @@ static inline bool term_is_private(const Term *root) {
 /* Could it stand for something that is owned, or that holds owners? */
 static inline bool term_is_object(const Term *root) {
     return root->kind >= TERM_GLOBAL;
+}
+
+/* A parameter, or one of the extra arguments. */
+static inline bool term_is_argument(const Term *root) {
+    return root->kind == TERM_PARAMETER ||
+           (root->kind == TERM_LOAD && root->a->kind == TERM_VARARGS);
 }
 
 /* The object that an input was loaded from; else NULL. */

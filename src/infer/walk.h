@@ -17,6 +17,7 @@ typedef enum {
     EVIDENCE_LENT = 4,     /* it gets a pointer to something that lives elsewhere */
     EVIDENCE_SHARED = 8,   /* a new object in it is stored somewhere else too */
     EVIDENCE_COPIED = 16,  /* it gets a pointer of unknown origin, or what it holds is handed on */
+    EVIDENCE_TORN = 32,    /* it is emptied for good while its object lives on */
 } Evidence;
 
 /* What all walks share. Only `summaries` and `evidence` change, and never what a walk may read. */
@@ -66,16 +67,20 @@ typedef struct {
     const char *callee;
     const Site *site;
     uint32_t stamp, turn_stamp, loop_depth;
+    uint32_t first_loop_term; /* terms with a lower id were made before the outermost loop */
     uint32_t mark;
     uint64_t steps;
 
-    SlotSet disturbs, takes;
+    SlotSet disturbs, takes; /* as in a summary */
+    SlotSet forgotten;       /* slots of which a cell was dropped */
     Sweep *sweeps;
     Exit *exits;
     struct Suspect *suspects;
     struct Disposal *disposals;
     bool is_impure;
+    bool opens_handles; /* it reads the pointer in one */
     bool has_dropped_paths;
+    bool may_end_process;
 } Walk;
 
 static inline const Type *walk_type(const Walk *walk, TypeId id) {
@@ -106,7 +111,7 @@ static inline void walk_move_to(Walk *walk, const Statement *statement, const Sp
 
 /* Here, or at `inner` within the call that is here. */
 static inline const Site *walk_site(Walk *walk, const Site *inner) {
-    if (!walk->body && inner)
+    if (!walk->body)
         return inner;
     if (!walk->site || walk->site->inner != inner || walk->site->callee != walk->callee) {
         Site site = {walk->function, walk->span, walk->callee, inner};
