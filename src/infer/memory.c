@@ -108,10 +108,12 @@ const Term *load(Walk *walk, State *state, Address address, bool is_pointer) {
          slot_global(walk->program, address.slot)) ||
         !may_be_stale(state, address, value))
         return value;
-    const Term *other =
-        term_intern(&walk->terms, TERM_INSIDE, 0, walk->turn_stamp, address.base->root, value);
-    term_notes(other)->slot = address.slot;
-    return is_pointer ? term_as_pointer(other) : other;
+    do
+        value = term_intern(&walk->terms, TERM_INSIDE, 0,
+                            (int64_t)walk->turn_stamp << 32 | value->id, address.base->root, NULL);
+    while (may_be_stale(state, address, value));
+    term_notes(value)->slot = address.slot;
+    return is_pointer ? term_as_pointer(value) : value;
 }
 
 /* Returns where a cell for the address would go. */
