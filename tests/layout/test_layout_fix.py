@@ -121,6 +121,7 @@ def test_uses_that_depend_on_order(fix, use, reason):
     "void f(struct s *p, int (*order)(const void *, const void *)) { qsort(p, 2, 24, order); }",
     "void *g(void *p) { return (struct s *)p + 1; } void f(struct s *p) "
     "{ pthread_t t; pthread_create(&t, 0, g, p); }",
+    "void f(struct s *p, ...) { __builtin_va_list rest; __builtin_va_start(rest, p); }",
     "void drop(void *p) { free(p); } void f(struct s *p, char *q) { drop(p); drop(q); }",
     "void f(struct s *p) { write(1, &p->b, sizeof p->b); }"])
 def test_harmless_uses(fix, use):
@@ -191,6 +192,18 @@ def test_installed_headers(tenure, project, name, text):
     (project / name).write_text(text)
     assert f"{name} installs it" in tenure("layout", "--fix", ".").stderr
     assert "reordered `s`" in tenure("layout", "--fix", ".", "--private-headers").stderr
+
+
+@pytest.mark.parametrize("text", ['#ifdef __cplusplus\nextern "C" {}\n#endif',
+                                  "#define PLUGIN_API\nPLUGIN_API void start(struct s *);"])
+def test_headers_that_are_written_for_others(tenure, project, text):
+    (project / "src/s.h").write_text(LOOSE + text)
+    assert "installed header" in tenure("layout", "--fix", ".").stderr
+
+
+def test_a_file_made_from_a_grammar_is_left_alone(fix, tmp_path):
+    (tmp_path / "a.y").touch()
+    assert "generated" in fix(LOOSE)[1]
 
 
 def test_nothing_is_written_unless_all_can_be(tenure, project):

@@ -241,8 +241,8 @@ static void survey_erased_argument(Survey *survey, CXCursor call, int index, con
 static void survey_call(Survey *survey, CXCursor call) {
     static const char *const blocks[] = {"memcpy", "memmove",        "memcmp", "memset",
                                          "bzero",  "explicit_bzero", NULL};
-    static const char *const harmless[] = {"free",     "printf",   "fprintf", "sprintf",
-                                           "snprintf", "prefetch", NULL};
+    static const char *const harmless[] = {"free",     "printf",   "fprintf",  "sprintf",
+                                           "snprintf", "prefetch", "va_start", NULL};
     const char *callee = spelling_of(survey, call);
     CXCursor function = clang_getCursorReferenced(call);
     int named =

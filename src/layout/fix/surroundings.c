@@ -81,15 +81,24 @@ static const char *installing_file(Plan *plan, const char *header) {
     return NULL;
 }
 
+static const char *sign_of_public(Plan *plan, const char *header) {
+    const char *installer = installing_file(plan, header);
+    if (installer)
+        return catalog_format(plan->catalog, "%s installs it", installer);
+    if (strstr(header, "/include/"))
+        return "it is in a folder named include";
+    if (file_matches(plan, header, "extern\\s*\"C\"", SIZE_MAX))
+        return "it has `extern \"C\"`";
+    if (file_matches(plan, header, "^(?:extern )?\\w*(?:_API|EXPORT|DLLIMPORT|_PUBLIC)\\b",
+                     SIZE_MAX))
+        return "it marks declarations for export";
+    return NULL;
+}
+
 const char *why_public(Plan *plan, const char *path) {
     if (plan->options->headers_are_private || g_str_has_suffix(path, ".c"))
         return NULL;
-    const char *installer = installing_file(plan, path);
-    const char *sign = installer ? catalog_format(plan->catalog, "%s installs it", installer)
-                       : strstr(path, "/include/") ? "it is in a folder named include"
-                       : file_matches(plan, path, "extern\\s*\"C\"", SIZE_MAX)
-                           ? "it has `extern \"C\"`"
-                           : NULL;
+    const char *sign = sign_of_public(plan, path);
     return sign ? catalog_format(plan->catalog,
                                  "is in %s, which looks like an installed header: %s "
                                  "(--private-headers overrules this)",
