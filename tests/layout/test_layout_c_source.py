@@ -106,8 +106,16 @@ def test_layouts_equal_the_compilers(tenure, tmp_path, seed, compiler):
     assert not wrong, f"{len(wrong)} wrong:\n" + "\n".join(wrong[:10])
 
 
+def count_moves(order):
+    """The fields that stay are a longest increasing subsequence."""
+    longest = []
+    for i, field in enumerate(order):
+        longest.append(1 + max((longest[j] for j in range(i) if order[j] < field), default=0))
+    return len(order) - max(longest)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_best_size_is_the_least_over_all_orders(tenure, tmp_path, seed):
+def test_best_size_and_moves_are_the_least_over_all_orders(tenure, tmp_path, seed):
     structs = generate(seed, tmp_path)
     declarations, statements = "", ""
     for struct in structs:
@@ -121,7 +129,10 @@ def test_best_size_is_the_least_over_all_orders(tenure, tmp_path, seed):
     wrong = []
     for origin, types in both_readings(tenure, tmp_path, "gcc").items():
         for struct, answer in zip(structs, answers, strict=True):
-            found, least = types[struct.name]["best_size"], min(map(int, answer.split()))
+            sizes = [int(size) for size in answer.split()]
+            orders = itertools.permutations(range(len(struct.fields)))
+            least = min(zip(sizes, map(count_moves, orders)))
+            found = types[struct.name]["best_size"], types[struct.name].get("moves", 0)
             if found != least and not (origin == "DWARF" and struct.pack):
                 wrong.append(f"{origin}: {struct.text('', struct.fields)}{found}, not {least}")
     assert not wrong, f"{len(wrong)} wrong:\n" + "\n".join(wrong[:10])

@@ -251,3 +251,21 @@ def test_generated_programs_print_the_same(tenure, fix, tmp_path):
     assert all(after.count(mark) == text.count(mark) for mark in ["above", "// a", "/* }", "#d"])
     assert ({name: type["size"] for name, type in types_of(tenure, "a.c").items()} ==
             {name: type["best_size"] for name, type in layouts.items()})
+
+
+def test_large_structs_reach_their_best_size_with_few_moves(tenure, fix, tmp_path):
+    rng = random.Random(3)
+    kinds = ["long f{}", "void *f{}", "int f{}"] * 6 + ["char f{}[41]", "short f{}", "int f{}:5"]
+    text = "".join(f"struct s{index} {{\n" +
+                   "".join(f"    {rng.choice(kinds).format(i)};\n" for i in range(200)) + "};\n"
+                   for index in range(2))
+    (tmp_path / "a.c").write_text(text)
+    before = types_of(tenure, "a.c")
+    fix(text)
+    for name, type in types_of(tenure, "a.c").items():
+        fields = before[name]["fields"]
+        starts = [field.get("bit_offset", field["offset"] * 8) for field in fields]
+        holes = sum(start + field.get("bit_size", field["size"] * 8) < following
+                    for field, start, following in zip(fields, starts, starts[1:]))
+        assert type["size"] == before[name]["best_size"] < before[name]["size"]
+        assert before[name]["moves"] <= holes

@@ -122,19 +122,20 @@ static void follow_steps(Search *search, uint32_t *order) {
     }
 }
 
-static bool search_fewest(const Puzzle *puzzle, uint64_t effort, uint32_t *order) {
+static bool search_fewest(const Puzzle *puzzle, uint64_t waste_limit, uint64_t effort,
+                          uint32_t *order) {
     if (puzzle->count > PUZZLE_SEARCH_DEPTH)
         return false;
     g_autofree int32_t *balance = g_new0(int32_t, puzzle->class_count);
-    g_autofree uint32_t *ahead = g_new(uint32_t, puzzle->class_count);
+    g_autofree uint32_t *ahead = g_new0(uint32_t, puzzle->class_count);
     g_autofree Step *steps = g_new(Step, 2 * puzzle->count);
-    for (uint32_t class = 0; class < puzzle->class_count; class ++)
-        ahead[class] = puzzle->classes[class].count;
+    for (uint32_t i = 0; i < puzzle->count; i++)
+        ahead[puzzle->class_of[i]]++;
     Search search = {.puzzle = puzzle, .balance = balance, .ahead = ahead, .steps = steps};
-    search.waste_limit = puzzle->type->best_size * 8 - puzzle->used;
+    search.waste_limit = waste_limit;
     search.steps_left = effort;
     bool found = false;
-    while (!found && search.steps_left && ++search.move_limit < puzzle->count) {
+    while (!found && search.steps_left && ++search.move_limit <= puzzle->count) {
         hashes_empty(&search.dead_ends);
         found = extend(&search, (Progress){.position = puzzle->start});
     }
@@ -144,7 +145,68 @@ static bool search_fewest(const Puzzle *puzzle, uint64_t effort, uint32_t *order
     return found;
 }
 
-/* The second resort: runs of fields that fill whole periods stay, and only the rest are solved. */
+static Puzzle stretch_of(const Puzzle *puzzle, uint32_t first, uint32_t end) {
+    Puzzle stretch = *puzzle;
+    stretch.fields += first;
+    stretch.class_of += first;
+    stretch.count = end - first;
+    stretch.start = first ? 0 : puzzle->start;
+    stretch.tail = end == puzzle->count ? puzzle->tail : (Piece){.align = 1};
+    return stretch;
+}
+
+/* The second resort, for structs with many holes: stretches of fields that fill whole periods are
+ * each packed alone, which also keeps every field near its place. The last gets all the slack. */
+static bool search_stretches(const Puzzle *puzzle, uint64_t waste_limit, uint64_t effort,
+                             uint32_t *order) {
+    enum { TRIES = 8 };
+    g_autofree uint32_t *starts = g_new0(uint32_t, puzzle->count + 1);
+    uint32_t count = 1, failures = 0;
+    uint64_t position = puzzle->start;
+    for (uint32_t end = 1; end < puzzle->count && failures < TRIES * TRIES; end++) {
+        position += puzzle->classes[puzzle->class_of[end - 1]].piece.width;
+        if (position % puzzle->period)
+            continue;
+        Puzzle stretch = stretch_of(puzzle, starts[count - 1], end);
+        if (search_fewest(&stretch, 0, effort / TRIES, order + starts[count - 1]))
+            starts[count++] = end;
+        else
+            failures++;
+    }
+    for (uint32_t back = 1; back < count; back *= 2) {
+        Puzzle rest = stretch_of(puzzle, starts[count - back], puzzle->count);
+        if (search_fewest(&rest, waste_limit, effort, order + starts[count - back]))
+            return true;
+    }
+    return false;
+}
+
+/* `order` has `kept` fields in their old order, then the rest. Of those, each group that fills
+ * whole periods may stand between any two runs, and so goes back to where its first field was. */
+static void send_groups_home(const Puzzle *puzzle, uint32_t kept, uint32_t *order) {
+    uint64_t position = 0;
+    for (uint32_t end = kept; end < puzzle->count;) {
+        Piece piece = piece_of(&puzzle->type->fields.items[order[end++]]);
+        position = piece_start(piece, position) + piece.width;
+        if (position % puzzle->period)
+            continue;
+        uint32_t home = 0, count = end - kept;
+        for (uint64_t at = 0, i = 0; i < kept; i++) {
+            piece = piece_of(&puzzle->type->fields.items[order[i]]);
+            bool starts_run = at % puzzle->period == 0;
+            at = piece_start(piece, at) + piece.width;
+            if (starts_run && order[i] > order[kept])
+                break;
+            home = i + 1;
+        }
+        g_autofree uint32_t *group = g_memdup2(order + kept, count * sizeof *order);
+        memmove(order + home + count, order + home, (kept - home) * sizeof *order);
+        memcpy(order + home, group, count * sizeof *order);
+        kept = end;
+    }
+}
+
+/* The third resort: runs of fields that fill whole periods stay, and only the rest are solved. */
 static bool gather_misfits(const Puzzle *puzzle, uint64_t effort, uint32_t *order) {
     const Layout *type = puzzle->type;
     g_autofree uint32_t *misfits = g_new(uint32_t, puzzle->count);
@@ -168,7 +230,11 @@ static bool gather_misfits(const Puzzle *puzzle, uint64_t effort, uint32_t *orde
     }
     g_auto(Puzzle) rest = puzzle_new(type, misfits, misfit_count);
     bool gave_up;
-    return puzzle_solve(&rest, type->best_size, effort, order + kept, &gave_up);
+    if (!puzzle_solve(&rest, type->best_size, effort, order + kept, &gave_up))
+        return false;
+    if (puzzle->count <= PUZZLE_SEARCH_DEPTH)
+        send_groups_home(puzzle, kept, order);
+    return true;
 }
 
 /* The fields that stay are a longest increasing subsequence of the order. */
@@ -200,7 +266,9 @@ Order order_with_fewest_moves(const Layout *type, uint64_t effort) {
     order.fields[order.count - 1] = type->fields.count - 1; /* the tail, if there is one */
 
     bool gave_up;
-    if (!search_fewest(&puzzle, effort, order.fields) &&
+    uint64_t waste_limit = type->best_size * 8 - puzzle.used;
+    if (!search_fewest(&puzzle, waste_limit, effort, order.fields) &&
+        !search_stretches(&puzzle, waste_limit, effort, order.fields) &&
         !gather_misfits(&puzzle, effort, order.fields) &&
         !puzzle_solve(&puzzle, type->best_size, EFFORT_THOROUGH, order.fields, &gave_up))
         memcpy(order.fields, fields, count * sizeof *fields);
