@@ -24,7 +24,7 @@ def fix(tenure, tmp_path):
 
 def test_a_diff_by_default_and_the_same_when_written(tenure, tmp_path):
     before = (INPUTS / "positional_init.c").read_text()
-    source = tmp_path / "my limits.c"
+    source = tmp_path / "my limités.c"
     source.write_text(before)
     source.chmod(0o640)
     shown = tenure("layout", "--fix", source.name)
@@ -42,7 +42,7 @@ def test_a_diff_by_default_and_the_same_when_written(tenure, tmp_path):
 struct limit v1 = { .soft = 1, .total = 2, .hard = 3 };
 """)
     assert source.stat().st_mode & 0o777 == 0o640 and (tmp_path / "link.c").is_symlink()
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["link.c", "my limits.c"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["link.c", source.name]
     assert "No struct would be smaller" in tenure("layout", "--fix", source.name).stderr
 
 
@@ -133,6 +133,8 @@ def test_harmless_uses(fix, use):
      "struct s *f(struct h *p) { return (struct s *)p; }", "cast to or from"),
     ("struct s { int a; long b; int c; }; int *f(struct s *p) { return (int *)p; }",
      "first member"),
+    ("struct s { int a; long b; int c; }; struct o { struct s in; };"
+     "int *f(struct o *p) { return (int *)p; }", "first member"),
     ("#pragma pack(4)\n" + LOOSE, "packed"),
     ("struct s { char a;\n#ifndef X\nlong b;\n#endif\nchar c; };", "`#if`"),
     ("#define HEAD char a; long b\nstruct s { HEAD; char c; };", "macro"),
@@ -147,6 +149,12 @@ def test_the_start_and_the_tail_stay_where_code_may_rely_on_them(fix):
     after, _ = fix("struct s { char kind; long b; int c; long d; char name[1]; };\n"
                    "void *f(struct s *p) { return p; }")
     assert "{ char kind; " in after and " char name[1]; }" in after and "b; int c" not in after
+
+
+def test_the_start_of_a_first_member_stays_too(fix):
+    after, _ = fix("struct s { char a; long b; long d; int c; }; struct o { struct s in; };"
+                   "void *f(struct o *p) { return p; }")
+    assert after.startswith("struct s { char a; int c; long b; long d; };")
 
 
 def test_c89_gets_no_designators(fix):

@@ -46,10 +46,14 @@ bool is_known_integer(CXCursor cursor, long long *value) {
     return is_number;
 }
 
+static CXType first_member_of(CXType record) {
+    g_autoptr(GArray) fields = fields_of(record);
+    return element_of(type_of(cursor_at(fields, 0)));
+}
+
 static bool starts_with_type(CXType record, CXType first) {
     while (record.kind == CXType_Record) {
-        g_autoptr(GArray) fields = fields_of(record);
-        record = element_of(type_of(cursor_at(fields, 0)));
+        record = first_member_of(record);
         if (is_same_type(record, first))
             return true;
     }
@@ -63,15 +67,23 @@ static void hazard(Survey *survey, FactKind kind, CXType type, CXCursor where, c
     tell(survey, kind, record_name(survey, type), text, site_of(survey, where));
 }
 
+/* A pointer to a struct is one to its first member too. */
+static void erased(Survey *survey, CXType type, CXCursor where) {
+    for (; type.kind == CXType_Record; type = first_member_of(type))
+        hazard(survey, FACT_ERASED, type, where, "", NULL);
+}
+
 static void reinterpreted(Survey *survey, CXType record, CXType other, CXCursor where) {
     if (record.kind != CXType_Record || starts_with_type(other, record))
         return;
     const char *name = keep_string(survey, clang_getTypeSpelling(clang_getUnqualifiedType(other)));
-    if (clang_Type_getSizeOf(other) != 1 && starts_with_type(record, other))
+    if (clang_Type_getSizeOf(other) == 1 || !starts_with_type(record, other)) {
+        hazard(survey, FACT_FIXED_BYTES, record, where, "is cast to or from", name);
+        return;
+    }
+    for (; !is_same_type(record, other); record = first_member_of(record))
         hazard(survey, FACT_FIXED_ORDER, record, where, "is cast to or from its first member,",
                name);
-    else
-        hazard(survey, FACT_FIXED_BYTES, record, where, "is cast to or from", name);
 }
 
 static bool is_one_of(const char *name, const char *const *names) {
@@ -100,7 +112,7 @@ static void survey_conversion(Survey *survey, CXCursor cast, CXCursor parent) {
         /* The arguments of calls are judged with the call. */
         if (parent.kind != CXCursor_CallExpr && !is_conversion(parent) &&
             parent.kind != CXCursor_ParenExpr)
-            hazard(survey, FACT_ERASED, source, cast, "", NULL);
+            erased(survey, source, cast);
     } else if (source.kind != CXType_Void) {
         if (!is_same_type(source, target)) {
             reinterpreted(survey, source, target, cast);
@@ -110,7 +122,7 @@ static void survey_conversion(Survey *survey, CXCursor cast, CXCursor parent) {
         hazard(survey, FACT_FIXED_BYTES, target, cast, "is laid over memory from",
                spelling_of(survey, operand));
     } else if (operand.kind != CXCursor_CallExpr) {
-        hazard(survey, FACT_ERASED, target, cast, "", NULL);
+        erased(survey, target, cast);
         flow_out(survey, operand, target);
     }
 }
@@ -228,7 +240,7 @@ static void survey_erased_argument(Survey *survey, CXCursor call, int index, con
         hazard(survey, FACT_FIXED_BYTES, owner_of(member), call, RUN_OF_FIELDS, callee);
     if (target.kind != CXType_Record)
         return;
-    hazard(survey, FACT_ERASED, target, call, "", NULL);
+    erased(survey, target, call);
     bool is_container = target_of(type_of(call)).kind == CXType_Void || takes_callback(function);
     if (is_raw || (!is_container && mentions_size_of(call, target)))
         hazard(survey, FACT_FIXED_BYTES, target, call, RAW_BYTES, callee);

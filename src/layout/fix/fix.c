@@ -19,7 +19,7 @@ const char *plan_text(Plan *plan, const char *path, size_t *size) {
     return g_bytes_get_data(bytes, NULL);
 }
 
-const GPtrArray *plan_facts(GHashTable *index, const char *type) {
+const GPtrArray *plan_lookup(GHashTable *index, const char *type) {
     static const GPtrArray none;
     const GPtrArray *facts = g_hash_table_lookup(index, type);
     return facts ? facts : &none;
@@ -31,10 +31,14 @@ const char *plan_short_path(Plan *plan, const char *path) {
     return catalog_text(plan->catalog, below ? below : path);
 }
 
-static void file_fact(GHashTable *index, const char *type, Fact *fact) {
+static GHashTable *index_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void index_add(GHashTable *index, const char *type, void *item) {
     if (!g_hash_table_contains(index, type))
         g_hash_table_insert(index, (char *)type, g_ptr_array_new());
-    g_ptr_array_add(g_hash_table_lookup(index, type), fact);
+    g_ptr_array_add(g_hash_table_lookup(index, type), item);
 }
 
 /* The facts point into the survey. */
@@ -44,18 +48,20 @@ static void load_facts(Plan *plan, const json_t *facts) {
         Fact *fact = &g_array_index(plan->facts, Fact, i);
         json_unpack(json_array_get(facts, i), "[isssii]", &fact->kind, &fact->type, &fact->detail,
                     &fact->file, &fact->offset, &fact->line);
-        file_fact(plan->facts_by_type, fact->type, fact);
+        index_add(plan->facts_by_type, fact->type, fact);
         if (fact->kind == FACT_CONTAINS || fact->kind == FACT_CARRIES)
-            file_fact(plan->holders, fact->detail, fact);
+            index_add(plan->holders, fact->detail, fact);
         else if (fact->kind == FACT_DEFINED)
             g_hash_table_add(plan->defined, (char *)fact->detail);
+        else if (fact->kind == FACT_INACTIVE)
+            g_ptr_array_add(plan->inactive, fact);
         else if (fact->kind == FACT_FILE)
             g_hash_table_add(plan->parsed, (char *)fact->file);
     }
 }
 
 static bool is_asked_for(const Plan *plan, const char *name) {
-    const GPtrArray *facts = plan_facts(plan->facts_by_type, name);
+    const GPtrArray *facts = plan_lookup(plan->facts_by_type, name);
     for (char **pattern = plan->options->patterns; pattern && *pattern; pattern++) {
         for (guint i = 0; i < facts->len; i++)
             if (fact_at(facts, i)->kind == FACT_ALIAS &&
@@ -77,7 +83,9 @@ static guint load_definitions(Plan *plan, const json_t *definitions) {
         size_t offset = json_integer_value(json_object_get(definition, "offset"));
         if (!layout)
             continue;
-        g_ptr_array_add(plan->layouts, layout);
+        index_add(plan->layouts, layout->name, layout);
+        if (layout->fields.count)
+            index_add(plan->layouts_by_start, layout->fields.items[0].name, layout);
         if (!is_asked_for(plan, layout->name) ||
             !g_hash_table_add(sites, g_strdup_printf("%s %zu", layout->file, offset)))
             continue;
@@ -154,11 +162,16 @@ static void prepare_all(Plan *plan) {
     }
 }
 
-static uint64_t size_after(const Catalog *changed, const Candidate *candidate) {
-    for (guint i = 0; i < changed->types->len; i++) {
-        const Layout *layout = changed->types->pdata[i];
-        bool matches = layout->fields.count == candidate->order.count &&
-                       (type_is_anonymous(layout) || !strcmp(layout->name, candidate->layout.name));
+/* An anonymous type is named after its line, which may have moved. */
+static const char *lasting_name(const Layout *layout) {
+    return type_is_anonymous(layout) ? "" : layout->name;
+}
+
+static uint64_t size_after(GHashTable *changed, const Candidate *candidate) {
+    const GPtrArray *namesakes = plan_lookup(changed, lasting_name(&candidate->layout));
+    for (guint i = 0; i < namesakes->len; i++) {
+        const Layout *layout = namesakes->pdata[i];
+        bool matches = layout->fields.count == candidate->order.count;
         for (uint32_t j = 0; matches && j < layout->fields.count; j++)
             matches = !strcmp(layout->fields.items[j].name,
                               candidate->layout.fields.items[candidate->order.fields[j]].name);
@@ -199,8 +212,11 @@ static bool refuse_culprits(Plan *plan, json_t *survey, GError **error) {
 
 /* Returns whether every change made its struct smaller. */
 static bool measure_changes(Plan *plan, const json_t *survey) {
-    g_autoptr(Catalog) changed = catalog_new(NULL);
-    read_json(changed, survey, "tenure-front", NULL);
+    g_autoptr(Catalog) catalog = catalog_new(NULL);
+    g_autoptr(GHashTable) changed = index_new();
+    read_json(catalog, survey, "tenure-front", NULL);
+    for (guint i = 0; i < catalog->types->len; i++)
+        index_add(changed, lasting_name(catalog->types->pdata[i]), catalog->types->pdata[i]);
     bool all_gain = true;
     for (guint i = 0; i < plan->candidates->len; i++) {
         Candidate *candidate = plan->candidates->pdata[i];
@@ -284,23 +300,37 @@ static void clear_candidate(gpointer pointer) {
     g_free(candidate->edit.text);
 }
 
-static GHashTable *new_table(GDestroyNotify free_key, GDestroyNotify free_value) {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, free_key, free_value);
+static void plan_clear(Plan *plan) {
+    GHashTable *tables[] = {plan->facts_by_type,    plan->holders,  plan->defined,
+                            plan->parsed,           plan->contents, plan->layouts,
+                            plan->layouts_by_start, plan->mentions};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    g_ptr_array_unref(plan->inactive);
+    g_ptr_array_unref(plan->candidates);
+    g_array_unref(plan->facts);
+    catalog_free(plan->catalog);
 }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
 
 bool fix_sources(const Project *project, const FixOptions *options, GError **error) {
     json_auto_t *survey = survey_project(project, &(SurveyRequest){.with_facts = true});
-    g_autoptr(Catalog) catalog = catalog_new(NULL);
-    g_autoptr(GArray) facts = g_array_new(false, true, sizeof(Fact));
-    g_autoptr(GHashTable) facts_by_type = new_table(NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) holders = new_table(NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) defined = new_table(NULL, NULL);
-    g_autoptr(GHashTable) parsed = new_table(NULL, NULL);
-    g_autoptr(GHashTable) contents = new_table(g_free, (GDestroyNotify)g_bytes_unref);
-    g_autoptr(GHashTable) mentions = new_table(NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GPtrArray) layouts = g_ptr_array_new();
-    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(clear_candidate);
-    Plan plan = {project, options, catalog,  facts,   facts_by_type, holders,
-                 defined, parsed,  contents, layouts, mentions,      candidates};
+    g_auto(Plan) plan = {
+        .project = project,
+        .options = options,
+        .catalog = catalog_new(NULL),
+        .facts = g_array_new(false, true, sizeof(Fact)),
+        .facts_by_type = index_new(),
+        .holders = index_new(),
+        .defined = g_hash_table_new(g_str_hash, g_str_equal),
+        .parsed = g_hash_table_new(g_str_hash, g_str_equal),
+        .contents =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
+        .layouts = index_new(),
+        .layouts_by_start = index_new(),
+        .inactive = g_ptr_array_new(),
+        .mentions = index_new(),
+        .candidates = g_ptr_array_new_with_free_func(clear_candidate),
+    };
     return carry_out(&plan, survey, error);
 }

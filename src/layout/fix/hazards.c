@@ -9,22 +9,13 @@
 
 enum { CACHE_LINE = 64 };
 
-static const Layout *find_layout(const Plan *plan, const char *name, guint *from) {
-    while (*from < plan->layouts->len) {
-        const Layout *layout = plan->layouts->pdata[(*from)++];
-        if (!strcmp(layout->name, name))
-            return layout;
-    }
-    return NULL;
-}
-
 static const char *describe(Plan *plan, const Fact *fact, const char *reason) {
     return catalog_format(plan->catalog, "%s (%s:%u)", reason, plan_short_path(plan, fact->file),
                           fact->line);
 }
 
 static const char *own_hazard(Plan *plan, const char *type, bool is_holder) {
-    const GPtrArray *facts = plan_facts(plan->facts_by_type, type);
+    const GPtrArray *facts = plan_lookup(plan->facts_by_type, type);
     for (guint i = 0; i < facts->len; i++) {
         const Fact *fact = fact_at(facts, i);
         if (fact->kind == FACT_FIXED_BYTES || (fact->kind == FACT_FIXED_ORDER && !is_holder))
@@ -42,8 +33,9 @@ static const char *own_hazard(Plan *plan, const char *type, bool is_holder) {
         if (obstacle)
             return catalog_format(plan->catalog, "has a positional initialiser in %s", obstacle);
     }
-    guint next = 0;
-    for (const Layout *layout; (layout = find_layout(plan, type, &next));) {
+    const GPtrArray *layouts = plan_lookup(plan->layouts, type);
+    for (guint i = 0; i < layouts->len; i++) {
+        const Layout *layout = layouts->pdata[i];
         const char *reason = why_public(plan, layout->file);
         if (reason || (reason = find_unseen_use(plan, type, layout->file)))
             return reason;
@@ -52,7 +44,7 @@ static const char *own_hazard(Plan *plan, const char *type, bool is_holder) {
 }
 
 static const char *holder_hazard(Plan *plan, const char *type, GHashTable *visited) {
-    const GPtrArray *holders = plan_facts(plan->holders, type);
+    const GPtrArray *holders = plan_lookup(plan->holders, type);
     for (guint i = 0; i < holders->len; i++) {
         const char *holder = fact_at(holders, i)->type;
         if (!g_hash_table_add(visited, (char *)holder))
@@ -79,11 +71,13 @@ static const char *field_hazard(Plan *plan, const Layout *layout) {
 }
 
 const char *find_hazard(Plan *plan, const Layout *layout) {
-    guint next = 0;
-    for (const Layout *other; (other = find_layout(plan, layout->name, &next));)
+    const GPtrArray *namesakes = plan_lookup(plan->layouts, layout->name);
+    for (guint i = 0; i < namesakes->len; i++) {
+        const Layout *other = namesakes->pdata[i];
         if (!types_have_same_layout(layout, other) && other->line == layout->line &&
             !strcmp(other->file, layout->file))
             return "has different layouts in different files";
+    }
     g_autoptr(GHashTable) visited = g_hash_table_new(g_str_hash, g_str_equal);
     const char *reason = own_hazard(plan, layout->name, false);
     if (reason || (reason = field_hazard(plan, layout)))
@@ -92,7 +86,7 @@ const char *find_hazard(Plan *plan, const Layout *layout) {
 }
 
 static bool has_fact(Plan *plan, const char *type, FactKind kind) {
-    const GPtrArray *facts = plan_facts(plan->facts_by_type, type);
+    const GPtrArray *facts = plan_lookup(plan->facts_by_type, type);
     for (guint i = 0; i < facts->len; i++)
         if (fact_at(facts, i)->kind == kind)
             return true;
@@ -114,8 +108,9 @@ static uint32_t count_leading_fields(Plan *plan, const Layout *layout) {
     if (!has_fact(plan, layout->name, FACT_ERASED))
         return 0;
     uint32_t count = 1;
-    for (guint i = 0; i < plan->layouts->len; i++) {
-        const Layout *other = plan->layouts->pdata[i];
+    const GPtrArray *alike = plan_lookup(plan->layouts_by_start, layout->fields.items[0].name);
+    for (guint i = 0; i < alike->len && count < layout->fields.count; i++) {
+        const Layout *other = alike->pdata[i];
         uint32_t shared = common_start(layout->fields, other->fields);
         if (shared > count && strcmp(other->name, layout->name) != 0 &&
             has_fact(plan, other->name, FACT_ERASED))

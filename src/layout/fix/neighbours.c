@@ -77,9 +77,9 @@ static void index_folder(Plan *plan, GHashTable *visited, const char *folder, bo
 }
 
 void index_neighbours(Plan *plan) {
-    for (guint i = 0; i < plan->layouts->len; i++)
-        g_hash_table_insert(plan->mentions, (char *)((Layout *)plan->layouts->pdata[i])->name,
-                            g_ptr_array_new());
+    g_autoptr(GList) names = g_hash_table_get_keys(plan->layouts);
+    for (GList *name = names; name; name = name->next)
+        g_hash_table_insert(plan->mentions, name->data, g_ptr_array_new());
     for (guint i = 0; i < plan->facts->len; i++) {
         const Fact *fact = &g_array_index(plan->facts, Fact, i);
         if (fact->kind == FACT_ALIAS)

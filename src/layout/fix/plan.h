@@ -26,8 +26,10 @@ typedef struct {
     GHashTable *holders;       /* by type: the facts that say what holds or carries it */
     GHashTable *defined, *parsed;
     GHashTable *contents; /* GBytes by path, each followed by a NUL */
-    GPtrArray *layouts;   /* of every struct in the sources */
-    GHashTable *mentions; /* by the name of a type: the paths of unparsed files that have it */
+    GHashTable *layouts,
+        *layouts_by_start; /* all structs, by their name and by their first field's */
+    GPtrArray *inactive;   /* the facts of that kind */
+    GHashTable *mentions;  /* by the name of a type: the paths of unparsed files that have it */
     GPtrArray *candidates;
 } Plan;
 
@@ -35,7 +37,7 @@ typedef struct {
 const char *plan_text(Plan *plan, const char *path, size_t *size);
 
 /* The array that an index has for the type; never NULL. */
-const GPtrArray *plan_facts(GHashTable *index, const char *type);
+const GPtrArray *plan_lookup(GHashTable *index, const char *type);
 
 /* Relative to the working folder, where that is above it. */
 const char *plan_short_path(Plan *plan, const char *path);

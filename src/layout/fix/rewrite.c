@@ -24,7 +24,7 @@ static void add_edit(GHashTable *edits, const char *path, Edit edit) {
 static void add_edits_of(Plan *plan, const Candidate *candidate, GHashTable *edits) {
     Edit body = candidate->edit;
     add_edit(edits, candidate->layout.file, (Edit){body.start, body.end, g_strdup(body.text)});
-    const GPtrArray *facts = plan_facts(plan->facts_by_type, candidate->layout.name);
+    const GPtrArray *facts = plan_lookup(plan->facts_by_type, candidate->layout.name);
     for (guint i = 0; i < facts->len; i++) {
         const Fact *fact = fact_at(facts, i);
         if (fact->kind == FACT_POSITIONAL)

@@ -111,7 +111,7 @@ static char *spellings_of(Plan *plan, const char *type) {
     g_autofree char *tag = g_regex_escape_string(type, -1);
     GString *names = g_string_new(NULL);
     g_string_printf(names, "\\b(?:(?:struct|union)\\s+%s", tag);
-    const GPtrArray *facts = plan_facts(plan->facts_by_type, type);
+    const GPtrArray *facts = plan_lookup(plan->facts_by_type, type);
     for (guint i = 0; i < facts->len; i++) {
         g_autofree char *alias = fact_at(facts, i)->kind == FACT_ALIAS
                                      ? g_regex_escape_string(fact_at(facts, i)->detail, -1)
@@ -127,11 +127,10 @@ static const char *find_inactive_use(Plan *plan, const char *names, const char *
     g_autofree char *pattern = g_strdup_printf(
         "%s(?:\\s*\\)|[^;(){}*]*=)\\s*\\{|\\b(?:sizeof|offsetof)\\s*\\(\\s*%s\\s*[,)]", names,
         names);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-    for (guint i = 0; i < plan->facts->len; i++) {
-        const Fact *fact = &g_array_index(plan->facts, Fact, i);
-        if (fact->kind != FACT_INACTIVE ||
-            (g_str_has_suffix(defined_in, ".c") && strcmp(fact->file, defined_in) != 0))
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    for (guint i = 0; i < plan->inactive->len; i++) {
+        const Fact *fact = fact_at(plan->inactive, i);
+        if (g_str_has_suffix(defined_in, ".c") && strcmp(fact->file, defined_in) != 0)
             continue;
         size_t size, end = g_ascii_strtoull(fact->detail, NULL, 10);
         const char *text = plan_text(plan, fact->file, &size);
@@ -150,7 +149,7 @@ static const char *first_user(Plan *plan, const char *word, const char *names,
                               const char *defined_in, const char *first) {
     g_autofree char *base = g_path_get_basename(defined_in);
     g_autofree char *quoted = g_strconcat(base, "\"", NULL);
-    const GPtrArray *paths = plan_facts(plan->mentions, word);
+    const GPtrArray *paths = plan_lookup(plan->mentions, word);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         size_t size;
@@ -167,7 +166,7 @@ static const char *first_user(Plan *plan, const char *word, const char *names,
 const char *find_unseen_use(Plan *plan, const char *type, const char *defined_in) {
     g_autofree char *names = spellings_of(plan, type);
     const char *user = first_user(plan, type, names, defined_in, NULL);
-    const GPtrArray *facts = plan_facts(plan->facts_by_type, type);
+    const GPtrArray *facts = plan_lookup(plan->facts_by_type, type);
     for (guint i = 0; i < facts->len; i++)
         if (fact_at(facts, i)->kind == FACT_ALIAS)
             user = first_user(plan, fact_at(facts, i)->detail, names, defined_in, user);
