@@ -13,6 +13,7 @@ enum {
     TN_GC_BLOCK_SHIFT_ = 15,
     TN_GC_LARGEST_ORDINARY_ = 16 * 1024 - 16, /* a larger value gets blocks of its own */
     TN_GC_WORDS_SHIFT_ = 5, /* a header is the type's key, with the object's length in words */
+    TN_GC_LANES_ = 8,
 };
 
 enum { TN_GC_ROOT_, TN_GC_PIN_, TN_GC_WEAK_, TN_GC_STRENGTHS_ };
@@ -23,7 +24,7 @@ typedef struct {
 
 /* The front of a heap; the rest is private. */
 typedef struct tn_gc_heap {
-    tn_gc_region_ region;
+    tn_gc_region_ lanes[TN_GC_LANES_];
     uintptr_t base, size;
     uint8_t *young; /* for each block */
     bool marking;
@@ -52,6 +53,12 @@ TN_ALWAYS_INLINE_ size_t tn_gc_words_(size_t size) {
     return (size - (size != 0)) / 8 + 2;
 }
 
+/* Each small size is allocated from a region of its own. So the nodes of an index lie together, not
+ * scattered among the data that they index. */
+TN_ALWAYS_INLINE_ size_t tn_gc_lane_(size_t words) {
+    return words - 2 < TN_GC_LANES_ ? words - 2 : TN_GC_LANES_ - 1;
+}
+
 TN_ALWAYS_INLINE_ bool tn_gc_is_young_(const tn_gc_heap *heap, const void *address) {
     uintptr_t offset = (uintptr_t)address - heap->base;
     return offset < heap->size && heap->young[offset >> TN_GC_BLOCK_SHIFT_];
@@ -60,10 +67,12 @@ TN_ALWAYS_INLINE_ bool tn_gc_is_young_(const tn_gc_heap *heap, const void *addre
 TN_ALWAYS_INLINE_ void *tn_gc_allocate_(tn_gc_heap *heap, const tn_type *type, size_t size,
                                         bool must_succeed) {
     uint64_t key = __atomic_load_n(type->key, __ATOMIC_ACQUIRE);
-    uintptr_t start = heap->region.cursor, end = start + 8 * tn_gc_words_(size);
-    if (TN_UNLIKELY_(!tn_gc_is_ordinary_(size, type->align) || end > heap->region.limit || !key))
+    tn_gc_region_ *region = &heap->lanes[tn_gc_lane_(tn_gc_words_(size))];
+    uintptr_t start = region->cursor, end = start + 8 * tn_gc_words_(size);
+    if (TN_UNLIKELY_(!tn_gc_is_ordinary_(size, type->align) || end > region->limit || !key))
         return tn_allocated_(tn_gc_allocate_slowly_(heap, type, size, must_succeed), must_succeed);
-    heap->region.cursor = end;
+    region->cursor = end;
+    __builtin_prefetch((void *)(start + 1024), 1);
     *(uint64_t *)start = key + (tn_gc_words_(size) << TN_GC_WORDS_SHIFT_);
     void *object = (void *)(start + 8);
     /* The compiler must keep this very pointer, not some other from which it could be derived. */

@@ -46,7 +46,7 @@ TN_HEAP_INLINE __attribute__((malloc, warn_unused_result)) void *tn_try_alloc(si
                                                                               size_t align) {
     void *block;
     if (TN_HEAP_HAS_CONSTANT_CLASS(size, align) &&
-        tn_heap_cache_take(tn_heap_class_of(size, align), &block))
+        tn_heap_cache_get(tn_heap_class_of(size, align), &block))
         return block;
     return tn_heap_allocate(size, align);
 }

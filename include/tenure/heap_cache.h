@@ -23,18 +23,17 @@ enum {
     TN_HEAP_CLASSES = 57, /* counting class 0, which has no blocks */
 };
 
-/* A thread's free blocks of one class. There is a null below the bottom. */
 typedef struct {
-    void **top, **end;
-} TnHeapStack;
-
-typedef struct {
-    uintptr_t base;          /* where the range starts */
-    uintptr_t granules;      /* how much of it this thread knows to exist */
-    uint8_t *states;         /* indexed by (address - base) / 16 */
-    uintptr_t states_origin; /* the same bytes, indexed by address / 16 */
-    const uint8_t *page_classes;
-    TnHeapStack stacks[TN_HEAP_CLASSES];
+    uintptr_t base;           /* where the range starts */
+    uintptr_t granules;       /* how much of it this thread knows to exist */
+    uint8_t *states;          /* indexed by (address - base) / 16 */
+    uintptr_t states_origin;  /* the same bytes, indexed by address / 16 */
+    uintptr_t classes_origin; /* each page's class, indexed by address / page size */
+    /* A stack of free blocks for each class, with a null below its bottom. */
+    void **tops[TN_HEAP_CLASSES], **ends[TN_HEAP_CLASSES];
+    /* One more free block for each class, or null, that only constant sizes use. Passing through it
+     * needs no update of a top, for which the next allocation would have to wait. */
+    void *last_freed[TN_HEAP_CLASSES];
 } TnHeapCache;
 
 /* Never null: a thread without a cache points to one that is both empty and full. */
@@ -65,24 +64,35 @@ TN_HEAP_INLINE uintptr_t tn_heap_granule_of(uintptr_t base, const void *address)
 /* The stores are volatile to keep their order: the other one is a third slower on AMD's Zen. */
 TN_HEAP_INLINE bool tn_heap_cache_take(size_t size_class, void **block) {
     TnHeapCache *cache = tn_heap_cache;
-    void **top = cache->stacks[size_class].top;
+    void **top = cache->tops[size_class];
     *block = top[-1];
     if (__builtin_expect(!*block, 0))
         return false;
     uint8_t *state = (uint8_t *)(cache->states_origin + ((uintptr_t)*block >> 4));
     *(volatile uint8_t *)state = (uint8_t)size_class;
-    *(void **volatile *)&cache->stacks[size_class].top = top - 1;
+    *(void **volatile *)&cache->tops[size_class] = top - 1;
+    return true;
+}
+
+/* For a constant class; where classes vary, the extra branch would be mispredicted. */
+TN_HEAP_INLINE bool tn_heap_cache_get(size_t size_class, void **block) {
+    TnHeapCache *cache = tn_heap_cache;
+    *block = cache->last_freed[size_class];
+    if (!*block)
+        return tn_heap_cache_take(size_class, block);
+    cache->last_freed[size_class] = NULL;
+    *(uint8_t *)(cache->states_origin + ((uintptr_t)*block >> 4)) = (uint8_t)size_class;
     return true;
 }
 
 /* Frees a live block of that class, unless the cache is full. */
 TN_HEAP_INLINE bool tn_heap_cache_push(TnHeapCache *cache, size_t size_class, void *block,
                                        uint8_t *state) {
-    void **top = cache->stacks[size_class].top;
-    if (__builtin_expect(top == cache->stacks[size_class].end, 0))
+    void **top = cache->tops[size_class];
+    if (__builtin_expect(top == cache->ends[size_class], 0))
         return false;
     *top = block;
-    cache->stacks[size_class].top = top + 1;
+    cache->tops[size_class] = top + 1;
     *state = 0;
     return true;
 }
@@ -95,7 +105,11 @@ TN_HEAP_INLINE bool tn_heap_cache_put(size_t size_class, void *block) {
     uint8_t *state = cache->states + granule;
     if (__builtin_expect(*state != size_class, 0))
         return false;
-    return tn_heap_cache_push(cache, size_class, block, state);
+    if (cache->last_freed[size_class])
+        return tn_heap_cache_push(cache, size_class, block, state);
+    cache->last_freed[size_class] = block;
+    *state = 0;
+    return true;
 }
 
 #ifdef __cplusplus

@@ -4,28 +4,45 @@
 #include "schedule.h"
 #include "space.h"
 
+/* Near the limit, lanes share what is left, or each new size would force a collection. */
+static Region split_another_lane(Heap *heap, size_t size) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+        Region *other = &heap->front.lanes[lane];
+        size_t room = other->limit - other->cursor;
+        if (room >= size) {
+            uintptr_t end = other->limit;
+            other->limit -= larger(size, room / 2 / WORD * WORD);
+            return (Region){other->limit, end};
+        }
+    }
+    return (Region){0};
+}
+
 /* A region of old space may be used only while there are no young objects: what is allocated in it
  * inline is initialised without the barrier. */
-static bool open_region(Heap *heap, size_t size) {
+static bool open_region(Heap *heap, size_t lane, size_t size) {
     Region region = {0};
     if (!heap->pretenuring || heap->young_blocks.length)
         region = tn_space_take_young(heap);
     if (!region.cursor && !heap->young_blocks.length)
-        region = tn_space_take_old(heap, size);
-    heap->front.region = region;
-    heap->region_start = region.cursor;
+        region = tn_space_take_old(heap, lane, size);
+    if (!region.cursor)
+        region = split_another_lane(heap, size);
+    heap->front.lanes[lane] = region;
+    heap->lane_starts[lane] = region.cursor;
     return region.cursor != 0;
 }
 
 static uint64_t *allocate_ordinary(Heap *heap, size_t size) {
-    Region *region = &heap->front.region;
+    size_t lane = tn_gc_lane_(size / WORD);
+    Region *region = &heap->front.lanes[lane];
     if (region->cursor + size > region->limit) {
         if (heap->pretenuring && !heap->young_blocks.length && size > LARGEST_SMALL) {
             heap->since_pause += size;
             heap->statistics.allocated_bytes += size;
             return (uint64_t *)tn_space_allocate_old(heap, size);
         }
-        if (!open_region(heap, size))
+        if (!open_region(heap, lane, size))
             return NULL;
     }
     region->cursor += size;
@@ -75,8 +92,10 @@ static void *try_allocate(Heap *heap, const tn_type *type, size_t size) {
         return NULL;
     *header = tn_type_key_(type) + (large ? 0 : words << TN_GC_WORDS_SHIFT_);
     /* Under stress, the next allocation must come here too. */
-    if (heap->options.stress)
-        heap->front.region.limit = heap->front.region.cursor;
+    if (heap->options.stress) {
+        Region *region = &heap->front.lanes[tn_gc_lane_(words)];
+        region->limit = region->cursor;
+    }
     return header + 1;
 }
 
@@ -99,7 +118,7 @@ void *tn_gc_allocate_slowly_(tn_gc_heap *heap, const tn_type *type, size_t size,
         tn_panic("%s is aligned to more than a collected heap allows: 16 KiB", type->name);
     void *object = NULL;
     if (size < self->limit) {
-        tn_space_flush(self);
+        tn_space_flush_lane(self, tn_gc_lane_(tn_gc_words_(size)));
         if (UNLIKELY(self->since_pause >= self->pause_after || self->options.stress)) {
             tn_schedule_collect(self, self->options.stress ? EFFORT_FULL : EFFORT_ROUTINE);
             tn_space_flush(self);

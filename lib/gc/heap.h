@@ -19,6 +19,8 @@ enum {
     WORD = 8,
     BLOCK_SIZE = 1 << TN_GC_BLOCK_SHIFT_,
     BLOCK_WORDS = BLOCK_SIZE / WORD,
+    LANES = TN_GC_LANES_,
+    ANY_LANE = LANES, /* for survivors, whose sizes are mixed */
 };
 
 typedef enum {
@@ -30,6 +32,7 @@ typedef enum {
 
 typedef struct {
     uint8_t use;
+    uint8_t lane;    /* SMALL: which one has first call on its holes */
     uint32_t span;   /* LARGE: its number of blocks. LARGE_REST: the distance to the first */
     uint32_t header; /* LARGE: where the object's header is */
     uint32_t bytes;  /* SMALL: live after the last marking */
@@ -46,6 +49,12 @@ typedef struct {
     Region free;
 } Filling;
 
+/* The holes that one lane fills. */
+typedef struct {
+    BlockList blocks;  /* its own, that other lanes passed over in `recyclable` */
+    Region unsearched; /* of the current block */
+} Holes;
+
 typedef struct Handle {
     struct Handle *previous, *next;
     void *object;
@@ -61,7 +70,7 @@ typedef struct {
 
 typedef struct Heap {
     tn_gc_heap front;
-    uintptr_t region_start; /* of front.region */
+    uintptr_t lane_starts[LANES]; /* from here to each cursor is not in the bitmaps yet */
     tn_gc_options options;
     tn_gc_statistics statistics;
     uintptr_t stack_low, stack_high;
@@ -78,8 +87,8 @@ typedef struct Heap {
     size_t first_free;     /* no block before it is free */
 
     BlockList young_blocks;
-    BlockList recyclable;    /* old blocks with holes, the next to use last */
-    Region holes;            /* what has not been searched of the current one */
+    BlockList recyclable; /* old blocks with holes, the next to use last */
+    Holes holes[LANES + 1];
     Filling old, old_medium; /* where survivors go; the second, for those that fit no small hole */
     LIST(Slot *) remembered;
 

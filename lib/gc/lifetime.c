@@ -81,6 +81,8 @@ void tn_gc_close(tn_gc_heap *heap) {
     tn_space_unreserve(self);
     LIST_FREE(&self->young_blocks);
     LIST_FREE(&self->recyclable);
+    for (size_t lane = 0; lane < LANES; lane++)
+        LIST_FREE(&self->holes[lane].blocks);
     LIST_FREE(&self->remembered);
     LIST_FREE(&self->gray);
     LIST_FREE(&self->remainders);
@@ -100,6 +102,7 @@ void tn_gc_compact(tn_gc_heap *heap) {
 tn_gc_statistics tn_gc_stats(const tn_gc_heap *heap) {
     const Heap *self = heap_of(heap);
     tn_gc_statistics statistics = self->statistics;
-    statistics.allocated_bytes += heap->region.cursor - self->region_start;
+    for (size_t lane = 0; lane < LANES; lane++)
+        statistics.allocated_bytes += heap->lanes[lane].cursor - self->lane_starts[lane];
     return statistics;
 }

@@ -167,8 +167,7 @@ size_t tn_scavenge(Heap *heap) {
     tn_space_flush(heap);
     size_t before = heap->since_marking;
     if (heap->young_blocks.length) {
-        heap->front.region = (Region){0};
-        heap->region_start = 0;
+        tn_space_close_lanes(heap);
         Objects pinned = {0};
         Scavenge scavenge = {
             .front = heap->front, .heap = heap, .room = heap->old.free, .pinned = &pinned};

@@ -152,9 +152,9 @@ __attribute__((noinline)) static void pause_program(Heap *heap, Effort effort) {
             adapt_young_space(heap, heap->since_pause, survived);
         mark_in_step(heap);
     }
-    /* The region may be a hole in an old block, which must not be filled among young objects. */
-    heap->region_start = 0;
-    heap->front.region = (Region){0};
+    /* A lane may be in an old block, which must not be filled among young objects. */
+    if (!heap->pretenuring)
+        tn_space_close_lanes(heap);
     heap->since_pause = 0;
     account(heap, &before, now_ns() - start);
 }

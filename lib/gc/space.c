@@ -90,7 +90,8 @@ size_t tn_space_take(Heap *heap, size_t count, BlockUse use) {
     if (first == NO_BLOCK)
         return NO_BLOCK;
     bits_set_range(heap->taken, first, count);
-    heap->blocks[first] = (Block){.use = use, .span = (uint32_t)count, .bytes = BLOCK_SIZE};
+    heap->blocks[first] =
+        (Block){.use = use, .lane = ANY_LANE, .span = (uint32_t)count, .bytes = BLOCK_SIZE};
     for (size_t i = 1; i < count; i++)
         heap->blocks[first + i] = (Block){.use = BLOCK_LARGE_REST, .span = (uint32_t)i};
     count_used(heap, heap->blocks_used + count);
@@ -143,26 +144,51 @@ Region tn_space_take_young(Heap *heap) {
     return whole_block(heap, block);
 }
 
-static Region next_hole(Heap *heap, size_t size) {
+/* A block with holes that is the lane's own or nobody's; failing that, if allowed, another's. */
+static size_t next_recyclable(Heap *heap, size_t lane, bool may_steal) {
+    if (heap->holes[lane].blocks.length)
+        return tn_vec_pop(&heap->holes[lane].blocks);
+    while (heap->recyclable.length) {
+        uint32_t block = tn_vec_pop(&heap->recyclable);
+        size_t owner = heap->blocks[block].lane;
+        if (owner == lane || owner == ANY_LANE || may_steal)
+            return block;
+        tn_vec_push(&heap->holes[owner].blocks, block);
+    }
+    for (size_t other = 0; may_steal && other < LANES; other++)
+        if (heap->holes[other].blocks.length)
+            return tn_vec_pop(&heap->holes[other].blocks);
+    return NO_BLOCK;
+}
+
+static Region next_hole(Heap *heap, size_t lane, size_t size, bool may_steal) {
+    Region *unsearched = &heap->holes[lane].unsearched;
     for (;;) {
-        if (heap->holes.cursor == heap->holes.limit) {
-            if (!heap->recyclable.length)
+        if (unsearched->cursor == unsearched->limit) {
+            size_t block = next_recyclable(heap, lane, may_steal);
+            if (block == NO_BLOCK)
                 return (Region){0};
-            heap->holes = whole_block(heap, tn_vec_pop(&heap->recyclable));
+            *unsearched = whole_block(heap, block);
         }
-        size_t end = word_index(heap, (void *)heap->holes.limit);
+        size_t end = word_index(heap, (void *)unsearched->limit);
         size_t first =
-            bits_find(heap->live, word_index(heap, (void *)heap->holes.cursor), end, false);
+            bits_find(heap->live, word_index(heap, (void *)unsearched->cursor), end, false);
         end = bits_find(heap->live, first, end, true);
-        heap->holes.cursor = (uintptr_t)word_at(heap, end);
+        unsearched->cursor = (uintptr_t)word_at(heap, end);
         if ((end - first) * WORD >= larger(size, SMALLEST_HOLE))
-            return (Region){(uintptr_t)word_at(heap, first), heap->holes.cursor};
+            return (Region){(uintptr_t)word_at(heap, first), unsearched->cursor};
     }
 }
 
-Region tn_space_take_old(Heap *heap, size_t size) {
-    Region hole = next_hole(heap, size);
-    return hole.cursor ? hole : whole_block(heap, tn_space_take(heap, 1, BLOCK_SMALL));
+Region tn_space_take_old(Heap *heap, size_t lane, size_t size) {
+    Region hole = next_hole(heap, lane, size, lane == ANY_LANE);
+    if (hole.cursor)
+        return hole;
+    size_t block = tn_space_take(heap, 1, BLOCK_SMALL);
+    if (block == NO_BLOCK)
+        return next_hole(heap, lane, size, true);
+    heap->blocks[block].lane = (uint8_t)lane;
+    return whole_block(heap, block);
 }
 
 /* What enters the old space during a marking is taken as marked. */
@@ -183,22 +209,35 @@ static void flush(Heap *heap, Filling *filling) {
     filling->start = filling->free.cursor;
 }
 
+void tn_space_flush_lane(Heap *heap, size_t lane) {
+    uintptr_t start = heap->lane_starts[lane], cursor = heap->front.lanes[lane].cursor;
+    tn_space_record(heap, start, cursor);
+    heap->since_pause += cursor - start;
+    heap->statistics.allocated_bytes += cursor - start;
+    heap->lane_starts[lane] = cursor;
+}
+
 void tn_space_flush(Heap *heap) {
-    uintptr_t cursor = heap->front.region.cursor;
-    tn_space_record(heap, heap->region_start, cursor);
-    heap->since_pause += cursor - heap->region_start;
-    heap->statistics.allocated_bytes += cursor - heap->region_start;
-    heap->region_start = cursor;
+    for (size_t lane = 0; lane < LANES; lane++)
+        tn_space_flush_lane(heap, lane);
     if (heap->old.start != heap->old.free.cursor)
         flush(heap, &heap->old);
     if (heap->old_medium.start != heap->old_medium.free.cursor)
         flush(heap, &heap->old_medium);
 }
 
-void tn_space_close_regions(Heap *heap) {
+void tn_space_close_lanes(Heap *heap) {
     tn_space_flush(heap);
-    heap->region_start = 0;
-    heap->front.region = heap->holes = (Region){0};
+    memset(heap->lane_starts, 0, sizeof heap->lane_starts);
+    memset(heap->front.lanes, 0, sizeof heap->front.lanes);
+}
+
+void tn_space_close_regions(Heap *heap) {
+    tn_space_close_lanes(heap);
+    for (size_t lane = 0; lane <= LANES; lane++) {
+        heap->holes[lane].unsearched = (Region){0};
+        heap->holes[lane].blocks.length = 0;
+    }
     heap->old = heap->old_medium = (Filling){0};
 }
 
@@ -210,7 +249,7 @@ uintptr_t tn_space_allocate_old(Heap *heap, size_t size) {
         if (size > LARGEST_SMALL)
             room = whole_block(heap, tn_space_take(heap, 1, BLOCK_SMALL));
         if (!room.cursor)
-            room = tn_space_take_old(heap, size);
+            room = tn_space_take_old(heap, ANY_LANE, size);
         *filling = (Filling){room.cursor, room};
         if (!room.cursor)
             return 0;

@@ -24,15 +24,17 @@ void tn_space_discard(Heap *heap, size_t spare);
 
 /* A whole free block, or a hole in an old one, of at least `size` bytes; else an empty region. */
 Region tn_space_take_young(Heap *heap);
-Region tn_space_take_old(Heap *heap, size_t size);
+Region tn_space_take_old(Heap *heap, size_t lane, size_t size);
 
 /* Enters the objects from `start` to `end` in the bitmaps. */
 void tn_space_record(Heap *heap, uintptr_t start, uintptr_t end);
 
 /* Records what has been put in the open regions, so that the bitmaps are complete. */
 void tn_space_flush(Heap *heap);
+void tn_space_flush_lane(Heap *heap, size_t lane);
 
-/* The same, and forgets what was free in them. */
+/* The same, and forget what was free in the lanes, or in all regions. */
+void tn_space_close_lanes(Heap *heap);
 void tn_space_close_regions(Heap *heap);
 
 /* Room in the old space for an ordinary object, or 0. */

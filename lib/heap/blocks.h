@@ -50,7 +50,9 @@ static inline void free_block(void *block) {
     TnHeapCache *cache = tn_heap_cache;
     uintptr_t granule = tn_heap_granule_of(cache->base, block);
     if (LIKELY(granule < cache->granules)) {
-        size_t size_class = cache->page_classes[granule / PAGE_GRANULES];
+        size_t size_class =
+            ((const uint8_t *)
+                 cache->classes_origin)[(uintptr_t)block / TN_HEAP_GRANULE / PAGE_GRANULES];
         uint8_t *state = cache->states + granule;
         if (LIKELY(*state) && LIKELY(tn_heap_cache_push(cache, size_class, block, state)))
             return;

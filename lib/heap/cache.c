@@ -42,7 +42,8 @@ typedef struct Cache {
 static void *no_blocks[1];
 
 static TnHeapCache no_cache = {
-    .stacks = {[0 ... TN_HEAP_CLASSES - 1] = {no_blocks + 1, no_blocks + 1}},
+    .tops = {[0 ... TN_HEAP_CLASSES - 1] = no_blocks + 1},
+    .ends = {[0 ... TN_HEAP_CLASSES - 1] = no_blocks + 1},
 };
 
 THREAD_LOCAL TnHeapCache *tn_heap_cache = &no_cache;
@@ -75,18 +76,18 @@ static Cache *own_cache(void) {
 
 static Returned empty_bin(Cache *cache, size_t size_class) {
     void **bottom = cache->bins[size_class].bottom;
-    size_t count = cache->fast.stacks[size_class].top - bottom;
-    cache->fast.stacks[size_class].top = bottom;
+    size_t count = cache->fast.tops[size_class] - bottom;
+    cache->fast.tops[size_class] = bottom;
     return count ? tn_slabs_return(size_class, bottom, count) : (Returned){0};
 }
 
 static void set_bin_open(Cache *cache, size_t size_class, bool open) {
     const Bin *bin = &cache->bins[size_class];
-    cache->fast.stacks[size_class].end = bin->bottom + (open ? bin->capacity : 0);
+    cache->fast.ends[size_class] = bin->bottom + (open ? bin->capacity : 0);
 }
 
 static void start_bin(Cache *cache, size_t size_class, void **bottom, size_t capacity) {
-    cache->bins[size_class].bottom = cache->fast.stacks[size_class].top = bottom;
+    cache->bins[size_class].bottom = cache->fast.tops[size_class] = bottom;
     cache->bins[size_class].capacity = capacity;
     set_bin_open(cache, size_class, true);
 }
@@ -102,6 +103,10 @@ void tn_cache_empty(void) {
     Cache *cache = own_cache();
     for (size_t size_class = 1; cache && size_class < TN_HEAP_CLASSES; size_class++) {
         empty_bin(cache, size_class);
+        void *last = cache->fast.last_freed[size_class];
+        cache->fast.last_freed[size_class] = NULL;
+        if (last)
+            tn_slabs_return(size_class, &last, 1);
         cache->bins[size_class].next_fill = FIRST_FILL;
     }
 }
@@ -176,7 +181,8 @@ static Cache *start_cache(void) {
 static void learn_range(TnHeapCache *fast) {
     fast->granules = range_known_pages() * PAGE_GRANULES;
     fast->base = tn_range.base;
-    fast->page_classes = tn_range.classes;
+    fast->classes_origin =
+        (uintptr_t)tn_range.classes - tn_range.base / TN_HEAP_GRANULE / PAGE_GRANULES;
     fast->states = tn_range.states;
     fast->states_origin = (uintptr_t)tn_range.states - tn_range.base / TN_HEAP_GRANULE;
 }
@@ -191,7 +197,7 @@ static bool fill_bin(Cache *cache, size_t size_class) {
         return false;
     if (taken < wanted)
         memmove(bin->bottom, bin->bottom + wanted - taken, taken * sizeof(void *));
-    cache->fast.stacks[size_class].top = bin->bottom + taken;
+    cache->fast.tops[size_class] = bin->bottom + taken;
     bin->next_fill = 2 * wanted;
     bin->has_overflowed = false;
     set_bin_open(cache, size_class, true);
@@ -229,7 +235,7 @@ void tn_cache_free(size_t size_class, void *block) {
     if (cache) {
         TnHeapCache *fast = &cache->fast;
         learn_range(fast);
-        if (fast->stacks[size_class].top - cache->bins[size_class].bottom ==
+        if (fast->tops[size_class] - cache->bins[size_class].bottom ==
             cache->bins[size_class].capacity)
             make_room(cache, size_class);
         if (tn_heap_cache_push(fast, size_class, block, state_of(block)))
