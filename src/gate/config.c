@@ -57,8 +57,17 @@ static char **read_list(GKeyFile *file, const char *section, const char *key) {
     return g_strv_builder_end(list);
 }
 
-/* GKeyFile keeps only the last of two equal keys, and would take a comment after a value, or the
- * quotes around one, for part of it. Each would silently change what is checked. */
+/* GKeyFile would take a comment after a value, or the quotes around one, for part of it. */
+static bool check_value(GKeyFile *file, const char *section, const char *key, GError **error) {
+    g_autofree char *value = g_key_file_get_value(file, section, key, NULL);
+    return (value && !strpbrk(value, "\"#;")) ||
+           gate_fail(error,
+                     "`%s` in [%s] takes values separated by commas, without quotes, and "
+                     "a comment takes a line of its own",
+                     key, section);
+}
+
+/* GKeyFile keeps only the last of two equal keys, which would silently change what is checked. */
 static bool check_keys(GKeyFile *file, const char *section, const char *const *known,
                        GError **error) {
     g_auto(GStrv) keys = g_key_file_get_keys(file, section, NULL, NULL);
@@ -71,12 +80,8 @@ static bool check_keys(GKeyFile *file, const char *section, const char *const *k
         if (g_strv_contains((const char *const *)key + 1, *key))
             return gate_fail(error, "`%s` is set twice in [%s]; separate its values with commas",
                              *key, section);
-        g_autofree char *value = g_key_file_get_value(file, section, *key, NULL);
-        if (!value || strpbrk(value, "\"#;\r"))
-            return gate_fail(error,
-                             "`%s` in [%s] takes values separated by commas, without quotes, and "
-                             "a comment takes a line of its own",
-                             *key, section);
+        if (!check_value(file, section, *key, error))
+            return false;
     }
     return true;
 }
@@ -85,6 +90,8 @@ static bool check_version(GKeyFile *file, GError **error) {
     g_autofree char *version = g_key_file_get_value(file, MAIN_SECTION, "version", NULL);
     if (!version)
         return gate_fail(error, "it must have `version = " VERSION "` under [" MAIN_SECTION "]");
+    if (!check_value(file, MAIN_SECTION, "version", error))
+        return false;
     return strcmp(g_strstrip(version), VERSION) == 0 ||
            gate_fail(error, "it has version %s, and this tenure reads version " VERSION, version);
 }
@@ -115,9 +122,12 @@ static void make_absolute(const Config *config, char **path) {
 }
 
 static bool check_values(Config *config, GError **error) {
-    for (char **kind = config->ignored_kinds; *kind; kind++)
+    for (char **kind = config->ignored_kinds; *kind; kind++) {
+        g_autofree char *given = *kind;
+        *kind = g_ascii_strdown(given, -1);
         if (!kind_exists(*kind))
-            return gate_fail(error, "`ignore` names `%s`, which is no kind of finding", *kind);
+            return gate_fail(error, "`ignore` names `%s`, which is no kind of finding", given);
+    }
     for (char **model = config->models; *model; model++) {
         make_absolute(config, model);
         if (!g_str_has_suffix(*model, ".h") && !g_str_has_suffix(*model, ".model"))
@@ -137,6 +147,7 @@ Config *config_read(const char *path, GError **error) {
     g_autofree char *text = path ? saved_text(path, error) : g_strdup("");
     if (!text)
         return NULL;
+    g_strdelimit(text, "\r", '\n');
     g_autoptr(GKeyFile) file = g_key_file_new();
     bool is_sound =
         g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_KEEP_TRANSLATIONS, error);

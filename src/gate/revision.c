@@ -45,6 +45,8 @@ static GString *git(const char *folder, const char *const *words, const char *in
             cause->str[strcspn(cause->str, "\n")] = '\0';
             gate_fail(error, "git %s: %s", words[0], cause->str);
         }
+    } else {
+        g_prefix_error(error, "--since needs git: ");
     }
     close(in);
     close(out);

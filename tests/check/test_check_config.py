@@ -37,8 +37,9 @@ def test_settings_are_found_from_below_and_from_outside(tenure, tmp_path):
     check(tenure, "a.c", "--config=../tenure.ini", status=0, cwd=project / "src")
 
 
-def test_settings_saved_on_windows(tenure, tmp_path):
-    text = "# Ours\r\n[tenure] \r\n  version=1 \r\nignore =\tdangling , leak,\r\n"
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_settings_as_people_save_them(tenure, tmp_path, line_end):
+    text = line_end.join(["# Ours", "[tenure] ", "  version=1 ", "ignore =\tdangling , Leak,", ""])
     write(tmp_path, {"tenure.ini": text.encode("utf-8-sig"), "a.c": HEADERS + leaking("f")})
     check(tenure, ".", status=0)
 
@@ -88,6 +89,7 @@ def test_models_of_a_closed_library(tenure, tmp_path, name, text):
 @pytest.mark.parametrize("text, cause", [
     ("", "`version = 1`"),
     ("[tenure]\nversion = 2\nnovelty = 1\n", "it has version 2"),
+    ("[tenure]\nversion = 1 # checked\n", "a comment takes a line of its own"),
     (START + "exlude = a\n", "unknown key `exlude`"),
     (START + "exclude[de] = a\n", "unknown key `exclude[de]`"),
     (START + "[programme a]\n", "unknown section [programme a]"),

@@ -163,6 +163,7 @@ def test_since_needs_a_repository_and_a_revision(tenure, tmp_path):
                     env={"GIT_CEILING_DIRECTORIES": str(tmp_path.parent)})
     assert result.returncode == 2 and "not a git repository" in result.stderr
     commit(tmp_path)
+    assert "--since needs git" in tenure("check", ".", "--since=HEAD", env={"PATH": "none"}).stderr
     for name in ("nowhere", "--all"):
         result = tenure("check", ".", f"--since={name}")
         assert result.returncode == 2 and f"no revision `{name}`" in result.stderr
