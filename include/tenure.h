@@ -7,6 +7,7 @@
 #include "tenure/box.h"
 #include "tenure/builtin.h"
 #include "tenure/cell.h"
+#include "tenure/checked.h"
 #include "tenure/cycles.h"
 #include "tenure/dyn.h"
 #include "tenure/gc.h"

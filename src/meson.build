@@ -10,6 +10,7 @@ tool_sources = []
 subdir('base')
 subdir('run')
 
+subdir('annotate')
 subdir('borrow')
 subdir('layout')
 subdir('cli')

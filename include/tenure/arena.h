@@ -37,10 +37,11 @@ typedef struct {
 #define tn_arena_array(arena, T, count)                                                            \
     ((T *)tn_arena_alloc_zeroed(arena, count, sizeof(T), _Alignof(T)))
 
-void *tn_arena_alloc_zeroed(tn_arena *arena, size_t count, size_t size, size_t align);
+void *tn_mut tn_arena_alloc_zeroed(tn_arena *tn_ref arena, size_t count, size_t size, size_t align);
 
 /* A copy of `length` bytes, followed by a NUL. */
-char *tn_arena_text(tn_arena *arena, const char *text, size_t length);
+char *tn_mut tn_from(arena)
+    tn_arena_text(tn_arena *tn_ref arena, const char *tn_ref text, size_t length);
 
 /* Rewinding drops everything allocated since the mark was taken, and reuses its memory. */
 tn_arena_mark tn_arena_here(const tn_arena *tn_ref arena);
@@ -65,11 +66,12 @@ TN_ALWAYS_INLINE_ void *tn_arena_bump_(tn_arena *arena, size_t size, size_t alig
 }
 
 /* Uninitialised bytes; `align` is a power of two. The try form is NULL when memory has run out. */
-TN_ALWAYS_INLINE_ void *tn_arena_alloc(tn_arena *arena, size_t size, size_t align) {
+TN_ALWAYS_INLINE_ void *tn_mut tn_arena_alloc(tn_arena *tn_ref arena, size_t size, size_t align) {
     return tn_arena_bump_(arena, size, align, true);
 }
 
-TN_ALWAYS_INLINE_ void *tn_arena_try_alloc(tn_arena *arena, size_t size, size_t align) {
+TN_ALWAYS_INLINE_ void *tn_mut tn_arena_try_alloc(tn_arena *tn_ref arena, size_t size,
+                                                  size_t align) {
     return tn_arena_bump_(arena, size, align, false);
 }
 

@@ -75,11 +75,13 @@ TN_ALWAYS_INLINE_ void *tn_cell_begin_(const void *value, bool allowed, int32_t 
     return (void *)value;
 }
 
-TN_ALWAYS_INLINE_ void *tn_cell_begin_read_(const void *value, const char *file, int line) {
+TN_ALWAYS_INLINE_ void *tn_ref tn_cell_begin_read_(const void *tn_ref value, const char *file,
+                                                   int line) {
     return tn_cell_begin_(value, (uint32_t)*tn_cell_borrows_(value) < INT32_MAX, 1, file, line);
 }
 
-TN_ALWAYS_INLINE_ void *tn_cell_begin_write_(const void *value, const char *file, int line) {
+TN_ALWAYS_INLINE_ void *tn_mut tn_cell_begin_write_(const void *tn_ref value, const char *file,
+                                                    int line) {
     return tn_cell_begin_(value, *tn_cell_borrows_(value) == 0, -1, file, line);
 }
 

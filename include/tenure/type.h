@@ -130,7 +130,7 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
 
 /* Names and describes a handle of another library: TN_RESOURCE(File, FILE *, fclose). */
 #define TN_RESOURCE(T, Handle, release)                                                            \
-    typedef Handle T;                                                                              \
+    typedef Handle tn_own T;                                                                       \
     TN_INLINE_ void tn_release_##T(T *handle) {                                                    \
         if (*handle)                                                                               \
             (void)release(*handle);                                                                \
@@ -156,7 +156,7 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
 
 #define TN_PROTOTYPES_(T)                                                                          \
     TN_INLINE_ const tn_type *tn_type_##T(void);                                                   \
-    TN_INLINE_ void tn_drop_##T(T *tn_mut place)
+    TN_INLINE_ void tn_drop_##T(T *tn_sink place)
 
 #define TN_NAME_(T, Definition, traits)                                                            \
     typedef Definition T;                                                                          \
@@ -188,7 +188,7 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
 
 /* An owner is emptied before what it held is released, so a drop never sees it half gone. */
 #define TN_OWNER_(T, its_kind, its_target, release)                                                \
-    TN_INLINE_ void tn_drop_##T(T *tn_mut tn_place_) {                                             \
+    TN_INLINE_ void tn_drop_##T(T *tn_sink tn_place_) {                                            \
         T tn_old_ = *tn_place_;                                                                    \
         __builtin_memset(tn_place_, 0, sizeof(T));                                                 \
         release;                                                                                   \
@@ -251,7 +251,7 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
         (void)tn_value_;                                                                           \
         TN_EACH_(TN_DROP_MEMBER_, (T), __VA_ARGS__)                                                \
     }                                                                                              \
-    TN_INLINE_ void tn_drop_##T(T *tn_mut tn_place_) {                                             \
+    TN_INLINE_ void tn_drop_##T(T *tn_sink tn_place_) {                                            \
         if (TN_IS_DROP_OF_(T, its_drop) && !tn_is_empty_(tn_place_, sizeof(T)))                    \
             tn_drop_itself_##T(tn_place_);                                                         \
         tn_drop_fields_##T(tn_place_);                                                             \

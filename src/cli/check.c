@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "borrow/borrow.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/pipeline.h"
@@ -68,10 +69,10 @@ typedef struct {
     Report *report;
 } Run;
 
-static void check_program(const Program *program G_GNUC_UNUSED, const Inference *inference,
-                          void *data) {
+static void check_program(const Program *program, const Inference *inference, void *data) {
     const Run *run = data;
     infer_report(inference, run->report);
+    borrow_check(program, inference, &(BorrowOptions){run->check->is_strict}, run->report);
 }
 
 /* The files that have the project's functions, in which a suppression could stand. */

@@ -1,10 +1,14 @@
-/* `tenure explain`: says in plain words what was inferred about a function. */
+/* `tenure explain`: says in plain words what was inferred about a function, or what a kind of
+ * finding means. */
 #include <stdio.h>
 #include <string.h>
 
 #include "cli/commands.h"
 #include "cli/pipeline.h"
 #include "report/display.h"
+#include "report/kinds.h"
+
+extern const char embedded_errors_md[];
 
 typedef struct {
     const char *name;
@@ -60,10 +64,31 @@ static int explain_function(const Inputs *inputs) {
     return report_has_failed(report) ? EXIT_TROUBLE : EXIT_CLEAN;
 }
 
+/* Prints the kind's section of the manual, with its examples indented. */
+static int explain_kind(const char *kind) {
+    g_autofree char *heading = g_strconcat("## ", kind, NULL);
+    g_auto(GStrv) lines = g_strsplit(embedded_errors_md, "\n", -1);
+    bool is_within = false, is_code = false;
+    for (char **line = lines; line[0] && line[1]; line++) {
+        if (g_str_has_prefix(*line, "## "))
+            is_within = g_str_equal(*line, heading);
+        if (g_str_has_prefix(*line, "```"))
+            is_code = !is_code;
+        else if (is_within && !g_str_has_prefix(line[1], "## "))
+            printf("%s%s\n", is_code && **line ? "    " : "",
+                   g_str_equal(*line, heading) ? kind : *line);
+    }
+    return EXIT_CLEAN;
+}
+
 int command_explain(int argc, char **argv) {
+    if (argc == 2 && kind_exists(argv[1]))
+        return explain_kind(argv[1]);
     const CommandSyntax syntax = {
-        .subject = "FUNCTION",
-        .summary = "Says what a function does to ownership, as `tenure check` understands it.",
+        .subject = "NAME",
+        .summary =
+            "Says what a function does to ownership, as `tenure check` understands it.\n"
+            "A kind of finding, given alone, shows its rule with a wrong example and a fixed one.",
     };
     g_auto(Inputs) inputs = {0};
     g_autoptr(GError) error = NULL;

@@ -13,7 +13,8 @@ typedef struct {
 
 static const Command commands[] = {
     {"check", command_check, "Find leaks, uses after free and other memory faults in a C project"},
-    {"explain", command_explain, "Say what a function does to ownership"},
+    {"explain", command_explain, "Say what a function does to ownership, or what a finding means"},
+    {"annotate", command_annotate, "Write what was inferred into prototypes and fields"},
     {"layout", command_layout, "Show where the bytes of each type go, and get the padding back"},
     {"run", command_run, "Run a program on a heap that checks every free"},
     {NULL, NULL, NULL},

@@ -1,5 +1,6 @@
 tool_sources += files(
   'advice.c',
+  'annotate.c',
   'check.c',
   'explain.c',
   'inputs.c',

@@ -24,8 +24,11 @@ void lower_effects(Flow *flow, Node *node) {
 }
 
 void lower_into(Flow *flow, Node *node, PlaceId target) {
+    uint32_t before = flow->statements->len;
     Operand value = evaluate(flow, node, (Wish){.place = target});
-    if (value.kind != OPERAND_PLACE || value.place.index != target.index)
+    /* `x = x` is a write too. */
+    if (value.kind != OPERAND_PLACE || value.place.index != target.index ||
+        flow->statements->len == before)
         emit_copy(flow, target, value);
 }
 

@@ -82,7 +82,8 @@ Operand kept_through(Flow *flow, Operand value, unsigned effects) {
         return value;
     if (is_plain_local(flow, value.place)) {
         const Local *local = local_row(flow, place_row(flow->builder, value.place)->local);
-        if (!local->name.index || !(effects & (EFFECT_WRITE | EFFECT_ADDRESS)))
+        bool is_temporary = !local->name.index && !local->is_compound_literal;
+        if (is_temporary || !(effects & (EFFECT_WRITE | EFFECT_ADDRESS)))
             return value;
     }
     return snapshot(flow, value);

@@ -109,6 +109,7 @@ static SymbolId declare(Builder *builder, CXCursor first) {
     symbol.is_from_system = g_str_has_prefix(name, "__builtin_") ||
                             clang_Location_isInSystemHeader(clang_getCursorLocation(first));
     symbol.returns_twice = symbol.is_function && is_known_to_return_twice(name);
+    symbol.declared = span_of_name(builder, first, symbol.name);
     SymbolId id = add_symbol(builder, symbol);
     merge_declaration(builder, id, first);
     merge_declaration(builder, id, clang_getCursorDefinition(first));

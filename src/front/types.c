@@ -12,6 +12,7 @@
 typedef struct {
     CXType record;
     TypeId other_variant; /* a record's twin with or without `const` */
+    TypeId untagged;      /* of a struct with annotations */
     TypeId pointer;
     FieldId holder;
     bool is_tagged;
@@ -37,12 +38,14 @@ static TypeId add_type(Builder *builder, Type type) {
 }
 
 static uint64_t shape_key(const Type *type) {
-    uint64_t shape[] = {type->kind,        type->is_const,   type->is_signed,    type->is_variadic,
-                        type->is_noreturn, type->tags.index, type->target.index, type->size};
+    uint64_t shape[] = {type->kind,         type->is_const,    type->is_signed,
+                        type->is_variadic,  type->is_noreturn, type->tags.index,
+                        type->target.index, type->size,        type->name.index,
+                        type->members.first};
     return XXH3_64bits(shape, sizeof shape);
 }
 
-/* Not for records or functions. */
+/* Not for functions, nor for records whose members are not listed yet. */
 static TypeId shaped(Builder *builder, Type type) {
     uint64_t key = shape_key(&type);
     TypeId id = {index_map_get(&builder->shape_rows, key)};
@@ -91,15 +94,24 @@ static TypeId with_const(Builder *builder, TypeId type, bool is_const) {
 }
 
 TypeId unqualified(Builder *builder, TypeId type) {
-    return with_const(builder, type, false);
+    TypeId untagged = note_of(builder, type)->untagged;
+    return with_const(builder, untagged.index ? untagged : type, false);
 }
 
 static TypeId with_tags(Builder *builder, TypeId type, StringId tags) {
+    bool is_struct = type_row(builder, type)->kind == TYPE_STRUCT && type_row(builder, type)->size;
+    if (is_struct)
+        list_members(builder, type);
     Type row = *type_row(builder, type);
-    if (row.kind != TYPE_POINTER)
+    if (row.kind != TYPE_POINTER && row.kind != TYPE_INTEGER && !is_struct)
         return type;
     row.tags = join_lists(builder, row.tags, tags);
-    return shaped(builder, row);
+    TypeId tagged = shaped(builder, row);
+    if (is_struct) {
+        TypeId untagged = unqualified(builder, type);
+        note_of(builder, tagged)->untagged = untagged;
+    }
+    return tagged;
 }
 
 TypeId with_tags_of(Builder *builder, TypeId type, TypeId other) {
@@ -108,6 +120,8 @@ TypeId with_tags_of(Builder *builder, TypeId type, TypeId other) {
         return type;
     if (row.kind == TYPE_FUNCTION)
         return type_is_tagged(builder, type) ? type : other;
+    if (type_is_record(&row))
+        return with_tags(builder, type, added.tags);
     row.tags = join_lists(builder, row.tags, added.tags);
     row.target = with_tags_of(builder, row.target, added.target);
     return shaped(builder, row);

@@ -92,6 +92,7 @@ typedef struct {
     StringId releaser;   /* the function named by `malloc(releaser)` */
     TypeId type;         /* with the annotations of every redeclaration */
     Span span;           /* its name, in the definition when there is one */
+    Span declared;       /* its name in the first declaration */
     bool is_function : 1;
     bool is_internal : 1; /* other units cannot name it */
     bool is_defined : 1;  /* tentative definitions too */

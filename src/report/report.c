@@ -159,16 +159,25 @@ static bool repeats_complaint(const void *row, const void *last_kept, void *cont
     return b && !compare_locations(a->where, b->where) && a->message == b->message;
 }
 
+/* Of two findings that are not leaks, on one line, the analyses may name different kinds. */
+static char *line_key(const Finding *finding, Location where) {
+    return g_strdup_printf("%p %u %p %d", where.file, where.line, finding->function,
+                           g_str_equal(finding->kind, "leak"));
+}
+
 /* One line can hold several faults of a kind (a `return` that loses two objects), and the headline
  * tells them apart. Two analyses word one fault differently, so there the proof wins. */
 static bool repeats_finding(const Finding *finding, void *seen) {
-    g_autofree char *line = g_strdup_printf("%p %u %p %p", finding->where.file, finding->where.line,
-                                            finding->function, finding->kind);
-    if (finding->rank == RANK_PROVED)
-        g_hash_table_add(seen, g_strdup(line));
-    else if (g_hash_table_contains(seen, line))
+    g_autofree char *line = line_key(finding, finding->where);
+    if (finding->rank == RANK_PROVED) {
+        for (uint32_t step = finding_fault_step(finding); step < finding_step_count(finding);
+             step++)
+            g_hash_table_add(seen, line_key(finding, finding_step(finding, step).where));
+    } else if (g_hash_table_contains(seen, line)) {
         return true;
-    return !g_hash_table_add(seen, g_strdup_printf("%s %p", line, finding->message));
+    }
+    return !g_hash_table_add(seen,
+                             g_strdup_printf("%s %p %p", line, finding->kind, finding->message));
 }
 
 void report_settle(Report *report) {

@@ -1,0 +1,230 @@
+/* libtenure as `tenure check` sees it. No compiler reads this.
+ *
+ * The real macros copy bytes and cast pointers, which says nothing about who owns what. Here each
+ * is restated as the moves and borrows that it stands for, with functions that exist only as
+ * annotated prototypes. To the checker, a local named tn_* is a temporary: it only stands for its
+ * value, unless it is named tn_held_* (it takes the value at once), tn_taken_* (and leaves the
+ * place empty) or tn_moved_* (and the place may not be used again).
+ */
+#ifndef TENURE_CHECKED_H
+#define TENURE_CHECKED_H
+#ifdef __TENURE__
+
+#include "builtin.h"
+#include "dyn.h"
+
+void *tn_own tn_alloc(size_t size, size_t align);
+void *tn_own tn_try_alloc(size_t size, size_t align);
+void *tn_own tn_alloc_zeroed(size_t size, size_t align);
+void *tn_own tn_realloc(void *tn_own block, size_t size, size_t align);
+void *tn_own tn_try_realloc(void *tn_own tn_if(result) block, size_t size, size_t align);
+void tn_free(void *tn_own block);
+void tn_free_sized(void *tn_own block, size_t size, size_t align);
+
+void *tn_own tn_checked_new_(void);
+/* Their `tn_if` makes the checker keep success and failure apart. */
+void *tn_own tn_checked_try_new_(void *tn_own tn_if(result) nothing);
+bool tn_checked_fits_(void *tn_own tn_if(result) nothing);
+void tn_checked_fill_(void *tn_mut tn_from(*value) place, void *tn_sink value);
+void *tn_own tn_from(*counted) tn_checked_clone_(const void *tn_ref counted);
+void tn_checked_drop_(void *tn_own owner);
+bool tn_checked_change_(void *tn_mut place);
+void *tn_mut tn_checked_inside_(void *tn_mut place);
+void *tn_mut tn_from(arena, *value)
+    tn_checked_in_arena_(tn_arena *tn_ref arena, void *tn_sink value);
+void *tn_gc tn_checked_collected_(const void *tn_ref keeper, void *tn_sink value);
+const void *tn_checked_table_(void);
+size_t tn_checked_any_(void);
+bool tn_checked_grow_(void *tn_mut vector);
+
+#define TN_HELD_(name) TN_JOIN_(tn_held_, name)
+#define TN_TAKEN_(name) TN_JOIN_(tn_taken_, name)
+
+#undef tn_move
+#undef TN_TAKE_
+#undef TN_REPLACE_
+#undef TN_SWAP_
+#define tn_move(lvalue) TN_EMPTY_(TN_FRESH_, TN_JOIN_(tn_moved_, __COUNTER__), &(lvalue))
+#define TN_TAKE_(p, old, place) TN_EMPTY_(p, TN_TAKEN_(old), place)
+#define TN_EMPTY_(p, old, place)                                                                   \
+    __extension__({                                                                                \
+        __auto_type p = (place);                                                                   \
+        __auto_type old = *p;                                                                      \
+        __builtin_memset((void *)p, 0, sizeof *p);                                                 \
+        old;                                                                                       \
+    })
+#define TN_REPLACE_(p, fresh, old, T, place, value)                                                \
+    __extension__({                                                                                \
+        T TN_HELD_(fresh) = value;                                                                 \
+        T *p = place;                                                                              \
+        T TN_TAKEN_(old) = *p;                                                                     \
+        *p = TN_HELD_(fresh);                                                                      \
+        TN_JOIN_(tn_drop_, T)(&TN_TAKEN_(old));                                                    \
+    })
+#define TN_SWAP_(p, q, old, a, b)                                                                  \
+    __extension__({                                                                                \
+        __auto_type p = (a);                                                                       \
+        __auto_type q = (b);                                                                       \
+        __auto_type TN_TAKEN_(p) = *p;                                                             \
+        __auto_type TN_TAKEN_(q) = *q;                                                             \
+        *p = TN_TAKEN_(q);                                                                         \
+        *q = TN_TAKEN_(p);                                                                         \
+        (void)0;                                                                                   \
+    })
+
+#undef TN_BOX_
+#undef TN_BOX_TAIL_
+#undef TN_UNBOX_
+#undef tn_delete
+#undef TN_SHARE_
+#undef TN_SHARE_TAIL_
+#define TN_SUCCEEDS_tn_alloc true
+#define TN_SUCCEEDS_tn_try_alloc false
+#define TN_OWN_(p, Pointer, T, must_succeed, value)                                                \
+    __extension__({                                                                                \
+        Pointer p =                                                                                \
+            __builtin_choose_expr(must_succeed, tn_checked_new_(), tn_checked_try_new_(0));        \
+        if (must_succeed || p) {                                                                   \
+            T TN_HELD_(p) = value;                                                                 \
+            tn_checked_fill_(p, &TN_HELD_(p));                                                     \
+        }                                                                                          \
+        p;                                                                                         \
+    })
+#define TN_BOX_(p, T, allocate, value) TN_OWN_(p, T *, T, TN_SUCCEEDS_##allocate, value)
+#define TN_BOX_TAIL_(p, n, T, allocate, count, value)                                              \
+    ((void)(count), TN_BOX_(p, T, allocate, value))
+#define TN_SHARE_(p, kind, T, must_succeed, value)                                                 \
+    TN_OWN_(p, tn_##kind##_t(T), T, must_succeed, value)
+#define TN_SHARE_TAIL_(p, n, kind, T, must_succeed, count, value)                                  \
+    ((void)(count), TN_SHARE_(p, kind, T, must_succeed, value))
+#define tn_delete(T, box) tn_checked_drop_(box)
+#define TN_UNBOX_(p, value, T, box)                                                                \
+    __extension__({                                                                                \
+        tn_box_t(T) TN_HELD_(p) = box;                                                             \
+        T TN_HELD_(value) = *TN_HELD_(p);                                                          \
+        tn_free(TN_HELD_(p));                                                                      \
+        TN_HELD_(value);                                                                           \
+    })
+
+#undef tn_clone
+#undef tn_release
+#undef tn_downgrade
+#undef tn_upgrade
+#undef tn_strong_count
+#undef TN_GET_MUT_
+#undef TN_MAKE_MUT_
+#undef TN_TRY_UNWRAP_
+#define TN_CLONE_(clone, Pointer, p)                                                               \
+    __extension__({                                                                                \
+        Pointer clone = tn_checked_clone_(p);                                                      \
+        clone;                                                                                     \
+    })
+#define tn_clone(p) TN_CLONE_(TN_FRESH_, __typeof__(p), p)
+#define tn_strong_count(p) tn_rc_count_(p)
+#define tn_release(p) tn_checked_drop_(p)
+#define tn_downgrade(p) TN_CLONE_(TN_FRESH_, TN_COUNTERPART_(p), p)
+#define tn_upgrade(p) tn_downgrade(p)
+#define TN_GET_MUT_(p, T, place) ((T *)tn_checked_inside_(place))
+#define TN_MAKE_MUT_(p, old, fresh, T, place, copy) ((void)(copy), TN_GET_MUT_(p, T, place))
+#define TN_TRY_UNWRAP_(p, value, unwrapped, T, place, out)                                         \
+    (tn_checked_change_(place), tn_checked_change_(out))
+
+#undef TN_VEC_RESERVE_
+#undef TN_VEC_PUSH_
+#undef TN_VEC_TRY_PUSH_
+#undef TN_VEC_INSERT_
+#undef TN_VEC_POP_
+#undef TN_VEC_REMOVE_
+#undef TN_VEC_TRUNCATE_
+#undef TN_VEC_INTO_BOX_
+#undef TN_BOX_SLICE_
+#define TN_VEC_RESERVE_(v, vec, more, must_succeed) ((void)(more), tn_checked_grow_(vec))
+#define TN_VEC_PUSH_(v, item, vec, value)                                                          \
+    __extension__({                                                                                \
+        __auto_type v = (vec);                                                                     \
+        TN_ELEMENT_(v) TN_HELD_(item) = value;                                                     \
+        tn_checked_grow_(v);                                                                       \
+        v->data[tn_checked_any_()] = TN_HELD_(item);                                               \
+        (void)0;                                                                                   \
+    })
+#define TN_VEC_TRY_PUSH_(v, vec, value)                                                            \
+    __extension__({                                                                                \
+        bool v = tn_checked_fits_(0);                                                              \
+        if (v)                                                                                     \
+            tn_vec_push(vec, value);                                                               \
+        v;                                                                                         \
+    })
+#define TN_VEC_INSERT_(v, i, item, vec, index, value)                                              \
+    ((void)(index), TN_VEC_PUSH_(v, item, vec, value))
+#define TN_VEC_POP_(v, vec)                                                                        \
+    __extension__({                                                                                \
+        __auto_type v = (vec);                                                                     \
+        tn_checked_change_(v);                                                                     \
+        __auto_type TN_TAKEN_(v) = v->data[tn_checked_any_()];                                     \
+        TN_TAKEN_(v);                                                                              \
+    })
+#define TN_VEC_REMOVE_(v, i, item, vec, index, keep_order) ((void)(index), TN_VEC_POP_(v, vec))
+#define TN_VEC_TRUNCATE_(v, T, vec, new_length) ((void)(new_length), (void)tn_checked_change_(vec))
+#define TN_VEC_INTO_BOX_(v, T, vec)                                                                \
+    __extension__({                                                                                \
+        tn_vec_t(T) TN_HELD_(v) = vec;                                                             \
+        (tn_box_slice_t(T)){TN_HELD_(v).length, TN_HELD_(v).data};                                 \
+    })
+#define TN_BOX_SLICE_(s, T, count, must_succeed) ((tn_box_slice_t(T)){count, tn_checked_new_()})
+
+#undef TN_SUBSLICE_
+#undef TN_EACH_ELEMENT_
+#define TN_SUBSLICE_(s, first, slice, start, end)                                                  \
+    __extension__({                                                                                \
+        size_t first = start, TN_JOIN_(first, _end) = end;                                         \
+        __auto_type s = (slice);                                                                   \
+        (__typeof__(s)){s.data + first, TN_JOIN_(first, _end) - first};                            \
+    })
+/* The element is a shared or a mutable borrow, whichever the loop needs. */
+#define TN_EACH_ELEMENT_(left, element, items)                                                     \
+    for (__typeof__(*(items).data) *TN_TAG("tn_inferred") element = (items).data + 0;              \
+         tn_checked_any_(); element++)
+
+#undef TN_ARENA_
+#undef TN_ARENA_TAIL_
+#define TN_ARENA_(p, a, arena, T, must_succeed, value)                                             \
+    __extension__({                                                                                \
+        T TN_HELD_(p) = value;                                                                     \
+        (T *)tn_checked_in_arena_(arena, &TN_HELD_(p));                                            \
+    })
+#define TN_ARENA_TAIL_(p, a, n, arena, T, must_succeed, count, value)                              \
+    ((void)(count), TN_ARENA_(p, a, arena, T, must_succeed, value))
+
+#undef tn_dyn_mut
+#undef TN_METHOD_SLOT_
+#undef TN_CALL_
+#define tn_dyn_mut(Trait, T, pointer)                                                              \
+    ((tn_dyn_mut_t(Trait)){tn_checked_inside_(pointer), tn_checked_table_()})
+#define TN_SELF_const const void *tn_ref
+#define TN_SELF_ void *tn_mut
+#define TN_METHOD_SLOT_(Trait, qualifier, Result, name, ...)                                       \
+    Result (*name)(TN_SELF_##qualifier self __VA_OPT__(, ) __VA_ARGS__);
+#define TN_CALL_(d, object, method, ...)                                                           \
+    ((__typeof__((object).vtable))tn_checked_table_())                                             \
+        ->method((object).self __VA_OPT__(, ) __VA_ARGS__)
+
+#undef TN_GC_
+#undef TN_GC_TRY_
+#undef TN_GC_TAIL_
+#undef TN_GC_HANDLE_
+#undef tn_gc_get
+#define TN_GC_(p, h, heap, T, value)                                                               \
+    __extension__({                                                                                \
+        T TN_HELD_(p) = value;                                                                     \
+        (T *)tn_checked_collected_(heap, &TN_HELD_(p));                                            \
+    })
+#define TN_GC_TRY_(p, h, heap, T, value) TN_GC_(p, h, heap, T, value)
+#define TN_GC_TAIL_(p, h, n, heap, T, must_succeed, count, value)                                  \
+    ((void)(count), TN_GC_(p, h, heap, T, value))
+#define TN_GC_HANDLE_(heap, T, object, strength)                                                   \
+    ((void)(heap), (void)(object), (tn_handle_t(T))tn_checked_new_())
+#define tn_gc_get(handle)                                                                          \
+    ((__typeof__((handle)->tn_is_a_handle[0]))tn_checked_collected_(handle, 0))
+
+#endif
+#endif

@@ -1,0 +1,1 @@
+tool_sources += files('blame.c', 'patch.c', 'proposals.c', 'sites.c')

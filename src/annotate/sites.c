@@ -1,0 +1,143 @@
+/* Reads just enough of C's tokens to find the place after a declaration's last star. */
+#include "annotate/sites.h"
+
+#include <glib.h>
+#include <string.h>
+
+static bool is_word_byte(char c) {
+    return g_ascii_isalnum(c) || c == '_';
+}
+
+static const char *end_of_line(const char *at) {
+    for (;; at++) {
+        at = strchrnul(at, '\n');
+        if (!*at || at[at[-1] == '\r' ? -2 : -1] != '\\')
+            return at;
+    }
+}
+
+static const char *skip_comment(const char *at) {
+    if (at[0] != '/' || (at[1] != '*' && at[1] != '/'))
+        return at;
+    if (at[1] == '/')
+        return end_of_line(at);
+    const char *end = strstr(at + 2, "*/");
+    return end ? end + 2 : at + strlen(at);
+}
+
+static const char *skip_blanks(const char *at) {
+    for (const char *before = NULL; at != before;) {
+        before = at;
+        at = skip_comment(at + strspn(at, " \t\r\n\f"));
+    }
+    return at;
+}
+
+static const char *skip_token(const char *at) {
+    if (!is_word_byte(*at))
+        return at + (*at != '\0');
+    while (is_word_byte(*at))
+        at++;
+    return at;
+}
+
+static bool token_is(const char *token, const char *word) {
+    return g_str_has_prefix(token, word) && !is_word_byte(token[strlen(word)]);
+}
+
+/* The end of the token before `at`. */
+static const char *back_over_spaces(const char *text, const char *at) {
+    while (at > text && g_ascii_isspace(at[-1]))
+        at--;
+    return at;
+}
+
+const char *site_of_result(const char *text, const char *name) {
+    const char *end = back_over_spaces(text, name);
+    if (end == text || *skip_blanks(skip_token(name)) != '(')
+        return NULL;
+    if (end[-1] == ')') { /* EXPORT(char *) name(void) */
+        end = back_over_spaces(text, end - 1);
+        return end > text && end[-1] == '*' ? end : NULL;
+    }
+    if (memchr(end, '\n', name - end)) /* the line above may end in a comment or a directive */
+        return end[-1] == '*' ? end : NULL;
+    return end[-1] == '*' || is_word_byte(end[-1]) ? name : NULL;
+}
+
+const char *site_of_field(const char *text, const char *name) {
+    const char *end = back_over_spaces(text, name);
+    if (end == text)
+        return NULL;
+    /* In `Pointer a, b;` it would go for both. */
+    return end[-1] == '*' || (is_word_byte(end[-1]) && *skip_blanks(skip_token(name)) == ';')
+               ? name
+               : NULL;
+}
+
+/* `start` is a parameter's first token, and `end` the comma or bracket after it. */
+static const char *site_within(const char *start, const char *end) {
+    const char *last = NULL, *before_last = NULL;
+    bool has_star = false;
+    for (const char *at = start; at < end; at = skip_blanks(skip_token(at))) {
+        if (*at != '*' && !is_word_byte(*at))
+            return NULL;
+        has_star |= *at == '*';
+        before_last = last;
+        last = at;
+    }
+    if (!last)
+        return NULL;
+    bool is_named = *last != '*' && before_last && (has_star || !token_is(before_last, "const"));
+    return is_named ? last : skip_token(last);
+}
+
+const char *site_of_parameter(const char *name, uint32_t which, uint32_t count) {
+    const char *at = skip_blanks(skip_token(name)), *site = NULL;
+    if (*at != '(')
+        return NULL;
+    const char *start = at = skip_blanks(at + 1);
+    uint32_t seen = 0;
+    for (int depth = 1; depth; at = skip_blanks(skip_token(at))) {
+        if (!*at || *at == '#')
+            return NULL;
+        depth += (*at == '(') - (*at == ')');
+        if (depth && (depth > 1 || *at != ','))
+            continue;
+        if (seen == which)
+            site = site_within(start, at);
+        seen += *start != '.';
+        start = skip_blanks(at + 1);
+    }
+    return seen == count ? site : NULL;
+}
+
+static const char *after_directive(const char *at) {
+    for (const char *end = end_of_line(at); at < end;) {
+        at = MAX(skip_comment(at), at + 1);
+        end = at > end ? end_of_line(at) : end;
+    }
+    return at + (*at != '\0');
+}
+
+const char *site_of_definitions(const char *text) {
+    const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *at = skip_blanks(start), *outside = NULL, *in_guard = NULL;
+    const char *first = back_over_spaces(start, at) == start ? start : at;
+    bool has_guard = false;
+    for (int depth = 0, number = 0; *at == '#'; number++) {
+        const char *word = skip_blanks(at + 1), *end = after_directive(at);
+        depth += g_str_has_prefix(word, "if") - token_is(word, "endif");
+        has_guard |= number == 1 && depth == 1 && token_is(word, "define");
+        if (depth == 0)
+            outside = end;
+        else if (depth == 1 && has_guard)
+            in_guard = end;
+        at = skip_blanks(end);
+    }
+    if (outside || in_guard)
+        return outside ? outside : in_guard;
+    /* A comment that ends on the line where code starts would swallow what goes before that line.
+     */
+    return first > start && first[-1] != '\n' ? start : first;
+}

@@ -1,0 +1,48 @@
+/* What the borrow checker knows of the functions that a body may call. */
+#ifndef TENURE_BORROW_CALLEES_H
+#define TENURE_BORROW_CALLEES_H
+
+#include <glib.h>
+
+#include "borrow/signature.h"
+#include "infer/infer.h"
+
+typedef struct {
+    Pool *pool;
+    const Program *program;
+    const Inference *inference;
+    const Shapes *shapes;
+    const Shape **prototypes; /* by entity: an annotated one, if any unit has one */
+    bool *may_jump;           /* by entity: it may leave its caller by longjmp */
+    GHashTable *signatures;
+} Callees;
+
+void callees_open(Callees *callees, const Program *program, const Inference *inference, Pool *pool);
+void callees_close(Callees *callees);
+
+const Signature *signature_of_entity(Callees *callees, const Entity *function);
+const Signature *signature_of_type(Callees *callees, const Shape *function);
+
+/* libtenure's functions: their bodies are trusted, and their `void *` stand for any type. */
+static inline bool name_is_reserved(const char *name) {
+    return name[0] == 't' && name[1] == 'n' && name[2] == '_';
+}
+
+/* The function that the statement calls by name, or NULL. */
+static inline const Entity *called_entity(const Module *module, const Statement *statement) {
+    bool is_direct = statement->kind == STATEMENT_CALL && statement->a.kind == OPERAND_SYMBOL;
+    return is_direct ? module->entities[statement->a.symbol.index] : NULL;
+}
+
+/* Is it one of the words of `names`, which each have a space on both sides, or its builtin? */
+bool entity_is_among(const Entity *entity, const char *names);
+
+#define FOR_EACH_STATEMENT(statement, unit, body)                                                  \
+    for (const Block *block_ = &(unit)->blocks[(body)->blocks.first],                              \
+                     *end_ = block_ + (body)->blocks.count;                                        \
+         block_ < end_; block_++)                                                                  \
+        for (const Statement *statement = &(unit)->statements[block_->statements.first],           \
+                             *stop_ = statement + block_->statements.count;                        \
+             statement < stop_; statement++)
+
+#endif

@@ -1,0 +1,162 @@
+/* Works out the shape of every type. Types refer to each other in cycles and across units, and
+ * each fact only ever grows, so they are derived again until none changes. */
+#include "borrow/shape.h"
+
+#include <glib.h>
+#include <string.h>
+
+enum { MAX_REGIONS = 32 };
+
+struct Shapes {
+    const Program *program;
+    Shape **by_module;
+};
+
+const Shape *shape_of(const Shapes *shapes, const Module *module, TypeId type) {
+    return &shapes->by_module[module - shapes->program->modules][type.index];
+}
+
+static void derive_from_target(Shape *shape) {
+    const Shape *target = shape->target;
+    shape->is_tracked = shape->role != ROLE_NONE;
+    shape->owns = shape->role == ROLE_OWN;
+    shape->holds_exclusive = role_is_exclusive(shape->role);
+    shape->has_pointers = shape->owns || target;
+    shape->holds_collected = shape->is_collected;
+    if (!target)
+        return;
+    shape->is_thread_bound |= target->is_thread_bound;
+    shape->regions = shape->is_tracked ? target->regions : 0;
+    shape->invariant = shape->is_tracked ? target->invariant : 0;
+    if (shape_is_borrow(shape)) {
+        uint32_t inner = MIN(shape->regions, MAX_REGIONS - 1);
+        shape->regions = inner + 1;
+        shape->invariant = (shape->holds_exclusive ? (1U << inner) - 1 : shape->invariant) << 1;
+    }
+}
+
+static void absorb(Shape *whole, const Shape *part) {
+    whole->has_pointers |= part->has_pointers;
+    whole->holds_collected |= part->holds_collected;
+    whole->is_thread_bound |= part->is_thread_bound;
+    if (whole->type->kind == TYPE_UNION)
+        return;
+    whole->is_tracked |= part->is_tracked;
+    whole->owns |= part->owns;
+    whole->holds_exclusive |= part->holds_exclusive;
+    if (whole->type->kind == TYPE_ARRAY) {
+        whole->regions = part->regions;
+        whole->invariant = part->invariant;
+    } else {
+        whole->regions |= part->regions != 0;
+        whole->invariant |= part->invariant != 0;
+    }
+}
+
+static void derive_record(const Shapes *shapes, Shape *shape) {
+    const Module *module = shape->module;
+    Rows fields = shape->type->members;
+    for (uint32_t i = 0; i < fields.count; i++)
+        absorb(shape, shape_of(shapes, module, module->unit->fields[fields.first + i].type));
+    const Record *record = module->records[shape_type_id(shape).index];
+    if (record && record->member_count) {
+        const Module *home = record->members[0].module;
+        absorb(shape, shape_of(shapes, home, (TypeId){record->type - home->unit->types}));
+    }
+}
+
+static bool derive(const Shapes *shapes, Shape *shape) {
+    Shape before;
+    memcpy(&before, shape, sizeof before);
+    if (type_is_record(shape->type))
+        derive_record(shapes, shape);
+    else if (shape->type->kind == TYPE_ARRAY)
+        absorb(shape, shape->target);
+    else
+        derive_from_target(shape);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding was copied too
+    return memcmp(&before, shape, sizeof before) != 0;
+}
+
+static const char *record_name(const Shape *shape) {
+    return unit_string(shape->module->unit, shape->type->name);
+}
+
+static void read_tags(Shape *shape, GHashTable *borrowing_records) {
+    const Unit *unit = shape->module->unit;
+    TypeId id = shape_type_id(shape);
+    Annotation annotation = annotation_read(unit, id);
+    bool is_handle = shape->type->kind == TYPE_INTEGER && annotation.role == ROLE_OWN;
+    if (is_handle || shape_is_data_pointer(shape))
+        shape->role = annotation.role;
+    shape->is_collected = annotation_has_tag(unit, id, "tn_gc");
+    shape->is_thread_bound = shape->is_collected || annotation_has_tag(unit, id, "tn_local_only");
+    /* `Parser *tn_own tn_from(text)` is all that tells that an opaque struct holds a borrow. */
+    if (annotation.has_lenders && shape->role == ROLE_OWN && shape->target &&
+        shape->target->type->kind == TYPE_STRUCT)
+        g_hash_table_add(borrowing_records, (char *)record_name(shape->target));
+}
+
+static Shape *start_module(const Module *module, Pool *pool, GHashTable *borrowing_records) {
+    const Unit *unit = module->unit;
+    Shape *rows = POOL_NEW(pool, Shape, unit->types_count);
+    for (uint32_t i = 0; i < unit->types_count; i++) {
+        const Type *type = &unit->types[i];
+        rows[i].module = module;
+        rows[i].type = type;
+        if (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)
+            rows[i].target = &rows[type->target.index];
+    }
+    for (uint32_t i = 0; i < unit->types_count; i++)
+        if (rows[i].type->tags.index)
+            read_tags(&rows[i], borrowing_records);
+    return rows;
+}
+
+Shapes *shapes_new(const Program *program, Pool *pool) {
+    g_autoptr(GHashTable) borrowing_records = g_hash_table_new(g_str_hash, g_str_equal);
+    Shapes *shapes = POOL_NEW(pool, Shapes, 1);
+    *shapes = (Shapes){program, POOL_NEW(pool, Shape *, program->module_count)};
+    for (uint32_t m = 0; m < program->module_count; m++)
+        shapes->by_module[m] = start_module(&program->modules[m], pool, borrowing_records);
+    for (bool changed = true, is_first = true; changed; is_first = false) {
+        changed = is_first;
+        for (uint32_t m = 0; m < program->module_count; m++) {
+            for (uint32_t i = 0; i < program->modules[m].unit->types_count; i++) {
+                Shape *shape = &shapes->by_module[m][i];
+                if (is_first && shape->type->kind == TYPE_STRUCT)
+                    shape->regions = g_hash_table_contains(borrowing_records, record_name(shape));
+                changed |= derive(shapes, shape);
+            }
+        }
+    }
+    return shapes;
+}
+
+const Shape *shape_as(Pool *pool, const Shape *shape, Role role, const Shape *target) {
+    Shape *made = POOL_NEW(pool, Shape, 1);
+    *made = (Shape){.module = shape->module, .type = shape->type, .target = target, .role = role};
+    derive_from_target(made);
+    return made;
+}
+
+const Shape *shape_generic(Pool *pool, const Shape *pointer) {
+    Shape *anything = pool_copy(pool, pointer->target, sizeof *anything);
+    anything->regions = 1;
+    return shape_as(pool, pointer, pointer->role, anything);
+}
+
+bool shapes_agree(const Shape *a, const Shape *b) {
+    for (; a != b; a = a->target, b = b->target) {
+        if (!a->has_pointers && !b->has_pointers && !type_is_record(a->type) &&
+            !type_is_record(b->type))
+            return true;
+        if (a->type->kind != b->type->kind || a->role != b->role)
+            return false;
+        if (type_is_record(a->type))
+            return !strcmp(record_name(a), record_name(b));
+        if (!a->is_tracked)
+            return true;
+    }
+    return true;
+}

@@ -1,0 +1,178 @@
+/* Turns a prototype's annotations into bounds between regions. */
+#include "borrow/signature.h"
+
+#include <glib.h>
+
+typedef struct {
+    Pool *pool;
+    const Shape *function;
+    Signature *signature;
+    GArray *bounds;
+} Builder;
+
+static void bound(Builder *builder, uint32_t longer, uint32_t shorter) {
+    if (longer != shorter)
+        g_array_append_vals(builder->bounds, &(Bound){longer, shorter}, 1);
+}
+
+/* The first region of what the slot points to or holds, as opposed to that of the slot itself. */
+static uint32_t first_inner(const Slot *slot) {
+    return shape_is_borrow(slot->shape);
+}
+
+/* What tn_from says on any level of the slot; false when there is none. */
+static bool written_lenders(Builder *builder, const Slot *slot, Lenders *lenders) {
+    const Unit *unit = builder->function->module->unit;
+    bool is_written = false;
+    for (const Shape *level = slot->shape; level; level = level->target) {
+        TypeId type = shape_type_id(level);
+        Lenders more = annotation_lenders(unit, shape_type_id(builder->function), type);
+        is_written |= annotation_read(unit, type).has_lenders;
+        lenders->direct |= more.direct;
+        lenders->inner |= more.inner;
+        if (more.is_malformed)
+            builder->signature->problem = "`tn_from` names something that is not a parameter";
+    }
+    return is_written;
+}
+
+/* What a pointer's target holds can only be what some lender's target holds, if any holds one. */
+static bool lend(Builder *builder, Lenders lenders, const Slot *borrower, uint32_t which,
+                 bool is_held) {
+    const Signature *signature = builder->signature;
+    bool found = false;
+    for (uint32_t i = 1; i < signature->slot_count; i++) {
+        const Slot *lender = &signature->slots[i];
+        uint64_t bit = UINT64_C(1) << MIN(i - 1, 63);
+        if (lender == borrower || !((lenders.direct | lenders.inner) & bit))
+            continue;
+        uint32_t first = lenders.direct & bit && !is_held ? 0 : first_inner(lender);
+        for (uint32_t r = first; r < lender->shape->regions; r++, found = true) {
+            bound(builder, lender->first_region + r, borrower->first_region + which);
+            if (is_held && borrower->shape->invariant >> which & 1)
+                bound(builder, borrower->first_region + which, lender->first_region + r);
+        }
+    }
+    return found;
+}
+
+static void bind_lenders(Builder *builder, const Slot *slot) {
+    const Signature *signature = builder->signature;
+    bool is_result = slot == signature->slots;
+    Lenders lenders = {0};
+    bool is_written = written_lenders(builder, slot, &lenders);
+    if (!is_written && !is_result && slot->shape->role != ROLE_OUT)
+        return;
+    for (uint32_t i = 1; i < signature->slot_count && !is_written; i++)
+        if (signature->slots[i].shape->role != ROLE_OUT)
+            lenders.direct |= UINT64_C(1) << MIN(i - 1, 63);
+    bool is_filled = !is_result && role_is_exclusive(slot->shape->role) && slot->shape->regions > 1;
+    for (uint32_t r = is_filled; r < slot->shape->regions; r++) {
+        bool is_held = is_result && r > 0;
+        if (!(is_held && lend(builder, lenders, slot, r, true)) &&
+            !lend(builder, lenders, slot, r, false) && is_written && !is_result)
+            bound(builder, slot->first_region + r, STATIC_REGION);
+    }
+}
+
+static const char *problem_of(const Signature *signature, const Slot *slot) {
+    bool is_result = slot == signature->slots;
+    Annotation annotation = slot->annotation;
+    TypeKind result = signature->slots[0].shape->type->kind;
+    if (annotation.is_malformed)
+        return "a pointer has two roles, or `tn_if` does not compare `result` with a number";
+    if (annotation.role != slot->shape->role)
+        return "only a pointer to data can be annotated, or an integer as `tn_own`";
+    if (is_result && annotation.role > ROLE_MUT)
+        return "`tn_out` and `tn_sink` are for parameters";
+    if (annotation.has_condition &&
+        (is_result || (annotation.role != ROLE_OWN && annotation.role != ROLE_OUT)))
+        return "`tn_if` goes with a `tn_own` or `tn_out` parameter";
+    if (annotation.has_condition && result != TYPE_BOOL && result != TYPE_INTEGER &&
+        result != TYPE_POINTER)
+        return "`tn_if` needs a result that is an integer or a pointer";
+    return NULL;
+}
+
+const Signature *signature_new(Pool *pool, const Shapes *shapes, const Shape *function,
+                               bool is_generic) {
+    const Unit *unit = function->module->unit;
+    Rows parameters = function->type->members;
+    Signature *signature = POOL_NEW(pool, Signature, 1);
+    signature->slot_count = parameters.count + 1;
+    signature->slots = POOL_NEW(pool, Slot, signature->slot_count);
+    signature->region_count = 1;
+    for (uint32_t i = 0; i < signature->slot_count; i++) {
+        const Field *parameter = i ? &unit->fields[parameters.first + i - 1] : NULL;
+        TypeId type = parameter ? parameter->type : function->type->target;
+        const Shape *shape = shape_of(shapes, function->module, type);
+        if (is_generic && shape->role && shape->target && shape->target->type->kind == TYPE_VOID)
+            shape = shape_generic(pool, shape);
+        Slot *slot = &signature->slots[i];
+        *slot = (Slot){shape, signature->region_count,
+                       parameter ? unit_string(unit, parameter->name) : "",
+                       annotation_read(unit, type)};
+        signature->region_count += shape->regions;
+        signature->is_annotated |= shape->is_tracked;
+        signature->is_conditional |= slot->annotation.has_condition;
+        if (!signature->problem)
+            signature->problem = problem_of(signature, slot);
+    }
+    g_autoptr(GArray) bounds = g_array_new(false, false, sizeof(Bound));
+    Builder builder = {pool, function, signature, bounds};
+    for (const Slot *slot = signature->slots; slot < signature->slots + signature->slot_count;
+         slot++) {
+        for (uint32_t r = 1; r < slot->shape->regions; r++)
+            bound(&builder, slot->first_region + r, slot->first_region + r - 1);
+        bind_lenders(&builder, slot);
+    }
+    signature->bound_count = bounds->len;
+    if (bounds->len)
+        signature->bounds = pool_copy(pool, bounds->data, bounds->len * sizeof(Bound));
+    return signature;
+}
+
+bool *signature_closure(Pool *pool, const Signature *signature) {
+    size_t count = signature->region_count;
+    bool *outlives = POOL_NEW(pool, bool, count *count);
+    for (size_t r = 0; r < count; r++)
+        outlives[r * count + r] = outlives[STATIC_REGION * count + r] = true;
+    for (uint32_t i = 0; i < signature->bound_count; i++)
+        outlives[signature->bounds[i].longer * count + signature->bounds[i].shorter] = true;
+    for (size_t via = 0; via < count; via++)
+        for (size_t from = 0; from < count; from++)
+            for (size_t to = 0; to < count && outlives[from * count + via]; to++)
+                outlives[from * count + to] |= outlives[via * count + to];
+    return outlives;
+}
+
+static bool slots_match(const Slot *given, const Slot *wanted, bool is_parameter, bool is_lenient) {
+    const Annotation *a = &given->annotation, *b = &wanted->annotation;
+    if (is_lenient && (!a->role || !b->role))
+        return true;
+    bool asks_less = is_parameter && a->role == ROLE_REF && b->role == ROLE_MUT;
+    return (a->role == b->role || asks_less) && a->has_condition == b->has_condition &&
+           a->condition.operation == b->condition.operation &&
+           a->condition.value == b->condition.value &&
+           (is_lenient || !a->role || !given->shape->target || !wanted->shape->target ||
+            shapes_agree(given->shape->target, wanted->shape->target));
+}
+
+bool signature_serves(Pool *pool, const Signature *given, const Signature *wanted,
+                      bool is_lenient) {
+    if (given->slot_count != wanted->slot_count)
+        return is_lenient;
+    bool same_regions = true;
+    for (uint32_t i = 0; i < given->slot_count; i++) {
+        if (!slots_match(&given->slots[i], &wanted->slots[i], i > 0, is_lenient))
+            return false;
+        same_regions &= given->slots[i].shape->regions == wanted->slots[i].shape->regions;
+    }
+    if (!same_regions)
+        return is_lenient;
+    const bool *provided = signature_closure(pool, wanted);
+    for (const Bound *needed = given->bounds; needed < given->bounds + given->bound_count; needed++)
+        if (!provided[needed->longer * wanted->region_count + needed->shorter])
+            return false;
+    return true;
+}

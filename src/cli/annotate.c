@@ -1,0 +1,165 @@
+/* `tenure annotate`: writes down what inference is sure of.
+ *
+ * The annotated project is checked in memory, and each annotation that brings a finding is given
+ * up, until none does.
+ */
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+
+#include "annotate/proposals.h"
+#include "base/paths.h"
+#include "borrow/borrow.h"
+#include "cli/commands.h"
+#include "cli/pipeline.h"
+
+typedef struct {
+    const Inputs *inputs;
+    const Pipeline *pipeline;
+    char *root;
+    Proposals *proposals;
+    GHashTable *known; /* the findings from before */
+    Report *report;    /* of the check that is running */
+    bool has_withdrawn;
+} Annotator;
+
+/* Not the headers of other projects, nor the files that the user left out. */
+static bool may_edit(const char *file, void *data) {
+    const Annotator *annotator = data;
+    const Config *config = annotator->inputs->config;
+    return (path_below(annotator->root, file) || path_below(annotator->inputs->folder, file)) &&
+           !config_matches(config, config->excluded, file) &&
+           project_reports_on(annotator->pipeline->project, file);
+}
+
+static char *key_of(const Finding *finding) {
+    return g_strdup_printf("%s %u %s", finding->kind, finding->where.line, finding->where.file);
+}
+
+/* Returns where the program's findings start in the report. */
+static guint check_program(const Annotator *annotator, const Program *program,
+                           const Inference *inference) {
+    guint first = annotator->report->findings->len;
+    infer_report(inference, annotator->report);
+    borrow_check(program, inference, &(BorrowOptions){0}, annotator->report);
+    return first;
+}
+
+static void gather(const Program *program, const Inference *inference, void *data) {
+    Annotator *annotator = data;
+    for (guint i = check_program(annotator, program, inference);
+         i < annotator->report->findings->len; i++)
+        g_hash_table_add(annotator->known, key_of(report_finding_at(annotator->report, i)));
+    proposals_gather(annotator->proposals, program, inference);
+}
+
+static void blame(const Program *program, const Inference *inference, void *data) {
+    Annotator *annotator = data;
+    for (guint i = check_program(annotator, program, inference);
+         i < annotator->report->findings->len; i++) {
+        const Finding *finding = report_finding_at(annotator->report, i);
+        g_autofree char *key = key_of(finding);
+        if (!g_hash_table_contains(annotator->known, key))
+            annotator->has_withdrawn |= proposals_blame(annotator->proposals, program, finding);
+    }
+}
+
+static bool try_proposals(Annotator *annotator, GError **error) {
+    g_autoptr(GArray) patches = proposals_patches(annotator->proposals);
+    g_autoptr(GHashTable) absent = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) contents =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
+    for (guint i = 0; i < patches->len; i++) {
+        const Patch *patch = &g_array_index(patches, Patch, i);
+        g_hash_table_insert(contents, (char *)patch->file, patch_try(patch));
+    }
+    g_autoptr(Report) report = annotator->report = report_new();
+    Revision annotated = {contents, absent};
+    g_autoptr(Pipeline) pipeline = pipeline_load(annotator->inputs, &annotated, report, error);
+    if (!pipeline)
+        return false;
+    annotator->has_withdrawn = false;
+    for (guint i = 0; i < report->errors->len; i++) {
+        Location where = g_array_index(report->errors, Complaint, i).where;
+        annotator->has_withdrawn |=
+            proposals_withdraw_line(annotator->proposals, where.file, where.line);
+    }
+    pipeline_analyse(pipeline, report, blame, annotator);
+    return true;
+}
+
+static bool write_patch(const Patch *patch, GError **error) {
+    g_autoptr(GString) text = patch_apply(patch);
+    g_autofree char *target = path_resolve(patch->file);
+    GStatBuf status = {.st_mode = 0644};
+    (void)g_stat(target, &status);
+    return g_file_set_contents_full(target, text->str, (gssize)text->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, (int)(status.st_mode & 0777),
+                                    error);
+}
+
+static bool deliver(const Annotator *annotator, bool writes, GError **error) {
+    g_autoptr(GArray) patches = proposals_patches(annotator->proposals);
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (guint i = 0; i < patches->len; i++) {
+        const Patch *patch = &g_array_index(patches, Patch, i);
+        g_autofree char *name = path_from(annotator->root, patch->file);
+        if (!writes)
+            patch_print(patch, name, out);
+        else if (!write_patch(patch, error))
+            return false;
+    }
+    if (fwrite(out->str, 1, out->len, stdout) != out->len || fflush(stdout)) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_IO, "cannot write the patch: %s",
+                    g_strerror(errno));
+        return false;
+    }
+    fprintf(stderr, "%zu annotations in %u files; %zu more could not be placed or proved\n",
+            proposals_count(annotator->proposals, false), patches->len,
+            proposals_count(annotator->proposals, true));
+    return true;
+}
+
+static int annotate(const Inputs *inputs, bool writes, bool keeps_all) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Report) report = report_new();
+    g_autoptr(Pipeline) pipeline = pipeline_load(inputs, NULL, report, &error);
+    if (!pipeline)
+        return fail_with(error);
+    if (report->errors->len) {
+        report_settle(report);
+        pipeline_complain(pipeline, report, false);
+        fputs("tenure: nothing is annotated, since part of the project could not be read\n",
+              stderr);
+        return EXIT_TROUBLE;
+    }
+    g_autofree char *root = g_get_current_dir();
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Annotator annotator = {inputs, pipeline, root, NULL, known, report, !keeps_all};
+    g_autoptr(Proposals) proposals = annotator.proposals = proposals_new(may_edit, &annotator);
+    pipeline_analyse(pipeline, report, gather, &annotator);
+    while (annotator.has_withdrawn && proposals_count(proposals, false))
+        if (!try_proposals(&annotator, &error))
+            return fail_with(error);
+    return deliver(&annotator, writes, &error) ? EXIT_CLEAN : fail_with(error);
+}
+
+int command_annotate(int argc, char **argv) {
+    gboolean writes = FALSE, keeps_all = FALSE;
+    const GOptionEntry options[] = {
+        {"write", 0, 0, G_OPTION_ARG_NONE, &writes, "Change the files, instead of printing a patch",
+         NULL},
+        {"all", 0, 0, G_OPTION_ARG_NONE, &keeps_all, "Keep the annotations that bring findings too",
+         NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    const CommandSyntax syntax = {
+        .summary = "Prints a patch that puts what inference is sure of on prototypes and fields.",
+        .options = options,
+    };
+    g_auto(Inputs) inputs = {0};
+    g_autoptr(GError) error = NULL;
+    if (!inputs_parse(&inputs, &syntax, argc, argv, &error))
+        return fail_with(error);
+    return annotate(&inputs, writes, keeps_all);
+}
