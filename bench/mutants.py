@@ -14,9 +14,10 @@ RELEASE = re.compile(r"(?i).*(free|unref|decref|decrRefCount|destroy|dispose|dea
                      r"|.*(?-i:Delete)|.*_release|[fp]?close|closedir")
 # Named like releases, but about locks, registers of a virtual machine, disk pages or event loops.
 LOOKALIKE = re.compile(r"(?i).*(freeze|mutex|(?<!b)lock|cond_|attr_|sem_|assert).*"
-                       r"|free(exps?|regs?|Page2?|Space)|luai_userstatefree|sqlite3OsDelete"
-                       r"|uv_(_handle_)?unref")
+                       r"|free(exps?|regs?|Page2?|Space)|luai_userstatefree|sqlite3(Os|BtreeSecure)Delete"
+                       r"|uv_(_handle_)?unref|free_and_\w+")
 PLACE = re.compile(r"(?:\([\w\s]+\*+\s*\)\s*)?(\w+(?:(?:\.|->)\w+|\[\w+\])*)")
+CALL = re.compile(r"\w\(")
 ENDS_PROCESS = re.compile(r"\b(_?exit|abort)\s*\(")
 EXPECTED_KINDS = {
     "delete": {"leak"},
@@ -40,6 +41,9 @@ class Mutant:
     def apply(self, lines: list[str]) -> None:
         text, statement = lines[self.line - 1], self.statement(lines)
         body = statement * 2 if self.operator == "double" else ""
+        arguments = statement.removeprefix("(void)").partition("(")[2]
+        if self.operator == "delete" and CALL.search(arguments):
+            body = f"(void)({arguments}"  # what was to be released is still made, or unlinked
         lines[self.line - 1] = f"{text[:self.start]}{{{body}}}{text[self.end:]}"
         if self.operator == "move":
             target = lines[self.target_line - 1]
@@ -86,6 +90,8 @@ def mutants_of(function: Function) -> Iterator[Mutant]:
     for index, line in enumerate(lines):
         call = STATEMENT.fullmatch(line)
         if not call or not is_release(call[2]) or ";" in call[3]:
+            continue
+        if line.count("(") != line.count(")"):  # the end of a longer statement
             continue
         # What the process holds when it ends is no leak.
         ends = function.name == "main" or any(
