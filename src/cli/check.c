@@ -75,6 +75,10 @@ static void check_program(const Program *program, const Inference *inference, vo
     borrow_check(program, inference, &(BorrowOptions){run->check->is_strict}, run->report);
 }
 
+static void check_programs(const Pipeline *pipeline, Report *report, const void *check) {
+    pipeline_analyse(pipeline, report, check_program, &(Run){check, report});
+}
+
 /* The files that have the project's functions, in which a suppression could stand. */
 static GHashTable *files_with_code(const LoadedProject *loaded) {
     GHashTable *files = g_hash_table_new(g_str_hash, g_str_equal);
@@ -106,7 +110,8 @@ static bool was_asked_for(const char *file, void *project) {
 
 /* Leaves a settled report of the whole project, less what its comments and settings answer. */
 static void analyse(const Check *check, const Pipeline *pipeline, Report *report) {
-    pipeline_analyse(pipeline, report, check_program, &(Run){check, report});
+    pipeline_report(pipeline, check->is_strict ? "check --strict" : "check", report, check_programs,
+                    check);
     report_settle(report);
     g_autoptr(GHashTable) files = files_with_code(pipeline->loaded);
     suppress_findings(report, files);

@@ -10,4 +10,5 @@ tool_sources += files(
   'pipeline.c',
   'programs.c',
   'run.c',
+  'shortcut.c',
 )

@@ -30,6 +30,13 @@ typedef void ProgramVisitor(const Program *program, const Inference *inference, 
 void pipeline_analyse(const Pipeline *pipeline, Report *report, ProgramVisitor *visit,
                       void *context);
 
+typedef void Reporter(const Pipeline *pipeline, Report *report, const void *context);
+
+/* Adds to the report what `analyse` would, from the cache where it can. `purpose` must tell apart
+ * all that `analyse` depends on besides the pipeline. */
+void pipeline_report(const Pipeline *pipeline, const char *purpose, Report *report,
+                     Reporter *analyse, const void *context);
+
 /* Prints the errors and warnings of a settled report, with advice where there is some. */
 void pipeline_complain(const Pipeline *pipeline, const Report *report, bool use_colour);
 

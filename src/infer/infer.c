@@ -8,6 +8,14 @@ bool infer_check_model(const char *path, GError **error) {
     return is_good;
 }
 
+CacheKey infer_key_add_models(CacheKey key, const char *const *model_files) {
+    for (const char *const *path = model_files; path && *path; path++) {
+        key = cache_key_add_text(key, *path);
+        cache_key_add_file(&key, *path);
+    }
+    return key;
+}
+
 Inference *infer_program(const Program *program, const InferOptions *options) {
     Pool *pool = pool_new();
     Inference *inference = g_new(Inference, 1);

@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+#include "cache/cache.h"
 #include "link/program.h"
 #include "report/finding.h"
 
@@ -21,6 +22,9 @@ typedef struct {
 
 /* Can the file be read as a model? */
 bool infer_check_model(const char *path, GError **error);
+
+/* A key that also depends on what the model files hold. The list may be NULL. */
+CacheKey infer_key_add_models(CacheKey key, const char *const *model_files);
 
 /* Summarises every function. The result is the same for any number of jobs. */
 Inference *infer_program(const Program *program, const InferOptions *options);

@@ -4,6 +4,7 @@ report_sources = files(
   'json.c',
   'kinds.c',
   'lines.c',
+  'packed.c',
   'progress.c',
   'report.c',
   'sarif.c',

@@ -1,0 +1,13 @@
+/* What the analyses said, as bytes that this same build can read back. */
+#ifndef TENURE_REPORT_PACKED_H
+#define TENURE_REPORT_PACKED_H
+
+#include "report/report.h"
+
+/* The findings, skipped functions, errors, warnings and number of functions. */
+GBytes *report_pack(const Report *report);
+
+/* Adds them to the report, in the order that they had. */
+void report_add_packed(Report *report, GBytes *packed);
+
+#endif
