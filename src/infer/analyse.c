@@ -5,6 +5,7 @@
 #include "infer/frame.h"
 #include "infer/handles.h"
 #include "infer/memory.h"
+#include "infer/ownership.h"
 #include "infer/places.h"
 #include "infer/siblings.h"
 
@@ -22,9 +23,26 @@ static bool is_allocator_hook(const Walk *walk, const TargetSet *targets) {
     return false;
 }
 
+/* Which callback goes with which data is not known, so what only some of them do to it is vague. */
+static void blur_data(Walk *walk, State *state) {
+    for (uint32_t i = 0; i < state->cells.count; i++)
+        if (state->cells.at[i].base->is_input &&
+            (state->cells.at[i].slot || state->cells.at[i].base->kind != TERM_PARAMETER))
+            forget_cell(walk, state, i);
+    drop_forgotten(walk, state);
+    EACH(Holding, holding, state->holdings)
+        if (holding->object->kind == TERM_LOAD)
+            *holding = (Holding){
+                .object = holding->object,
+                .flags = holding->flags & ~(HELD_USED | HELD_SURELY_USED) ? HELD_ESCAPED : 0};
+    KEEP_IF(Fact, fact, state->facts, !fact->term->is_input || !fact->term->depth);
+}
+
 static void add_exits(Walk *walk, State *states) {
     for (State *next; states; states = next) {
         next = states->next;
+        if (walk->routine->targets.count > 1)
+            blur_data(walk, states);
         frame_leave(walk, states);
     }
 }
@@ -36,10 +54,12 @@ static void explore_choice(Walk *walk) {
     for (uint32_t i = 0; i < signature->members.count; i++) {
         TypeId id = walk->unit->fields[signature->members.first + i].type;
         const Type *type = walk_type(walk, id);
-        actuals[i] =
-            (Actual){frame_parameter(walk, i), type,
-                     type->kind == TYPE_POINTER ? walk_type(walk, type->target) : NULL,
-                     type_is_record(type) && !walk_handle(walk, id), walk_handle(walk, id)};
+        actuals[i] = (Actual){frame_parameter(walk, i),
+                              type,
+                              type->kind == TYPE_POINTER ? walk_type(walk, type->target) : NULL,
+                              type_is_record(type) && !walk_handle(walk, id),
+                              walk_handle(walk, id),
+                              NULL};
         term_notes(actuals[i].value)->is_pointer = type->kind >= TYPE_POINTER;
     }
     const Type *result = walk_type(walk, signature->target);

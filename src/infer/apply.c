@@ -26,6 +26,17 @@ static const Term *ours(const Application *application, const Term *theirs) {
     return application->ours[theirs->id];
 }
 
+static Address our_address(const Application *application, const Term *base, int32_t offset,
+                           uint32_t bits, Slot slot) {
+    Walk *walk = application->walk;
+    Address target = application->call->target;
+    Address start =
+        base->kind == TERM_LOCAL ? target : address_at(walk, ours(application, base), 0, 0);
+    return address_moved(
+        walk, (Address){start.base, start.offset, bits, slot || offset ? slot : start.slot},
+        offset);
+}
+
 static const Term *lay_out_extras(Application *application, State *state) {
     Walk *walk = application->walk;
     const Call *call = application->call;
@@ -226,9 +237,9 @@ static bool is_doubtful(const Application *application, const Outcome *outcome,
         if ((holding->flags & HELD_RELEASED) == (theirs->flags & HELD_RELEASED) &&
             holding->references == theirs->references)
             continue;
-        if (!is_absent(&other->state, holding->object) && !other->state.lacks_memory &&
-            !is_replaced(outcome, holding) && !is_null_guard(application, other) &&
-            !are_told_apart(application, outcome, other) && !is_witnessed(application, outcome))
+        if (!is_absent(&other->state, holding->object) && !is_replaced(outcome, holding) &&
+            !is_null_guard(application, other) && !are_told_apart(application, outcome, other) &&
+            !is_witnessed(application, outcome))
             return true;
     }
     return false;
@@ -256,6 +267,16 @@ static void escape_what_others_take(const Application *application, State *state
         if (other == outcome || are_told_apart(application, outcome, other) ||
             needs_choice(application, other, outcome))
             continue;
+        EACH(const Cell, cell, other->state.cells) {
+            if (!cell->base->is_input || state_cell(&outcome->state, cell->base, cell->offset))
+                continue;
+            Address address =
+                our_address(application, cell->base, cell->offset, cell->bits, cell->slot);
+            const Cell *mine = state_cell(state, address.base, address.offset);
+            if (mine && state_flags(state, mine->value->root) & HELD_RELEASED && outcome->result &&
+                !range_is_single(outcome->result_range))
+                forget_cell(application->walk, state, (uint32_t)(mine - state->cells.at));
+        }
         EACH(const Holding, theirs, other->state.holdings) {
             if (!theirs->object->is_input || is_absent(&outcome->state, theirs->object))
                 continue;
@@ -271,18 +292,42 @@ static void escape_what_others_take(const Application *application, State *state
     }
 }
 
+/* `text = append(text, more)` gives the text up. If a failure loses it, that is one fault in
+ * `append`, not one in each of its callers. */
+static void spare_appended(const Application *application, State *state, const Outcome *outcome) {
+    if (!outcome->result || !range_is(outcome->result_range, 0))
+        return;
+    const Term *returned = NULL;
+    bool is_moved = false;
+    for (uint32_t i = 0; i < application->possible_count; i++) {
+        const Term *result = application->possible[i]->result;
+        result = result && result->kind == TERM_EITHER
+                     ? (result->a->kind == TERM_PARAMETER ? result->a : result->b)
+                     : result;
+        returned = result && result->root->kind == TERM_PARAMETER && result->is_pointer
+                       ? result->root
+                       : returned;
+    }
+    for (uint32_t i = 0; returned && i < application->possible_count; i++)
+        is_moved |=
+            holding_in(application->possible[i], returned)->flags & (HELD_RELEASED | HELD_ESCAPED);
+    if (is_moved)
+        escape(application->walk, state, ours(application, returned));
+}
+
 /* A function that returns a new object at some times and a stored one at others owns both. */
 static bool shares_result(const Application *application, const Outcome *outcome) {
     for (uint32_t i = 0; outcome->result && outcome->result->root->kind == TERM_FRESH &&
                          i < application->possible_count;
          i++) {
         const Outcome *other = application->possible[i];
-        const Term *theirs = other->result->root;
-        if (theirs->kind == TERM_CONSTANT || range_is(other->result_range, 0) ||
-            are_told_apart(application, outcome, other))
+        const Term *theirs = other->result ? other->result->root : NULL;
+        if (!theirs || theirs->kind == TERM_CONSTANT || range_is(other->result_range, 0))
             continue;
-        if (theirs->kind == TERM_FRESH ? !(holding_in(other, theirs)->flags & HELD_OWNED)
-                                       : theirs->kind != TERM_PARAMETER)
+        if (theirs->kind == TERM_PARAMETER
+                ? is_nothing(&outcome->state, theirs) && !ours(application, theirs)->has_fresh
+                : !(holding_in(other, theirs)->flags & HELD_OWNED) &&
+                      !are_told_apart(application, outcome, other))
             return true;
     }
     return false;
@@ -301,10 +346,11 @@ static void apply_uses(const Application *application, State *state, const Outco
             use(application->walk, state, value, is_sure, holding->use);
         /* Two of the callee's inputs may be one object here. */
         EACH(const Holding, other, outcome->state.holdings)
-            if (other != holding && other->flags & HELD_RELEASED && other->object->is_input &&
-                other->changed_at < holding->used_at && term_is_object(value->root) &&
-                ours(application, other->object)->root == value->root &&
-                !(other->flags & HELD_MOVED) && !is_nothing(state, value))
+            if (is_sure && other != holding && other->flags & HELD_RELEASED &&
+                other->object->is_input && other->changed_at < holding->used_at &&
+                value->root->kind >= TERM_FRESH &&
+                ours(application, other->object) == value->root && !(other->flags & HELD_MOVED) &&
+                !is_nothing(state, value))
                 suspect_aliased_use(application->walk, state, value->root, other->change,
                                     holding->use);
     }
@@ -348,17 +394,6 @@ static void apply_losses_of_track(const Application *application, State *state,
     }
     if (application->summary->has_disturbs)
         clobber_outside(walk, state, disturbs);
-}
-
-static Address our_address(const Application *application, const Term *base, int32_t offset,
-                           uint32_t bits, Slot slot) {
-    Walk *walk = application->walk;
-    Address target = application->call->target;
-    Address start =
-        base->kind == TERM_LOCAL ? target : address_at(walk, ours(application, base), 0, 0);
-    return address_moved(
-        walk, (Address){start.base, start.offset, bits, slot || offset ? slot : start.slot},
-        offset);
 }
 
 /* A write that a look-alike does not make may be guarded in a way that we do not know. So what it
@@ -446,6 +481,10 @@ static void apply_releases(const Application *application, State *state, const O
             !holding->release_offset &&
             (holding->object->was_compared || application->possible_count > 1))
             continue;
+        /* A small buffer inside its own object. */
+        if (holding->object->kind == TERM_LOAD &&
+            value->root == ours(application, holding->object->a)->root)
+            continue;
         if (is_doubtful(application, outcome, holding)) {
             escape(walk, state, value);
             if (holding->flags & HELD_RELEASED && !(holding->flags & HELD_DROPPED) &&
@@ -509,8 +548,10 @@ static bool apply_outcome(const Application *application, State *state, const Ou
             state_set_fact(&walk->states, state, ours(application, fact->term), fact->range);
     apply_releases(application, state, outcome);
     state_note_aliased(state, application->summary->aliased_slots);
-    if (application->possible_count > 1)
+    if (application->possible_count > 1) {
         doubt_writes(application, state, outcome, false);
+        spare_appended(application, state, outcome);
+    }
     if (shares_result(application, outcome))
         escape(walk, state, ours(application, outcome->result));
     state->lacks_memory |= outcome->state.lacks_memory;

@@ -14,6 +14,7 @@ typedef struct {
     const Type *pointee; /* before any cast; NULL when it is no pointer */
     bool is_record;
     bool is_handle;
+    const Span *span; /* NULL in a choice */
 } Actual;
 
 typedef struct {

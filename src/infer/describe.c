@@ -118,8 +118,13 @@ static void tell_leak(Story *story) {
         note_inner_fault(story, "its owner is released");
     } else if (!statement || statement->kind == STATEMENT_DEAD) {
         finding->label = SAY(story, "%s goes out of scope here", subject);
-        finding->help = SAY(story, "%s %s before %s, or hand it to an owner", verb, subject,
-                            statement ? "leaving its scope" : "returning");
+        const char *when = statement ? "leaving its scope" : "returning";
+        const Site *release = object->release;
+        finding->help =
+            release && release->callee && object->name
+                ? SAY(story, "call `%s(%s)` before %s, as line %u does", release->callee,
+                      object->name, when, release->span->line)
+                : SAY(story, "%s %s before %s, or hand it to an owner", verb, subject, when);
     } else if (object->name || object->holder) {
         finding->message = SAY(story, "%s is overwritten before it is %s", subject, done);
         finding->label =
@@ -272,7 +277,9 @@ static bool is_same_fault(const Suspect *a, const Suspect *b) {
 
 static Finding tell(Walk *walk, Pool *lasting, const Suspect *suspect) {
     Story story = {walk, lasting, suspect,
-                   .finding = {"leak", walk->function->name, site_location(suspect->site)}};
+                   .finding = {.kind = "leak",
+                               .function = walk->function->name,
+                               .where = site_location(suspect->site)}};
     story.subject = subject_of(&story, suspect->object);
     story.finding.rank = suspect->lacks_memory                    ? RANK_NEEDS_NO_MEMORY
                          : suspect->kind <= SUSPECT_KEPT_ARGUMENT ? RANK_LEAKS

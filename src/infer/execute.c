@@ -189,9 +189,13 @@ static State *make_call(Walk *walk, State *state, const Statement *statement) {
     Actual *actuals = statement->arguments.count <= G_N_ELEMENTS(few)
                           ? few
                           : POOL_NEW(walk->pool, Actual, statement->arguments.count);
-    for (uint32_t i = 0; i < statement->arguments.count; i++)
-        actuals[i] =
-            make_actual(walk, state, &walk->unit->arguments[statement->arguments.first + i].value);
+    for (uint32_t i = 0; i < statement->arguments.count; i++) {
+        const Argument *argument = &walk->unit->arguments[statement->arguments.first + i];
+        walk_point_at(walk, argument->span.line ? &argument->span : &statement->span);
+        actuals[i] = make_actual(walk, state, &argument->value);
+        actuals[i].span = walk->span;
+    }
+    walk_point_at(walk, &statement->span);
     const Type *signature = walk_type(walk, statement->a.type);
     if (signature->kind == TYPE_POINTER)
         signature = walk_type(walk, signature->target);
@@ -273,6 +277,7 @@ static void change_scope(Walk *walk, State *state, const Statement *statement) {
 
 State *execute(Walk *walk, State *state, const Statement *statement) {
     state->next = NULL;
+    walk->callee = NULL;
     switch (statement->kind) {
     case STATEMENT_COPY:
         copy(walk, state, statement);

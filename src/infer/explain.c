@@ -78,7 +78,7 @@ static void explain_result(const Explanation *explanation, GString *out) {
             continue;
         matters |= outcome->result->kind == TERM_FRESH;
         may_be_null |= explanation->returns_pointer && range_has(outcome->result_range, 0) &&
-                       !outcome->result->is_input &&
+                       (!outcome->result->is_input || outcome->result->kind == TERM_CONSTANT) &&
                        !(state_flags(&outcome->state, outcome->result) & HELD_HANDLE);
         if (!explanation->returns_pointer || !range_is(outcome->result_range, 0))
             add_word(words, result_words(explanation, outcome, outcome->result));

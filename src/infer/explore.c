@@ -20,8 +20,9 @@ enum {
 
 typedef struct {
     Walk *walk;
-    Paths *waiting;   /* by position */
-    GArray *arrivals; /* the positions that got a state while a loop ran */
+    Paths *waiting;     /* by position */
+    uint32_t *swept_at; /* by position: the start of the loop that last swept the states there */
+    GArray *arrivals;   /* the positions that got a state while a loop ran */
     uint64_t budget;
 } Explorer;
 
@@ -224,7 +225,7 @@ static void run_range(Explorer *explorer, uint32_t from, uint32_t to) {
     }
 }
 
-static void prepare_turn(Explorer *explorer, uint32_t head, bool is_last) {
+static void prepare_turn(Explorer *explorer, uint32_t head, bool is_first, bool is_last) {
     Walk *walk = explorer->walk;
     State *state = explorer->waiting[head].first;
     explorer->waiting[head] = (Paths){0};
@@ -232,6 +233,8 @@ static void prepare_turn(Explorer *explorer, uint32_t head, bool is_last) {
     walk->turn_stamp = ++walk->stamp;
     for (State *next; state; state = next) {
         next = state->next;
+        if (is_first && walk->loop_depth == 1)
+            mark_passed_over(state, since);
         widen(walk, state, since, is_last);
         collect_garbage(walk, state, head);
         paths_add(walk, &explorer->waiting[head], state, limits(explorer));
@@ -247,17 +250,23 @@ static bool has_left(const Explorer *explorer, guint first_arrival, uint32_t end
     return false;
 }
 
-static void sweep_exits(Explorer *explorer, uint32_t head, uint32_t started, const Sweep *earlier) {
+static void sweep_exits(Explorer *explorer, uint32_t head, uint32_t started) {
     Walk *walk = explorer->walk;
     uint32_t end = walk->flow.stations[head].loop_end;
-    for (uint32_t position = head; position < end && walk->sweeps != earlier; position++) {
+    for (uint32_t position = head; position < end; position++) {
         const Block *block = walk->flow.stations[position].block;
         for (uint32_t i = 0; i < block_successor_count(block); i++) {
             uint32_t next = walk->flow.positions[block_successor(walk->unit, block, i).index];
-            for (State *state = next >= end ? explorer->waiting[next].first : NULL; state;
-                 state = state->next)
-                if (state->arrived_at >= started)
-                    apply_sweeps(walk, state, walk->sweeps, earlier);
+            if (next < end || explorer->swept_at[next] == started)
+                continue;
+            explorer->swept_at[next] = started;
+            for (State *state = explorer->waiting[next].first; state; state = state->next) {
+                if (state->arrived_at < started)
+                    continue;
+                apply_sweeps(walk, state, walk->sweeps);
+                if (!walk->loop_depth)
+                    unmark_passed_over(state);
+            }
         }
     }
 }
@@ -282,7 +291,7 @@ static void run_loop(Explorer *explorer, uint32_t head) {
     for (int turn = 0; turn <= turns && (turn == 0 || explorer->waiting[head].first); turn++) {
         bool is_stuck = turn == turns && !has_left(explorer, first_arrival, end);
         if (turn)
-            prepare_turn(explorer, head, is_stuck);
+            prepare_turn(explorer, head, turn == 1, is_stuck);
         if (explorer->waiting[head].first)
             run_block(explorer, head);
         uint32_t stop = turn < turns || is_stuck ? end : MIN(end, head + LONGEST_LOOP_TEST);
@@ -302,7 +311,7 @@ static void run_loop(Explorer *explorer, uint32_t head) {
         walk->has_dropped_paths = true;
     walk->loop_depth--;
     Sweep *sweeps = walk->sweeps;
-    sweep_exits(explorer, head, started, NULL);
+    sweep_exits(explorer, head, started);
     walk->sweeps = sweeps && walk->loop_depth ? sweeps : outer_sweeps;
     for (; sweeps && sweeps->earlier; sweeps = sweeps->earlier)
         continue;
@@ -313,7 +322,8 @@ static void run_loop(Explorer *explorer, uint32_t head) {
 
 bool explore(Walk *walk) {
     g_autoptr(GArray) arrivals = g_array_new(false, false, sizeof(uint32_t));
-    Explorer explorer = {walk, POOL_NEW(walk->pool, Paths, walk->flow.count), arrivals,
+    Explorer explorer = {walk, POOL_NEW(walk->pool, Paths, walk->flow.count),
+                         POOL_NEW(walk->pool, uint32_t, walk->flow.count), arrivals,
                          BASE_BUDGET + (uint64_t)BUDGET_PER_STATEMENT *
                                            (walk->flow.statements.count + walk->flow.count)};
     explorer.waiting[0] = (Paths){frame_enter(walk), 1};

@@ -30,6 +30,27 @@ static const Term *new_result(Walk *walk, const State *state) {
     return cell && cell->value->kind == TERM_FRESH && cell->value->is_pointer ? cell->value : NULL;
 }
 
+/* A block has moved only if there is a new one, although a join may have let the result be NULL. */
+static void settle_move(Walk *walk, State *state) {
+    const Cell *result = frame_result(walk, state);
+    bool has_moved = false;
+    EACH(const Holding, holding, state->holdings)
+        has_moved |= holding->object->kind == TERM_PARAMETER &&
+                     holding->flags &
+                         (result && result->value->kind == TERM_FRESH ? HELD_RELEASED : HELD_MOVED);
+    if (has_moved && result && result->value->is_pointer && result->value->kind != TERM_PLUS)
+        state_set_fact(&walk->states, state, result->value, RANGE_NOT_ZERO);
+}
+
+static bool has_moved_to_nowhere(Walk *walk, const State *state) {
+    const Type *signature = walk_type(walk, walk->function->symbol->type);
+    EACH(const Holding, holding, state->holdings)
+        if (holding->object->kind == TERM_PARAMETER && holding->flags & HELD_MOVED &&
+            walk_type(walk, signature->target)->kind == TYPE_POINTER)
+            return range_is(result_range(walk, state), 0);
+    return false;
+}
+
 /* A constructor that fails only for want of memory is like malloc: its callers need one state for
  * both, until they test the result. */
 static void fold_failures(Walk *walk) {
@@ -86,6 +107,21 @@ static uint32_t outcome_distance(Walk *walk, const State *a, const State *b) {
     if (distance >= DISTANCE_WEAK)
         return 2 * distance;
     return sign_class(of_a) == sign_class(of_b) ? DISTANCE_FACT : 8 * DISTANCE_FACT;
+}
+
+/* A status that may be good or bad has lost its link to what was stored. */
+static void blur_outputs(Walk *walk, State *state) {
+    const Cell *result = frame_result(walk, state);
+    Range range = result_range(walk, state);
+    if (!result || result->value->is_pointer || !range_has(range, 0) || range_is_single(range) ||
+        range.low == 0)
+        return;
+    EACH(const Cell, cell, state->cells) {
+        Holding *holding =
+            cell->base->kind == TERM_PARAMETER ? state_holding(state, cell->value->root) : NULL;
+        if (holding && holding->flags & HELD_OWNED)
+            holding->flags |= HELD_BLURRED;
+    }
 }
 
 /* Returns the new number of states. */
@@ -157,6 +193,7 @@ static void copy_terms(Copier *copier) {
         term->b = copy_of(copier, old->b);
         term->root = copy_of(copier, old->root);
         term->source = term->holder = NULL;
+        term->release = NULL;
         term->origin = export_site(copier->lasting, old->origin);
     }
 }
@@ -215,8 +252,10 @@ static void mark_kept(Walk *walk, State *state) {
 static Summary *copy_summary(Walk *walk, Pool *lasting, State **states, uint32_t count) {
     g_autoptr(GPtrArray) used = g_ptr_array_new();
     Copier copier = {walk, lasting, used, NULL, 0};
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         mark_kept(walk, states[i]);
+        blur_outputs(walk, states[i]);
+    }
     walk->mark++;
     for (uint32_t i = 0; i < count; i++) {
         EACH(const Cell, cell, states[i]->cells) {
@@ -271,9 +310,11 @@ Summary *export_summary(Walk *walk, Pool *lasting) {
             !is_pending(walk, exit->state) && !range_is(result_range(walk, exit->state), 0);
     for (Exit *exit = walk->exits, *next; exit; exit = next) {
         next = exit->next;
-        if (has_settled && is_pending(walk, exit->state))
+        if (has_settled &&
+            (is_pending(walk, exit->state) || has_moved_to_nowhere(walk, exit->state)))
             continue;
         prune(walk, exit->state);
+        settle_move(walk, exit->state);
         exit->next = in_order;
         in_order = exit;
     }

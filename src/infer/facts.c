@@ -76,10 +76,14 @@ static Range range_of_binary(const State *state, const Term *term) {
                                       b.low == INT64_MIN ? INT64_MAX : -b.low,
                                       range_has(b, 0) ? 0 : range_bit(0)});
         return RANGE_ANY;
+    case OPERATOR_SHIFT_LEFT:
+        return range_has(a, 0) ? RANGE_ANY : RANGE_NOT_ZERO;
     case OPERATOR_ADD:
     case OPERATOR_MULTIPLY:
         if (a.low < 0 || b.low < 0)
-            return RANGE_ANY;
+            return term->detail == OPERATOR_MULTIPLY && !range_has(a, 0) && !range_has(b, 0)
+                       ? RANGE_NOT_ZERO
+                       : RANGE_ANY;
         return range_between(term->detail == OPERATOR_ADD ? MAX(a.low, b.low) : a.low && b.low,
                              INT64_MAX);
     default:
@@ -220,9 +224,17 @@ bool assume_range(Walk *walk, State *state, const Term *term, Range range) {
 /* What we cannot follow has turned out to be an object that we do: it has another name somewhere.
  */
 static void note_equal(Walk *walk, State *state, const Term *a, const Term *b) {
-    if (a->root->kind == TERM_FRESH && a->root != b->root && !state_flags(state, b->root) &&
-        a->is_pointer)
+    if (a->root->kind == TERM_FRESH && a->root != b->root && a->is_pointer)
         escape(walk, state, a);
+}
+
+/* `p >= pool->start` asks who owns `p`, and we cannot follow the answer. */
+static void note_range_test(Walk *walk, State *state, const Term *pointer, const Term *bound) {
+    const Term *field = bound->root;
+    if (pointer->is_pointer && (pointer->kind == TERM_PARAMETER || pointer->kind == TERM_FRESH) &&
+        bound->is_pointer && field->kind == TERM_LOAD && field->slot &&
+        term_outermost(field) != pointer)
+        escape(walk, state, pointer);
 }
 
 bool assume(Walk *walk, State *state, Operator operation, const Term *a, const Term *b) {
@@ -230,6 +242,10 @@ bool assume(Walk *walk, State *state, Operator operation, const Term *a, const T
         return assume(walk, state, operator_mirrored(operation), b, a);
     if (b->kind != TERM_CONSTANT)
         term_notes(a)->was_compared = term_notes(b)->was_compared = true;
+    if (operation > OPERATOR_NOT_EQUAL) {
+        note_range_test(walk, state, a, b);
+        note_range_test(walk, state, b, a);
+    }
     Range verdict = compare(state, operation, a, b);
     if (range_is_single(verdict))
         return verdict.low;

@@ -80,6 +80,13 @@ const Disposal *fields_keep(const Walk *walk, Pool *lasting) {
     return kept;
 }
 
+/* What a `void *` holds is usually told by a tag. */
+static bool is_typed_pointer(const Member *member) {
+    const Type *type = member_type(member);
+    return type->kind == TYPE_POINTER &&
+           unit_type(member->module->unit, type->target)->kind != TYPE_VOID;
+}
+
 static bool leads_back(const Member *member) {
     const Record *target = pointee_record(member->module, member->field->type);
     for (uint32_t i = 0; target && i < target->member_count; i++)
@@ -93,15 +100,15 @@ bool fields_owns(const Knowledge *knowledge, const Member *member) {
     uint8_t evidence = knowledge->evidence[member_slot(member)];
     return (evidence & (EVIDENCE_GIVEN | EVIDENCE_RELEASED | EVIDENCE_LENT | EVIDENCE_SHARED)) ==
                (EVIDENCE_GIVEN | EVIDENCE_RELEASED) &&
-           member_type(member)->kind == TYPE_POINTER && member->record->type->kind == TYPE_STRUCT &&
+           is_typed_pointer(member) && member->record->type->kind == TYPE_STRUCT &&
            !leads_back(member);
 }
 
 /* A field that nothing releases owns all the same if it gets new objects that nothing else holds.
  */
 static bool is_sole_holder(const Knowledge *knowledge, const Member *member) {
-    return knowledge->evidence[member_slot(member)] == EVIDENCE_GIVEN &&
-           member_type(member)->kind == TYPE_POINTER && !leads_back(member);
+    return knowledge->evidence[member_slot(member)] == EVIDENCE_GIVEN && is_typed_pointer(member) &&
+           !leads_back(member);
 }
 
 static bool may_take(const Knowledge *knowledge, const Routine *routine, Slot slot) {

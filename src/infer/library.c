@@ -214,6 +214,16 @@ static bool depends_on_success(const Call *call, const Model *model) {
     return false;
 }
 
+/* The system calls that make descriptors fail with -1 alone, and callers test for just that. */
+static Range failure_range(const Call *call, const Model *model) {
+    for (uint32_t i = 0; i < call->count; i++)
+        if (model_action(model, i).kind >= ACTION_OUT &&
+            model_action(model, i).kind <= ACTION_PAIR &&
+            model_action(model, i).detail == FAMILY_DESCRIPTOR)
+            return range_meet(model->failure, range_between(-1, -1));
+    return model->failure;
+}
+
 /* Returns the state in which the call fails, if it can; `state` is then that in which it succeeds.
  */
 static State *split_off_failure(Walk *walk, State *state, const Call *call, const Model *model,
@@ -223,7 +233,8 @@ static State *split_off_failure(Walk *walk, State *state, const Call *call, cons
     bool is_integer = family_is_integer(model->family);
     State *failure = state_copy(&walk->states, state);
     assume_range(walk, failure, result,
-                 model->is_owned ? range_between(-is_integer, -is_integer) : model->failure);
+                 model->is_owned ? range_between(-is_integer, -is_integer)
+                                 : failure_range(call, model));
     assume_range(walk, state, result,
                  model->is_owned ? range_between(!is_integer, INT64_MAX) : model->success);
     for (uint32_t i = 0; i < call->count; i++) {

@@ -7,7 +7,10 @@ static const Term *widen_number(Walk *walk, State *state, const Cell *cell, int6
     Range range = range_of(state, cell->value);
     const Term *value = term_intern(&walk->terms, TERM_UNKNOWN, 0, key, cell->base, NULL);
     if (cell->stepping == STEP_UP)
-        state_set_fact(&walk->states, state, value, range_between(range.low, INT64_MAX));
+        state_set_fact(&walk->states, state, value,
+                       (Range){range.low, INT64_MAX, range.holes & range_bit(0)});
+    else if (cell->stepping == STEP_ANY && !range_has(range, 0))
+        state_set_fact(&walk->states, state, value, RANGE_NOT_ZERO);
     else if (cell->stepping == STEP_DOWN)
         state_set_fact(&walk->states, state, value, range_between(INT64_MIN, range.high));
     return value;
@@ -58,10 +61,30 @@ void widen(Walk *walk, State *state, uint32_t since, bool is_last) {
     }
 }
 
-void apply_sweeps(Walk *walk, State *state, const Sweep *first, const Sweep *end) {
-    for (const Sweep *sweep = first; sweep != end; sweep = sweep->earlier) {
-        if (sweep->object->kind == TERM_FRESH && !state_holding(state, sweep->object))
+void mark_passed_over(State *state, uint32_t since) {
+    EACH(const Cell, taken, state->cells) {
+        const Holding *gone = taken->base->kind == TERM_FRESH && taken->slot
+                                  ? state_holding(state, taken->value)
+                                  : NULL;
+        if (!gone || !(gone->flags & HELD_RELEASED) || gone->changed_at < since)
             continue;
-        take_from(walk, state, sweep->object, sweep->slot);
+        EACH(const Cell, cell, state->cells) {
+            Holding *left = cell->base == taken->base && cell->slot && cell->written_at < since
+                                ? state_holding(state, cell->value)
+                                : NULL;
+            if (left && left->flags & HELD_OWNED && state_count_holders(state, cell->value) == 1)
+                left->flags |= HELD_PASSED_OVER;
+        }
     }
+}
+
+void unmark_passed_over(State *state) {
+    EACH(Holding, holding, state->holdings)
+        holding->flags &= ~HELD_PASSED_OVER;
+}
+
+void apply_sweeps(Walk *walk, State *state, const Sweep *sweeps) {
+    for (const Sweep *sweep = sweeps; sweep; sweep = sweep->earlier)
+        if (sweep->object->kind != TERM_FRESH || state_holding(state, sweep->object))
+            take_from(walk, state, sweep->object, sweep->slot);
 }

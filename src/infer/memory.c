@@ -202,9 +202,10 @@ static void store_count(Walk *walk, State *state, Address address, const Term *v
 
 static void note_holder(Walk *walk, State *state, Address address, const Term *value) {
     const Term *object = value->root;
-    if (object->kind == TERM_FRESH && state_flags(state, object) & HELD_OWNED) {
+    if (object->kind == TERM_FRESH && object != address.base->root &&
+        state_flags(state, object) & HELD_OWNED) {
         walk_testify(walk, address.slot, EVIDENCE_GIVEN);
-        if (!object->holder) {
+        if (!object->holder && address.base->root->holder != object) {
             term_notes(object)->holder = address.base;
             term_notes(object)->slot = address.slot;
         }
@@ -256,8 +257,8 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         if (value->is_pointer || value->kind == TERM_FRESH || value->kind == TERM_PARAMETER ||
             value->kind == TERM_EITHER)
             escape(walk, state, value);
-    } else if (value->has_fresh && root->kind == TERM_FRESH &&
-               !(state_flags(state, root) & HELD_OWNED)) {
+    } else if ((value->has_fresh || value->is_pointer || value->kind == TERM_PARAMETER) &&
+               root->kind == TERM_FRESH && !(state_flags(state, root) & HELD_OWNED)) {
         escape(walk, state, value);
     }
     Cell *cell = state_cell(state, address.base, address.offset);

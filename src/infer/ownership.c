@@ -19,6 +19,13 @@ const Term *acquire(Walk *walk, State *state, uint32_t which, uint8_t family, co
     return fresh;
 }
 
+/* One finding is enough: neither this function nor its callers hear of the object again. */
+static void hush(State *state, const Term *object) {
+    Holding *holding = state_holding(state, object);
+    if (holding && object->kind != TERM_LOCAL)
+        holding->flags = (holding->flags | HELD_ESCAPED) & ~(HELD_RELEASED | HELD_MOVED);
+}
+
 void use(Walk *walk, State *state, const Term *pointer, bool is_sure, const Site *inner) {
     const Term *object = pointer->root;
     if (object->kind == TERM_GLOBAL || !term_is_object(object))
@@ -191,7 +198,7 @@ void escape(Walk *walk, State *state, const Term *value) {
     if (!term_is_object(object) || object->kind == TERM_DEAD ||
         (value != object && !value->is_pointer) ||
         (object->kind == TERM_UNKNOWN && !object->has_holding) ||
-        state_flags(state, object) & HELD_ESCAPED)
+        state_flags(state, object) & (HELD_ESCAPED | HELD_PASSED_OVER))
         return;
     /* Of the numbers in memory, only an `int` near a parameter is worth taking for a descriptor. */
     if (object->kind == TERM_LOAD && !object->is_pointer && object->bits < POINTER_BITS &&
@@ -385,6 +392,7 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
         return;
     if (flags & HELD_RELEASED) {
         suspect_second_release(walk, state, object, how.inner);
+        hush(state, object);
         return;
     }
     walk_testify(walk, object->slot, object->kind == TERM_FRESH ? 0 : EVIDENCE_RELEASED);
@@ -410,6 +418,7 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     holding->flags =
         (holding->flags | how.flags | HELD_RELEASED) & ~(HELD_OWNED | HELD_ELEMENTS | HELD_BLURRED);
     holding->change = walk_site(walk, how.inner);
+    term_notes(object)->release = holding->change;
     holding->changed_at = walk->stamp;
     holding->release_offset = offset_in_object(pointer);
     holding->family = how.family;

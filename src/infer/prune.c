@@ -33,7 +33,8 @@ static bool may_be_newer(const Walk *walk, const State *state, const Term *term)
 static const Term *as_reference(Walk *walk, State *state, const Term *object) {
     Holding *holding = state_holding(state, object);
     if (!holding || holding->references <= 0 || object->kind == TERM_FRESH ||
-        object->kind == TERM_PARAMETER || holding->flags & HELD_HANDLE)
+        object->kind == TERM_PARAMETER || holding->flags & (HELD_HANDLE | HELD_ESCAPED) ||
+        state_count_holders(state, object) > 1)
         return NULL;
     const Site *raised = holding->change;
     holding->references--;

@@ -4,15 +4,6 @@
 #include "infer/frame.h"
 #include "infer/suspects.h"
 
-static int count_holders(const State *state, const Term *object) {
-    int count = 0;
-    EACH(const Cell, cell, state->cells)
-        count += cell->value->root == object ||
-                 (cell->value->kind == TERM_EITHER &&
-                  (cell->value->a->root == object || cell->value->b->root == object));
-    return count;
-}
-
 /* One return reports a failure, and the other something else. */
 static bool fails_unlike(Walk *walk, const State *state, const State *other) {
     const Cell *result = frame_result(walk, state), *theirs = frame_result(walk, other);
@@ -26,14 +17,14 @@ static bool fails_unlike(Walk *walk, const State *state, const State *other) {
 /* A reference that other paths drop again, or hand on with the object. */
 static void check_reference(Walk *walk, const Exit *exit, const Holding *holding) {
     if (holding->references <= 0 || holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_HANDLE) ||
-        count_holders(exit->state, holding->object))
+        state_count_holders(exit->state, holding->object))
         return;
     for (const Exit *other = walk->exits; other; other = other->next) {
         const Holding *theirs = state_holding(other->state, holding->object);
         if (theirs && fails_unlike(walk, exit->state, other->state) &&
-            (theirs->references > 0
-                 ? theirs->flags & HELD_ESCAPED || count_holders(other->state, holding->object)
-                 : theirs->flags & HELD_DROPPED)) {
+            (theirs->references > 0 ? theirs->flags & HELD_ESCAPED ||
+                                          state_count_holders(other->state, holding->object)
+                                    : theirs->flags & HELD_DROPPED)) {
             suspect_kept_reference(walk, exit, holding);
             return;
         }
@@ -67,7 +58,8 @@ void siblings_compare_exits(Walk *walk) {
                 check_reference(walk, exit, holding);
             else if ((holding->flags & (HELD_OWNED | HELD_COUNTED)) ==
                          (HELD_OWNED | HELD_COUNTED) &&
-                     holding->references > count_holders(state, holding->object) && holding->change)
+                     holding->references > state_count_holders(state, holding->object) &&
+                     holding->change)
                 suspect_kept_reference(walk, exit, holding);
         }
         EACH(const Cell, cell, state->cells)

@@ -117,6 +117,16 @@ Holding *state_hold(States *states, State *state, const Term *object) {
     return &state->holdings.at[index];
 }
 
+int state_count_holders(const State *state, const Term *object) {
+    int count = 0;
+    EACH(const Cell, cell, state->cells) {
+        const Term *value = cell->value;
+        count += value->root == object || (value->kind == TERM_EITHER &&
+                                           (value->a->root == object || value->b->root == object));
+    }
+    return count;
+}
+
 static uint32_t fact_index(const State *state, const Term *term) {
     SEARCH(index, state->facts, fact, fact->term->id < term->id)
     return index;

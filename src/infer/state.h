@@ -46,17 +46,18 @@ typedef enum {
     HELD_DRAINED = 1 << 5,   /* whatever it holds may have been taken */
     HELD_SMUDGED = 1 << 6,   /* the numbers in it may have changed */
     HELD_USED = 1 << 7,
-    HELD_SURELY_USED = 1 << 8, /* on all the paths joined */
-    HELD_BLURRED = 1 << 9,     /* joined with a path on which it does not exist */
-    HELD_ELEMENTS = 1 << 10,   /* an array that was given owners at unknown indices */
-    HELD_COUNTED = 1 << 11,    /* `references` is its whole count */
-    HELD_REFERENCE = 1 << 12,  /* `references` is our share of its count */
-    HELD_DROPPED = 1 << 13,    /* its count was lowered */
-    HELD_HANDLE = 1 << 14,     /* the pointer of a handle */
-    HELD_IDLE = 1 << 15,       /* a handle of a kind that needs no release */
-    HELD_KEPT = 1 << 16,       /* in a summary: an input that one of the cells holds */
-    HELD_AT_RISK = 1 << 17,    /* given to a function that releases it on some paths */
-    HELD_UNSURE = 1 << 18,     /* released, but read from a place that may have been written */
+    HELD_SURELY_USED = 1 << 8,  /* on all the paths joined */
+    HELD_BLURRED = 1 << 9,      /* joined with a path on which it does not exist */
+    HELD_ELEMENTS = 1 << 10,    /* an array that was given owners at unknown indices */
+    HELD_COUNTED = 1 << 11,     /* `references` is its whole count */
+    HELD_REFERENCE = 1 << 12,   /* `references` is our share of its count */
+    HELD_DROPPED = 1 << 13,     /* its count was lowered */
+    HELD_HANDLE = 1 << 14,      /* the pointer of a handle */
+    HELD_IDLE = 1 << 15,        /* a handle of a kind that needs no release */
+    HELD_KEPT = 1 << 16,        /* in a summary: an input that one of the cells holds */
+    HELD_AT_RISK = 1 << 17,     /* given to a function that releases it on some paths */
+    HELD_UNSURE = 1 << 18,      /* released, but read from a place that may have been written */
+    HELD_PASSED_OVER = 1 << 19, /* a turn of the running loop took its neighbour and left it */
 } HoldingFlag;
 
 enum { OFFSET_UNKNOWN = INT32_MIN, OFFSET_PAST_START = INT32_MIN + 1 };
@@ -147,6 +148,9 @@ Holding *state_hold(States *states, State *state, const Term *object);
 
 Fact *state_fact(const State *state, const Term *term);
 void state_set_fact(States *states, State *state, const Term *term, Range range);
+
+/* How many cells point, or may point, into the object. */
+int state_count_holders(const State *state, const Term *object);
 
 /* Restores the order after terms were replaced. */
 void state_sort(State *state);

@@ -117,7 +117,7 @@ const Term *term_load(Terms *terms, const Term *base, int32_t bit_offset, Slot s
         value = term_unique(terms, TERM_INSIDE, base->root->source, NULL);
     else
         value = term_unknown(terms);
-    if (!value->slot)
+    if (slot)
         term_notes(value)->slot = slot;
     return value;
 }

@@ -68,6 +68,7 @@ typedef struct Term {
 
     /* What was learnt on the way. None of it is part of the term's identity. */
     const Site *origin;        /* FRESH: the allocation. DEAD: the local's declaration */
+    const Site *release;       /* where some path releases it */
     const char *name;          /* the first variable that held it */
     const struct Term *holder; /* the first object that it was stored in, */
     Slot slot;                 /* and where; for a LOAD or a field's address, which field */

@@ -101,11 +101,16 @@ static inline const Term *walk_local(Walk *walk, uint32_t local) {
     return walk->locals[local];
 }
 
-static inline void walk_move_to(Walk *walk, const Statement *statement, const Span *span) {
-    walk->statement = statement;
+/* Narrows the place to a part of the statement, or widens it again. */
+static inline void walk_point_at(Walk *walk, const Span *span) {
     walk->span = span;
-    walk->callee = NULL;
     walk->site = NULL;
+}
+
+static inline void walk_move_to(Walk *walk, const Statement *statement, const Span *span) {
+    walk_point_at(walk, span);
+    walk->statement = statement;
+    walk->callee = NULL;
     walk->stamp++;
 }
 

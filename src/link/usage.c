@@ -68,15 +68,44 @@ static PlaceId object_of(const Survey *survey, PlaceId id) {
                                                                  : (PlaceId){0};
 }
 
-static bool is_passed_on(const Survey *survey, PlaceId object) {
-    const Unit *unit = survey->module->unit;
-    Rows rows = body_statements(unit, survey->body);
-    for (uint32_t i = 0; object.index && i < rows.count; i++) {
-        const Statement *call = &unit->statements[rows.first + i];
-        for (uint32_t j = 0; call->kind == STATEMENT_CALL && j < call->arguments.count; j++) {
-            const Operand *argument = &unit->arguments[call->arguments.first + j].value;
-            if (argument->kind == OPERAND_PLACE && argument->place.index == object.index)
-                return true;
+/* Is the place, or a local made from it, passed down to a function that could be a deallocator? */
+static bool may_be_freed(const Module *module, const Body *body, PlaceId object, int depth) {
+    enum { DEEPEST_CALL = 5 };
+    const Unit *unit = module->unit;
+    Rows rows = body_statements(unit, body);
+    PlaceId derived = object;
+    for (const Statement *statement = &unit->statements[rows.first];
+         statement < &unit->statements[rows.first + rows.count]; statement++) {
+        if (statement->kind != STATEMENT_CALL && statement->kind != STATEMENT_BINARY &&
+            statement->a.kind == OPERAND_PLACE &&
+            (statement->a.place.index == object.index || statement->a.place.index == derived.index))
+            derived = statement->target;
+        for (uint32_t i = 0; statement->kind == STATEMENT_CALL && i < statement->arguments.count;
+             i++) {
+            const Operand *argument = &unit->arguments[statement->arguments.first + i].value;
+            if (argument->kind != OPERAND_PLACE ||
+                (argument->place.index != object.index && argument->place.index != derived.index))
+                continue;
+            const Entity *callee = statement->a.kind == OPERAND_SYMBOL
+                                       ? module->entities[statement->a.symbol.index]
+                                       : NULL;
+            if (!callee || !callee->body) {
+                if (!callee || (!statement->target.index && statement->arguments.count <= 2 &&
+                                !callee->symbol->takes_format))
+                    return true;
+                continue;
+            }
+            const Unit *theirs = callee->module->unit;
+            for (uint32_t j = callee->body->places.first;
+                 depth < DEEPEST_CALL &&
+                 j < callee->body->places.first + callee->body->places.count;
+                 j++)
+                if (theirs->places[j].kind == PLACE_LOCAL &&
+                    theirs->places[j].local.index == FIRST_PARAMETER + i &&
+                    i < callee->body->parameter_count &&
+                    may_be_freed(callee->module, callee->body, (PlaceId){j},
+                                 depth + 1 + (int)(statement->arguments.count > 2)))
+                    return true;
         }
     }
     return false;
@@ -113,8 +142,9 @@ static bool guards_object(const Survey *survey, PlaceId lowered) {
         !has_calls && body->blocks.count <= LONGEST_PREDICATE && body->parameter_count == 1 &&
         unit_type(unit, body_local(unit, body, (LocalId){RESULT_LOCAL})->type)->kind != TYPE_VOID &&
         place_member(survey->module, through_address(survey, lowered))->record->member_count == 1;
-    return is_tested && (is_predicate ||
-                         is_passed_on(survey, object_of(survey, through_address(survey, lowered))));
+    PlaceId object = object_of(survey, through_address(survey, lowered));
+    return is_tested &&
+           (is_predicate || (object.index && may_be_freed(survey->module, body, object, 0)));
 }
 
 static void note_read(Survey *survey, const Operand *value) {
@@ -273,6 +303,14 @@ static void find_handles(Survey *survey, const CallGraph *graph) {
     }
 }
 
+/* A field that starts at zero may as well count the elements of a container that is freed when
+ * empty. */
+static bool is_named_like_count(const char *name) {
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return strstr(lower, "ref") || strstr(lower, "use") || strstr(lower, "hold") ||
+           strstr(lower, "own");
+}
+
 const Usage *usage_find(const CallGraph *graph) {
     const Program *program = graph->program;
     Usage *usage = POOL_NEW(graph->pool, Usage, 1);
@@ -290,9 +328,10 @@ const Usage *usage_find(const CallGraph *graph) {
         if (graph->routines[i]->function)
             survey_routine(&survey, graph->routines[i], lowered);
     for (Slot slot = 1; slot <= program->member_count; slot++)
-        usage->slots[slot].is_count = (signs[slot] & SIGN_GUARDS) &&
-                                      !(signs[slot] & SIGN_COMPUTED) &&
-                                      (signs[slot] & (SIGN_RAISED | SIGN_STARTS_AT_ONE));
+        usage->slots[slot].is_count =
+            (signs[slot] & SIGN_GUARDS) && !(signs[slot] & SIGN_COMPUTED) &&
+            (signs[slot] & SIGN_STARTS_AT_ONE ||
+             (signs[slot] & SIGN_RAISED && is_named_like_count(slot_member(program, slot)->name)));
     find_constants(&survey);
     find_handles(&survey, graph);
     return usage;
