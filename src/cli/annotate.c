@@ -74,7 +74,7 @@ static bool try_proposals(Annotator *annotator, GError **error) {
         g_hash_table_insert(contents, (char *)patch->file, patch_try(patch));
     }
     g_autoptr(Report) report = annotator->report = report_new();
-    Revision annotated = {contents, absent};
+    Revision annotated = {.contents = contents, .absent = absent};
     g_autoptr(Pipeline) pipeline = pipeline_load(annotator->inputs, &annotated, report, error);
     if (!pipeline)
         return false;

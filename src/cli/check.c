@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/pipeline.h"
 #include "gate/baseline.h"
+#include "gate/saved.h"
 #include "gate/suppress.h"
 #include "ir/print.h"
 
@@ -148,6 +149,18 @@ static bool drop_findings_of(const Check *check, const Revision *revision, Repor
     return true;
 }
 
+/* Against another repository's history nothing would have changed, and every finding be old. */
+static bool check_repository(const Revision *revision, const LoadedProject *loaded,
+                             GError **error) {
+    for (size_t i = 0; i < loaded->unit_count; i++)
+        if (revision_covers(revision, unit_string(loaded->units[i], loaded->units[i]->file)))
+            return true;
+    return !loaded->unit_count || gate_fail(error,
+                                            "--since reads the history of %s, but no source file "
+                                            "lies there; run it in the project's own repository",
+                                            revision->top);
+}
+
 static void dump_ir(const Pipeline *pipeline) {
     for (size_t i = 0; i < pipeline->loaded->unit_count; i++) {
         const Unit *unit = pipeline->loaded->units[i];
@@ -161,7 +174,7 @@ static bool run_check(const Check *check, Report *report, GError **error) {
     if (check->since && !(revision = revision_read(check->inputs.folder, check->since, error)))
         return false;
     g_autoptr(Pipeline) pipeline = pipeline_load(&check->inputs, NULL, report, error);
-    if (!pipeline)
+    if (!pipeline || (revision && !check_repository(revision, pipeline->loaded, error)))
         return false;
     bool has_colour = output_has_colour(&check->output, STDERR_FILENO);
     if (check->dumps_ir) {

@@ -10,7 +10,7 @@ static bool is_excluded(const char *file, void *data) {
     const Pipeline *pipeline = data;
     const Config *config = pipeline->inputs->config;
     return config_matches(config, config->excluded, file) ||
-           (pipeline->revision && g_hash_table_contains(pipeline->revision->absent, file));
+           (pipeline->revision && revision_lacks(pipeline->revision, file));
 }
 
 static void show_parsing(size_t done, size_t total, const char *file G_GNUC_UNUSED,

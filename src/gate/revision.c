@@ -70,8 +70,7 @@ static void tree_clear(Tree *tree) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tree, tree_clear)
 
 static void mark_absent(Tree *tree, const char *name) {
-    for (size_t i = 0; i < G_N_ELEMENTS(tree->tops); i++)
-        g_hash_table_add(tree->revision->absent, g_build_filename(tree->tops[i], name, NULL));
+    g_hash_table_add(tree->revision->absent, g_build_filename(tree->revision->top, name, NULL));
 }
 
 static void keep_contents(Tree *tree, const char *name, const char *old, size_t size) {
@@ -159,13 +158,27 @@ Revision *revision_read(const char *folder, const char *name, GError **error) {
     g_auto(Tree)
         tree = {g_new(Revision, 1), {path_resolve(top), g_canonicalize_filename(top, NULL)}};
     *tree.revision = (Revision){
+        g_strdup(tree.tops[0]),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return read_changes(&tree, g_strchomp(commit->str), error) ? g_steal_pointer(&tree.revision)
                                                                : NULL;
 }
 
+bool revision_covers(const Revision *revision, const char *path) {
+    g_autofree char *real = path_resolve(path);
+    return path_below(revision->top, real) != NULL;
+}
+
+bool revision_lacks(const Revision *revision, const char *path) {
+    g_autofree char *real = path_resolve(path);
+    /* The file may itself be a new link to an old one. */
+    return g_hash_table_contains(revision->absent, real) ||
+           g_hash_table_contains(revision->absent, path);
+}
+
 void revision_free(Revision *revision) {
+    g_free(revision->top);
     g_hash_table_unref(revision->contents);
     g_hash_table_unref(revision->absent);
     g_free(revision);

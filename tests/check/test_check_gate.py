@@ -151,6 +151,27 @@ def test_since_and_a_baseline_do_not_both_spend_one_old_finding(tenure, tmp_path
     assert functions(check(tenure, ".", "--since=HEAD", "--baseline=old.json", status=1)) == ["f"]
 
 
+def test_since_with_a_database_that_reaches_the_tree_through_a_link(tenure, tmp_path):
+    project = tmp_path / "project"
+    write(project, {"a.c": HEADERS + leaking("old")})
+    commit(project)
+    (tmp_path / "link").symlink_to(project)
+    write(project, {"a.c": HEADERS + leaking("old") + leaking("edited"),
+                    "b.c": HEADERS + leaking("added")})
+    write_database(tmp_path / "link", "a.c", "b.c")
+    for _ in ("cold", "cached"):
+        report = check(tenure, "--since=HEAD", status=1, cwd=project)
+        assert functions(report) == ["edited", "added"]
+
+
+def test_since_refuses_the_history_of_another_project(tenure, tmp_path):
+    write(tmp_path, {"here/note": "", "there/a.c": HEADERS + leaking("f")})
+    write_database(tmp_path / "there", "a.c")
+    commit(tmp_path / "here")
+    result = tenure("check", "-p", "../there", "--since=HEAD", cwd=tmp_path / "here")
+    assert result.returncode == 2 and "no source file lies there" in result.stderr
+
+
 def test_since_excuses_no_parse_error(tenure, tmp_path):
     write(tmp_path, {"a.c": '#include "absent.h"\n'})
     commit(tmp_path)
