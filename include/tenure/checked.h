@@ -36,6 +36,7 @@ void *tn_gc tn_checked_collected_(const void *tn_ref keeper, void *tn_sink value
 const void *tn_checked_table_(void);
 size_t tn_checked_any_(void);
 bool tn_checked_grow_(void *tn_mut vector);
+void tn_checked_read_(tn_str text);
 
 #define TN_HELD_(name) TN_JOIN_(tn_held_, name)
 #define TN_TAKEN_(name) TN_JOIN_(tn_taken_, name)
@@ -171,6 +172,10 @@ bool tn_checked_grow_(void *tn_mut vector);
         (tn_box_slice_t(T)){TN_HELD_(v).length, TN_HELD_(v).data};                                 \
     })
 #define TN_BOX_SLICE_(s, T, count, must_succeed) ((tn_box_slice_t(T)){count, tn_checked_new_()})
+
+/* The text may be part of the string, so it is borrowed first and on its own. */
+#define tn_string_append(string, ...) ((void)tn_string_try_append(string, __VA_ARGS__))
+#define tn_string_try_append(string, ...) (tn_checked_read_(__VA_ARGS__), tn_checked_grow_(string))
 
 #undef TN_SUBSLICE_
 #undef TN_EACH_ELEMENT_

@@ -279,9 +279,16 @@ static Value run_callee(Call *call, bool needs_status) {
     Variable *result =
         variable_new(flow, VARIABLE_TEMPORARY, call->name, lowering->span, shape, regions);
     result->content = content_of_result(call, shape);
+    for (uint32_t i = 0; i < call->count && result->content == CONTENT_FRESH && !result->block_size;
+         i++)
+        if (call->arguments[i].value.kind == VALUE_CONSTANT &&
+            (i || !entity_is_among(call->callee, " aligned_alloc ")))
+            result->block_size = call->arguments[i].value.constant;
     result->may_leak = is_inferred_owner && !flow->is_strict;
-    result->is_trusted = shape->target && shape->target->type->kind == TYPE_VOID &&
-                         (is_library(call) || (needs_status && is_believed(call)));
+    result->is_trusted =
+        shape->target && shape->target->type->kind == TYPE_VOID && is_library(call) &&
+        !entity_is_among(call->callee,
+                         " tn_arena_alloc tn_arena_try_alloc tn_realloc tn_try_realloc ");
     result->root->is_status = needs_status;
     emit(lowering, EVENT_WRITE, result->root)->content =
         result->content == CONTENT_FULL ? CONTENT_FULL : CONTENT_OPAQUE;
@@ -364,7 +371,7 @@ static void note_destruction(const Call *call, uint32_t first) {
     if (!is_library(call) ||
         !(g_str_has_prefix(call->name, "tn_drop_") ||
           entity_is_among(call->callee, " tn_checked_drop_ tn_checked_grow_ tn_arena_reset "
-                                        "tn_arena_free tn_string_append tn_string_try_append ")))
+                                        "tn_arena_free ")))
         return;
     for (uint32_t point = first; point < next_point(call->lowering); point++) {
         Event *event = flow_event(call->lowering->flow, point);

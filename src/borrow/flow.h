@@ -48,12 +48,13 @@ typedef struct {
     const char *name; /* of a temporary: the function that returned it, or NULL */
     Span span;
     Path *root;
-    const Slot *slot; /* of a parameter */
-    Content content;  /* of a temporary */
-    bool may_leak;    /* an unannotated function's result: inference answers for it */
-    bool is_trusted;  /* from libc or libtenure, so that --strict believes casts and pointers */
-    bool is_alias;    /* an unannotated pointer, which has a region all the same */
-    uint32_t *events; /* the numbers of those that touch it, in order */
+    const Slot *slot;    /* of a parameter */
+    Content content;     /* of a temporary */
+    uint64_t block_size; /* of memory without a value, when that is a constant */
+    bool may_leak;       /* an unannotated function's result: inference answers for it */
+    bool is_trusted;     /* from libc or libtenure, so that --strict believes casts and pointers */
+    bool is_alias;       /* an unannotated pointer, which has a region all the same */
+    uint32_t *events;    /* the numbers of those that touch it, in order */
     uint32_t event_count;
 } Variable;
 

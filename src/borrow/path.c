@@ -179,7 +179,7 @@ const char *path_name(const Flow *flow, const Path *path) {
     if (skip_unwritten(path)->step == STEP_ROOT) {
         if (variable->kind == VARIABLE_RESULT)
             return "the result";
-        if (!variable->name)
+        if (!variable->name || g_str_has_prefix(variable->name, "tn_checked_"))
             return "a temporary value";
         if (variable->kind == VARIABLE_TEMPORARY)
             return pool_format(flow->pool, "the result of `%s`", variable->name);

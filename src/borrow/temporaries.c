@@ -89,14 +89,19 @@ static void note_call_demands(Lowering *lowering, const Statement *statement) {
                                  [PARAMETER_RESIZED] = ROLE_NONE};
     const Signature *signature = signature_of_call(lowering, statement);
     for (uint32_t i = 0; i < statement->arguments.count; i++) {
-        LocalFacts *local =
-            local_at(lowering, mentioned(lowering_unit(lowering), statement, 3 + i));
+        PlaceId place = mentioned(lowering_unit(lowering), statement, 3 + i);
+        bool is_indirect = false;
+        LocalFacts *local = root_local(lowering, place, &is_indirect);
         if (!local || !local->is_temporary)
             continue;
-        if (i + 1 < signature->slot_count && signature->slots[i + 1].shape->role)
-            demand_shape(local, signature->slots[i + 1].shape);
-        else
-            demand(local, roles[inferred_role(lowering, statement, i)], NULL);
+        const Shape *shape = i + 1 < signature->slot_count && signature->slots[i + 1].shape->role
+                                 ? signature->slots[i + 1].shape
+                                 : NULL;
+        Role role = shape ? shape->role : roles[inferred_role(lowering, statement, i)];
+        if (local_at(lowering, place))
+            demand(local, role, shape);
+        else if (role_is_exclusive(role))
+            demand(local, ROLE_MUT, NULL);
     }
 }
 
@@ -116,8 +121,9 @@ static void note_demands(Lowering *lowering, const Statement *statement) {
     const Unit *unit = lowering_unit(lowering);
     for (uint32_t i = 0; i < 3 + statement->arguments.count; i++) {
         bool is_indirect = false;
-        LocalFacts *local = root_local(lowering, mentioned(unit, statement, i), &is_indirect);
-        if (is_indirect)
+        PlaceId place = mentioned(unit, statement, i);
+        LocalFacts *local = root_local(lowering, place, &is_indirect);
+        if (is_indirect || (i == 1 && !local_at(lowering, place)))
             demand(local, i == 0 || is_for_writing(lowering, statement) ? ROLE_MUT : ROLE_REF,
                    NULL);
     }

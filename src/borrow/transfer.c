@@ -7,7 +7,7 @@
 void require_outlives(Lowering *lowering, uint32_t longer, uint32_t shorter) {
     if (longer != shorter && longer != NO_REGION && shorter != NO_REGION && longer != STATIC_REGION)
         g_array_append_vals(lowering->flow->outlives,
-                            &(Outlives){longer, shorter, next_point(lowering) - 1}, 1);
+                            &(Outlives){longer, shorter, MAX(next_point(lowering), 1) - 1}, 1);
 }
 
 /* From `first` to the latest event. */
@@ -172,6 +172,20 @@ static void complain_of_release(Lowering *lowering, Value value) {
                           .notes = {note}});
 }
 
+/* Elements are not told apart, so only a block that holds one value can be seen to be filled. */
+static void check_fresh(Lowering *lowering, const Variable *block, const Shape *target) {
+    const Unit *unit = target->module->unit;
+    Rows fields = target->type->members;
+    const Shape *last = target->type->kind == TYPE_STRUCT && fields.count
+                            ? shape_of(lowering->flow->shapes, target->module,
+                                       unit->fields[fields.first + fields.count - 1].type)
+                            : NULL;
+    bool has_plain_tail = last && !last->type->size && !last->is_tracked;
+    if (target->is_tracked && block->block_size != target->type->size && !has_plain_tail)
+        reject_unproved(lowering, "the pointers in this block may be used before they have values",
+                        "get it from `calloc`");
+}
+
 static Content take_from_owner(Lowering *lowering, Value value, const Shape *shape, Regions regions,
                                Manner manner) {
     const Path *path = value.path;
@@ -179,6 +193,8 @@ static Content take_from_owner(Lowering *lowering, Value value, const Shape *sha
     if (shape->target && path->shape->target && content != CONTENT_FRESH &&
         content != CONTENT_ZEROED)
         check_cast(lowering, path, path->shape->target, shape->target, false);
+    else if (shape->target && content == CONTENT_FRESH)
+        check_fresh(lowering, path->variable, shape->target);
     move_out(lowering, value, manner);
     relate(lowering, path->shape, path->regions, shape, regions, false,
            manner.is_stored && lowering->flow->is_strict ? STATIC_REGION : NO_REGION);
@@ -370,6 +386,7 @@ void assign(Lowering *lowering, PlaceId target, Value value) {
         const Variable *source = value.kind == VALUE_PLACE ? value.path->variable : NULL;
         if (source && source->kind == VARIABLE_TEMPORARY && !value.path->parent) {
             variable->may_leak |= source->may_leak;
+            variable->block_size = local->assignments == 1 ? source->block_size : 0;
             variable->content = local->assignments == 1 || is_new ? source->content : CONTENT_FULL;
         }
         bool is_move = g_str_has_prefix(name, "tn_moved_");

@@ -30,6 +30,10 @@ Variable *local_variable(Lowering *lowering, LocalId id, const Shape *shape) {
                                    local->span.line ? local->span : lowering->span, shape,
                                    fresh_regions(lowering, shape));
     facts->variable->root->is_status = facts->is_status;
+    /* What a borrow's target holds must last as long as the borrow. */
+    for (uint32_t r = 1, first = facts->variable->root->regions.first;
+         r < shape->regions && !is_hidden; r++)
+        require_outlives(lowering, first + r, first + r - 1);
     if (!facts->is_addressed)
         follow_if_alias(lowering, facts->variable);
     return facts->variable;

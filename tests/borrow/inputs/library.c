@@ -279,3 +279,28 @@ void writes_under_a_slice(void) {
     array[0] = 1; //~ assign-while-borrowed
     *outer = tn_at(view, 0);
 }
+
+void appends_to_itself(tn_string *tn_mut text) {
+    tn_string_append(text, tn_as_str(*text));
+}
+
+TN_VEC(tn_box_dyn_t(Shape));
+TN_VEC(tn_vec_t(int));
+
+void changes_what_it_loops_over(tn_vec_t(tn_box_dyn_t(Shape)) *tn_mut shapes,
+                                tn_vec_t(tn_vec_t(int)) *tn_mut rows) {
+    tn_each(shape, *shapes) tn_call(*shape, scale, 2);
+    tn_each(shape, *shapes) tn_call(tn_as_dyn_mut(Shape, *shape), scale, 2);
+    tn_each(row, *rows) tn_at(*row, 0) = 1;
+    tn_each(row, *rows) tn_vec_push(row, 1);
+    tn_each(row, *rows) tn_each(number, *row) ++*number;
+}
+
+void changes_what_it_may_only_read(const tn_vec_t(int) *tn_ref numbers) {
+    tn_each(number, *numbers) ++*number; //~ write-through-shared
+}
+
+int reads_unset_arena_memory(tn_arena *tn_mut arena) {
+    Node *tn_mut node = tn_arena_alloc(arena, sizeof *node, 8); //~ unproved
+    return node->next != NULL;
+}

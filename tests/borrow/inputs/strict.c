@@ -103,3 +103,38 @@ const char *tn_ref forgets_to_return(int code) {
     if (code)
         return "error";
 } //~ uninitialized
+
+struct node *tn_own fills_one_value(void) {
+    struct node *tn_own node = malloc(sizeof *node);
+    if (node)
+        node->next = NULL;
+    return node;
+}
+
+struct node *tn_own fills_one_of_two(void) {
+    struct node *tn_own nodes = malloc(2 * sizeof *nodes); //~ unproved
+    if (nodes)
+        nodes->next = NULL;
+    return nodes;
+}
+
+void grows_numbers(int *tn_own *tn_mut numbers) {
+    int *tn_own larger = realloc(*numbers, 80);
+    if (larger)
+        *numbers = larger;
+}
+
+void grows_pointers(struct node *tn_own *tn_mut nodes) {
+    struct node *tn_own larger = realloc(*nodes, 80); //~ unproved
+    if (larger)
+        *nodes = larger;
+}
+
+int lets_the_library_keep_a_local(void) {
+    char buffer[80];
+    return setvbuf(stdout, buffer, _IOFBF, sizeof buffer); //~ unproved
+}
+
+const char *tn_ref returns_stack_memory(void) {
+    return __builtin_alloca(4); //~ unproved
+}
