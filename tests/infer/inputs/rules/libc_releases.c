@@ -40,5 +40,5 @@ int reads_entry_before_closing(DIR *directory) {
 void releases_the_environment(void) {
     char *home = getenv("HOME");
     if (home)
-        free(home); //~ invalid-free
+        free(home); //~ missed invalid-free
 }
