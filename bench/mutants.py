@@ -14,8 +14,8 @@ RELEASE = re.compile(r"(?i).*(free|unref|decref|decrRefCount|destroy|dispose|dea
                      r"|.*(?-i:Delete)|.*_release|[fp]?close|closedir")
 # Named like releases, but about locks, registers of a virtual machine, disk pages or event loops.
 LOOKALIKE = re.compile(r"(?i).*(freeze|mutex|(?<!b)lock|cond_|attr_|sem_|assert).*"
-                       r"|free(exps?|regs?|Page2?|Space)|luai_userstatefree|sqlite3(Os|BtreeSecure)Delete"
-                       r"|uv_(_handle_)?unref|free_and_\w+")
+                       r"|free(exps?|regs?|Page2?|Space)|luai_userstatefree"
+                       r"|sqlite3(Os|BtreeSecure)Delete|uv_(_handle_)?unref|free_and_\w+")
 PLACE = re.compile(r"(?:\([\w\s]+\*+\s*\)\s*)?(\w+(?:(?:\.|->)\w+|\[\w+\])*)")
 CALL = re.compile(r"\w\(")
 ENDS_PROCESS = re.compile(r"\b(_?exit|abort)\s*\(")
