@@ -11,8 +11,8 @@
 #include "infer/suspects.h"
 
 enum {
-    BASE_BUDGET = 400000,
-    BUDGET_PER_STATEMENT = 400,
+    BASE_BUDGET = 200000,
+    BUDGET_PER_STATEMENT = 200,
     DEEPEST_TWO_TURNS = 3, /* loops nested deeper get one */
     DEEPEST_LOOP = 200,
     LONGEST_LOOP_TEST = 4, /* in blocks */
@@ -29,8 +29,8 @@ typedef struct {
 /* The more of the budget is gone, the fewer paths are kept apart. */
 static Limits limits(const Explorer *explorer) {
     uint64_t steps = explorer->walk->steps;
-    return steps < explorer->budget / 8   ? (Limits){4, 12}
-           : steps < explorer->budget / 3 ? (Limits){2, 6}
+    return steps < explorer->budget / 16  ? (Limits){4, 12}
+           : steps < explorer->budget / 5 ? (Limits){2, 6}
                                           : (Limits){1, 2};
 }
 
@@ -170,14 +170,14 @@ static void run_statement(Explorer *explorer, Paths *paths, uint32_t index) {
     }
     *link = NULL;
     Limits most = limits(explorer);
-    if (paths->count <= count_before || paths->count <= most.soft)
+    if (paths->count <= count_before || paths->count <= 2 * most.soft)
         return;
     /* The result of the call is not tested yet, so these may be a few more than at a join. */
     State *forks = paths->first;
     *paths = (Paths){0};
     for (State *next; forks; forks = next) {
         next = forks->next;
-        paths_add(walk, paths, forks, (Limits){3 * most.soft, 2 * most.hard});
+        paths_add(walk, paths, forks, (Limits){2 * most.soft, most.hard + most.soft});
     }
 }
 
@@ -326,7 +326,7 @@ bool explore(Walk *walk) {
                          POOL_NEW(walk->pool, uint32_t, walk->flow.count), arrivals,
                          BASE_BUDGET + (uint64_t)BUDGET_PER_STATEMENT *
                                            (walk->flow.statements.count + walk->flow.count)};
-    explorer.waiting[0] = (Paths){frame_enter(walk), 1};
+    explorer.waiting[0] = (Paths){frame_enter(walk), 1, false};
     run_range(&explorer, 0, walk->flow.count);
     for (Suspect *suspect = walk->suspects; suspect && walk->steps >= explorer.budget;
          suspect = suspect->next)

@@ -107,7 +107,7 @@ static void tidy_parameter(Walk *walk, uint32_t index) {
     }
     consuming = retains ? NULL : consuming;
     uint32_t role = !consuming ? HELD_USED
-                    : is_sure && !(is_mixed && walk->opens_handles && !returns_handle(walk))
+                    : is_sure && !(is_mixed && walk->opens_handles && returns_pointer(walk))
                         ? HELD_RELEASED
                         : HELD_ESCAPED;
     const Site *consumed = consuming ? state_holding(consuming->state, pointer)->change : NULL;

@@ -20,6 +20,7 @@ enum {
 typedef struct {
     State *first;
     uint32_t count;
+    bool is_spread; /* no two of them agree on ownership */
 } Paths;
 
 typedef struct {

@@ -115,10 +115,13 @@ void drop_forgotten(Walk *walk, State *state) {
 }
 
 static void note_sweep(Walk *walk, const Term *object, Slot slot) {
+    enum { MOST_OUTSIDE_SWEEPS = 8 };
     if (!walk->loop_depth || term_outermost(object)->kind == TERM_GLOBAL)
         return;
+    int count = 0;
     for (const Sweep *sweep = walk->sweeps; sweep; sweep = sweep->earlier)
-        if (sweep->object == object && sweep->slot == slot)
+        if ((sweep->object == object && sweep->slot == slot) ||
+            (++count > MOST_OUTSIDE_SWEEPS && !term_is_private(object)))
             return;
     walk->sweeps = pool_copy(walk->pool, &(Sweep){object, slot, walk->sweeps}, sizeof(Sweep));
 }

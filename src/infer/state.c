@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { SHORT_LIST = 24 };
+
 static void *enlarge(Pool *pool, const void *items, uint32_t count, uint32_t *capacity,
                      uint32_t wanted, size_t item_size) {
     *capacity = wanted + wanted / 2 + 8;
@@ -100,9 +102,16 @@ static uint32_t holding_index(const State *state, const Term *object) {
     return index;
 }
 
+/* Comparing addresses in a short list beats following them in a search. */
 Holding *state_holding(const State *state, const Term *object) {
     if (!object->has_holding)
         return NULL;
+    if (state->holdings.count <= SHORT_LIST) {
+        EACH(Holding, holding, state->holdings)
+            if (holding->object == object)
+                return holding;
+        return NULL;
+    }
     uint32_t index = holding_index(state, object);
     Holding *holding = &state->holdings.at[index];
     return index < state->holdings.count && holding->object == object ? holding : NULL;

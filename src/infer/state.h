@@ -105,7 +105,8 @@ typedef struct State {
     /* Slots, modulo 64, that were written through a pointer that could be an alias of another. */
     uint64_t aliased_slots;
     uint32_t arrived_at;
-    bool lacks_memory; /* every path here had an allocation fail */
+    uint32_t owned_count; /* while it waits among other paths */
+    bool lacks_memory;    /* every path here had an allocation fail */
     bool is_impossible;
     bool may_have_lost; /* a pointer to an owned object has gone since the last search for leaks */
 } State;
