@@ -59,8 +59,10 @@ static const Term *translate(Application *application, State *state, const Term 
                *b = theirs->b ? ours(application, theirs->b) : NULL;
     int64_t key = walk_key(walk, theirs->id + 1);
     switch (theirs->kind) {
-    case TERM_CONSTANT:
     case TERM_LITERAL:
+        term_notes(term_leaf(terms, TERM_LITERAL, theirs->number))->name = theirs->name;
+        return term_leaf(terms, TERM_LITERAL, theirs->number);
+    case TERM_CONSTANT:
     case TERM_FUNCTION:
     case TERM_GLOBAL:
         return term_leaf(terms, theirs->kind, theirs->number);
@@ -509,8 +511,11 @@ static void apply_releases(const Application *application, State *state, const O
         else if (term_is_object(value->root))
             value = term_unique(&walk->terms, TERM_WITHIN, value->root, NULL);
         release(walk, state, value,
-                (Release){holding->family, holding->flags & (HELD_MOVED | HELD_HANDLE),
-                          holding->change});
+                (Release){application->summary->outcome_count > 1 &&
+                                  !family_is_integer(holding->family) && value->kind == TERM_FRESH
+                              ? FAMILY_ANY
+                              : holding->family,
+                          holding->flags & (HELD_MOVED | HELD_HANDLE), holding->change});
     }
 }
 

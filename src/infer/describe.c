@@ -37,7 +37,7 @@ static bool is_opened(const Term *object) {
 static const char *subject_of(Story *story, const Term *object) {
     const Walk *walk = story->walk;
     if (object->kind == TERM_LITERAL)
-        return "a string literal";
+        return object->name ? SAY(story, "the result of `%s`", object->name) : "a string literal";
     const char *name = term_spelling(story->pool, walk->program, object);
     if (name)
         return SAY(story, "`%s`", name);
@@ -193,7 +193,8 @@ static void tell_reuse(Story *story) {
     bool is_moved = suspect->holding.flags & HELD_MOVED,
          is_use = suspect->kind == SUSPECT_STALE_USE;
     const char *done =
-        !(suspect->holding.flags & HELD_RELEASED) && suspect->holding.flags & HELD_AT_RISK
+        suspect->holding.flags & HELD_TAKEN ? "given up"
+        : !(suspect->holding.flags & HELD_RELEASED) && suspect->holding.flags & HELD_AT_RISK
             ? "possibly released"
         : is_moved  ? "reallocated"
         : is_closed ? "closed"

@@ -18,7 +18,10 @@ static void assign(Walk *walk, State *state, PlaceId target, const Term *value, 
     const Place *place = unit_place(walk->unit, target);
     if (walk_type(walk, place->type)->kind == TYPE_POINTER)
         term_as_pointer(value);
-    store_value(walk, state, locate(walk, state, target, true), place->type, value, stepping);
+    Address address = locate(walk, state, target, true);
+    if (place->kind == PLACE_FIELD && !stepping)
+        fields_note_write(walk, state, address, value);
+    store_value(walk, state, address, place->type, value, stepping);
 }
 
 /* Findings call a value by the first variable that held it. */
@@ -30,8 +33,9 @@ static void name_value(const Walk *walk, const State *state, PlaceId target) {
     const Handle *handle = walk_handle(walk, place->type);
     const Cell *cell = state_cell(state, walk->locals[place->local.index],
                                   handle ? (int32_t)handle->bit_offset : 0);
-    if (cell && !cell->value->root->name && term_is_object(cell->value->root) &&
-        !is_aggregate(walk, place->type) &&
+    if (cell && !cell->value->root->name &&
+        !g_str_has_prefix(walk->locals[place->local.index]->name, "tn_") &&
+        term_is_object(cell->value->root) && !is_aggregate(walk, place->type) &&
         (cell->value == cell->value->root || cell->value->has_fresh))
         term_notes(cell->value->root)->name =
             unit_string(walk->unit, walk_declaration(walk, place->local.index)->name);
@@ -169,7 +173,10 @@ static State *call_through_pointer(Walk *walk, State *state, const Statement *st
                                    Call *call) {
     const Term *pointer = evaluate(walk, state, &statement->a);
     const Routine *choice = calls_callee(walk->knowledge->graph, walk->module, statement);
-    if (pointer == walk->terms.zero) {
+    /* `if (hook) hook(p); else free(p);` where only users of the library could set the hook. */
+    bool is_unset_hook = !choice && pointer->kind == TERM_LOAD && pointer->a->kind == TERM_GLOBAL &&
+                         state_fact(state, pointer);
+    if (pointer == walk->terms.zero || is_unset_hook) {
         state_discard(&walk->states, state);
         return NULL;
     }

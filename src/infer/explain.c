@@ -37,10 +37,7 @@ static const char *range_words(const Explanation *explanation, Range range, bool
 static const char *result_words(const Explanation *explanation, const Outcome *outcome,
                                 const Term *result) {
     const Term *root = result->root;
-    if (root->kind == TERM_EITHER)
-        return pool_format(explanation->pool, "%s or %s",
-                           result_words(explanation, outcome, root->a),
-                           result_words(explanation, outcome, root->b));
+
     if (root->kind == TERM_FRESH && !(state_flags(&outcome->state, root) & HELD_OWNED))
         return "an object that is also kept elsewhere";
     if (root->kind == TERM_FRESH)
@@ -68,6 +65,16 @@ static void append_words(GString *out, const GPtrArray *words) {
         g_string_append_printf(out, "%s%s", i ? " or " : "", (const char *)words->pdata[i]);
 }
 
+static void add_result_words(const Explanation *explanation, const Outcome *outcome,
+                             const Term *result, GPtrArray *words) {
+    if (result->root->kind == TERM_EITHER) {
+        add_result_words(explanation, outcome, result->root->a, words);
+        add_result_words(explanation, outcome, result->root->b, words);
+    } else if (!explanation->returns_pointer || !is_nothing(&outcome->state, result)) {
+        add_word(words, result_words(explanation, outcome, result));
+    }
+}
+
 static void explain_result(const Explanation *explanation, GString *out) {
     const Summary *summary = explanation->summary;
     g_autoptr(GPtrArray) words = g_ptr_array_new();
@@ -80,8 +87,7 @@ static void explain_result(const Explanation *explanation, GString *out) {
         may_be_null |= explanation->returns_pointer && range_has(outcome->result_range, 0) &&
                        (!outcome->result->is_input || outcome->result->kind == TERM_CONSTANT) &&
                        !(state_flags(&outcome->state, outcome->result) & HELD_HANDLE);
-        if (!explanation->returns_pointer || !range_is(outcome->result_range, 0))
-            add_word(words, result_words(explanation, outcome, outcome->result));
+        add_result_words(explanation, outcome, outcome->result, words);
     }
     add_word(words, may_be_null || !words->len ? "NULL" : NULL);
     if (!matters)
@@ -105,8 +111,9 @@ static void list_effects(Explanation *explanation, uint32_t index) {
                            : flags & HELD_KEPT || holding->object->depth ? NULL
                            : flags & (HELD_USED | HELD_CLOBBERED)        ? "borrows"
                                                                          : NULL;
-        if (verb && holding->object->is_input && holding->object->kind != TERM_GLOBAL &&
-            holding->object->kind != TERM_VARARGS)
+        if (verb && holding->object->is_input &&
+            (holding->object->is_pointer || flags & HELD_RELEASED) &&
+            holding->object->kind != TERM_GLOBAL && holding->object->kind != TERM_VARARGS)
             add_clause(explanation, index,
                        pool_format(pool, "%s %s", verb, name_of(explanation, holding->object)));
     }

@@ -76,6 +76,10 @@ static bool assume_compared(Walk *walk, State *state, const Block *block, Operat
     const Type *type = walk_type(walk, block->a.type);
     if (type->kind == TYPE_FLOAT)
         return true;
+    if (block->a.kind == OPERAND_PLACE &&
+        walk_type(walk, unit_place(walk->unit, block->a.place)->type)->kind == TYPE_BOOL &&
+        !a->is_pointer && !assume_range(walk, state, a, range_between(0, 1)))
+        return false;
     if (type->kind <= TYPE_INTEGER && !type->is_signed && operation > OPERATOR_NOT_EQUAL) {
         if (range_of(state, a).high < 0 || range_of(state, b).high < 0)
             return true;

@@ -194,6 +194,7 @@ static void copy_terms(Copier *copier) {
         term->root = copy_of(copier, old->root);
         term->source = term->holder = NULL;
         term->release = NULL;
+        term->name = term->kind == TERM_LOAD ? NULL : term->name;
         term->origin = export_site(copier->lasting, old->origin);
     }
 }

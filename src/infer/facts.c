@@ -246,6 +246,9 @@ bool assume(Walk *walk, State *state, Operator operation, const Term *a, const T
         note_range_test(walk, state, a, b);
         note_range_test(walk, state, b, a);
     }
+    if (operation <= OPERATOR_NOT_EQUAL && a->kind == TERM_BINARY && a->detail == OPERATOR_AND &&
+        a->b == b && b->kind == TERM_CONSTANT && b->number > 0 && !(b->number & (b->number - 1)))
+        return assume(walk, state, operator_negated(operation), a, walk->terms.zero);
     Range verdict = compare(state, operation, a, b);
     if (range_is_single(verdict))
         return verdict.low;

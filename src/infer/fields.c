@@ -18,7 +18,61 @@ static uint64_t empty_members(Walk *walk, const State *state, const Term *object
     return empty;
 }
 
+static Disposal *disposal_here(Walk *walk, const Record *record, const Term *object) {
+    for (Disposal *disposal = walk->disposals; disposal; disposal = disposal->next)
+        if (disposal->span == walk->span && disposal->record == record)
+            return disposal;
+    Disposal disposal = {
+        .record = record, .span = walk->span, .name = object->name, .next = walk->disposals};
+    return walk->disposals = pool_copy(walk->pool, &disposal, sizeof disposal);
+}
+
+/* Might this path have released the value, or have it under another name? */
+static bool is_dealt_with(const Walk *walk, const State *state, const Term *old) {
+    const Holding *holding = state_holding(state, old);
+    if (old->name || is_nothing(state, old) || state_count_holders(state, old) ||
+        slots_have(&walk->forgotten, old->slot) ||
+        (holding && (holding->references || holding->flags & ~(HELD_USED | HELD_SURELY_USED |
+                                                               HELD_SMUDGED | HELD_DRAINED))))
+        return true;
+    const Term *object = old->a->root;
+    return old->was_given_up
+               ? old->depth > 1 || !old->is_input || state_flags(state, object) & HELD_ESCAPED
+               : slots_have(&walk->takes, old->slot) &&
+                     (state_flags(state, term_outermost(object)) &
+                          (HELD_CLOBBERED | HELD_ESCAPED) ||
+                      !old->is_input || term_outermost(object)->kind == TERM_GLOBAL);
+}
+
+void fields_note_write(Walk *walk, const State *state, Address address, const Term *value) {
+    const Member *member = slot_member(walk->program, address.slot);
+    const Term *object = address.base;
+    bool is_new = value->kind != TERM_CONSTANT && state_flags(state, value->root) & HELD_OWNED;
+    if (!member || member_type(member)->kind != TYPE_POINTER || !term_is_object(object) ||
+        object->depth >= DEEPEST_TERM)
+        return;
+    if (term_is_private(object->root)) {
+        walk_testify(walk, address.slot, is_new && object->kind == TERM_FRESH ? EVIDENCE_BORN : 0);
+        return;
+    }
+    if (object != object->root || !(is_new || value->kind == TERM_CONSTANT))
+        return;
+    const Term *old = term_load(&walk->terms, object, address.offset, address.slot);
+    bool is_full =
+        !range_has(range_of(state, old), 0) || state_flags(state, old) & HELD_SURELY_USED;
+    if (!is_full && !(is_new && object->was_read))
+        return;
+    Disposal *disposal = disposal_here(walk, member->record, object);
+    disposal->overwritten = (uint32_t)(member - member->record->members) + 1;
+    disposal->was_full |= is_full;
+    disposal->settled |= state_cell(state, object, address.offset) ||
+                         state_fill(state, object, address.offset) ||
+                         is_dealt_with(walk, state, old);
+}
+
 void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
+    if (call->result_type->kind == TYPE_POINTER)
+        return;
     for (uint32_t i = 0; i < call->count; i++) {
         const Actual *actual = &call->arguments[i];
         const Term *object = actual->value;
@@ -33,14 +87,7 @@ void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
         const Record *record = walk->module->records[actual->pointee - walk->unit->types];
         if (!record)
             continue;
-        Disposal *disposal = walk->disposals;
-        while (disposal && disposal->span != walk->span)
-            disposal = disposal->next;
-        if (!disposal)
-            disposal = walk->disposals = pool_copy(
-                walk->pool, &(Disposal){record, walk->span, object->name, 0, walk->disposals},
-                sizeof *disposal);
-        disposal->settled |= empty_members(walk, state, object, record);
+        disposal_here(walk, record, object)->settled |= empty_members(walk, state, object, record);
     }
 }
 
@@ -107,8 +154,18 @@ bool fields_owns(const Knowledge *knowledge, const Member *member) {
 /* A field that nothing releases owns all the same if it gets new objects that nothing else holds.
  */
 static bool is_sole_holder(const Knowledge *knowledge, const Member *member) {
-    return knowledge->evidence[member_slot(member)] == EVIDENCE_GIVEN && is_typed_pointer(member) &&
-           !leads_back(member);
+    uint8_t evidence = knowledge->evidence[member_slot(member)];
+    if (!is_typed_pointer(member) || member->record->type->kind != TYPE_STRUCT ||
+        leads_back(member))
+        return false;
+
+    return (evidence & ~(EVIDENCE_BORN | EVIDENCE_HANDED)) == EVIDENCE_GIVEN;
+}
+
+/* A field for a record that is set only now and then tends to be emptied by whoever set it. */
+static bool stays_full(const Knowledge *knowledge, const Member *member) {
+    return knowledge->evidence[member_slot(member)] & EVIDENCE_BORN ||
+           unit_type(member->module->unit, member_type(member)->target)->size == 1;
 }
 
 static bool may_take(const Knowledge *knowledge, const Routine *routine, Slot slot) {
@@ -116,11 +173,9 @@ static bool may_take(const Knowledge *knowledge, const Routine *routine, Slot sl
     return summary->is_cautious || slots_have(summary->takes, slot);
 }
 
-/* The field may be emptied by the function itself, or by a caller before the call. */
-static bool is_taken_care_of(const Knowledge *knowledge, const Routine *routine,
-                             const Member *member) {
-    if (may_take(knowledge, routine, member_slot(member)))
-        return true;
+/* A caller may empty the field before the call. */
+static bool may_caller_take(const Knowledge *knowledge, const Routine *routine,
+                            const Member *member) {
     for (uint32_t i = 0; i < routine->caller_count; i++)
         if (routine->callers[i]->function &&
             may_take(knowledge, routine->callers[i], member_slot(member)))
@@ -128,33 +183,59 @@ static bool is_taken_care_of(const Knowledge *knowledge, const Routine *routine,
     return false;
 }
 
+static void report_field(const Routine *routine, const Disposal *disposal, const Member *member,
+                         bool is_released, Report *report) {
+    g_autofree char *whole = disposal->name ? g_strdup_printf("`%s`", disposal->name)
+                                            : g_strdup_printf("a `%s`", member->record->name);
+    g_autofree char *message =
+        disposal->overwritten
+            ? g_strdup_printf("the field `%s` of %s is overwritten while it owns something",
+                              member->name, whole)
+            : g_strdup_printf("%s is released without what its field `%s` owns", whole,
+                              member->name);
+    g_autofree char *help = g_strdup_printf("release `%s` first", member->name);
+    Note note = {span_location(member->module->unit, member->field->span),
+                 is_released
+                     ? "the program gives this field new objects, and elsewhere releases them"
+                     : "the program gives this field new objects, and nothing else holds them"};
+    report_finding(
+        report,
+        &(Finding){"leak", routine->function->name,
+                   span_location(routine->function->module->unit, *disposal->span), message,
+                   disposal->overwritten ? "the old value is lost here" : "the field goes with it",
+                   help, &note, 1, RANK_LIKELY, 0});
+}
+
+static void judge_write(const Knowledge *knowledge, const Routine *routine,
+                        const Disposal *disposal, Report *report) {
+    const Member *member = &disposal->record->members[disposal->overwritten - 1];
+    uint8_t evidence = knowledge->evidence[member_slot(member)];
+    bool is_released = fields_owns(knowledge, member);
+    if (disposal->settled || !(is_released || is_sole_holder(knowledge, member)))
+        return;
+    if (disposal->was_full ? !(evidence & EVIDENCE_COPIED)
+                           : evidence & EVIDENCE_BORN && !(evidence & EVIDENCE_TORN))
+        report_field(routine, disposal, member, is_released, report);
+}
+
+static void judge_release(const Knowledge *knowledge, const Routine *routine,
+                          const Disposal *disposal, Report *report) {
+    for (uint32_t i = 0; i < MIN(disposal->record->member_count, MOST_MEMBERS); i++) {
+        const Member *member = &disposal->record->members[i];
+        bool is_released = fields_owns(knowledge, member);
+        if (disposal->settled >> i & 1 ||
+            knowledge->evidence[member_slot(member)] & EVIDENCE_TORN ||
+            may_take(knowledge, routine, member_slot(member)))
+            continue;
+        if ((is_released ? !may_caller_take(knowledge, routine, member)
+                         : is_sole_holder(knowledge, member)) &&
+            stays_full(knowledge, member))
+            report_field(routine, disposal, member, is_released, report);
+    }
+}
+
 void fields_judge(const Knowledge *knowledge, const Routine *routine, const Disposal *disposals,
                   Report *report) {
-    for (const Disposal *disposal = disposals; disposal; disposal = disposal->next) {
-        const Record *record = disposal->record;
-        for (uint32_t i = 0; i < MIN(record->member_count, MOST_MEMBERS); i++) {
-            const Member *member = &record->members[i];
-            bool is_released = fields_owns(knowledge, member);
-            if (disposal->settled >> i & 1 ||
-                knowledge->evidence[member_slot(member)] & EVIDENCE_TORN ||
-                !(is_released || is_sole_holder(knowledge, member)) ||
-                is_taken_care_of(knowledge, routine, member))
-                continue;
-            g_autofree char *whole = disposal->name ? g_strdup_printf("`%s`", disposal->name)
-                                                    : g_strdup_printf("a `%s`", record->name);
-            g_autofree char *message = g_strdup_printf(
-                "%s is released without what its field `%s` owns", whole, member->name);
-            g_autofree char *help = g_strdup_printf("release `%s` first", member->name);
-            Note note = {
-                span_location(member->module->unit, member->field->span),
-                is_released
-                    ? "the program gives this field new objects, and elsewhere releases them"
-                    : "the program gives this field new objects, and nothing else holds them"};
-            report_finding(
-                report,
-                &(Finding){"leak", routine->function->name,
-                           span_location(routine->function->module->unit, *disposal->span), message,
-                           "the field goes with it", help, &note, 1, RANK_LIKELY, 0});
-        }
-    }
+    for (const Disposal *disposal = disposals; disposal; disposal = disposal->next)
+        (disposal->overwritten ? judge_write : judge_release)(knowledge, routine, disposal, report);
 }

@@ -1,6 +1,6 @@
-/* Objects that are released without what their fields own.
+/* Fields whose objects are lost, because the field is overwritten or its record is released.
  *
- * No one path shows this when the object was made elsewhere, so each release of a typed object is
+ * No one path shows this when the object was made elsewhere, so each such write or release is
  * noted, and judged once the whole program has shown which fields own.
  */
 #ifndef TENURE_INFER_FIELDS_H
@@ -9,16 +9,22 @@
 #include "infer/call.h"
 #include "report/finding.h"
 
+/* The release of a record, or a write to one of its fields. */
 typedef struct Disposal {
     const Record *record;
     const Span *span;
     const char *name; /* or NULL */
-    uint64_t settled; /* by member, up to 64: known to be NULL or written here, on some path */
+    uint64_t settled; /* by member, up to 64: known to be NULL or dealt with, on some path */
     struct Disposal *next;
+    uint32_t overwritten; /* the member that is written, counted from 1; 0 for a release */
+    bool was_full;        /* that member is known to have held a pointer */
 } Disposal;
 
 /* Notes the arguments that the call just made has released. */
 void fields_note_disposals(Walk *walk, const State *state, const Call *call);
+
+/* Notes an assignment of a pointer, before it is made. */
+void fields_note_write(Walk *walk, const State *state, Address address, const Term *value);
 
 /* Notes the fields that the function empties ahead of their object's release. */
 void fields_note_teardown(Walk *walk, const State *exit);

@@ -87,7 +87,7 @@ void frame_leave(Walk *walk, State *state) {
     const Cell *result = frame_result(walk, state);
     if (result && result->value->is_pointer)
         walk_testify(walk, result->value->root->slot,
-                     result->value->has_fresh ? EVIDENCE_SHARED : EVIDENCE_COPIED);
+                     result->value->has_fresh ? EVIDENCE_SHARED : EVIDENCE_HANDED);
     fields_note_teardown(walk, state);
     collect_garbage(walk, state, NO_POSITION);
     walk->exits = pool_copy(walk->pool, &(Exit){state, walk->span, walk->exits}, sizeof(Exit));

@@ -274,8 +274,8 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
         } else if (!meeting->joined) {
             meeting->distance += holding_distance(x, y);
         } else {
-            uint32_t needs_both =
-                HELD_OWNED | HELD_RELEASED | HELD_MOVED | HELD_SURELY_USED | HELD_COUNTED;
+            uint32_t needs_both = HELD_OWNED | HELD_RELEASED | HELD_MOVED | HELD_SURELY_USED |
+                                  HELD_COUNTED | HELD_TAKEN;
             holding.flags = ((x->flags | y->flags) & ~needs_both) | (x->flags & y->flags);
             holding.use = x->use ? x->use : y->use;
             holding.change = x->change ? x->change : y->change;

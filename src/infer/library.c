@@ -129,7 +129,7 @@ static void act_on_success(Walk *walk, State *state, const Call *call, const Mod
         const Term *value = call->arguments[i].value;
         Action action = model_action(model, i);
         if (action.kind == ACTION_TAKE) {
-            escape(walk, state, value);
+            hand_over(walk, state, value);
         } else if (action.kind == ACTION_RESIZE) {
             if (result->kind == TERM_FRESH)
                 move_contents(walk, state, result, value);
@@ -201,7 +201,11 @@ static const Term *make_result(Walk *walk, State *state, const Call *call, const
         !call->result_type->is_signed && !state_fact(state, answer))
         state_set_fact(&walk->states, state, answer, range_between(0, INT64_MAX));
     const Term *whole = argument(walk, call, model->from)->root;
-    if (term_is_object(whole))
+    if (model->is_static && !model->from && call->callee) {
+        whole = term_leaf(&walk->terms, TERM_LITERAL, -(int64_t)call->callee->number - 1);
+        term_notes(whole)->name = call->callee->name;
+    }
+    if (term_is_object(whole) || whole->name)
         return term_intern(&walk->terms, TERM_WITHIN, 0, answer->id, whole, NULL);
     return answer;
 }

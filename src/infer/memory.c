@@ -221,7 +221,7 @@ static void note_holder(Walk *walk, State *state, Address address, const Term *v
         walk_testify(walk, object->slot, EVIDENCE_SHARED);
     } else if (object->kind != TERM_FRESH && object->slot) {
         slots_add(&walk->takes, object->slot);
-        walk_testify(walk, object->slot, EVIDENCE_COPIED);
+        walk_testify(walk, object->slot, EVIDENCE_HANDED);
     }
 }
 
@@ -235,6 +235,9 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         store_count(walk, state, address, value);
         return;
     }
+    if (root->kind == TERM_LOCAL && !address.slot && value->kind == TERM_FRESH && !value->name &&
+        walk->callee && root == address.base && !address.offset && root->name && *root->name)
+        term_notes(value)->name = root->name;
     if (root->kind != TERM_LOCAL || address.slot) {
         note_holder(walk, state, address, value);
         walk->is_impure |= root->kind != TERM_LOCAL;

@@ -23,7 +23,8 @@ const Term *acquire(Walk *walk, State *state, uint32_t which, uint8_t family, co
 static void hush(State *state, const Term *object) {
     Holding *holding = state_holding(state, object);
     if (holding && object->kind != TERM_LOCAL)
-        holding->flags = (holding->flags | HELD_ESCAPED) & ~(HELD_RELEASED | HELD_MOVED);
+        holding->flags =
+            (holding->flags | HELD_ESCAPED) & ~(HELD_RELEASED | HELD_MOVED | HELD_TAKEN);
 }
 
 void use(Walk *walk, State *state, const Term *pointer, bool is_sure, const Site *inner) {
@@ -223,7 +224,7 @@ void escape(Walk *walk, State *state, const Term *value) {
     if (object->kind == TERM_FRESH)
         forget_zeros(walk, state, object);
     else
-        walk_testify(walk, object->slot, EVIDENCE_COPIED);
+        walk_testify(walk, object->slot, EVIDENCE_HANDED);
     note_taken(walk, state, object);
     escape_contents(walk, state, object);
 }
@@ -393,7 +394,7 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     if (!term_is_object(object) || object->kind == TERM_LOCAL || object->kind == TERM_GLOBAL ||
         flags & HELD_IDLE)
         return;
-    if (flags & HELD_RELEASED) {
+    if (flags & (HELD_RELEASED | HELD_TAKEN)) {
         suspect_second_release(walk, state, object, how.inner);
         hush(state, object);
         return;
@@ -427,6 +428,19 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     holding->family = how.family;
     /* A variable may have had the pointer since before it was unlinked. */
     holding->aliased_slots = object->name || object->kind == TERM_FRESH ? state->aliased_slots : 0;
+}
+
+void hand_over(Walk *walk, State *state, const Term *value) {
+    if (state_flags(state, value) & HELD_TAKEN && !is_nothing(state, value))
+        suspect_second_release(walk, state, value, NULL);
+    bool is_owned = state_flags(state, value) & HELD_OWNED;
+    escape(walk, state, value);
+    if (!is_owned)
+        return;
+    Holding *holding = walk_hold(walk, state, value);
+    holding->flags |= HELD_TAKEN;
+    holding->change = walk_site(walk, NULL);
+    holding->changed_at = walk->stamp;
 }
 
 void count_change(Walk *walk, State *state, const Term *pointer, int change, const Site *inner) {

@@ -20,6 +20,8 @@ typedef struct {
 } Release;
 
 void release(Walk *walk, State *state, const Term *pointer, Release how);
+/* A function without source becomes the owner. */
+void hand_over(Walk *walk, State *state, const Term *value);
 void count_change(Walk *walk, State *state, const Term *pointer, int change, const Site *inner);
 
 /* See the flags of the same names. */

@@ -77,6 +77,7 @@ typedef struct Term {
     bool has_holding : 1, has_fact : 1; /* in some state: most searches end here */
     bool is_pointer : 1;
     bool fails_without_memory : 1; /* FRESH: it is NULL only when memory has run out */
+    bool was_read : 1;             /* a field of it, before we wrote there */
     bool was_compared : 1;         /* with another pointer */
     bool was_given_up : 1;         /* released or handed on, on some path */
 } Term;

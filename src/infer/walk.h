@@ -16,8 +16,10 @@ typedef enum {
     EVIDENCE_RELEASED = 2, /* what it holds is released */
     EVIDENCE_LENT = 4,     /* it gets a pointer to something that lives elsewhere */
     EVIDENCE_SHARED = 8,   /* a new object in it is stored somewhere else too */
-    EVIDENCE_COPIED = 16,  /* it gets a pointer of unknown origin, or what it holds is handed on */
+    EVIDENCE_COPIED = 16,  /* it gets a pointer of unknown origin */
     EVIDENCE_TORN = 32,    /* it is emptied for good while its object lives on */
+    EVIDENCE_BORN = 64,    /* it gets a new object when its own object is made */
+    EVIDENCE_HANDED = 128, /* what it holds is stored elsewhere, or returned */
 } Evidence;
 
 /* What all walks share. Only `summaries` and `evidence` change, and never what a walk may read. */

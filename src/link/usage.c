@@ -19,6 +19,7 @@ typedef struct {
     bool *lowers;   /* by routine: it or a callee lowers a count */
     const Module *module;
     const Body *body;
+    int8_t *steps;    /* by local: how it differs from that field */
     PlaceId *origins; /* by local: the field that it was last loaded from or computed from */
 } Survey;
 
@@ -50,10 +51,14 @@ static Slot slot_of(const Survey *survey, PlaceId id) {
     return id.index ? place_slot(survey->program, survey->module, through_address(survey, id)) : 0;
 }
 
+/* By how much, if one, does the statement's result differ from its first operand's origin? */
 static int step_of(const Survey *survey, const Statement *statement) {
+    const Place *source =
+        statement->a.kind == OPERAND_PLACE ? place_at(survey, statement->a.place) : NULL;
+    if (statement->kind <= STATEMENT_CONVERT)
+        return source && source->kind == PLACE_LOCAL ? survey->steps[source->local.index] : 0;
     if (statement->kind != STATEMENT_BINARY || statement->b.kind != OPERAND_INTEGER ||
-        statement->operation > OPERATOR_SUBTRACT ||
-        slot_of(survey, origin(survey, &statement->a)) != slot_of(survey, statement->target))
+        statement->operation > OPERATOR_SUBTRACT)
         return 0;
     int64_t amount = statement->b.integer == UINT32_MAX ? -1 : statement->b.integer;
     if (amount != 1 && amount != -1)
@@ -166,12 +171,15 @@ static void survey_statement(Survey *survey, const Statement *statement, GArray 
             statement->kind <= STATEMENT_ADDRESS ||
             (statement->kind == STATEMENT_BINARY && statement->operation <= OPERATOR_SUBTRACT &&
              statement->b.kind == OPERAND_INTEGER);
+        survey->steps[target->local.index] = (int8_t)step_of(survey, statement);
         survey->origins[target->local.index] =
             follows ? origin(survey, &statement->a) : (PlaceId){0};
         return;
     }
     uint8_t *signs = &survey->signs[slot_of(survey, statement->target)];
-    int step = step_of(survey, statement);
+    int step = slot_of(survey, origin(survey, &statement->a)) == slot_of(survey, statement->target)
+                   ? step_of(survey, statement)
+                   : 0;
     *signs |= SIGN_WRITTEN;
     if (step < 0 && place_member(survey->module, through_address(survey, statement->target)))
         g_array_append_val(lowered, statement->target);
@@ -189,6 +197,8 @@ static void survey_routine(Survey *survey, const Routine *routine, GArray *lower
     const Unit *unit = survey->module->unit;
     g_autofree PlaceId *origins = g_new0(PlaceId, survey->body->locals.count);
     survey->origins = origins;
+    g_autofree int8_t *steps = g_new0(int8_t, survey->body->locals.count);
+    survey->steps = steps;
     g_array_set_size(lowered, 0);
     Rows rows = body_statements(unit, survey->body);
     for (uint32_t i = 0; i < rows.count; i++)
@@ -201,6 +211,7 @@ static void survey_routine(Survey *survey, const Routine *routine, GArray *lower
         }
     }
     survey->origins = NULL;
+    survey->steps = NULL;
 }
 
 static void find_constants(Survey *survey) {
