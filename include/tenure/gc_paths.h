@@ -14,6 +14,7 @@ enum {
     TN_GC_LARGEST_ORDINARY_ = 16 * 1024 - 16, /* a larger value gets blocks of its own */
     TN_GC_WORDS_SHIFT_ = 5, /* a header is the type's key, with the object's length in words */
     TN_GC_LANES_ = 8,
+    TN_GC_PREFETCH_ = 1024, /* how many bytes ahead of allocation memory is fetched */
 };
 
 enum { TN_GC_ROOT_, TN_GC_PIN_, TN_GC_WEAK_, TN_GC_STRENGTHS_ };
@@ -72,7 +73,7 @@ TN_ALWAYS_INLINE_ void *tn_gc_allocate_(tn_gc_heap *heap, const tn_type *type, s
     if (TN_UNLIKELY_(!tn_gc_is_ordinary_(size, type->align) || end > region->limit || !key))
         return tn_allocated_(tn_gc_allocate_slowly_(heap, type, size, must_succeed), must_succeed);
     region->cursor = end;
-    __builtin_prefetch((void *)(start + 1024), 1);
+    __builtin_prefetch((void *)(start + TN_GC_PREFETCH_), 1);
     *(uint64_t *)start = key + (tn_gc_words_(size) << TN_GC_WORDS_SHIFT_);
     void *object = (void *)(start + 8);
     /* The compiler must keep this very pointer, not some other from which it could be derived. */

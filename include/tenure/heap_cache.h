@@ -34,6 +34,9 @@ typedef struct {
     /* One more free block for each class, or null, that only constant sizes use. Passing through it
      * needs no update of a top, for which the next allocation would have to wait. */
     void *last_freed[TN_HEAP_CLASSES];
+    /* The latest block whose size was not a constant, and its class then. Only a hint. */
+    void *newest;
+    size_t newest_class;
 } TnHeapCache;
 
 /* Never null: a thread without a cache points to one that is both empty and full. */

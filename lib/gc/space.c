@@ -39,6 +39,8 @@ bool tn_space_reserve(Heap *heap, size_t limit) {
     heap->live = carve(&next, count * BITMAP_BYTES);
     heap->marks = carve(&next, count * BITMAP_BYTES);
     heap->remembered_bits = carve(&next, count * BITMAP_BYTES);
+    /* At exit, memcheck would search all of this for pointers, which takes minutes. */
+    VALGRIND_MAKE_MEM_NOACCESS(heap->front.base, (uintptr_t)next - heap->front.base);
     heap->blocks = carve(&next, count * sizeof(Block));
     heap->front.young = carve(&next, count);
     heap->taken = carve(&next, count / 8 + 8);
@@ -50,8 +52,17 @@ bool tn_space_reserve(Heap *heap, size_t limit) {
     return true;
 }
 
+static void show_to_memcheck(const Heap *heap, size_t first, size_t count) {
+    VALGRIND_MAKE_MEM_DEFINED(block_start(heap, first), count * BLOCK_SIZE);
+    const uint64_t *bitmaps[] = {heap->live, heap->marks, heap->remembered_bits};
+    for (size_t i = 0; i < sizeof bitmaps / sizeof *bitmaps; i++)
+        VALGRIND_MAKE_MEM_DEFINED(bitmaps[i] + first * BLOCK_WORDS / 64, count * BITMAP_BYTES);
+}
+
 /* LeakSanitizer must see the boxes that collected objects own, but not read the untouched rest. */
 static void set_touched(Heap *heap, size_t count) {
+    if (count > heap->blocks_touched)
+        show_to_memcheck(heap, heap->blocks_touched, count - heap->blocks_touched);
     if (__lsan_register_root_region && heap->blocks_touched)
         __lsan_unregister_root_region((void *)heap->front.base, heap->blocks_touched * BLOCK_SIZE);
     heap->blocks_touched = count;

@@ -7,13 +7,6 @@
 #include "../own/sanitizer.h"
 #include "space.h"
 
-#if __has_include(<valgrind/memcheck.h>)
-#include <valgrind/memcheck.h>
-#else
-#define RUNNING_ON_VALGRIND false
-#define VALGRIND_MAKE_MEM_DEFINED(start, size)
-#endif
-
 typedef struct {
     const Heap *heap;
     bool young_only, on_valgrind;

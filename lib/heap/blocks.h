@@ -28,10 +28,19 @@ void tn_blocks_free(void *block);
 __attribute__((noreturn, cold)) void tn_blocks_reject(const char *operation, const void *address);
 
 static inline bool take_cached(size_t size, void **block) {
+    size_t size_class;
     if (LIKELY(size <= LARGEST_TABLED_SIZE))
-        return tn_heap_cache_take(tn_blocks_class_table[(size + 15) / 16], block);
-    return size <= TN_HEAP_LARGEST_CLASS_SIZE &&
-           tn_heap_cache_take(tn_heap_class_of(size, 1), block);
+        size_class = tn_blocks_class_table[(size + 15) / 16];
+    else if (size <= TN_HEAP_LARGEST_CLASS_SIZE)
+        size_class = tn_heap_class_of(size, 1);
+    else
+        return false;
+    TnHeapCache *cache = tn_heap_cache;
+    if (UNLIKELY(!tn_heap_cache_take(size_class, block)))
+        return false;
+    cache->newest = *block;
+    cache->newest_class = size_class;
+    return true;
 }
 
 static inline void *allocate_block(size_t size) {
@@ -45,15 +54,18 @@ static inline void *allocate_zeroed_block(size_t size) {
                                              : tn_blocks_allocate(size, 1, true);
 }
 
-/* The state byte has the class too, but the pages' table is smaller and so answers sooner. */
+/* The state byte has the class too, but the pages' table is smaller and so answers sooner. A
+ * temporary, freed before the next allocation, need not wait for either. */
 static inline void free_block(void *block) {
     TnHeapCache *cache = tn_heap_cache;
     uintptr_t granule = tn_heap_granule_of(cache->base, block);
     if (LIKELY(granule < cache->granules)) {
-        size_t size_class =
-            ((const uint8_t *)
-                 cache->classes_origin)[(uintptr_t)block / TN_HEAP_GRANULE / PAGE_GRANULES];
         uint8_t *state = cache->states + granule;
+        if (UNLIKELY(block == cache->newest) && LIKELY(*state == cache->newest_class) &&
+            LIKELY(tn_heap_cache_push(cache, cache->newest_class, block, state)))
+            return;
+        const uint8_t *classes = (const uint8_t *)cache->classes_origin;
+        size_t size_class = classes[(uintptr_t)block / TN_HEAP_GRANULE / PAGE_GRANULES];
         if (LIKELY(*state) && LIKELY(tn_heap_cache_push(cache, size_class, block, state)))
             return;
     }

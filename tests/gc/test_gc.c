@@ -200,6 +200,14 @@ TEST(a_limit_fails_cleanly_and_late) {
     assert_aborts(overfill, "out of memory: no room for 32 bytes of Pair");
 }
 
+TEST(many_sizes_share_a_heap_of_two_blocks) {
+    HEAP(.limit = 64 * KIB);
+    for (size_t i = 0; i < 20000; i++)
+        tn_gc_new_tail(heap, Numbers, i % 10);
+    tn_gc_statistics statistics = tn_gc_stats(heap);
+    assert_in_range(statistics.pauses, 1, statistics.allocated_bytes / (4 * KIB));
+}
+
 TEST(ten_million_nodes_are_marked_without_recursion) {
     HEAP();
     Pair *list = prepend(heap, NULL, 10 * 1000 * 1000);
@@ -333,6 +341,7 @@ int main(void) {
         cmocka_unit_test(a_drop_may_use_allocate_and_revive),
         cmocka_unit_test(over_aligned_objects_stay_aligned),
         cmocka_unit_test(a_limit_fails_cleanly_and_late),
+        cmocka_unit_test(many_sizes_share_a_heap_of_two_blocks),
         cmocka_unit_test(ten_million_nodes_are_marked_without_recursion),
         cmocka_unit_test(marking_in_steps_loses_nothing),
         cmocka_unit_test(a_fragmented_heap_is_compacted_by_itself),

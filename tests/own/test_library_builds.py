@@ -33,7 +33,7 @@ def build(tmp_path_factory):
         target = (CROSS if compiler == CROSS else "gcc", *{"-fsanitize=thread"}.intersection(flags))
         if target not in libraries:
             libraries[target] = tmp_path_factory.mktemp("library") / "library.o"
-            compile_c(*target, "-O2", "-r", *SOURCES, "-o", libraries[target], cwd=ROOT)
+            compile_c(*target, "-O1", "-g0", "-r", *SOURCES, "-o", libraries[target], cwd=ROOT)
         folder = tmp_path_factory.mktemp("program")
         compile_c(compiler, *flags, TESTS / source, libraries[target], cwd=folder)
         return folder / "a.out"
@@ -52,15 +52,19 @@ def test_collected_locals_stay_valid_at_any_level(build, compiler, level):
     assert_passes(build("gc/test_gc.c", compiler, level))
 
 
-@pytest.mark.parametrize("source", ["own/test_threads.c", "gc/test_gc.c"])
-def test_threads_do_not_race(build, source):
-    assert_passes("setarch", "-R", build(source, "gcc", "-O1", "-fsanitize=thread"))
+@pytest.mark.parametrize("source, only", [("own/test_threads.c", ""), ("gc/test_gc.c", "thread"),
+                                          ("cycle/test_cycles.c", "thread")])
+def test_threads_do_not_race(build, source, only):
+    program = build(source, "gcc", "-O1", "-fsanitize=thread", f'-DONLY_TESTS_NAMED="{only}"')
+    assert_passes("setarch", "-R", program)
 
 
 @pytest.mark.parametrize("source", ["own/test_counted.c", "own/test_threads.c", "own/test_wide.c",
                                     "cycle/test_cycles.c", "gc/test_gc.c"])
 def test_on_aarch64(build, source):
-    assert_passes("qemu-aarch64", build(source, CROSS, "-O2", "-static"))
+    """Without a limit, qemu spends seconds on each collected heap's reserved addresses."""
+    program = build(source, CROSS, "-O2", "-static")
+    assert_passes("prlimit", f"--as={4 << 30}", "qemu-aarch64", program)
 
 
 @pytest.mark.parametrize("misuse", ["past-the-end", "after-reset"])

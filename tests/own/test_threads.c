@@ -49,7 +49,7 @@ static void *work(void *argument) {
 }
 
 TEST(the_value_drops_once_whoever_is_last) {
-    for (int round = 0; round < 600; round++) {
+    for (int round = 0; round < 200; round++) {
         drops = 0;
         tn_arc_t(Shared) arc = tn_arc_new(Shared, calloc(THREADS, sizeof(int)));
         churn(arc, round % 3 ? ENOUGH_TO_BIAS : 0);

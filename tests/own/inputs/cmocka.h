@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef ONLY_TESTS_NAMED
+#define ONLY_TESTS_NAMED ""
+#endif
+
 struct CMUnitTest {
     const char *name;
     void (*run)(void **);
@@ -23,7 +27,7 @@ struct CMUnitTest {
 
 static inline int run_all(const struct CMUnitTest *tests, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (!strstr(tests[i].name, "ten_million"))
+        if (strstr(tests[i].name, ONLY_TESTS_NAMED) && !strstr(tests[i].name, "ten_million"))
             tests[i].run(NULL);
     puts("passed");
     return 0;
