@@ -20,6 +20,7 @@ typedef struct {
     const Term *extras;
     const Outcome *possible[MOST_OUTCOMES];
     uint32_t possible_count;
+    bool assumes_sharing; /* an outcome was left out in which a count reaches zero */
 } Application;
 
 static const Term *ours(const Application *application, const Term *theirs) {
@@ -159,10 +160,12 @@ static void find_possible(Application *application, const State *state) {
     for (uint32_t i = 0; i < summary->outcome_count; i++)
         if (is_possible(application, state, &summary->outcomes[i]))
             application->possible[application->possible_count++] = &summary->outcomes[i];
-    for (uint32_t i = application->possible_count; i--;)
-        if (needs_unknown_count(application, state, application->possible[i]) ||
-            needs_immortal(application, application->possible[i]))
+    for (uint32_t i = application->possible_count; i--;) {
+        bool is_last_reference = needs_unknown_count(application, state, application->possible[i]);
+        application->assumes_sharing |= is_last_reference;
+        if (is_last_reference || needs_immortal(application, application->possible[i]))
             application->possible[i] = application->possible[--application->possible_count];
+    }
 }
 
 /* Does a flag that our own caller chooses, or a pointer being NULL, decide between the two? */
@@ -379,8 +382,11 @@ static void apply_losses_of_track(const Application *application, State *state,
             shared->flags = (shared->flags & ~HELD_COUNTED) | HELD_REFERENCE;
             drain(walk, state, value);
             clobber(walk, state, value, NULL);
-        } else if (holding->flags & HELD_ESCAPED) {
+        } else if (holding->flags & HELD_ESCAPED && holding->references >= 0) {
             escape(walk, state, value);
+            /* What it does to the fields of an escaped object is not listed. */
+            if (holding->object->is_pointer && !term_is_private(value->root))
+                slots_add_all(&walk->takes, application->summary->takes);
             if (holding->object->is_pointer &&
                 (value->root->kind == TERM_LOCAL || value->has_fresh ||
                  value->root->kind == TERM_PARAMETER) &&
@@ -462,6 +468,21 @@ static void apply_writes(const Application *application, State *state, const Out
                   ours(application, cell->value), cell->stepping);
 }
 
+/* The callee did not know the count, but we may. */
+static void finish_drop(const Application *application, State *state, const Holding *theirs) {
+    const Term *object = ours(application, theirs->object)->root;
+    Holding *holding = state_holding(state, object);
+    bool is_final = application->assumes_sharing || theirs->flags & (HELD_FINAL | HELD_ESCAPED);
+    if (!holding)
+        return;
+    holding->flags |= is_final ? HELD_FINAL : 0;
+    if ((holding->flags & (HELD_COUNTED | HELD_OWNED)) != (HELD_COUNTED | HELD_OWNED) ||
+        holding->references > 0 || !is_final)
+        return;
+    drain(application->walk, state, object);
+    release(application->walk, state, object, (Release){.inner = theirs->change});
+}
+
 static void apply_releases(const Application *application, State *state, const Outcome *outcome) {
     Walk *walk = application->walk;
     EACH(const Holding, holding, outcome->state.holdings) {
@@ -504,6 +525,8 @@ static void apply_releases(const Application *application, State *state, const O
             drain(walk, state, value);
         if (holding->references)
             count_change(walk, state, value, holding->references, holding->change);
+        if (holding->references < 0 && !(holding->flags & HELD_RELEASED))
+            finish_drop(application, state, holding);
         if (!(holding->flags & HELD_RELEASED))
             continue;
         if (holding->release_offset > OFFSET_PAST_START)
@@ -528,6 +551,8 @@ static bool apply_outcome(const Application *application, State *state, const Ou
             continue;
         bool is_moot = fact->term->kind == TERM_LOAD &&
                        is_absent(state, ours(application, fact->term->a)->root);
+        is_moot |= fact->term->kind == TERM_LOAD &&
+                   walk->knowledge->usage->slots[fact->term->slot].is_count;
         if (!is_moot && !assume_range(walk, state, term, fact->range))
             return false;
     }
@@ -594,9 +619,6 @@ State *call_summary(Walk *walk, State *state, const Call *call, const Summary *s
     walk->is_impure |= !summary->is_pure;
     if (summary->has_disturbs)
         slots_add_all(&walk->disturbs, summary->disturbs);
-    if (!summary->is_pure) {
-        slots_add_all(&walk->takes, summary->takes);
-    }
 
     State *first = NULL, **link = &first;
     for (uint32_t i = 0; i < application.possible_count; i++) {

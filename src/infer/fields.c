@@ -218,20 +218,28 @@ static void judge_write(const Knowledge *knowledge, const Routine *routine,
         report_field(routine, disposal, member, is_released, report);
 }
 
+static bool is_forgotten(const Knowledge *knowledge, const Routine *routine, const Member *member) {
+    if (knowledge->evidence[member_slot(member)] & EVIDENCE_TORN ||
+        may_take(knowledge, routine, member_slot(member)))
+        return false;
+    return (fields_owns(knowledge, member) ? !may_caller_take(knowledge, routine, member)
+                                           : is_sole_holder(knowledge, member)) &&
+           stays_full(knowledge, member);
+}
+
+/* A release that leaves out many fields is of an object that is known to be empty, or a copy. */
 static void judge_release(const Knowledge *knowledge, const Routine *routine,
                           const Disposal *disposal, Report *report) {
-    for (uint32_t i = 0; i < MIN(disposal->record->member_count, MOST_MEMBERS); i++) {
-        const Member *member = &disposal->record->members[i];
-        bool is_released = fields_owns(knowledge, member);
-        if (disposal->settled >> i & 1 ||
-            knowledge->evidence[member_slot(member)] & EVIDENCE_TORN ||
-            may_take(knowledge, routine, member_slot(member)))
-            continue;
-        if ((is_released ? !may_caller_take(knowledge, routine, member)
-                         : is_sole_holder(knowledge, member)) &&
-            stays_full(knowledge, member))
-            report_field(routine, disposal, member, is_released, report);
-    }
+    enum { MOST_FORGOTTEN = 2 };
+    const Record *record = disposal->record;
+    uint64_t forgotten = 0;
+    for (uint32_t i = 0; i < MIN(record->member_count, MOST_MEMBERS); i++)
+        forgotten |= (uint64_t)is_forgotten(knowledge, routine, &record->members[i]) << i;
+    forgotten &= ~disposal->settled;
+    for (uint32_t i = 0; i < MOST_MEMBERS && __builtin_popcountll(forgotten) <= MOST_FORGOTTEN; i++)
+        if (forgotten >> i & 1)
+            report_field(routine, disposal, &record->members[i],
+                         fields_owns(knowledge, &record->members[i]), report);
 }
 
 void fields_judge(const Knowledge *knowledge, const Routine *routine, const Disposal *disposals,

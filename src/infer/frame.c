@@ -85,9 +85,11 @@ void frame_leave(Walk *walk, State *state) {
     }
     KEEP_IF(Holding, holding, state->holdings, !is_frame(holding->object));
     const Cell *result = frame_result(walk, state);
-    if (result && result->value->is_pointer)
+    if (result && result->value->is_pointer && result->value->root->slot) {
         walk_testify(walk, result->value->root->slot,
                      result->value->has_fresh ? EVIDENCE_SHARED : EVIDENCE_HANDED);
+        slots_add(&walk->takes, result->value->root->slot);
+    }
     fields_note_teardown(walk, state);
     collect_garbage(walk, state, NO_POSITION);
     walk->exits = pool_copy(walk->pool, &(Exit){state, walk->span, walk->exits}, sizeof(Exit));

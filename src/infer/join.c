@@ -283,7 +283,8 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
                     (HELD_OWNED | HELD_RELEASED | HELD_ESCAPED | HELD_COUNTED) ||
                 x->references != y->references) {
                 holding.flags &= ~HELD_COUNTED;
-                holding.references = 0;
+                holding.references =
+                    x->references == y->references && x->references < 0 ? x->references : 0;
                 if (!holding.object->is_input || !(holding.flags & HELD_ESCAPED)) {
                     holding.flags &= ~HELD_ESCAPED;
                     doom(meeting, holding.object);

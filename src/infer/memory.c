@@ -231,7 +231,10 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         escape(walk, state, value);
         return;
     }
-    if (walk->knowledge->usage->slots[address.slot].is_count) {
+    /* Only the setting of an input's count is kept in a cell, for the caller who made the object.
+     */
+    if (walk->knowledge->usage->slots[address.slot].is_count &&
+        (root->kind != TERM_PARAMETER || value->kind != TERM_CONSTANT)) {
         store_count(walk, state, address, value);
         return;
     }

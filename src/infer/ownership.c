@@ -144,8 +144,8 @@ static void note_taken(Walk *walk, State *state, const Term *object) {
     const Term *field = object, *parent = object->a->root;
     while (!field->slot && field->kind == TERM_LOAD)
         field = field->a->root;
-    if (field->slot && field->kind != TERM_FRESH)
-        slots_add(&walk->takes, field->slot);
+    if (object->slot)
+        slots_add(&walk->takes, object->slot);
     if (object->is_input)
         return;
     /* A load from a fill or an element stands for any of the things that the object holds. */

@@ -31,6 +31,62 @@ static void check_reference(Walk *walk, const Exit *exit, const Holding *holding
     }
 }
 
+static bool is_given_up(const State *state, const Term *parameter) {
+    const Holding *holding = state_holding(state, parameter);
+    return (holding && (holding->flags & (HELD_RELEASED | HELD_ESCAPED | HELD_DROPPED) ||
+                        holding->references)) ||
+           state_count_holders(state, parameter);
+}
+
+static bool is_failure(const Walk *walk, const Cell *result) {
+    bool is_pointer =
+        walk_type(walk, walk_declaration(walk, RESULT_LOCAL)->type)->kind == TYPE_POINTER;
+    return result && result->value->kind == TERM_CONSTANT && result->value->number < is_pointer;
+}
+
+/* Is the return that of a check against a caller's mistake? */
+static bool rejects_null(const State *state) {
+    EACH(const Fact, fact, state->facts)
+        if (fact->term->kind == TERM_PARAMETER && fact->term->is_pointer &&
+            range_is(fact->range, 0))
+            return true;
+    return false;
+}
+
+/* What takes a `void *` and fails may well be an allocator, whose caller keeps the block. */
+static bool is_typed_parameter(const Walk *walk, uint32_t index) {
+    const Type *type = walk_type(walk, walk_declaration(walk, FIRST_PARAMETER + index)->type);
+    return type->kind == TYPE_POINTER && walk_type(walk, type->target)->kind != TYPE_VOID;
+}
+
+/* The argument is given up on success and on another failure that looks just like this one, so the
+ * caller can only take it that it always is. */
+static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) {
+    const Cell *result = frame_result(walk, exit->state);
+    if (!is_failure(walk, result) || is_given_up(exit->state, parameter) ||
+        is_nothing(exit->state, parameter))
+        return;
+    const Holding *released = NULL;
+    bool succeeds = false;
+    for (const Exit *other = walk->exits; other; other = other->next) {
+        const Cell *theirs = frame_result(walk, other->state);
+        const Holding *holding = state_holding(other->state, parameter);
+        if (!theirs || is_nothing(other->state, parameter))
+            continue;
+        if (theirs->value != result->value &&
+            (!is_given_up(other->state, parameter) || theirs->value == parameter ||
+             state_flags(other->state, parameter) & HELD_MOVED))
+            return;
+        succeeds |= theirs->value != result->value;
+        if (theirs->value == result->value && other->span != exit->span && holding &&
+            (!rejects_null(exit->state) || rejects_null(other->state)) &&
+            (holding->flags & HELD_RELEASED || holding->references < 0))
+            released = holding;
+    }
+    if (released && succeeds)
+        suspect_kept_argument(walk, exit, parameter, released->change);
+}
+
 /* The address of a local stays in a place that another path has put right. */
 static void check_left_address(Walk *walk, const Exit *exit, const Cell *cell) {
     const Term *dead = cell->value->root;
@@ -64,5 +120,8 @@ void siblings_compare_exits(Walk *walk) {
         }
         EACH(const Cell, cell, state->cells)
             check_left_address(walk, exit, cell);
+        for (uint32_t i = 0; i < walk->body->parameter_count; i++)
+            if (frame_parameter(walk, i)->was_given_up && is_typed_parameter(walk, i))
+                check_argument(walk, exit, frame_parameter(walk, i));
     }
 }

@@ -59,6 +59,7 @@ typedef enum {
     HELD_UNSURE = 1 << 18,      /* released, but read from a place that may have been written */
     HELD_PASSED_OVER = 1 << 19, /* a turn of the running loop took its neighbour and left it */
     HELD_TAKEN = 1 << 20,       /* a library function has taken it over, and will release it */
+    HELD_FINAL = 1 << 21,       /* its count was lowered by code that releases it at zero */
 } HoldingFlag;
 
 enum { OFFSET_UNKNOWN = INT32_MIN, OFFSET_PAST_START = INT32_MIN + 1 };
