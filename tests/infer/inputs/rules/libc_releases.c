@@ -42,3 +42,14 @@ void releases_the_environment(void) {
     if (home)
         free(home); //~ missed invalid-free
 }
+
+void redirects_a_standard_stream(const char *path) {
+    if (!freopen(path, "a", stderr))
+        exit(1);
+}
+
+void reopens_and_closes(const char *path) {
+    FILE *file = fopen(path, "r");
+    if (file && (file = freopen(path, "w", file)))
+        fclose(file);
+}
