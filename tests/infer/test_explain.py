@@ -4,7 +4,7 @@ from judges import INPUTS
 
 CONTRACTS = [
     ("wrappers.c", "copy", ["returns an owned object", "borrows `text`"]),
-    ("wrappers.c", "discard", ["releases `text` when `owned` is other than 0"]),
+    ("wrappers.c", "discard", ["releases `text` when `owned` is 1"]),
     ("wrappers.c", "fill", ["stores an owned object in `*out` when it returns 0"]),
     ("wrappers.c", "take_unless_empty",
      ["releases `text` when it returns 0", "borrows `text` when it returns -1"]),

@@ -40,7 +40,7 @@ int reads_entry_before_closing(DIR *directory) {
 void releases_the_environment(void) {
     char *home = getenv("HOME");
     if (home)
-        free(home); //~ missed invalid-free
+        free(home); //~ invalid-free
 }
 
 void redirects_a_standard_stream(const char *path) {
