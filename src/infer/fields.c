@@ -1,7 +1,7 @@
 #include "infer/fields.h"
 
 #include "infer/facts.h"
-#include "infer/names.h"
+#include "infer/links.h"
 
 enum { MOST_MEMBERS = 64 };
 
@@ -75,7 +75,7 @@ void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
         return;
     for (uint32_t i = 0; i < call->count; i++) {
         const Actual *actual = &call->arguments[i];
-        const Term *object = actual->value;
+        const Term *object = actual->value->root;
         const Holding *holding = actual->pointee && actual->pointee->kind == TYPE_STRUCT
                                      ? state_holding(state, object)
                                      : NULL;
@@ -87,7 +87,9 @@ void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
         const Record *record = walk->module->records[actual->pointee - walk->unit->types];
         if (!record)
             continue;
-        disposal_here(walk, record, object)->settled |= empty_members(walk, state, object, record);
+        /* We do not follow the fields of a record that was reached from its middle. */
+        disposal_here(walk, record, object)->settled |=
+            object == actual->value ? empty_members(walk, state, object, record) : UINT64_MAX;
     }
 }
 
@@ -231,6 +233,7 @@ static bool is_forgotten(const Knowledge *knowledge, const Routine *routine, con
 static void judge_release(const Knowledge *knowledge, const Routine *routine,
                           const Disposal *disposal, Report *report) {
     enum { MOST_FORGOTTEN = 2 };
+    links_judge(knowledge, routine, disposal, report);
     const Record *record = disposal->record;
     uint64_t forgotten = 0;
     for (uint32_t i = 0; i < MIN(record->member_count, MOST_MEMBERS); i++)

@@ -17,6 +17,7 @@ tool_sources += files(
   'infer.c',
   'join.c',
   'library.c',
+  'links.c',
   'liveness.c',
   'loops.c',
   'memory.c',

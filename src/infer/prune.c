@@ -250,10 +250,15 @@ static void prune_facts(Walk *walk, State *state) {
                       fact->term->kind != TERM_LOAD);
     uint32_t count = 0;
     for (int depth = 0; depth < DEEPEST_TERM; depth++)
-        EACH(Fact, fact, state->facts)
-            if (fact->term->is_input && fact->term->depth == depth && ++count > MOST_FACTS &&
-                !(fact->term->is_pointer && range_is(fact->range, 0) && count <= 3 * MOST_FACTS))
+        EACH(Fact, fact, state->facts) {
+            if (!fact->term->is_input || fact->term->depth != depth)
+                continue;
+            /* That a pointer is NULL excuses not releasing it, so there is more room for those. */
+            uint32_t most =
+                fact->term->is_pointer && range_is(fact->range, 0) ? 3 * MOST_FACTS : MOST_FACTS;
+            if (++count > most)
                 fact->range = RANGE_ANY;
+        }
     KEEP_IF(Fact, fact, state->facts, !range_is_any(fact->range));
 }
 

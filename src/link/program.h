@@ -76,4 +76,9 @@ static inline const Type *member_type(const Member *member) {
     return unit_type(member->module->unit, member->field->type);
 }
 
+/* The record that a field is; else NULL. */
+static inline const Record *member_record(const Member *member) {
+    return member->module->records[member->field->type.index];
+}
+
 #endif

@@ -152,15 +152,59 @@ static bool guards_object(const Survey *survey, PlaceId lowered) {
            (is_predicate || (object.index && may_be_freed(survey->module, body, object, 0)));
 }
 
-static void note_read(Survey *survey, const Operand *value) {
-    if (value->kind == OPERAND_PLACE)
-        for (PlaceId id = value->place; id.index; id = place_at(survey, id)->base)
-            survey->usage->slots[place_slot(survey->program, survey->module, id)].is_read = true;
+static bool is_link_pointer(const Member *member) {
+    return member && pointee_record(member->module, member->field->type) == member->record;
+}
+
+static void note_link_use(SlotUsage *usage, LinkUse use) {
+    for (uint32_t i = 0; i < MIN(usage->link_use_count, MOST_LINK_USES); i++)
+        if (usage->link_uses[i].function == use.function &&
+            usage->link_uses[i].argument == use.argument)
+            return;
+    if (use.function && usage->link_use_count < MOST_LINK_USES)
+        usage->link_uses[usage->link_use_count++] = use;
+    else
+        usage->link_use_count = MOST_LINK_USES + 1;
+}
+
+/* The usage of a place that is an embedded link; else NULL. */
+static SlotUsage *link_at(const Survey *survey, PlaceId id) {
+    const Member *member =
+        place_at(survey, id)->kind == PLACE_FIELD ? place_member(survey->module, id) : NULL;
+    const Record *record = member ? member_record(member) : NULL;
+    for (uint32_t i = 0; record && i < record->member_count; i++)
+        if (is_link_pointer(&record->members[i]))
+            return &survey->usage->slots[member_slot(member)];
+    return NULL;
+}
+
+static void survey_links(const Survey *survey, const Statement *statement) {
+    const Unit *unit = survey->module->unit;
+    for (uint32_t i = 0; statement->kind == STATEMENT_CALL && i < statement->arguments.count; i++) {
+        PlaceId id = origin(survey, &unit->arguments[statement->arguments.first + i].value);
+        SlotUsage *link = id.index ? link_at(survey, id) : NULL;
+        if (link)
+            note_link_use(link, (LinkUse){statement->a.kind == OPERAND_SYMBOL
+                                              ? survey->module->entities[statement->a.symbol.index]
+                                              : NULL,
+                                          i});
+    }
+    /* A macro works on the link's pointers directly. */
+    PlaceId places[] = {statement->target,
+                        statement->a.kind == OPERAND_PLACE ? statement->a.place : (PlaceId){0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        const Place *place = place_at(survey, places[i]);
+        SlotUsage *link =
+            place->kind == PLACE_FIELD && is_link_pointer(place_member(survey->module, places[i]))
+                ? link_at(survey, place->base)
+                : NULL;
+        if (link)
+            note_link_use(link, (LinkUse){0});
+    }
 }
 
 static void survey_statement(Survey *survey, const Statement *statement, GArray *lowered) {
-    note_read(survey, &statement->a);
-    note_read(survey, &statement->b);
+    survey_links(survey, statement);
     if (statement->kind == STATEMENT_ADDRESS && statement->a.kind == OPERAND_PLACE)
         survey->signs[slot_of(survey, statement->a.place)] |= SIGN_WRITTEN;
     if (!statement->target.index || statement->kind >= STATEMENT_LIVE)
@@ -241,14 +285,10 @@ static void find_constants(Survey *survey) {
     }
 }
 
-static const Record *inner_record(const Member *member) {
-    return member->module->records[member->field->type.index];
-}
-
 static bool is_counted(const Usage *usage, const Record *record) {
     for (uint32_t i = 0; record && i < record->member_count; i++)
         if (usage->slots[member_slot(&record->members[i])].is_count ||
-            is_counted(usage, inner_record(&record->members[i])))
+            is_counted(usage, member_record(&record->members[i])))
             return true;
     return false;
 }
@@ -264,7 +304,7 @@ static int find_counted_pointers(const Usage *usage, const Record *record, uint6
             found += !handle->pointer || handle->bit_offset != at;
             *handle = (Handle){member, (uint32_t)at, NULL};
         }
-        found += find_counted_pointers(usage, inner_record(member), at, handle);
+        found += find_counted_pointers(usage, member_record(member), at, handle);
     }
     return found;
 }

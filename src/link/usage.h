@@ -9,10 +9,21 @@
 
 #include "link/calls.h"
 
+/* A function that gets the address of a field. */
+typedef struct {
+    const Entity *function;
+    uint32_t argument;
+} LinkUse;
+
+enum { MOST_LINK_USES = 2 };
+
 typedef struct {
     bool is_count : 1;
     bool is_constant : 1; /* a scalar global that keeps its first value */
-    bool is_read : 1;
+    /* For a field that is a list's link. The count is past the most when it is used in other ways.
+     */
+    uint8_t link_use_count;
+    LinkUse link_uses[MOST_LINK_USES];
     int64_t constant;
 } SlotUsage;
 
