@@ -23,13 +23,26 @@ static bool is_allocator_hook(const Walk *walk, const TargetSet *targets) {
     return false;
 }
 
+/* What a parameter such as `char **` points to: all the targets mean the same by it. */
+static bool is_output(const Walk *walk, const Cell *cell) {
+    Rows parameters = walk_type(walk, walk->function->symbol->type)->members;
+    if (cell->slot || cell->base->kind != TERM_PARAMETER || cell->base->number >= parameters.count)
+        return false;
+    const Type *type =
+        walk_type(walk, walk->unit->fields[parameters.first + cell->base->number].type);
+    return type->kind == TYPE_POINTER && walk_type(walk, type->target)->kind != TYPE_VOID;
+}
+
 /* Which callback goes with which data is not known, so what only some of them do to it is vague. */
 static void blur_data(Walk *walk, State *state) {
     for (uint32_t i = 0; i < state->cells.count; i++)
-        if (state->cells.at[i].base->is_input &&
-            (state->cells.at[i].slot || state->cells.at[i].base->kind != TERM_PARAMETER))
+        if (state->cells.at[i].base->is_input && !is_output(walk, &state->cells.at[i])) {
             forget_cell(walk, state, i);
-    drop_forgotten(walk, state);
+            note_unlisted_write(walk, state, &state->cells.at[i]);
+            state->cells.at[i].bits = 0;
+        }
+    KEEP_IF(Cell, cell, state->cells, cell->bits);
+    KEEP_IF(Fill, fill, state->fills, !fill->base->is_input);
     EACH(Holding, holding, state->holdings)
         if (holding->object->kind == TERM_LOAD)
             *holding = (Holding){

@@ -542,6 +542,22 @@ static void apply_releases(const Application *application, State *state, const O
     }
 }
 
+/* A block that we do not own is no more ours for having been moved: it may belong to an arena. */
+static bool moves_unowned(const Application *application, const State *state,
+                          const Outcome *outcome) {
+    EACH(const Holding, holding, outcome->state.holdings) {
+        if (!(holding->flags & HELD_RELEASED) || !holding->object->is_input)
+            continue;
+        const Term *object = ours(application, holding->object)->root;
+        if (!object->is_input && !is_nothing(state, object) &&
+            !(state_flags(state, object) & HELD_OWNED) &&
+            (holding->release_offset || application->summary->outcome_count > 1) &&
+            is_replaced(outcome, holding))
+            return true;
+    }
+    return false;
+}
+
 static bool apply_outcome(const Application *application, State *state, const Outcome *outcome,
                           const Term *answer) {
     Walk *walk = application->walk;
@@ -566,6 +582,7 @@ static bool apply_outcome(const Application *application, State *state, const Ou
     }
     if (answer && !assume_range(walk, state, answer, outcome->result_range))
         return false;
+    bool is_foreign = moves_unowned(application, state, outcome);
     apply_uses(application, state, outcome);
     apply_losses_of_track(application, state, outcome);
     if (application->possible_count > 1) {
@@ -582,6 +599,9 @@ static bool apply_outcome(const Application *application, State *state, const Ou
         doubt_writes(application, state, outcome, false);
         spare_appended(application, state, outcome);
     }
+    EACH(const Holding, holding, outcome->state.holdings)
+        if (is_foreign && holding->object->kind == TERM_FRESH)
+            escape(walk, state, ours(application, holding->object));
     if (shares_result(application, outcome))
         escape(walk, state, ours(application, outcome->result));
     state->lacks_memory |= outcome->state.lacks_memory;

@@ -160,6 +160,25 @@ static void drop_dead_locals(Walk *walk, State *state, uint32_t position) {
     KEEP_IF(Fill, fill, state->fills, !is_dead(walk, fill->base, position));
 }
 
+/* Of an object that is neither ours nor an input, only a release or a count is worth knowing. */
+static bool is_kept_holding(const Walk *walk, const Holding *holding) {
+    const Term *object = holding->object;
+    if (holding->flags & HELD_OWNED ||
+        (object->kind == TERM_LOCAL && holding->flags && !(holding->flags & HELD_RELEASED)))
+        return true;
+    uint32_t telling = object->is_input || object->kind == TERM_LOCAL
+                           ? UINT32_MAX
+                           : HELD_RELEASED | HELD_AT_RISK | HELD_IDLE;
+    return (holding->flags & telling || holding->references || object->kind == TERM_FRESH) &&
+           is_available(walk, object);
+}
+
+static bool is_kept_fill(const Walk *walk, const Fill *fill) {
+    const Term *base = fill->base;
+    return base == base->root && (term_is_private(base) || base->is_input) &&
+           is_kept_base(walk, base);
+}
+
 void collect_garbage(Walk *walk, State *state, uint32_t position) {
     if (state->cells.count > MOST_CELLS)
         shed_cells(walk, state);
@@ -178,14 +197,10 @@ void collect_garbage(Walk *walk, State *state, uint32_t position) {
         }
     }
     KEEP_IF(Cell, cell, state->cells, is_kept_base(walk, cell->base));
-    KEEP_IF(Fill, fill, state->fills, is_kept_base(walk, fill->base));
+    KEEP_IF(Fill, fill, state->fills, is_kept_fill(walk, fill));
     EACH(const Fill, fill, state->fills)
         see(walk, fill->content);
-    KEEP_IF(Holding, holding, state->holdings,
-            holding->flags & HELD_OWNED ||
-                ((holding->flags || holding->references || holding->object->kind == TERM_FRESH) &&
-                 is_available(walk, holding->object)) ||
-                (holding->object->kind == TERM_LOCAL && !(holding->flags & HELD_RELEASED)));
+    KEEP_IF(Holding, holding, state->holdings, is_kept_holding(walk, holding));
     /* Memory of a local that was never written is read as loads from it. */
     if (position != NO_POSITION)
         EACH(const Fact, fact, state->facts)

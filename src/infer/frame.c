@@ -58,6 +58,15 @@ static const Term *as_dead(Walk *walk, const Term *local) {
     return dead;
 }
 
+/* A word that is a number or a pointer by turns is told apart in ways that we do not follow. */
+static bool holds_number(const Walk *walk, const Term *base) {
+    bool is_result = base->kind == TERM_LOCAL;
+    const Type *type = walk_type(
+        walk,
+        walk_declaration(walk, is_result ? RESULT_LOCAL : FIRST_PARAMETER + base->number)->type);
+    return (is_result ? type : walk_type(walk, type->target))->kind == TYPE_INTEGER;
+}
+
 void frame_leave(Walk *walk, State *state) {
     EACH(const Cell, cell, state->cells)
         state->may_have_lost |= is_frame(cell->base->root) && cell->value->has_fresh;
@@ -75,7 +84,8 @@ void frame_leave(Walk *walk, State *state) {
                             frame_result(walk, state)->value == base &&
                             state_is_confined(state, base);
         if (base->kind == TERM_LOCAL || is_output || is_in_result) {
-            suspect_dangling(walk, state, cell, dead);
+            if (walk->body && (is_in_result || !holds_number(walk, base)))
+                suspect_dangling(walk, state, cell, dead);
             dead = term_as_pointer(term_unknown(&walk->terms));
         } else if (state_flags(state, cell->value->root) & HELD_ESCAPED) {
             /* Code that we did not follow had its address, and may have taken it out again. */

@@ -6,7 +6,7 @@
 #include "infer/ownership.h"
 #include "infer/suspects.h"
 
-enum { MOST_RENAMES = 24 };
+enum { MOST_RENAMES = 24, MOST_CHOICES = 4 };
 
 /* One pass over two states that either measures their distance or builds their join. */
 typedef struct {
@@ -130,6 +130,15 @@ static bool is_followed(const Term *value) {
            term_is_object(root) && root->kind != TERM_UNKNOWN && root->kind != TERM_DEAD;
 }
 
+static bool is_worth_following(const State *state, const Term *value) {
+    return is_followed(value) && !(state_flags(state, value->root) & HELD_ESCAPED);
+}
+
+static int count_choices(const Term *value) {
+    const Term *root = value->root;
+    return root->kind == TERM_EITHER ? count_choices(root->a) + count_choices(root->b) : 1;
+}
+
 static const Term *joined_value(Meeting *meeting, const Term *x, const Term *y) {
     Terms *terms = &meeting->walk->terms;
     const State *a = meeting->a, *b = meeting->b;
@@ -140,7 +149,9 @@ static const Term *joined_value(Meeting *meeting, const Term *x, const Term *y) 
         value = y;
     } else if (x->root == y->root && x->is_pointer && term_is_object(x->root)) {
         value = term_unique(terms, TERM_WITHIN, x->root, NULL);
-    } else if ((is_followed(x) || is_followed(y)) && MAX(x->depth, y->depth) < DEEPEST_TERM - 2) {
+    } else if ((is_worth_following(a, x) || is_worth_following(b, y)) &&
+               MAX(x->depth, y->depth) < DEEPEST_TERM - 2 &&
+               count_choices(x) + count_choices(y) <= MOST_CHOICES) {
         value = term_intern(terms, TERM_EITHER, 0, meeting->key, x, y);
         if (is_owned(a, x) || is_owned(b, y))
             doom(meeting, value);

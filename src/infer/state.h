@@ -180,7 +180,7 @@ static inline void state_note_aliased(State *state, uint64_t slots) {
 }
 
 static inline uint32_t state_size(const State *state) {
-    return state->cells.count + state->holdings.count + state->facts.count;
+    return state->cells.count + state->fills.count + state->holdings.count + state->facts.count;
 }
 
 static inline Address cell_address(const Cell *cell) {

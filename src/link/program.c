@@ -153,6 +153,47 @@ static void resolve_symbols(Linker *linker, Module *module) {
     }
 }
 
+static bool is_guess(Linker *linker, const Module *module, uint32_t symbol) {
+    const Entity *entity = module->entities[symbol];
+    return entity->module != module && entity->body && !entity->symbol->is_internal &&
+           !entity->symbol->is_inline && find_name(linker, entity->name)->definitions->len > 1;
+}
+
+/* A file that several programs share is near one definition by chance. That shows when one of its
+ * users means another by the same name. */
+static void withdraw_guesses(Linker *linker, Program *program) {
+    g_autoptr(GPtrArray) guesses = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (const Module *module = program->modules; module < program->modules + program->module_count;
+         module++) {
+        GArray *symbols = g_array_new(false, false, sizeof(uint32_t));
+        for (uint32_t i = 1; i < module->unit->symbols_count; i++)
+            if (is_guess(linker, module, i))
+                g_array_append_val(symbols, i);
+        g_ptr_array_add(guesses, symbols);
+    }
+    for (const Module *user = program->modules; user < program->modules + program->module_count;
+         user++) {
+        const GArray *ours = guesses->pdata[user - program->modules];
+        for (uint32_t i = 1; ours->len && i < user->unit->symbols_count; i++) {
+            const Module *used = user->entities[i]->module;
+            const GArray *theirs = guesses->pdata[used - program->modules];
+            for (guint j = 0; user->entities[i]->body && j < theirs->len * ours->len; j++) {
+                uint32_t symbol = g_array_index(theirs, uint32_t, j / ours->len);
+                const Entity *mine = user->entities[g_array_index(ours, uint32_t, j % ours->len)],
+                             *other = used->entities[symbol];
+                if (mine == other || !mine->body || !other->body ||
+                    strcmp(mine->name, other->name) != 0)
+                    continue;
+                Name *name = find_name(linker, other->name);
+                name->undefined =
+                    name->undefined ? name->undefined
+                                    : new_entity(linker, used, &used->unit->symbols[symbol], NULL);
+                used->entities[symbol] = name->undefined;
+            }
+        }
+    }
+}
+
 Program *program_link(const Unit *const *units, uint32_t count) {
     Pool *pool = pool_new();
     Program *program = POOL_NEW(pool, Program, 1);
@@ -168,6 +209,7 @@ Program *program_link(const Unit *const *units, uint32_t count) {
     }
     for (uint32_t i = 0; i < count; i++)
         resolve_symbols(&linker, &program->modules[i]);
+    withdraw_guesses(&linker, program);
     program->entity_count = linker.entities->len;
     program->entities =
         pool_copy(pool, linker.entities->pdata, linker.entities->len * sizeof(void *));

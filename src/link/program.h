@@ -1,8 +1,8 @@
 /* The units of a project, joined: which symbols and fields of different units are the same thing.
  *
  * A name with several definitions resolves to the one in the same unit, else to the one that is
- * clearly nearest; one that stays ambiguous has no body. Nothing changes after program_link, so any
- * thread may read.
+ * clearly nearest, unless the unit's own users disagree; one that stays ambiguous has no body.
+ * Nothing changes after program_link, so any thread may read.
  */
 #ifndef TENURE_LINK_PROGRAM_H
 #define TENURE_LINK_PROGRAM_H
