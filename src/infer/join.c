@@ -6,7 +6,7 @@
 #include "infer/ownership.h"
 #include "infer/suspects.h"
 
-enum { MOST_RENAMES = 24, MOST_CHOICES = 4 };
+enum { MOST_RENAMES = 24, MOST_CHOICES = 4, MANY_HOLDINGS = 48 };
 
 /* One pass over two states that either measures their distance or builds their join. */
 typedef struct {
@@ -414,6 +414,9 @@ State *join(Walk *walk, State *a, State *b) {
         escape(walk, joined, meeting.doomed[i]);
     drop_forgotten(walk, joined);
     collect_orphans(walk, joined);
+    /* Each arm of a long switch leaves something behind. */
+    if (joined->holdings.count > MANY_HOLDINGS)
+        collect_garbage(walk, joined, NO_POSITION);
     if (renamed != b)
         state_discard(&walk->states, renamed);
     state_discard(&walk->states, a);
