@@ -2,16 +2,24 @@
 
     ./x bench borrow [FUNCTIONS]
 """
-import random
 from pathlib import Path
 
 from bench.borrow import oracle
-from bench.borrow.generator import Writer, random_prototype
-from bench.borrow.language import BASICS, Prototype, struct_definitions
+from bench.borrow.language import BASICS, struct_definitions
 from bench.borrow.running import run_accepted
 from bench.measure import BenchError, Row, progress, scratch
 
 BATCH = 2000
+LONG_PART = """int *tn_own b# = box_int(#);
+Holder h# = {b#, {0, 0}};
+Point *tn_mut m# = &h#.at;
+while (flip())
+    m#->x += *best;
+View v# = {h#.item, m#, 0};
+if (v#.p->x > *best)
+    best = v#.r;
+show(v#.n);
+"""
 
 
 def verdicts(folder: Path, count: int) -> Row:
@@ -38,20 +46,24 @@ def timings(folder: Path) -> list[Row]:
     return rows + [timing("right-functions", oracle.write_batch(folder, 0, BATCH, accepted))]
 
 
-def long_function(folder: Path, statements: int) -> Row:
-    rng = random.Random(statements)
-    callees = [random_prototype(rng, f"callee{i}") for i in range(150)]
-    writer = Writer(rng, Prototype("long_one", []), callees, releases=True, carelessness=0)
-    while len(writer.lines) < statements:
-        writer.statements(20)
+def long_function(folder: Path, statements: int, live: int) -> Row:
+    """A right function, one loop, in which owners and their loans last for `live` parts."""
+    body = ""
+    for start in range(0, statements // 10, live):
+        parts = range(start, start + live)
+        body += "".join(LONG_PART.replace("#", str(i)) for i in parts) + "show(*best);\n"
+        body += "best = first;\n" + "".join(f"drop_holder(h{i});\n" for i in parts)
     file = folder / "long.c"
-    file.write_text("#include <stdlib.h>\n#include <tenure/annotations.h>\n"
-                    + struct_definitions().c
-                    + "".join(f"{callee.c()};\n" for callee in BASICS + callees)
-                    + writer.finish().code.c)
+    file.write_text(
+        "#include <tenure/annotations.h>\n" + struct_definitions().c
+        + "".join(f"{callee.c()};\n" for callee in BASICS)
+        + "void long_one(int *tn_ref first) { while (flip()) { int *tn_ref best = first;\n"
+        + body + "} }\n")
     check = min((oracle.run_tenure(file) for _ in range(3)), key=lambda each: each.cpu_seconds)
-    return {"case": "long-function", "statements": statements, "seconds": check.cpu_seconds,
-            "peak_mb": check.peak_bytes >> 20}
+    if check.status:
+        raise BenchError(f"{file} is right, but has findings")
+    return {"case": "long-function", "statements": statements, "live_owners": live,
+            "seconds": check.cpu_seconds, "peak_mb": check.peak_bytes >> 20}
 
 
 def run(arguments: list[str]) -> list[Row]:
@@ -59,6 +71,7 @@ def run(arguments: list[str]) -> list[Row]:
         raise BenchError("usage: ./x bench borrow [FUNCTIONS]")
     count = int(arguments[0]) if arguments else 10_000
     folder = scratch("borrow")
-    return [*timings(folder), *(long_function(folder, size) for size in (1000, 3000, 10_000)),
+    shapes = [(1000, 10), (10_000, 10), (1000, 100), (10_000, 1000)]
+    return [*timings(folder), *(long_function(folder, *shape) for shape in shapes),
             verdicts(folder, count),
             {"case": "strict-under-asan", "functions": run_accepted(folder, 0, min(count, 10_000))}]

@@ -17,6 +17,8 @@ typedef struct {
     uint32_t *work;
     bool *is_blamed; /* by event */
     bool for_aliases;
+    uint32_t known_first,
+        known_end; /* a stretch of the present loan's region, which is often long */
 } Checker;
 
 static bool destroys(const Event *access, const Event *loan) {
@@ -169,7 +171,11 @@ static bool follow(Checker *checker, const Event *loan, const Points *region, co
                    uint32_t first) {
     Flow *flow = checker->flow;
     const Variable *variable = loan->path->variable;
-    uint32_t end = MIN(points_end(region, first), node->last + 1);
+    if (first < checker->known_first || first >= checker->known_end) {
+        checker->known_first = first;
+        checker->known_end = points_end(region, first);
+    }
+    uint32_t end = MIN(checker->known_end, node->last + 1);
     for (uint32_t i = variable_seek(variable, first);
          i < variable->event_count && variable->events[i] < end; i++) {
         const Event *access = flow_event(flow, variable->events[i]);
@@ -194,6 +200,7 @@ static void check_loan(Checker *checker, uint32_t point) {
     const Event *loan = flow_event(flow, point);
     const Points *region = solver_points(&checker->solver, loan->region);
     uint32_t count = 0;
+    checker->known_end = 0;
     if (follow(checker, loan, region, flow_node(flow, loan->node), point + 1))
         checker->work[count++] = loan->node;
     while (count) {

@@ -92,6 +92,14 @@ static Value compare(Lowering *lowering, Operand left, Operator operation, Opera
         .kind = VALUE_TEST, .path = a.path, .constant = b.constant, .operation = operation};
 }
 
+/* In `x += *p`, the last use of `p` comes before `x` is touched. */
+static Value calculate(Lowering *lowering, const Statement *statement) {
+    bool is_update = statement->operation < OPERATOR_EQUAL && statement->a.kind == OPERAND_PLACE &&
+                     statement->a.place.index == statement->target.index;
+    return compare(lowering, is_update ? statement->b : statement->a, statement->operation,
+                   is_update ? statement->a : statement->b);
+}
+
 static void lower_offset(Lowering *lowering, const Statement *statement) {
     Flow *flow = lowering->flow;
     Value pointer = resolve_operand(lowering, statement->a);
@@ -163,8 +171,7 @@ static void lower_statement(Lowering *lowering, const Statement *statement) {
         assign(lowering, target, address_of(lowering, statement));
         break;
     case STATEMENT_BINARY:
-        assign(lowering, target,
-               compare(lowering, statement->a, statement->operation, statement->b));
+        assign(lowering, target, calculate(lowering, statement));
         break;
     case STATEMENT_OFFSET:
         lower_offset(lowering, statement);

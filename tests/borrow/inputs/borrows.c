@@ -187,3 +187,17 @@ void copies_a_string(char *tn_mut to, const char *tn_ref from) {
     while ((*to++ = *from++))
         continue;
 }
+
+int adds_through_a_borrow(int x) {
+    int *tn_mut same = &x;
+    x += *same;
+    return x;
+}
+
+struct cursor tn_from(a) cursor_at_the_wrong_one(const char *tn_ref a, const char *tn_ref b) {
+    return (struct cursor){*a ? a : b}; //~ borrow-escapes
+}
+
+void assigns_itself(const struct point *tn_ref p) {
+    ((struct point *)p)->x = ((struct point *)p)->x; //~ write-through-shared
+}
