@@ -347,6 +347,14 @@ static void store(Lowering *lowering, Path *path, Value value, Manner manner) {
         move_out(lowering, value, (Manner){.ignores_content = true});
     else
         content = take_value(lowering, value, shape, regions, manner);
+    if (is_owner && !shape->role && value.path->variable->kind == VARIABLE_TEMPORARY &&
+        must_prove(lowering)) {
+        reject_unproved(
+            lowering,
+            SAY(flow, "%s is given an owner, but is not annotated", path_name(flow, path)),
+            "mark it `tn_own`");
+        value.path->variable->may_leak = true;
+    }
     bool outlasts_call = path->reach != REACH_OWNED || path->variable->kind == VARIABLE_RESULT;
     if (!shape->role && !shape->is_collected && shape_is_data_pointer(shape) && value.path &&
         outlasts_call)

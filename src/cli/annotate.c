@@ -114,7 +114,8 @@ static bool deliver(const Annotator *annotator, bool writes, GError **error) {
                     g_strerror(errno));
         return false;
     }
-    fprintf(stderr, "%zu annotations in %u files; %zu more could not be placed or proved\n",
+    fprintf(stderr,
+            "annotations: %zu; files: %u; left out, as they cannot be placed or proved: %zu\n",
             proposals_count(annotator->proposals, false), patches->len,
             proposals_count(annotator->proposals, true));
     return true;

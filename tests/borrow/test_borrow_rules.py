@@ -123,3 +123,18 @@ def test_restrict_removes_the_reload():
         return len(re.findall(r"load i32, ptr %0\b", code))
 
     assert (loads_of_input(), loads_of_input("-DTN_RESTRICT")) == (2, 1)
+
+
+def test_the_tutorial(tenure, tmp_path):
+    before = (ROOT / "examples/words/before.c").read_text()
+    after = (ROOT / "examples/words/after.c").read_text()
+    (tmp_path / "words.c").write_text(before)
+    patch = tenure("annotate", "words.c").stdout
+    assert "+static void words_free(struct word *tn_own words) {" in patch
+    (tmp_path / "words.c").write_text(after)
+    assert tenure("check", "words.c").returncode == 0
+    fixed, faulty = "puts(winner);\n    words_free(words);", "words_free(words);\n    puts(winner);"
+    assert faulty in before
+    (tmp_path / "words.c").write_text(after.replace(fixed, faulty))
+    finding, _ = tenure("check", "words.c").stdout.split("\n\n")
+    assert finding in (ROOT / "docs/tutorial.md").read_text()

@@ -138,3 +138,14 @@ int lets_the_library_keep_a_local(void) {
 const char *tn_ref returns_stack_memory(void) {
     return __builtin_alloca(4); //~ unproved
 }
+
+void hides_a_new_owner(void) {
+    char *text = strdup("a"); //~ unproved
+    tn_unsafe free(text);
+}
+
+void unannotated_reader(const char *text);
+
+void believes_no_const(const char *tn_ref text) {
+    unannotated_reader(text); //~ unproved
+}
