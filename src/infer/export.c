@@ -76,6 +76,36 @@ static void fold_failures(Walk *walk) {
     }
 }
 
+/* Is the result the head of a list that now starts with the next node? */
+static bool pops_result(Walk *walk, const State *state) {
+    const Cell *result = frame_result(walk, state);
+    const Term *node = result ? result->value : NULL;
+    const Cell *head =
+        node && node->kind == TERM_LOAD ? state_cell(state, node->a, (int32_t)node->number) : NULL;
+    return head && head->value->kind == TERM_LOAD && head->value->a == node &&
+           !(state_flags(state, node) & HELD_ESCAPED) && state_count_holders(state, node) == 1;
+}
+
+/* A function that allocates when its free list is empty is an allocator when it is not. */
+static void count_pops_as_new(Walk *walk) {
+    const Term *fresh = NULL;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
+        const Cell *result = frame_result(walk, exit->state);
+        fresh = result && result->value->is_pointer &&
+                        state_flags(exit->state, result->value->root) & HELD_OWNED
+                    ? result->value
+                    : fresh;
+    }
+    for (const Exit *exit = walk->exits; fresh && exit; exit = exit->next) {
+        if (!pops_result(walk, exit->state))
+            continue;
+        frame_result(walk, exit->state)->value = fresh;
+        *walk_hold(walk, exit->state, fresh->root) =
+            (Holding){.object = fresh->root, .flags = HELD_OWNED};
+        state_set_fact(&walk->states, exit->state, fresh->root, RANGE_NOT_ZERO);
+    }
+}
+
 static bool is_pending(Walk *walk, const State *state) {
     const Cell *cell = frame_result(walk, state);
     return cell && cell->value->is_pointer && cell->value->kind == TERM_UNKNOWN &&
@@ -304,6 +334,7 @@ static Summary *copy_summary(Walk *walk, Pool *lasting, State **states, uint32_t
 Summary *export_summary(Walk *walk, Pool *lasting) {
     walk->loop_depth = 0;
     walk->stamp++;
+    count_pops_as_new(walk);
     bool has_settled = false;
     Exit *in_order = NULL;
     for (const Exit *exit = walk->exits; exit; exit = exit->next)

@@ -178,6 +178,10 @@ static bool is_worth_a_cell(const Meeting *meeting, const Cell *cell, const Term
                             const Term *y) {
     if (is_only_in(meeting->a, x, meeting->b, y) || is_only_in(meeting->b, y, meeting->a, x))
         return true;
+    /* A capacity that is not zero says that its buffer exists. */
+    if (!x->is_pointer && !y->is_pointer && !is_remote(cell->base) &&
+        !range_has(range_of(meeting->a, x), 0) && !range_has(range_of(meeting->b, y), 0))
+        return true;
     return x->root == y->root &&
            (x->root->kind == TERM_FRESH || (cell->base->kind == TERM_PARAMETER && x->is_pointer));
 }
