@@ -47,7 +47,8 @@ static void *invalid_alignment(void) {
 
 /* glibc's headers give the parameters reserved names. */
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-EXPORTED __attribute__((aligned(64))) void *malloc(size_t size) {
+/* On Intel, these two are up to half slower at other offsets within 256 bytes. */
+EXPORTED __attribute__((aligned(256))) void *malloc(size_t size) {
     return allocate_block(size);
 }
 
