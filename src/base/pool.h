@@ -9,7 +9,7 @@ typedef struct Pool Pool;
 Pool *pool_new(void);
 void pool_free(Pool *pool);
 
-/* Releases everything in the pool, and keeps some of the memory for what comes next. */
+/* Releases everything in the pool, and keeps the memory for what comes next. */
 void pool_reset(Pool *pool);
 
 /* Zeroed, and aligned for pointers and 64-bit integers. */
