@@ -7,6 +7,8 @@ typedef struct {
     Report *report;
     ProgramVisitor *visit;
     void *context;
+    GPtrArray *units;    /* of the program at hand */
+    GArray *keys;        /* theirs, when the cache is used */
     GHashTable *counted; /* the fingerprints of the bodies in earlier programs */
 } Walk;
 
@@ -25,7 +27,15 @@ static uint32_t count_repeats(Walk *walk, const Program *program) {
     return repeats;
 }
 
-static void analyse(Walk *walk, const GPtrArray *units) {
+static void add_unit(Walk *walk, size_t index) {
+    const LoadedProject *loaded = walk->pipeline->loaded;
+    g_ptr_array_add(walk->units, (Unit *)loaded->units[index]);
+    if (loaded->unit_keys)
+        g_array_append_val(walk->keys, loaded->unit_keys[index]);
+}
+
+static void analyse(Walk *walk) {
+    const GPtrArray *units = walk->units;
     if (!units->len)
         return;
     const Inputs *inputs = walk->pipeline->inputs;
@@ -34,7 +44,7 @@ static void analyse(Walk *walk, const GPtrArray *units) {
     progress_start(&progress);
     InferOptions options = {.jobs = inputs->jobs,
                             .model_files = (const char *const *)inputs->model_files,
-                            .use_cache = inputs->use_cache,
+                            .unit_keys = walk->keys->len ? (CacheKey *)walk->keys->data : NULL,
                             .progress = show_analysing,
                             .context = &progress};
     Inference *inference = infer_program(program, &options);
@@ -52,26 +62,28 @@ void pipeline_analyse(const Pipeline *pipeline, Report *report, ProgramVisitor *
     const Config *config = pipeline->inputs->config;
     const LoadedProject *loaded = pipeline->loaded;
     g_autoptr(GHashTable) counted = g_hash_table_new(g_int64_hash, g_int64_equal);
-    Walk walk = {pipeline, report, visit, context, counted};
     g_autofree bool *is_listed = g_new0(bool, loaded->unit_count);
     g_autoptr(GPtrArray) units = g_ptr_array_new();
+    g_autoptr(GArray) keys = g_array_new(false, false, sizeof(CacheKey));
+    Walk walk = {pipeline, report, visit, context, units, keys, counted};
     for (size_t p = 0; p < config->programs->len; p++) {
         const ProgramFiles *files = &g_array_index(config->programs, ProgramFiles, p);
         for (size_t i = 0; i < loaded->unit_count; i++) {
             const Unit *unit = loaded->units[i];
             if (config_matches(config, files->patterns, unit_string(unit, unit->file))) {
-                g_ptr_array_add(units, (Unit *)unit);
+                add_unit(&walk, i);
                 is_listed[i] = true;
             }
         }
         if (!units->len && project_database(pipeline->project))
             report_warning(report, (Location){.file = config->path},
                            "[program %s] matches no file of the database", files->name);
-        analyse(&walk, units);
+        analyse(&walk);
         g_ptr_array_set_size(units, 0);
+        g_array_set_size(keys, 0);
     }
     for (size_t i = 0; i < loaded->unit_count; i++)
         if (!is_listed[i])
-            g_ptr_array_add(units, (Unit *)loaded->units[i]);
-    analyse(&walk, units);
+            add_unit(&walk, i);
+    analyse(&walk);
 }

@@ -21,6 +21,7 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
     Inference *inference = g_new(Inference, 1);
     CallGraph *graph = calls_find(program);
     Models *models = models_new();
+    CacheKey models_key = infer_key_add_models((CacheKey){0}, options->model_files);
     /* The files were checked when the configuration was read. */
     for (const char *const *path = options->model_files; path && *path; path++)
         models_read(models, *path, NULL);
@@ -40,7 +41,15 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
         .pools = g_ptr_array_new_with_free_func((GDestroyNotify)pool_free),
     };
     g_ptr_array_add(inference->pools, pool);
-    schedule_all(&inference->knowledge, options, inference->analyses, inference->pools);
+    Recall *recall = options->unit_keys
+                         ? recall_open(&inference->knowledge, options->unit_keys, models_key)
+                         : NULL;
+    schedule_all(&inference->knowledge, options, recall, inference->analyses, inference->pools);
+    /* A model may have been edited while it was read. */
+    if (recall &&
+        cache_keys_equal(models_key, infer_key_add_models((CacheKey){0}, options->model_files)))
+        recall_save(recall);
+    g_clear_pointer(&recall, recall_free);
     return inference;
 }
 

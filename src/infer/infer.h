@@ -14,7 +14,7 @@ typedef struct Inference Inference;
 typedef struct {
     unsigned jobs;                  /* 0: one for each core */
     const char *const *model_files; /* ends with NULL, and may itself be NULL */
-    bool use_cache;
+    const CacheKey *unit_keys;      /* by module; NULL to do without the cache */
     /* Called now and then, from any thread, with the number of functions done. May be NULL. */
     void (*progress)(void *context, uint32_t done, uint32_t total);
     void *context;

@@ -202,7 +202,7 @@ static const Term *make_result(Walk *walk, State *state, const Call *call, const
         state_set_fact(&walk->states, state, answer, range_between(0, INT64_MAX));
     const Term *whole = argument(walk, call, model->from)->root;
     if (model->is_static && !model->from && call->callee) {
-        whole = term_leaf(&walk->terms, TERM_LITERAL, -(int64_t)call->callee->number - 1);
+        whole = term_leaf(&walk->terms, TERM_LITERAL, -(int64_t)g_str_hash(call->callee->name) - 1);
         term_notes(whole)->name = call->callee->name;
     }
     if (term_is_object(whole) || whole->name)

@@ -6,6 +6,7 @@ enum { PROGRESS_EVERY = 256 };
 typedef struct {
     const Knowledge *knowledge;
     const InferOptions *options;
+    Recall *recall;
     Analysis *analyses;
     GPtrArray *pools;
     GMutex lock;
@@ -41,6 +42,21 @@ static void satisfy(Schedule *schedule, const Routine *routine, unsigned pass) {
         make_ready(schedule, (Task){routine, pass});
 }
 
+/* A path that knows which target a pointer holds calls that one. A choice may be done before the
+ * targets in its own cycle, so its callers outside the cycle wait for those as well. */
+static uint32_t targets_in_cycle(const Routine *routine) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; !routine->function && i < routine->callee_count; i++)
+        count += routine->callees[i]->cycle == routine->cycle;
+    return count;
+}
+
+static void satisfy_callers_outside(Schedule *schedule, const Routine *routine) {
+    for (uint32_t i = 0; i < routine->caller_count; i++)
+        if (routine->callers[i]->cycle != routine->cycle)
+            satisfy(schedule, routine->callers[i], first_pass(routine->callers[i]));
+}
+
 static void finish(Schedule *schedule, Task task) {
     const Routine *routine = task.routine;
     satisfy(schedule, routine, task.pass + 1);
@@ -48,11 +64,13 @@ static void finish(Schedule *schedule, Task task) {
         const Routine *caller = routine->callers[i];
         if (caller->cycle == routine->cycle)
             satisfy(schedule, caller, task.pass + (routine->number >= caller->number));
-        else if (task.pass == PASSES - 1)
-            satisfy(schedule, caller, first_pass(caller));
     }
     if (task.pass != PASSES - 1)
         return;
+    satisfy_callers_outside(schedule, routine);
+    for (uint32_t i = 0; i < routine->caller_count; i++)
+        if (!routine->callers[i]->function && routine->callers[i]->cycle == routine->cycle)
+            satisfy_callers_outside(schedule, routine->callers[i]);
     if (is_early(schedule, routine) && !--schedule->early_left)
         g_array_append_vals(schedule->ready, schedule->held_back->data, schedule->held_back->len);
     const InferOptions *options = schedule->options;
@@ -92,7 +110,10 @@ static void *work(void *data) {
         g_mutex_unlock(&schedule->lock);
         Analysis *analysis = &schedule->analyses[task.routine->number];
         if (!analysis->is_over_budget && has_news(schedule->knowledge, task))
-            *analysis = analyse(schedule->knowledge, task.routine, task.pass, scratch, lasting);
+            *analysis =
+                schedule->recall
+                    ? recall_analyse(schedule->recall, task.routine, task.pass, scratch, lasting)
+                    : analyse(schedule->knowledge, task.routine, task.pass, scratch, lasting);
         schedule->knowledge->summaries[task.routine->number][task.pass] = analysis->summary;
         g_mutex_lock(&schedule->lock);
         schedule->running--;
@@ -114,26 +135,24 @@ static void count_waits(Schedule *schedule, const Routine *routine) {
             const Routine *callee = routine->callees[i];
             waits[pass] += callee->cycle == routine->cycle
                                ? !is_first || callee->number < routine->number
-                               : is_first;
+                           : is_first ? 1 + targets_in_cycle(callee)
+                                      : 0;
         }
     }
     if (!waits[first_pass(routine)])
         make_ready(schedule, (Task){routine, first_pass(routine)});
 }
 
-void schedule_all(const Knowledge *knowledge, const InferOptions *options, Analysis *analyses,
-                  GPtrArray *pools) {
+void schedule_all(const Knowledge *knowledge, const InferOptions *options, Recall *recall,
+                  Analysis *analyses, GPtrArray *pools) {
     const CallGraph *graph = knowledge->graph;
     g_autofree void *waits_for = g_malloc0_n(graph->routine_count, sizeof(uint32_t[PASSES]));
     g_autoptr(GArray) ready = g_array_new(false, false, sizeof(Task));
     g_autoptr(GArray) held_back = g_array_new(false, false, sizeof(Task));
-    Schedule schedule = {knowledge,
-                         options,
-                         analyses,
-                         pools,
-                         .waits_for = waits_for,
-                         .ready = ready,
-                         .held_back = held_back};
+    Schedule schedule = {knowledge,      options,
+                         recall,         analyses,
+                         pools,          .waits_for = waits_for,
+                         .ready = ready, .held_back = held_back};
     g_mutex_init(&schedule.lock);
     g_cond_init(&schedule.has_work);
     for (uint32_t i = 0; i < graph->routine_count; i++)

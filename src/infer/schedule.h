@@ -5,12 +5,11 @@
 #ifndef TENURE_INFER_SCHEDULE_H
 #define TENURE_INFER_SCHEDULE_H
 
-#include "infer/analyse.h"
-#include "infer/infer.h"
+#include "infer/recall.h"
 
 /* Fills in the knowledge's summaries and `analyses`, by routine. They live in pools that are added
- * to `pools`. */
-void schedule_all(const Knowledge *knowledge, const InferOptions *options, Analysis *analyses,
-                  GPtrArray *pools);
+ * to `pools`. `recall` may be NULL. */
+void schedule_all(const Knowledge *knowledge, const InferOptions *options, Recall *recall,
+                  Analysis *analyses, GPtrArray *pools);
 
 #endif

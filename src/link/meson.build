@@ -1,5 +1,6 @@
 tool_sources += files(
   'calls.c',
+  'numbering.c',
   'program.c',
   'records.c',
   'targets.c',

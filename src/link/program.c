@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "link/numbering.h"
 #include "link/records.h"
 
 /* Everything in the program that goes by one external name. */
@@ -214,6 +215,7 @@ Program *program_link(const Unit *const *units, uint32_t count) {
     program->entities =
         pool_copy(pool, linker.entities->pdata, linker.entities->len * sizeof(void *));
     records_link(program);
+    numbering_settle(program);
     g_ptr_array_unref(linker.entities);
     g_hash_table_unref(linker.names);
     g_hash_table_unref(linker.shared_bodies);
