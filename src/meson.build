@@ -4,7 +4,7 @@ xxhash = dependency('libxxhash')
 
 tool_headers = [include_directories('.'), public_headers]
 tool_args = ['-DTENURE_VERSION="@0@"'.format(meson.project_version())]
-tool_dependencies = [glib, jansson, xxhash, threads]
+tool_dependencies = [glib, jansson, xxhash, threads, libtenure_dep]
 tool_sources = []
 
 subdir('base')

@@ -10,7 +10,7 @@ layout_model_sources = files(
 )
 
 tool_dependencies += [dependency('libdw'), dependency('libelf'), dependency('libdeflate'),
-  dependency('libzstd'), libtenure_dep]
+  dependency('libzstd')]
 tool_sources += layout_model_sources + files(
   'dwarf/classes.c',
   'dwarf/entries.c',
