@@ -86,6 +86,15 @@ static Digest add_record(Digest digest, const Digester *digester, const Record *
                   identity_of(digester, handle->release));
 }
 
+/* Links are judged after the walks, and their uses hold addresses, which differ from run to run. */
+static Digest add_usage(Digest digest, const SlotUsage *usage) {
+    SlotUsage read_by_walks;
+    memcpy(&read_by_walks, usage, sizeof *usage);
+    read_by_walks.link_use_count = 0;
+    memset(read_by_walks.link_uses, 0, sizeof usage->link_uses);
+    return digest_bytes(digest, &read_by_walks, sizeof *usage);
+}
+
 static Digest digest_world(const Digester *digester, CacheKey models) {
     const Program *program = digester->knowledge->program;
     const Usage *usage = digester->knowledge->usage;
@@ -106,8 +115,9 @@ static Digest digest_world(const Digester *digester, CacheKey models) {
     digest = digest_bytes(digest, digester->declarations, variables * sizeof(Digest));
     for (uint32_t i = 0; i < usage->release_count; i++)
         digest = DIGEST(digest, identity_of(digester, usage->releases[i]));
-    return digest_bytes(digest, usage->slots,
-                        (1 + program->member_count + variables) * sizeof(SlotUsage));
+    for (Slot slot = 0; slot <= program->member_count + variables; slot++)
+        digest = add_usage(digest, &usage->slots[slot]);
+    return digest;
 }
 
 static Digest digest_module(const Digester *digester, const Module *module, CacheKey key) {

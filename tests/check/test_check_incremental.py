@@ -8,7 +8,10 @@ from projects import HEADERS, check, functions, leaking, write, write_database
 
 FILES, FUNCTIONS = 5, 20
 HEADER = HEADERS + """#include <string.h>
-struct node { char *name; struct node *next; int refs; };
+struct link { struct link *next; };
+struct node { char *name; struct node *next; int refs; struct link all; };
+void enlist(struct link *);
+static inline void adopt(struct node *n) { enlist(&n->all); }
 typedef char *Step(char *p, struct node *n, int flag);
 extern Step *hook;
 extern char *kept;
@@ -50,7 +53,7 @@ class Project:
             lines = ['#include "all.h"', self.additions[file], "" if file else "Step *hook;"]
             for number in range(file, FUNCTIONS, FILES):
                 lines += [f"char *f{number}(char *p, struct node *n, int flag) {{",
-                          "char *q = NULL;", *self.bodies[number], "return q;", "}"]
+                          "char *q = NULL;", "adopt(n);", *self.bodies[number], "return q;", "}"]
             write(self.folder, {f"{file}.c": "\n".join(lines) + "\n"})
 
     def edit(self):
