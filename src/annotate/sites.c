@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "base/text_file.h"
+
 static bool is_word_byte(char c) {
     return g_ascii_isalnum(c) || c == '_';
 }
@@ -121,7 +123,7 @@ static const char *after_directive(const char *at) {
 }
 
 const char *site_of_definitions(const char *text) {
-    const char *start = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *start = text + text_mark_length(text);
     const char *at = skip_blanks(start), *outside = NULL, *in_guard = NULL;
     const char *first = back_over_spaces(start, at) == start ? start : at;
     bool has_guard = false;

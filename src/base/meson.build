@@ -1,4 +1,4 @@
-base_sources = files('index_map.c', 'installation.c', 'paths.c', 'pool.c')
+base_sources = files('error.c', 'index_map.c', 'installation.c', 'paths.c', 'pool.c', 'text_file.c')
 # Installed folders are given as if the prefix were `/`, so that the tree can move.
 tool_args += [
   '-DTENURE_PROGRAMS="/@0@"'.format(get_option('bindir')),

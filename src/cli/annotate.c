@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "annotate/proposals.h"
+#include "base/error.h"
 #include "base/paths.h"
 #include "borrow/borrow.h"
 #include "cli/commands.h"
@@ -109,11 +110,8 @@ static bool deliver(const Annotator *annotator, bool writes, GError **error) {
         else if (!write_patch(patch, error))
             return false;
     }
-    if (fwrite(out->str, 1, out->len, stdout) != out->len || fflush(stdout)) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_IO, "cannot write the patch: %s",
-                    g_strerror(errno));
-        return false;
-    }
+    if (fwrite(out->str, 1, out->len, stdout) != out->len || fflush(stdout))
+        return error_set(error, "cannot write the patch: %s", g_strerror(errno));
     fprintf(stderr,
             "annotations: %zu; files: %u; left out, as they cannot be placed or proved: %zu\n",
             proposals_count(annotator->proposals, false), patches->len,

@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "borrow/borrow.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/pipeline.h"
 #include "gate/baseline.h"
-#include "gate/saved.h"
 #include "gate/suppress.h"
 #include "ir/print.h"
 
@@ -155,7 +155,7 @@ static bool check_repository(const Revision *revision, const LoadedProject *load
     for (size_t i = 0; i < loaded->unit_count; i++)
         if (revision_covers(revision, unit_string(loaded->units[i], loaded->units[i]->file)))
             return true;
-    return !loaded->unit_count || gate_fail(error,
+    return !loaded->unit_count || error_set(error,
                                             "--since reads the history of %s, but no source file "
                                             "lies there; run it in the project's own repository",
                                             revision->top);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "cli/commands.h"
 #include "cli/pipeline.h"
 #include "report/display.h"
@@ -57,8 +58,7 @@ static int explain_function(const Inputs *inputs) {
     report_settle(report);
     pipeline_complain(pipeline, report, false);
     if (g_hash_table_size(said) == 0) {
-        g_set_error(&error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "the project neither defines nor calls a function `%s`", inputs->subject);
+        error_set(&error, "the project neither defines nor calls a function `%s`", inputs->subject);
         return fail_with(error);
     }
     return report_has_failed(report) ? EXIT_TROUBLE : EXIT_CLEAN;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "cli/commands.h"
 #include "infer/infer.h"
 #include "report/display.h"
@@ -55,11 +56,6 @@ static bool add_flags_and_models(Inputs *inputs, char **given_flags, GError **er
     return true;
 }
 
-static bool refuse(GError **error, const char *message) {
-    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
-    return false;
-}
-
 static bool parse_options(const CommandSyntax *syntax, const GOptionEntry *common, char ***words,
                           GError **error) {
     g_autofree char *name = g_strconcat("tenure ", (*words)[0], NULL);
@@ -102,9 +98,9 @@ bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **
     if (!parse_options(syntax, common, &words, error))
         return false;
     if (jobs < 0 || jobs > MOST_JOBS)
-        return refuse(error, "-j takes a number from 1 to 1024");
+        return error_set(error, "-j takes a number from 1 to 1024");
     if (syntax->subject && !words[1])
-        return refuse(error, "a name is missing; `--help` shows the usage");
+        return error_set(error, "a name is missing; `--help` shows the usage");
 
     inputs->subject = syntax->subject ? g_strdup(words[1]) : NULL;
     inputs->paths = g_strdupv(words + (syntax->subject ? 2 : 1));

@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/error.h"
+#include "base/text_file.h"
 #include "cli/commands.h"
 #include "layout/engine/order.h"
 #include "layout/fix/fix.h"
@@ -61,27 +63,27 @@ static void drop_keywords(char **patterns) {
 static bool check_options(const Options *options, GError **error) {
     guint inputs = options->inputs ? g_strv_length(options->inputs) : 0;
     if (format_index(options) == G_N_ELEMENTS(formats))
-        return layout_fail(error, "there is no format `%s`; use text, json, svg or html",
-                           options->format);
+        return error_set(error, "there is no format `%s`; use text, json, svg or html",
+                         options->format);
     if (options->top < 1)
-        return layout_fail(error, "--top needs a number above 0");
+        return error_set(error, "--top needs a number above 0");
     if (options->cache_line < 16 || options->cache_line > 256 ||
         !is_power_of_two(options->cache_line))
-        return layout_fail(error, "--cache-line needs a power of two from 16 to 256");
+        return error_set(error, "--cache-line needs a power of two from 16 to 256");
     if (options->diff + options->memory + options->fix > 1)
-        return layout_fail(error, "give only one of --diff, --memory and --fix");
+        return error_set(error, "give only one of --diff, --memory and --fix");
     if ((options->write || options->private_headers) && !options->fix)
-        return layout_fail(error, "--write and --private-headers go with --fix");
+        return error_set(error, "--write and --private-headers go with --fix");
     if (options->fix && (options->format || options->repr))
-        return layout_fail(error, "--fix takes neither --format nor --repr");
+        return error_set(error, "--fix takes neither --format nor --repr");
     if (options->stack_size < 1)
-        return layout_fail(error, "--stack needs a number of bytes above 0");
+        return error_set(error, "--stack needs a number of bytes above 0");
     if ((options->diff || options->memory) && format_index(options) > 1)
-        return layout_fail(error, "--diff and --memory write text or json");
+        return error_set(error, "--diff and --memory write text or json");
     if (options->diff && (inputs != 2 || options->database))
-        return layout_fail(error, "--diff needs two inputs, the old and the new");
+        return error_set(error, "--diff needs two inputs, the old and the new");
     return inputs || options->database ||
-           layout_fail(error, "name a binary, C source or a .rs file; see `tenure layout --help`");
+           error_set(error, "name a binary, C source or a .rs file; see `tenure layout --help`");
 }
 
 static bool parse_options(int argc, char **argv, Options *options, GError **error) {
@@ -175,15 +177,13 @@ static Sorted sort_inputs(char **inputs, const Options *options, GError **error)
 }
 
 static bool read_saved(Catalog *catalog, const char *path, GError **error) {
-    g_autofree char *text = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &text, &size, error))
+    g_autofree char *text = text_file_read(path, error);
+    if (!text)
         return false;
-    size_t mark = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
     json_error_t problem;
-    json_auto_t *document = json_loadb(text + mark, size - mark, 0, &problem);
+    json_auto_t *document = json_loads(text, 0, &problem);
     return document ? read_json(catalog, document, path, error)
-                    : layout_fail(error, "%s:%d: %s", path, problem.line, problem.text);
+                    : error_set(error, "%s:%d: %s", path, problem.line, problem.text);
 }
 
 static bool read_input(Catalog *catalog, const char *path, const Options *options, GError **error) {
@@ -192,7 +192,7 @@ static bool read_input(Catalog *catalog, const char *path, const Options *option
         return target_from_triple(options->target, &target, error) &&
                read_rust(catalog, path, &target, error);
     if (options->target)
-        return layout_fail(error, "--target is for source; %s has its layouts already", path);
+        return error_set(error, "--target is for source; %s has its layouts already", path);
     if (g_str_has_suffix(path, ".json"))
         return read_saved(catalog, path, error);
     return read_binary(catalog, path, error);
@@ -246,7 +246,7 @@ static int load(Catalog *catalog, char **inputs, const Options *options, GError 
         }
     }
     if (!catalog->types->len && !is_partial)
-        layout_fail(error, "no type was found in %s", inputs ? *inputs : options->database);
+        error_set(error, "no type was found in %s", inputs ? *inputs : options->database);
     return is_partial || *error ? EXIT_TROUBLE : EXIT_CLEAN;
 }
 
@@ -279,8 +279,8 @@ static int show_difference(const Options *options, GError **error) {
 static int fix(const Options *options, GError **error) {
     g_auto(Sorted) sorted = sort_inputs(options->inputs, options, error);
     if (sorted.others->len)
-        layout_fail(error, "--fix changes C source, which %s is not",
-                    (char *)sorted.others->pdata[0]);
+        error_set(error, "--fix changes C source, which %s is not",
+                  (char *)sorted.others->pdata[0]);
     FixOptions wishes = {options->patterns, (char **)sorted.c_paths->pdata, options->write,
                          options->private_headers};
     return !*error && fix_sources(sorted.project, &wishes, error) ? EXIT_CLEAN : EXIT_TROUBLE;
@@ -290,15 +290,15 @@ static bool measure_memory(const Options *options, json_t *report, GError **erro
     g_autoptr(Catalog) texts = catalog_new(NULL);
     g_auto(Sorted) sorted = sort_inputs(options->inputs, options, error);
     if (sorted.others->len > 1)
-        layout_fail(error, "--memory reads one binary at a time");
+        error_set(error, "--memory reads one binary at a time");
     if (options->function && !sorted.others->len)
-        layout_fail(error, "--function needs a binary built with -g");
+        error_set(error, "--function needs a binary built with -g");
     if (*error || (sorted.others->len && !memory_of_binary(texts, sorted.others->pdata[0],
                                                            options->function, report, error)))
         return false;
     g_autoptr(GPtrArray) graphs = sorted.project ? call_graphs_of(sorted.project, error) : NULL;
     if (graphs && !memory_of_calls(texts, graphs, options->stack_size, report))
-        layout_fail(error, "these sources define no function");
+        error_set(error, "these sources define no function");
     return !*error;
 }
 
@@ -326,7 +326,7 @@ int command_layout(int argc, char **argv) {
                   : options.fix    ? fix
                                    : show_types)(&options, &error);
     if (fflush(stdout) || ferror(stdout))
-        layout_fail(&error, "cannot write the output: %s", g_strerror(errno));
+        error_set(&error, "cannot write the output: %s", g_strerror(errno));
     if (error)
         fprintf(stderr, "tenure: %s\n", error->message);
     return error ? EXIT_TROUBLE : status;

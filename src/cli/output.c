@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "report/formats.h"
 #include "report/progress.h"
 
@@ -17,8 +18,7 @@ static int choose(const char *option, const char *const *names, const char *give
         if (!given || g_ascii_strcasecmp(names[i], given) == 0)
             return i;
     g_autofree char *choices = g_strjoinv(", ", (char **)names);
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "%s takes one of %s, not `%s`",
-                option, choices, given);
+    error_set(error, "%s takes one of %s, not `%s`", option, choices, given);
     return -1;
 }
 
@@ -29,11 +29,8 @@ bool output_choose(Output *output, const char *format, const char *colour, const
     if (choice < 0)
         return false;
     /* `-o` before a forgotten name would take the first source file for the report. */
-    if (path && (g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h"))) {
-        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                    "--output would write the report over the source file %s", path);
-        return false;
-    }
+    if (path && (g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h")))
+        return error_set(error, "--output would write the report over the source file %s", path);
     *output = (Output){form, choice, g_strcmp0(path, "-") == 0 ? NULL : path};
     return true;
 }
@@ -75,11 +72,9 @@ bool output_write(const Output *output, const Report *report, GError **error) {
     bool is_written = file && fwrite(out->str, 1, out->len, file) == out->len;
     if (file && (output->path ? fclose(file) : fflush(file)) != 0)
         is_written = false;
-    if (!is_written) {
-        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno), "cannot write %s: %s",
-                    output->path ?: "the report", g_strerror(errno));
-        return false;
-    }
+    if (!is_written)
+        return error_set(error, "cannot write %s: %s", output->path ?: "the report",
+                         g_strerror(errno));
     if (output->format != FORMAT_TEXT || output->path) {
         g_string_truncate(out, 0);
         format_summary(report, out);

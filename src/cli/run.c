@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <stdio.h>
 
+#include "base/error.h"
 #include "cli/commands.h"
 #include "heap/watch/record.h"
 #include "run/launch.h"
@@ -23,11 +24,6 @@ static void clear_options(Options *options) {
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
-
-static gboolean refuse(GError **error, const char *message) {
-    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
-    return FALSE;
-}
 
 /* Leaves the command in `argv`. */
 static gboolean parse(Options *options, char ***argv, int argc, GError **error) {
@@ -55,16 +51,16 @@ static gboolean parse(Options *options, char ***argv, int argc, GError **error) 
     (*argv)[argc] = NULL;
     *argv += argc > 1 && g_str_equal((*argv)[1], "--") ? 2 : 1;
     if (!**argv)
-        return refuse(error, "name a command to run: tenure run [OPTIONS] -- COMMAND...");
+        return error_set(error, "name a command to run: tenure run [OPTIONS] -- COMMAND...");
     if (options->format &&
         !g_strv_contains((const char *[]){"text", "json", NULL}, options->format))
-        return refuse(error, "--format must be text or json");
+        return error_set(error, "--format must be text or json");
     options->report |= options->format || options->output;
     options->quarantine |= options->quarantine_mib != NOT_GIVEN;
     if (options->quarantine_mib == NOT_GIVEN)
         options->quarantine_mib = DEFAULT_QUARANTINE_MIB;
     if (options->quarantine_mib < 1 || options->quarantine_mib > LARGEST_QUARANTINE_MIB)
-        return refuse(error, "--quarantine-size must be from 1 to 16384 (MiB)");
+        return error_set(error, "--quarantine-size must be from 1 to 16384 (MiB)");
     return TRUE;
 }
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/paths.h"
+#include "base/text_file.h"
 
 enum { LONGEST_SPAN = (1 << 15) - 1 };
 
@@ -77,7 +78,7 @@ static bool is_at(Locator *locator, CXSourceLocation location, Position at) {
 
 static Span make_span(Builder *builder, Position at, size_t length, bool in_macro) {
     if (at.line == 1 && at.column > 3 &&
-        g_str_has_prefix(text_at(builder, (Position){.file = at.file}), "\xef\xbb\xbf"))
+        text_mark_length(text_at(builder, (Position){.file = at.file})))
         at.column -= 3;
     return (Span){.file = source_file(builder, at.file)->path,
                   .line = at.line,

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "base/paths.h"
-#include "gate/saved.h"
+#include "base/text_file.h"
 #include "report/formats.h"
 #include "report/identity.h"
 
@@ -177,20 +178,20 @@ static bool check_list(const json_t *baseline, const char *name, const char *con
                        GError **error) {
     const json_t *entries = json_object_get(baseline, name);
     if (!json_is_array(entries))
-        return gate_fail(error, "it has no list of `%s`", name);
+        return error_set(error, "it has no list of `%s`", name);
     for (size_t i = 0; i < json_array_size(entries); i++)
         for (const char *const *key = keys; *key; key++)
             if (!json_is_string(json_object_get(json_array_get(entries, i), *key)))
-                return gate_fail(error, "entry %zu of `%s` has no `%s`", i + 1, name, *key);
+                return error_set(error, "entry %zu of `%s` has no `%s`", i + 1, name, *key);
     return true;
 }
 
 static bool check_baseline(const json_t *baseline, GError **error) {
     const json_t *version = json_object_get(baseline, VERSION_KEY);
     if (!json_is_integer(version))
-        return gate_fail(error, "this is not a baseline; --write-baseline makes one");
+        return error_set(error, "this is not a baseline; --write-baseline makes one");
     if (json_integer_value(version) != VERSION)
-        return gate_fail(error, "it has version %lld, and this tenure reads version %d",
+        return error_set(error, "it has version %lld, and this tenure reads version %d",
                          (long long)json_integer_value(version), VERSION);
     return check_list(baseline, "findings", finding_keys[0], error) &&
            check_list(baseline, "errors", error_keys, error) &&
@@ -198,13 +199,13 @@ static bool check_baseline(const json_t *baseline, GError **error) {
 }
 
 bool baseline_apply(Report *report, const char *path, GError **error) {
-    g_autofree char *text = saved_text(path, error);
+    g_autofree char *text = text_file_read(path, error);
     if (!text)
         return false;
     json_error_t syntax;
     json_auto_t *baseline = json_loads(text, JSON_REJECT_DUPLICATES, &syntax);
     if (!baseline)
-        return gate_fail(error, "%s:%d:%d: %s", path, syntax.line, syntax.column, syntax.text);
+        return error_set(error, "%s:%d:%d: %s", path, syntax.line, syntax.column, syntax.text);
     if (!check_baseline(baseline, error)) {
         g_prefix_error(error, "%s: ", path);
         return false;
@@ -245,10 +246,10 @@ static bool may_replace(const char *path, GError **error) {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return gate_fail(error, "%s: a baseline must be a plain file", path);
-    g_autofree char *text = saved_text(path, NULL);
+        return error_set(error, "%s: a baseline must be a plain file", path);
+    g_autofree char *text = text_file_read(path, NULL);
     return (text && (!*text || strstr(text, "\"" VERSION_KEY "\":"))) ||
-           gate_fail(error, "%s: this is not a baseline, so it is not replaced", path);
+           error_set(error, "%s: this is not a baseline, so it is not replaced", path);
 }
 
 bool baseline_write(const Report *report, const char *path, GError **error) {

@@ -4,8 +4,9 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/paths.h"
-#include "gate/saved.h"
+#include "base/text_file.h"
 #include "report/kinds.h"
 
 #define MAIN_SECTION "tenure"
@@ -61,7 +62,7 @@ static char **read_list(GKeyFile *file, const char *section, const char *key) {
 static bool check_value(GKeyFile *file, const char *section, const char *key, GError **error) {
     g_autofree char *value = g_key_file_get_value(file, section, key, NULL);
     return (value && !strpbrk(value, "\"#;")) ||
-           gate_fail(error,
+           error_set(error,
                      "`%s` in [%s] takes values separated by commas, without quotes, and "
                      "a comment takes a line of its own",
                      key, section);
@@ -74,11 +75,11 @@ static bool check_keys(GKeyFile *file, const char *section, const char *const *k
     for (char **key = keys; *key; key++) {
         if (!g_strv_contains(known, *key)) {
             g_autofree char *choices = g_strjoinv(", ", (char **)known);
-            return gate_fail(error, "unknown key `%s` in [%s]; it takes: %s", *key, section,
+            return error_set(error, "unknown key `%s` in [%s]; it takes: %s", *key, section,
                              choices);
         }
         if (g_strv_contains((const char *const *)key + 1, *key))
-            return gate_fail(error, "`%s` is set twice in [%s]; separate its values with commas",
+            return error_set(error, "`%s` is set twice in [%s]; separate its values with commas",
                              *key, section);
         if (!check_value(file, section, *key, error))
             return false;
@@ -89,11 +90,11 @@ static bool check_keys(GKeyFile *file, const char *section, const char *const *k
 static bool check_version(GKeyFile *file, GError **error) {
     g_autofree char *version = g_key_file_get_value(file, MAIN_SECTION, "version", NULL);
     if (!version)
-        return gate_fail(error, "it must have `version = " VERSION "` under [" MAIN_SECTION "]");
+        return error_set(error, "it must have `version = " VERSION "` under [" MAIN_SECTION "]");
     if (!check_value(file, MAIN_SECTION, "version", error))
         return false;
     return strcmp(g_strstrip(version), VERSION) == 0 ||
-           gate_fail(error, "it has version %s, and this tenure reads version " VERSION, version);
+           error_set(error, "it has version %s, and this tenure reads version " VERSION, version);
 }
 
 static bool read_sections(Config *config, GKeyFile *file, GError **error) {
@@ -101,7 +102,7 @@ static bool read_sections(Config *config, GKeyFile *file, GError **error) {
     for (char **section = sections; *section; section++) {
         bool is_program = g_str_has_prefix(*section, PROGRAM_SECTION);
         if (!is_program && strcmp(*section, MAIN_SECTION) != 0)
-            return gate_fail(error, "unknown section [%s]; there are [tenure] and [program NAME]",
+            return error_set(error, "unknown section [%s]; there are [tenure] and [program NAME]",
                              *section);
         if (!check_keys(file, *section, is_program ? program_keys : main_keys, error))
             return false;
@@ -111,7 +112,7 @@ static bool read_sections(Config *config, GKeyFile *file, GError **error) {
                                 read_list(file, *section, "files")};
         g_array_append_val(config->programs, program);
         if (!program.patterns[0])
-            return gate_fail(error, "[%s] lists no `files`", *section);
+            return error_set(error, "[%s] lists no `files`", *section);
     }
     return true;
 }
@@ -126,14 +127,14 @@ static bool check_values(Config *config, GError **error) {
         g_autofree char *given = *kind;
         *kind = g_ascii_strdown(given, -1);
         if (!kind_exists(*kind))
-            return gate_fail(error, "`ignore` names `%s`, which is no kind of finding", given);
+            return error_set(error, "`ignore` names `%s`, which is no kind of finding", given);
     }
     for (char **model = config->models; *model; model++) {
         make_absolute(config, model);
         if (!g_str_has_suffix(*model, ".h") && !g_str_has_suffix(*model, ".model"))
-            return gate_fail(error, "`models` takes .h and .model files, not %s", *model);
+            return error_set(error, "`models` takes .h and .model files, not %s", *model);
         if (!g_file_test(*model, G_FILE_TEST_IS_REGULAR))
-            return gate_fail(error, "`models` names %s, which is not a file", *model);
+            return error_set(error, "`models` names %s, which is not a file", *model);
     }
     if (config->baseline)
         make_absolute(config, &config->baseline);
@@ -144,7 +145,7 @@ Config *config_read(const char *path, GError **error) {
     g_autoptr(Config) config = g_new0(Config, 1);
     config->programs = g_array_new(FALSE, FALSE, sizeof(ProgramFiles));
     g_array_set_clear_func(config->programs, clear_program);
-    g_autofree char *text = path ? saved_text(path, error) : g_strdup("");
+    g_autofree char *text = path ? text_file_read(path, error) : g_strdup("");
     if (!text)
         return NULL;
     g_strdelimit(text, "\r", '\n');

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/paths.h"
-#include "gate/saved.h"
 
 static GString *read_from_start(int descriptor) {
     GString *text = g_string_new(NULL);
@@ -32,7 +32,7 @@ static GString *git(const char *folder, const char *const *words, const char *in
     GString *output = NULL;
     GPid child;
     if (in < 0 || out < 0 || complaints < 0 || pwrite(in, input, strlen(input), 0) < 0) {
-        gate_fail(error, "cannot start git: %s", g_strerror(errno));
+        error_set(error, "cannot start git: %s", g_strerror(errno));
     } else if (g_spawn_async_with_fds(folder, command, NULL,
                                       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
                                       &child, in, out, complaints, error)) {
@@ -43,7 +43,7 @@ static GString *git(const char *folder, const char *const *words, const char *in
         } else {
             g_autoptr(GString) cause = read_from_start(complaints);
             cause->str[strcspn(cause->str, "\n")] = '\0';
-            gate_fail(error, "git %s: %s", words[0], cause->str);
+            error_set(error, "git %s: %s", words[0], cause->str);
         }
     } else {
         g_prefix_error(error, "--since needs git: ");
@@ -119,7 +119,7 @@ static bool read_contents(Tree *tree, const GPtrArray *names, const GString *ids
         char *end;
         size_t size = g_ascii_strtoull(at, &end, 10);
         if (*end != '\n' || size + 2 > (size_t)(blobs->str + blobs->len - end))
-            return gate_fail(error, "git does not have the old %s", (char *)names->pdata[i]);
+            return error_set(error, "git does not have the old %s", (char *)names->pdata[i]);
         keep_contents(tree, names->pdata[i], end + 1, size);
         at = end + size + 2;
     }
@@ -151,7 +151,7 @@ Revision *revision_read(const char *folder, const char *name, GError **error) {
     g_autoptr(GString) commit =
         git(folder, WORDS("rev-parse", "--verify", "--end-of-options", peeled), "", NULL);
     if (!commit) {
-        gate_fail(error, "git has no revision `%s` here (a shallow clone may lack it)", name);
+        error_set(error, "git has no revision `%s` here (a shallow clone may lack it)", name);
         return NULL;
     }
     g_autofree char *top = g_build_filename(folder, g_strchomp(way_up->str), NULL);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/text_file.h"
 #include "ir/annotation.h"
 
 extern const char embedded_libc_model[], embedded_posix_model[], embedded_glibc_model[],
@@ -159,9 +160,6 @@ static const char *read_line(Models *models, char *line) {
 }
 
 static bool read_text(Models *models, const char *path, const char *text, GError **error) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (g_str_has_prefix(text, byte_order_mark))
-        text += strlen(byte_order_mark);
     char *rest = pool_copy(models->pool, text, strlen(text) + 1);
     for (int number = 1; rest; number++) {
         const char *problem = read_line(models, strsep(&rest, "\n"));
@@ -199,15 +197,8 @@ void models_free(Models *models) {
 }
 
 bool models_read(Models *models, const char *path, GError **error) {
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    if (!g_file_get_contents(path, &text, &size, error))
-        return false;
-    if (strlen(text) != size) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: not UTF-8 text", path);
-        return false;
-    }
-    return read_text(models, path, text, error);
+    g_autofree char *text = text_file_read(path, error);
+    return text && read_text(models, path, text, error);
 }
 
 static uint8_t owned_family(const Unit *unit, TypeId type) {

@@ -7,16 +7,6 @@
 
 #define ANONYMOUS_PREFIX "(anonymous "
 
-bool layout_fail(GError **error, const char *format, ...) {
-    if (error && !*error) {
-        va_list arguments;
-        va_start(arguments, format);
-        *error = g_error_new_valist(LAYOUT_ERROR, 0, format, arguments);
-        va_end(arguments);
-    }
-    return false;
-}
-
 static bool same_field(const LayoutField *a, const LayoutField *b) {
     return a->bit_offset == b->bit_offset && field_bits(a) == field_bits(b) &&
            !strcmp(a->name, b->name) &&

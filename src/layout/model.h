@@ -105,11 +105,6 @@ typedef struct {
     tn_arena arena;
 } Catalog;
 
-#define LAYOUT_ERROR g_quark_from_static_string("tenure-layout")
-
-/* Sets the error, unless one is set already, and returns false. */
-bool layout_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 Catalog *catalog_new(char **patterns);
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)

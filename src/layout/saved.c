@@ -1,6 +1,7 @@
 /* Reads back the JSON that `--format json` writes. What was derived from the facts is ignored. */
 #include <string.h>
 
+#include "base/error.h"
 #include "layout/readers.h"
 #include "layout/views/views.h"
 
@@ -145,17 +146,17 @@ bool read_json(Catalog *catalog, const json_t *document, const char *origin, GEr
     const json_t *types = json_object_get(document, "types");
     json_int_t version = json_integer_value(json_object_get(document, "version"));
     if (!json_is_array(types))
-        return layout_fail(error, "%s has no `types`; write it with `tenure layout --format json`",
-                           origin);
+        return error_set(error, "%s has no `types`; write it with `tenure layout --format json`",
+                         origin);
     if (version > LAYOUT_JSON_VERSION)
-        return layout_fail(error, "%s is in version %lld of the format; this tenure reads up to %d",
-                           origin, version, LAYOUT_JSON_VERSION);
+        return error_set(error, "%s is in version %lld of the format; this tenure reads up to %d",
+                         origin, version, LAYOUT_JSON_VERSION);
     Loader loader = {.catalog = catalog};
     for (size_t i = 0; i < json_array_size(types); i++) {
         Layout type;
         if (!load_type(&loader, json_array_get(types, i), &type))
-            return layout_fail(error, "%s: type %zu cannot be read: %s", origin, i + 1,
-                               loader.problem.text);
+            return error_set(error, "%s: type %zu cannot be read: %s", origin, i + 1,
+                             loader.problem.text);
         catalog_add(catalog, &type);
     }
     return true;

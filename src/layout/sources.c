@@ -1,6 +1,7 @@
 /* Has workers survey each source, and joins their answers in the order of the sources. */
 #include "layout/sources.h"
 
+#include "base/error.h"
 #include "layout/readers.h"
 #include "project/workers.h"
 
@@ -89,7 +90,7 @@ bool read_c_sources(Catalog *catalog, const Project *project, GError **error) {
     for (size_t i = 0; i < json_array_size(types); i++) {
         const Layout *type = read_json_type(catalog, json_array_get(types, i));
         if (!type)
-            return layout_fail(error, "tenure-front is of another version than tenure");
+            return error_set(error, "tenure-front is of another version than tenure");
         if (project_reports_on(project, type->file ?: ""))
             catalog_add(catalog, type);
     }

@@ -3,9 +3,10 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/paths.h"
+#include "base/text_file.h"
 #include "project/listing.h"
-#include "project/text_file.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -36,8 +37,7 @@ static char **command_words(const json_t *entry, GError **error) {
         for (size_t i = 0; i < json_array_size(arguments); i++)
             words[i] = g_strdup(json_string_value(json_array_get(arguments, i)) ?: "");
     } else if (!command) {
-        g_set_error(error, PROJECT_ERROR, PROJECT_ERROR_BAD_INPUT,
-                    "its entry in the database has neither \"arguments\" nor \"command\"");
+        error_set(error, "its entry in the database has neither \"arguments\" nor \"command\"");
     } else if (!g_shell_parse_argv(command, NULL, &words, error)) {
         g_prefix_error(error, "cannot read its command in the database: ");
     }
@@ -93,18 +93,13 @@ static char *read_entries(Reader *reader) {
 
 bool list_database(Listing *listing, const char *path, GError **error) {
     g_autofree char *text = text_file_read(path, error);
-    if (!text) {
-        g_prefix_error(error, "cannot read %s: ", path);
+    if (!text)
         return false;
-    }
     g_autofree char *folder = g_path_get_dirname(path);
     Reader reader = {listing, path, folder, text + strspn(text, " \t\r\n"), text, 1};
-    if (*reader.at++ != '[') {
-        g_set_error(error, PROJECT_ERROR, PROJECT_ERROR_BAD_INPUT,
-                    "%s is not a compilation database: %s", path,
-                    reader.at[-1] ? "it does not start with `[`" : "it is empty");
-        return false;
-    }
+    if (*reader.at++ != '[')
+        return error_set(error, "%s is not a compilation database: %s", path,
+                         reader.at[-1] ? "it does not start with `[`" : "it is empty");
     g_autofree char *obstacle = read_entries(&reader);
     if (obstacle)
         complain(&reader, obstacle);

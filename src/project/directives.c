@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/text_file.h"
+
 static bool has_any(const char *text, size_t length, const char *const *parts) {
     for (; *parts; parts++)
         if (memmem(text, length, *parts, strlen(*parts)))
@@ -104,7 +106,7 @@ static bool classify(const char *line, GStringChunk *strings, Directive *directi
 GArray *directives_leading(const char *text, GStringChunk *strings) {
     GArray *directives = g_array_new(false, false, sizeof(Directive));
     g_autoptr(GString) line = g_string_new(NULL);
-    const char *at = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *at = text + text_mark_length(text);
     while ((at = past_blanks(at)) && *at == '#') {
         Directive directive = {.start = at - text};
         at = read_line(at, g_string_truncate(line, 0));

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "base/paths.h"
-#include "project/text_file.h"
+#include "base/text_file.h"
 
 enum { DEEPEST_RESPONSE_FILE = 16 };
 
@@ -118,18 +119,18 @@ static bool unwrap(const char *folder, const char *const *words, unsigned depth,
 static bool read_response_file(const char *folder, const char *name, unsigned depth,
                                GPtrArray *plain, GError **error) {
     g_autofree char *path = path_tidy(name, folder);
-    if (depth == DEEPEST_RESPONSE_FILE) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_LOOP, "%s includes itself", path);
+    if (depth == DEEPEST_RESPONSE_FILE)
+        return error_set(error, "%s includes itself", path);
+    g_autofree char *text = text_file_read(path, error);
+    if (!text)
+        return false;
+    g_auto(GStrv) words = NULL;
+    if (*g_strstrip(g_strdelimit(text, "\r", ' ')) &&
+        !g_shell_parse_argv(text, NULL, &words, error)) {
+        g_prefix_error(error, "cannot read %s: ", path);
         return false;
     }
-    g_autofree char *text = text_file_read(path, error);
-    g_auto(GStrv) words = NULL;
-    if (text && *g_strstrip(g_strdelimit(text, "\r", ' ')) &&
-        !g_shell_parse_argv(text, NULL, &words, error))
-        text = (g_free(text), NULL);
-    if (!text)
-        g_prefix_error(error, "cannot read the response file %s: ", path);
-    return text && unwrap(folder, (const char *const *)words, depth + 1, plain, error);
+    return unwrap(folder, (const char *const *)words, depth + 1, plain, error);
 }
 
 /* Replaces response files by their words, and `-Wp,A,B` and `-Xclang A` by the flags in them. */

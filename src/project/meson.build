@@ -12,7 +12,6 @@ project_sources = files(
   'prefix/precompiled.c',
   'project.c',
   'source.c',
-  'text_file.c',
   'unit_cache.c',
   'wire.c',
   'workers.c',

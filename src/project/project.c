@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/paths.h"
 #include "project/loading.h"
 
@@ -105,9 +106,7 @@ static bool list_sources(Project *project, const ProjectInputs *inputs, GError *
     /* An earlier revision may well have had no files. */
     if (listing->sources->len || listing->problems->len || inputs->substitutes)
         return true;
-    g_set_error(error, PROJECT_ERROR, PROJECT_ERROR_BAD_INPUT, "there is no C file to read in %s",
-                project->database ?: paths[0]);
-    return false;
+    return error_set(error, "there is no C file to read in %s", project->database ?: paths[0]);
 }
 
 Project *project_open(const ProjectInputs *inputs, GError **error) {

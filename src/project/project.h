@@ -59,7 +59,6 @@ typedef struct {
 #define PROJECT_ERROR g_quark_from_static_string("tenure-project-error")
 typedef enum {
     PROJECT_ERROR_NO_INPUT, /* nothing was named, and there is no database to be found */
-    PROJECT_ERROR_BAD_INPUT,
 } ProjectError;
 
 /* NULL, with an error, when there is nothing to check. A single bad file is a Problem instead. */

@@ -2,6 +2,7 @@
  * whatever was not analysed. */
 #include <string.h>
 
+#include "base/text_file.h"
 #include "report/formats.h"
 #include "report/identity.h"
 #include "report/kinds.h"
@@ -41,7 +42,7 @@ static json_int_t count_characters(Text text) {
     if (!text.length)
         return 0;
     g_autofree char *valid = g_utf8_make_valid(text.start, (gssize)text.length);
-    return g_utf8_strlen(valid, -1) - g_str_has_prefix(valid, "\xef\xbb\xbf");
+    return g_utf8_strlen(valid, -1) - (text_mark_length(valid) != 0);
 }
 
 static json_t *region(const Report *report, Location where) {

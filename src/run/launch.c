@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/installation.h"
 
 enum { EXIT_CANNOT_EXECUTE = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
@@ -21,11 +22,8 @@ gboolean run_preload(const char *library, GError **error) {
     const char *trouble = access(path, R_OK)    ? g_strerror(errno)
                           : strpbrk(path, ":;") ? "the loader takes no path with `:` or `;` in it"
                                                 : NULL;
-    if (trouble) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot preload %s: %s", path,
-                    trouble);
-        return FALSE;
-    }
+    if (trouble)
+        return error_set(error, "cannot preload %s: %s", path, trouble);
     /* A space splits LD_PRELOAD, but not the search path. */
     gboolean has_space = strchr(path, ' ') != NULL;
     if (has_space) {
@@ -59,11 +57,8 @@ gboolean run_and_wait(char **command, RunOutcome *outcome, GError **error) {
         sigprocmask(SIG_SETMASK, &old_mask, NULL);
         run_exec(command);
     }
-    if (outcome->process < 0) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot start `%s`: %s", command[0],
-                    g_strerror(errno));
-        return FALSE;
-    }
+    if (outcome->process < 0)
+        return error_set(error, "cannot start `%s`: %s", command[0], g_strerror(errno));
     while (wait4(outcome->process, &outcome->status, WNOHANG, &outcome->usage) == 0) {
         siginfo_t sent;
         /* What the terminal sends has reached the command already. */

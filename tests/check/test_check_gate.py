@@ -85,7 +85,7 @@ def test_baseline_saved_on_windows(tenure, tmp_path):
     ("{", "old.json:1:"), ("[]", "not a baseline"), ('{"tenure-baseline": 2}', "version 2"),
     ('{"tenure-baseline": 1}', "no list of `findings`"),
     ('{"tenure-baseline": 1, "findings": [{"kind": 1}]}', "entry 1 of `findings` has no `kind`"),
-    ("{}".encode("utf-16"), "save it as UTF-8"),
+    ("{}".encode("utf-16-le"), "save it as UTF-8"),
 ])
 def test_bad_baseline(tenure, tmp_path, text, cause):
     write(tmp_path, {"a.c": "", "old.json": text})

@@ -58,7 +58,7 @@ def test_one_bad_file_loses_no_other(tenure, tmp_path, make, cause):
     (lambda text: text.replace('"file": "b.c"', '"f": 1'), 'no "file"'),
     (lambda text: text.replace('"command": "cc b.c"', '"c": 1'), "neither"),
     (lambda text: text.replace("cc b.c", "cc 'b.c"), "cannot read its command"),
-    (lambda text: text.replace("cc b.c", "cc @gone b.c"), "response file"),
+    (lambda text: text.replace("cc b.c", "cc @gone b.c"), "gone: No such file"),
     (lambda text: text.replace("cc b.c", "cc @loop b.c"), "includes itself"),
 ])
 def test_a_damaged_database_gives_what_it_can(tenure, tmp_path, spoil, cause):

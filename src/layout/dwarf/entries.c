@@ -1,6 +1,8 @@
 /* Abbreviations, forms, and the references between entries. */
 #include "layout/dwarf/entries.h"
 
+#include "base/error.h"
+
 enum { SIZE_VARIES = 0xff, ABBREVIATION_CODE_LIMIT = 1 << 20 };
 
 typedef struct {
@@ -24,8 +26,8 @@ struct Abbreviations {
 };
 
 void unit_is_damaged(const Unit *unit, const char *what) {
-    layout_fail(&unit->program->error, "%s: its debug information is damaged (%s); build it again",
-                unit->file->path, what);
+    error_set(&unit->program->error, "%s: its debug information is damaged (%s); build it again",
+              unit->file->path, what);
 }
 
 Cursor cursor_into(const DebugFile *file, Span span, uint64_t offset) {
@@ -190,10 +192,10 @@ uint64_t form_read(const Unit *unit, Cursor *cursor, uint16_t form) {
     }
     if (size_of_form(unit, form) != SIZE_VARIES)
         return cursor_fixed(cursor, size_of_form(unit, form));
-    layout_fail(&unit->program->error,
-                "%s: its debug information is damaged or uses the unknown form 0x%x; build it "
-                "again with -gdwarf-5 or -gdwarf-4",
-                unit->file->path, form);
+    error_set(&unit->program->error,
+              "%s: its debug information is damaged or uses the unknown form 0x%x; build it "
+              "again with -gdwarf-5 or -gdwarf-4",
+              unit->file->path, form);
     cursor_skip(cursor, UINT64_MAX);
     return 0;
 }

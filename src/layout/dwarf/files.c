@@ -10,6 +10,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "base/error.h"
+
 #define DEBUG_ROOT "/usr/lib/debug"
 #define THIN_ARCHIVE_MAGIC "!<thin>\n"
 
@@ -31,13 +33,13 @@ static GBytes *map_file(const char *path, GError **error) {
     g_autoptr(GMappedFile) mapping = NULL;
     FILE *stream = fopen(path, "rbe");
     if (!stream) {
-        layout_fail(error, "cannot open %s: %s", path, g_strerror(errno));
+        error_set(error, "cannot open %s: %s", path, g_strerror(errno));
         return NULL;
     }
     mapping = g_mapped_file_new_from_fd(fileno(stream), true, &cause);
     fclose(stream);
     if (!mapping) {
-        layout_fail(error, "cannot read %s: %s", path, cause->message);
+        error_set(error, "cannot read %s: %s", path, cause->message);
         return NULL;
     }
     return g_mapped_file_get_bytes(mapping);
@@ -84,10 +86,10 @@ static bool image_from_bytes(GBytes *bytes, const char *path, Image *image, GErr
     if (starts_with(bytes, ELFMAG))
         image->elf = elf_memory(data, size);
     if (!image->elf || !gelf_getehdr(image->elf, &image->header))
-        return layout_fail(error, "%s %s", path, describe_foreign(bytes));
+        return error_set(error, "%s %s", path, describe_foreign(bytes));
     return is_complete(image) ||
-           layout_fail(error, "%s is cut off: it ends at byte %zu, before its last section does",
-                       path, size);
+           error_set(error, "%s is cut off: it ends at byte %zu, before its last section does",
+                     path, size);
 }
 
 bool image_open(const char *path, Image *image, GError **error) {
@@ -191,16 +193,16 @@ char *image_debug_path(const Image *image, const char *path, GError **error) {
         if (belongs_to(candidates->pdata[i], id, id_length, crc))
             return g_strdup(candidates->pdata[i]);
     if (link)
-        layout_fail(error,
-                    "%s has no debug information: it was moved to %s, which is missing or from "
-                    "another build; put that beside it, install the -dbg or -dbgsym package, or "
-                    "compile with -g",
-                    path, link);
+        error_set(error,
+                  "%s has no debug information: it was moved to %s, which is missing or from "
+                  "another build; put that beside it, install the -dbg or -dbgsym package, or "
+                  "compile with -g",
+                  path, link);
     else
-        layout_fail(error,
-                    "%s has no debug information; compile it with -g (Cargo: debug = true) and do "
-                    "not strip it, or install its -dbg or -dbgsym package",
-                    path);
+        error_set(error,
+                  "%s has no debug information; compile it with -g (Cargo: debug = true) and do "
+                  "not strip it, or install its -dbg or -dbgsym package",
+                  path);
     return NULL;
 }
 
@@ -258,17 +260,17 @@ static bool load_sections(DebugFile *file, Elf *elf, GBytes *owner, GError **err
             continue;
         GBytes *bytes = section_bytes(elf, section, &header, owner);
         if (!bytes)
-            return layout_fail(error,
-                               "%s: section %s is damaged, or compressed in an unknown way; "
-                               "rebuild with -gz=zlib or -gz=none",
-                               file->path, name);
+            return error_set(error,
+                             "%s: section %s is damaged, or compressed in an unknown way; "
+                             "rebuild with -gz=zlib or -gz=none",
+                             file->path, name);
         g_ptr_array_add(file->storage, bytes);
         size_t size;
         const uint8_t *start = g_bytes_get_data(bytes, &size);
         if (!size)
             continue;
         if ((kind == SECTION_STR || kind == SECTION_LINE_STR) && start[size - 1])
-            return layout_fail(error, "%s: section %s is cut off", file->path, name);
+            return error_set(error, "%s: section %s is cut off", file->path, name);
         UnitSection loaded = {{start, start + size}, kind};
         file->sections[kind] = loaded.bytes;
         if (kind == SECTION_INFO || kind == SECTION_TYPES)
@@ -309,10 +311,10 @@ static bool load_relocated(DebugFile *file, const Image *image, GError **error) 
     Dwarf_Addr bias;
     Dwarf *dwarf = module ? dwfl_module_getdwarf(module, &bias) : NULL;
     bool loaded = dwarf ? load_sections(file, dwarf_getelf(dwarf), NULL, error)
-                        : layout_fail(error,
-                                      "%s: its debug sections cannot be relocated (%s); link it "
-                                      "first, or compile it with -gz=none",
-                                      file->path, dwfl_errmsg(-1));
+                        : error_set(error,
+                                    "%s: its debug sections cannot be relocated (%s); link it "
+                                    "first, or compile it with -gz=none",
+                                    file->path, dwfl_errmsg(-1));
     dwfl_end(session);
     return loaded;
 }
@@ -372,16 +374,16 @@ static bool load_supplement(DebugFile *file, const Image *image, GError **error)
         } else if (image_open(path, &named, NULL) &&
                    (dwelf_elf_gnu_build_id(named.elf, &own_id) != id_length ||
                     memcmp(id, own_id, id_length) != 0)) {
-            return layout_fail(error, "%s is from another build than %s; run dwz again", path,
-                               file->path);
+            return error_set(error, "%s is from another build than %s; run dwz again", path,
+                             file->path);
         }
     }
     g_auto(Image) supplement = {0};
     if (!image_open(path, &supplement, NULL))
-        return layout_fail(error,
-                           "%s keeps part of its debug information in %s (made by dwz), which "
-                           "cannot be read; restore it, or install the -dbgsym package",
-                           file->path, path);
+        return error_set(error,
+                         "%s keeps part of its debug information in %s (made by dwz), which "
+                         "cannot be read; restore it, or install the -dbgsym package",
+                         file->path, path);
     file->supplement = load_file(&supplement, path, error);
     return file->supplement;
 }
@@ -422,13 +424,13 @@ static bool add_archive(GBytes *archive, const char *path, GPtrArray *files, GEr
     for (size_t at = SARMAG; at < size;) {
         const struct ar_hdr *header = (const struct ar_hdr *)(data + at);
         if ((at += sizeof *header) > size)
-            return layout_fail(error, "%s is cut off", path);
+            return error_set(error, "%s is cut off", path);
         g_autofree char *digits = g_strndup(header->ar_size, sizeof header->ar_size);
         g_autofree char *name = member_name(header, long_names);
         bool is_outside = name && starts_with(archive, THIN_ARCHIVE_MAGIC);
         uint64_t length = is_outside ? 0 : g_ascii_strtoull(digits, NULL, 10);
         if (length > size - at)
-            return layout_fail(error, "%s is cut off", path);
+            return error_set(error, "%s is cut off", path);
         if (name) {
             g_autofree char *member = is_outside ? g_canonicalize_filename(name, folder)
                                                  : g_strdup_printf("%s(%s)", path, name);
@@ -442,7 +444,7 @@ static bool add_archive(GBytes *archive, const char *path, GPtrArray *files, GEr
         at += length + length % 2;
     }
     return files->len > before ||
-           layout_fail(error, "no member of %s has debug information; compile them with -g", path);
+           error_set(error, "no member of %s has debug information; compile them with -g", path);
 }
 
 bool debug_files_open(const char *path, GPtrArray *files, GError **error) {

@@ -1,6 +1,7 @@
 /* Lists the units of a program: those in its own sections, in its dwz supplement, and in the .dwo
  * files or the .dwp package that its skeleton units name.
  */
+#include "base/error.h"
 #include "layout/dwarf/entries.h"
 
 /* Where a unit's share of each section starts. Only in a package is that not at 0. */
@@ -78,9 +79,8 @@ static const uint8_t *add_unit(Program *program, const DebugFile *file, UnitSect
     unit->first_entry = cursor.at;
     unit->end = cursor.end;
     if (!cursor.overran && (version < 2 || version > 5))
-        layout_fail(&program->error,
-                    "%s: DWARF version %u is not supported; compile with -gdwarf-5", file->path,
-                    version);
+        error_set(&program->error, "%s: DWARF version %u is not supported; compile with -gdwarf-5",
+                  file->path, version);
     else if (cursor.overran || !unit->abbreviation_bytes || unit->address_size > 8 ||
              !is_power_of_two(unit->address_size))
         unit_is_damaged(unit, "a unit's header cannot be read");
@@ -109,7 +109,7 @@ static void add_packaged_units(Program *program, const DebugFile *file, SectionK
                 kind = SECTION_TYPES;
         }
         if (table.overran || !columns) {
-            layout_fail(&program->error, "%s: its index is damaged; run dwp again", file->path);
+            error_set(&program->error, "%s: its index is damaged; run dwp again", file->path);
             return;
         }
         Cursor unit = cursor_into(file, file->sections[kind],
@@ -178,8 +178,8 @@ static void join_split_unit(Unit *skeleton, const char *input, Hashes *split_uni
             continue;
         open_file(program, *path, split_units);
         if (!hashes_get(split_units, skeleton->id)) {
-            layout_fail(&program->error, "%s is from another build than %s; build both again",
-                        *path, input);
+            error_set(&program->error, "%s is from another build than %s; build both again", *path,
+                      input);
             return;
         }
     }
@@ -187,10 +187,10 @@ static void join_split_unit(Unit *skeleton, const char *input, Hashes *split_uni
     if (split)
         split->skeleton = skeleton;
     else
-        layout_fail(&program->error,
-                    "%s keeps its types in %s, which is missing; restore it, or compile without "
-                    "-gsplit-dwarf",
-                    input, candidates[1]);
+        error_set(&program->error,
+                  "%s keeps its types in %s, which is missing; restore it, or compile without "
+                  "-gsplit-dwarf",
+                  input, candidates[1]);
 }
 
 static void free_unit(gpointer pointer) {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "layout/engine/rust_rules.h"
 
 enum { LARGEST_ALIGN = 1 << 29 };
@@ -38,10 +39,10 @@ bool target_from_triple(const char *triple, Target *target, GError **error) {
             return true;
         }
     }
-    return layout_fail(error,
-                       "Rust's scalar types on `%s` are not known; build for it with `rustc -g` "
-                       "and name the binary instead",
-                       triple);
+    return error_set(error,
+                     "Rust's scalar types on `%s` are not known; build for it with `rustc -g` "
+                     "and name the binary instead",
+                     triple);
 }
 
 uint64_t target_integer_align(const Target *target, uint64_t size) {
@@ -86,10 +87,10 @@ bool repr_parse(const char *text, const Target *target, Repr *repr, GError **err
             repr->integer_size = rust_integer_size(hint, target);
             repr->integer_is_signed = *hint == 'i';
         } else if (*hint && g_ascii_strcasecmp(hint, "Rust")) {
-            return layout_fail(error,
-                               "`%s` is not a repr: use C, Rust, transparent, an integer type, "
-                               "packed, or packed(N) or align(N) with N a power of two",
-                               hint);
+            return error_set(error,
+                             "`%s` is not a repr: use C, Rust, transparent, an integer type, "
+                             "packed, or packed(N) or align(N) with N a power of two",
+                             hint);
         }
     }
     return true;

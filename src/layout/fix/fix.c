@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/paths.h"
 #include "layout/fix/plan.h"
 #include "layout/readers.h"
@@ -206,8 +207,8 @@ static bool refuse_culprits(Plan *plan, json_t *survey, GError **error) {
         }
     }
     return found ||
-           layout_fail(error, "the changes together would not compile (%s); pick fewer with --type",
-                       first_problem(survey));
+           error_set(error, "the changes together would not compile (%s); pick fewer with --type",
+                     first_problem(survey));
 }
 
 /* Returns whether every change made its struct smaller. */
@@ -276,12 +277,11 @@ static void report(Plan *plan) {
 
 static bool carry_out(Plan *plan, json_t *survey, GError **error) {
     if (first_problem(survey))
-        return layout_fail(error, "--fix needs sources that compile, so that it sees every use: %s",
-                           first_problem(survey));
+        return error_set(error, "--fix needs sources that compile, so that it sees every use: %s",
+                         first_problem(survey));
     load_facts(plan, json_object_get(survey, "facts"));
     if (!load_definitions(plan, json_object_get(survey, "definitions")) && plan->options->patterns)
-        return layout_fail(error, "these sources define no struct `%s`",
-                           plan->options->patterns[0]);
+        return error_set(error, "these sources define no struct `%s`", plan->options->patterns[0]);
     if (plan->candidates->len)
         index_neighbours(plan);
     prepare_all(plan);

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "layout/fix/plan.h"
 
 static void clear_edit(gpointer edit) {
@@ -94,7 +95,7 @@ static bool run_diff(Plan *plan, const char *path, const char *copy, GError **er
                       &status, error))
         return false;
     return (WIFEXITED(status) && WEXITSTATUS(status) <= 1) ||
-           layout_fail(error, "`diff` failed on %s", shown);
+           error_set(error, "`diff` failed on %s", shown);
 }
 
 bool draft_print_diff(Plan *plan, GHashTable *draft, GError **error) {
@@ -125,14 +126,14 @@ static bool stage(Plan *plan, const char *path, GBytes *text, GError **error) {
     if (!g_file_get_contents(path, &present, &present_size, error))
         return false;
     if (present_size != original_size || memcmp(present, original, present_size) != 0)
-        return layout_fail(error, "%s has changed since it was read", path);
+        return error_set(error, "%s has changed since it was read", path);
     if (g_stat(path, &status) || !(status.st_mode & S_IWUSR) || g_access(path, W_OK))
-        return layout_fail(error, "%s is read-only", path);
+        return error_set(error, "%s is read-only", path);
     if (!save(staged, text, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, error))
         return false;
     if ((chown(staged, status.st_uid, status.st_gid) && errno != EPERM) ||
         g_chmod(staged, status.st_mode))
-        return layout_fail(error, "cannot set the mode of %s: %s", staged, g_strerror(errno));
+        return error_set(error, "cannot set the mode of %s: %s", staged, g_strerror(errno));
     return true;
 }
 
@@ -149,8 +150,8 @@ bool draft_commit(Plan *plan, GHashTable *draft, GError **error) {
         if (!is_staged)
             g_unlink(staged);
         else if (g_rename(staged, path->data))
-            layout_fail(error, "cannot rename %s to %s: %s", staged, (char *)path->data,
-                        g_strerror(errno));
+            error_set(error, "cannot rename %s to %s: %s", staged, (char *)path->data,
+                      g_strerror(errno));
     }
     return !*error;
 }

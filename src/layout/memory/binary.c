@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "layout/dwarf/entries.h"
 
 enum { SCOPE_NESTING_LIMIT = 400 };
@@ -138,14 +139,14 @@ static bool visit_units(Walk *walk, Dwarf *dwarf, const char *path, GError **err
     for (Dwarf_CU *unit = NULL;
          !(status = dwarf_get_units(dwarf, unit, &unit, NULL, &kind, &root, &split_root));) {
         if (kind == DW_UT_skeleton && !split_root.addr)
-            return layout_fail(error,
-                               "%s: --memory needs each .dwo file where it was built; restore "
-                               "them, or compile without -gsplit-dwarf",
-                               path);
+            return error_set(error,
+                             "%s: --memory needs each .dwo file where it was built; restore "
+                             "them, or compile without -gsplit-dwarf",
+                             path);
         visit_scope(walk, kind == DW_UT_skeleton ? &split_root : &root, 0);
     }
     return status > 0 ||
-           layout_fail(error, "%s: its debug information is damaged (%s)", path, dwarf_errmsg(-1));
+           error_set(error, "%s: its debug information is damaged (%s)", path, dwarf_errmsg(-1));
 }
 
 static bool fill_report(Walk *walk, Dwarf *dwarf, const char *path, json_t *report,
@@ -170,15 +171,15 @@ static bool fill_report(Walk *walk, Dwarf *dwarf, const char *path, json_t *repo
         return true;
     json_object_set(report, "functions", functions);
     return json_array_size(functions) ||
-           layout_fail(error, "%s has no function `%s`; if it was inlined, name a caller", path,
-                       walk->pattern);
+           error_set(error, "%s has no function `%s`; if it was inlined, name a caller", path,
+                     walk->pattern);
 }
 
 /* libdw passes over what it cannot find in silence, so the stricter reader looks first. */
 static bool is_whole(const char *path, GError **error) {
     g_auto(Program) program;
     program_open(&program, path);
-    return !program.error || layout_fail(error, "%s", program.error->message);
+    return !program.error || error_set(error, "%s", program.error->message);
 }
 
 bool memory_of_binary(Catalog *texts, const char *path, const char *pattern, json_t *report,
@@ -198,10 +199,10 @@ bool memory_of_binary(Catalog *texts, const char *path, const char *pattern, jso
             binary->unwinding[0] = dwarf_getcfi_elf(binary->code.elf);
         binary->unwinding[1] = dwarf_getcfi(dwarf);
         succeeded = dwarf ? fill_report(&walk, dwarf, path, report, error)
-                          : layout_fail(error,
-                                        "%s: --memory cannot read its debug sections (%s); run "
-                                        "`objcopy --decompress-debug-sections` on it",
-                                        debug_path, dwfl_errmsg(-1));
+                          : error_set(error,
+                                      "%s: --memory cannot read its debug sections (%s); run "
+                                      "`objcopy --decompress-debug-sections` on it",
+                                      debug_path, dwfl_errmsg(-1));
         dwarf_cfi_end(binary->unwinding[0]);
         dwfl_end(session);
     }

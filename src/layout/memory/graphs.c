@@ -2,6 +2,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "layout/memory/memory.h"
 #include "project/project.h"
 
@@ -41,8 +42,8 @@ static void compile(gpointer data, G_GNUC_UNUSED gpointer unused) {
                       &status, &job->error))
         g_prefix_error(&job->error, "call chains need %s, version 10 or later: ", *command);
     else if (status)
-        layout_fail(&job->error, "%s cannot compile %s:\n%s", *command, job->source->path,
-                    g_strchomp(complaints));
+        error_set(&job->error, "%s cannot compile %s:\n%s", *command, job->source->path,
+                  g_strchomp(complaints));
     else
         g_file_get_contents(graph, &job->graph, NULL, &job->error);
     g_unlink(assembly);
@@ -53,7 +54,7 @@ GPtrArray *call_graphs_of(const Project *project, GError **error) {
     const GArray *problems = project_problems(project);
     if (problems->len) {
         const Problem *problem = &g_array_index(problems, Problem, 0);
-        layout_fail(error, "%s: %s", problem->source, problem->cause);
+        error_set(error, "%s: %s", problem->source, problem->cause);
         return NULL;
     }
     g_autofree char *folder = g_dir_make_tmp("tenure-calls-XXXXXX", error);
@@ -75,7 +76,7 @@ GPtrArray *call_graphs_of(const Project *project, GError **error) {
     for (guint i = 0; i < sources->len; i++) {
         g_autoptr(GError) failure = jobs[i].error;
         if (failure)
-            layout_fail(error, "%s", failure->message);
+            error_set(error, "%s", failure->message);
         else if (jobs[i].graph)
             g_ptr_array_add(graphs, jobs[i].graph);
         g_free(jobs[i].stem);

@@ -1,4 +1,5 @@
 /* Finds the modules, types, constants and imports of a crate, and steps over all else. */
+#include "base/error.h"
 #include "layout/rust/crate.h"
 
 /* Where the items being read come from. */
@@ -187,8 +188,8 @@ static bool read_module(const Source *source, const Token *attributes, const Tok
     Crate *crate = source->crate;
     Item *module = crate_add_module(crate, source->module, name->text);
     if (crate->depth >= RUST_NESTING_LIMIT)
-        return layout_fail(source->error, "%s:%u: modules nest too deeply, or include themselves",
-                           source->file, name->line);
+        return error_set(source->error, "%s:%u: modules nest too deeply, or include themselves",
+                         source->file, name->line);
     g_autofree char *folder = g_build_filename(source->folder, name->text, NULL);
     g_autofree char *own_folder = g_path_get_dirname(source->file);
     const Token *stated = next_attribute(&attributes, "path");
@@ -265,7 +266,7 @@ bool crate_read_file(Crate *crate, Item *module, const char *path, bool owns_fol
     if (!g_file_get_contents(path, &text, &size, error))
         return false;
     if (strlen(text) != size)
-        return layout_fail(error, "%s has NUL bytes; Rust source must be UTF-8", path);
+        return error_set(error, "%s has NUL bytes; Rust source must be UTF-8", path);
     const Token *tokens = rust_tokenize(crate->catalog, path, text, error);
     g_autofree char *folder =
         owns_folder ? g_path_get_dirname(path) : g_strndup(path, strlen(path) - strlen(".rs"));

@@ -1,6 +1,9 @@
 /* Splits Rust source into tokens and pairs its brackets. */
 #include "layout/rust/tokens.h"
 
+#include "base/error.h"
+#include "base/text_file.h"
+
 static bool is_word_byte(char byte) {
     return g_ascii_isalnum(byte) || byte == '_' || (unsigned char)byte >= 0x80;
 }
@@ -77,7 +80,7 @@ const Token *rust_tokenize(Catalog *catalog, const char *path, const char *text,
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(guint));
     g_autoptr(GString) spelling = g_string_new(NULL);
     uint32_t line = 1;
-    const char *at = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *at = text + text_mark_length(text);
     if (g_str_has_prefix(at, "#!/"))
         at += strcspn(at, "\n");
     while (*at) {
@@ -87,7 +90,7 @@ const Token *rust_tokenize(Catalog *catalog, const char *path, const char *text,
                           : !strncmp(at, "/*", 2) ? skip_comment(at)
                                                   : skip_token(at, &kind);
         if (!end) {
-            layout_fail(error, "%s:%u: this string or comment is never closed", path, line);
+            error_set(error, "%s:%u: this string or comment is never closed", path, line);
             return NULL;
         }
         if (kind != TOKEN_END) {
@@ -95,7 +98,7 @@ const Token *rust_tokenize(Catalog *catalog, const char *path, const char *text,
             Token token = {catalog_text(catalog, spelling->str), kind, line, 1};
             g_array_append_val(tokens, token);
             if (!pair_bracket(tokens, open)) {
-                layout_fail(error, "%s:%u: this `%s` has no partner", path, line, token.text);
+                error_set(error, "%s:%u: this `%s` has no partner", path, line, token.text);
                 return NULL;
             }
         }
@@ -104,7 +107,7 @@ const Token *rust_tokenize(Catalog *catalog, const char *path, const char *text,
     }
     if (open->len) {
         const Token *token = &g_array_index(tokens, Token, g_array_index(open, guint, 0));
-        layout_fail(error, "%s:%u: this `%s` is never closed", path, token->line, token->text);
+        error_set(error, "%s:%u: this `%s` is never closed", path, token->line, token->text);
         return NULL;
     }
     /* Several ends, so that a parser may look a few tokens ahead anywhere. */

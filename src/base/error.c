@@ -1,0 +1,11 @@
+#include "base/error.h"
+
+bool error_set(GError **error, const char *format, ...) {
+    if (error && !*error) {
+        va_list arguments;
+        va_start(arguments, format);
+        *error = g_error_new_valist(g_quark_from_static_string("tenure"), 0, format, arguments);
+        va_end(arguments);
+    }
+    return false;
+}

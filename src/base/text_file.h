@@ -1,0 +1,13 @@
+/* Text as editors and shells save it: with or without a byte-order mark, or as UTF-16. */
+#ifndef TENURE_BASE_TEXT_FILE_H
+#define TENURE_BASE_TEXT_FILE_H
+
+#include <glib.h>
+
+/* The text in UTF-8, without a mark. Release it with g_free. The error names the path. */
+char *text_file_read(const char *path, GError **error);
+
+/* The length of the UTF-8 byte-order mark that the text starts with, or 0. */
+size_t text_mark_length(const char *text);
+
+#endif
