@@ -274,8 +274,8 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
     } else {
         cell = state_insert_cells(&walk->states, state, erase_cells(state, address));
     }
-    *cell = (Cell){address.base, value,        address.offset, address.slot,
-                   walk->stamp,  address.bits, stepping};
+    *cell = (Cell){address.base, value,        address.offset,      address.slot,
+                   walk->stamp,  address.bits, .stepping = stepping};
 }
 
 static void store_filled(Walk *walk, State *state, Address address, const Term *content) {

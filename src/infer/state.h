@@ -27,6 +27,7 @@ typedef struct {
     uint32_t written_at; /* a stamp */
     uint16_t bits;
     uint8_t stepping; /* Stepping: how arithmetic made the value */
+    uint8_t zero;     /* padding would hold anything, and the cache compares summaries as bytes */
 } Cell;
 
 /* What memory reads as where there is no cell. A later fill covers an earlier one. */
@@ -76,6 +77,7 @@ typedef struct {
     int32_t release_offset;       /* in bytes, of the pointer that was released */
     int16_t references;           /* its count when COUNTED, else how that has changed */
     uint8_t family;               /* of the function that released it */
+    uint8_t zero[5];              /* as in a cell */
 } Holding;
 
 typedef struct {

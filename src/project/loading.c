@@ -120,6 +120,8 @@ static void get_answers(Loading *loading, GHashTable *substitutes, const LoadOpt
             g_ptr_array_add(unparsed, slot);
     }
     loading->result.cached_count = loading->slot_count - unparsed->len;
+    if (cache && unparsed->len)
+        unit_cache_start_parsing(cache);
     parse_all(&run, substitutes);
     for (guint i = 0; i < unparsed->len; i++) {
         Slot *slot = unparsed->pdata[i];

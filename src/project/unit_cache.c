@@ -14,7 +14,7 @@ struct UnitCache {
     Cache *blobs;
     CacheKey base;
     GHashTable *substitutes;
-    struct timespec opened;
+    struct timespec opened, parsing_started;
     Census *before, *after; /* parsing */
 };
 
@@ -22,9 +22,9 @@ UnitCache *unit_cache_open(GHashTable *substitutes) {
     UnitCache *cache = g_new0(UnitCache, 1);
     cache->blobs = cache_open();
     cache->substitutes = substitutes;
-    clock_gettime(CLOCK_REALTIME_COARSE, &cache->opened); /* the clock that dates files */
+    clock_gettime(CLOCK_REALTIME, &cache->opened);
     cache->before = census_new(substitutes, NULL);
-    cache->after = census_new(NULL, &cache->opened);
+    cache->after = census_new(NULL, &cache->parsing_started);
 
     g_autofree char *worker = installation_helper("tenure-front");
     cache->base = cache_key_add_text(cache->base, worker);
@@ -66,6 +66,22 @@ GVariant *unit_cache_get(UnitCache *cache, const Source *source) {
     bool is_current =
         find_state(cache->before, answer, more_inputs, &now) && cache_keys_equal(then, now);
     return is_current ? g_steal_pointer(&answer) : NULL;
+}
+
+static int64_t nanoseconds(struct timespec time) {
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+/* The clock that dates files lags by a few milliseconds. Until it has caught up, a file that was
+ * just saved cannot be told from one that changes while it is parsed. */
+void unit_cache_start_parsing(UnitCache *cache) {
+    enum { MOST_WAITS = 100, MICROSECONDS = 200 };
+    for (int i = 0; i < MOST_WAITS; i++) {
+        clock_gettime(CLOCK_REALTIME_COARSE, &cache->parsing_started);
+        if (nanoseconds(cache->parsing_started) > nanoseconds(cache->opened))
+            return;
+        g_usleep(MICROSECONDS);
+    }
 }
 
 void unit_cache_put(UnitCache *cache, const Source *source, GVariant *answer,

@@ -7,12 +7,14 @@
 
 typedef struct UnitCache UnitCache;
 
-/* Open it before any source is read. With `substitutes`, it gives only the answers that they do not
- * touch, and keeps none. */
+/* With `substitutes`, it gives only the answers that they do not touch, and keeps none. */
 UnitCache *unit_cache_open(GHashTable *substitutes);
 
 /* A value of LOWERED_TYPE, or NULL. */
 GVariant *unit_cache_get(UnitCache *cache, const Source *source);
+
+/* Call it after the last get, before any file is read for parsing. */
+void unit_cache_start_parsing(UnitCache *cache);
 
 /* Call it once all parsing is over: only then is it known that no file changed meanwhile.
  * `more_inputs` are those that the answer does not list itself. */

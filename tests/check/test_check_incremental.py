@@ -1,5 +1,8 @@
 """Analyses from the cache give what a cold run gives, and an edit renews few of them."""
+import os
 import random
+import resource
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -65,9 +68,9 @@ class Project:
             self.additions[number % FILES] = self.chance.choice(["", leaking(f"g{number}")])
         self.save()
 
-    def report(self, *arguments):
+    def report(self, *arguments, **options):
         return check(self.tenure, *arguments, status=1, cwd=self.folder,
-                     env={"TENURE_CACHE_DIR": str(self.cache)})
+                     env={"TENURE_CACHE_DIR": str(self.cache)}, **options)
 
     def blobs(self):
         return {path: path.read_bytes() for path in self.cache.rglob("*") if path.is_file()}
@@ -114,6 +117,29 @@ def test_runs_at_once(project):
             reports = list(pool.map(lambda _: project.report(), range(3)))
         assert reports == [project.report("--no-cache")] * 3
         project.edit()
+
+
+def test_a_run_that_is_killed_while_it_writes(project, build_folder):
+    for written in (1, FILES, FILES + 2):
+        project.cache = project.cache.with_name(f"cache{written}")
+        environment = {**os.environ, "TENURE_CACHE_DIR": str(project.cache)}
+        with subprocess.Popen([build_folder / "tenure", "check"], cwd=project.folder,
+                              env=environment, stdout=subprocess.DEVNULL) as run:
+            while run.poll() is None and len(list(project.cache.glob("*/*"))) < written:
+                pass
+            run.kill()
+        project.edit()
+        assert project.report() == project.report("--no-cache")
+
+
+def test_a_cache_that_takes_only_some_of_the_news(project):
+    project.report()
+    sizes = sorted(map(len, project.blobs().values()))
+    for limit in sizes[::3]:
+        project.edit()
+        cramped = project.report(
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+        assert cramped == project.report() == project.report("--no-cache")
 
 
 def test_moved_lines_renew_one_file(project):
