@@ -1,4 +1,3 @@
-/* Comparing absolute paths. */
 #include "base/paths.h"
 
 #include <glib.h>
@@ -41,4 +40,16 @@ char *path_from(const char *folder, const char *path) {
     }
     g_string_append(way, path_below(ancestor, path) ?: path);
     return g_string_free(way, FALSE);
+}
+
+char *path_search_upwards(const char *start, char *(*look)(const char *folder)) {
+    g_autofree char *folder = path_resolve(start);
+    for (;;) {
+        char *found = look(folder);
+        g_autofree char *repository = g_build_filename(folder, ".git", NULL);
+        if (found || strcmp(folder, "/") == 0 || g_file_test(repository, G_FILE_TEST_EXISTS))
+            return found;
+        g_autofree char *child = folder;
+        folder = g_path_get_dirname(child);
+    }
 }

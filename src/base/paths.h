@@ -1,4 +1,4 @@
-/* Comparing absolute paths. */
+/* Comparing and following absolute paths. */
 #ifndef TENURE_BASE_PATHS_H
 #define TENURE_BASE_PATHS_H
 
@@ -15,5 +15,9 @@ char *path_tidy(const char *path, const char *folder);
 /* The way from an absolute folder to an absolute path, with `..` as needed. Release it with
  * g_free. */
 char *path_from(const char *folder, const char *path);
+
+/* The first answer of `look` in the folder and in those above, up to the top of its repository;
+ * else NULL. */
+char *path_search_upwards(const char *start, char *(*look)(const char *folder));
 
 #endif

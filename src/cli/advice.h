@@ -1,9 +1,11 @@
-/* What to tell a user who has no compilation database. */
+/* What to tell a user whose check had no compilation database. */
 #ifndef TENURE_CLI_ADVICE_H
 #define TENURE_CLI_ADVICE_H
 
-/* The commands that make one for the build system in the folder; NULL when it has none that we
- * know. Release it with g_free. */
-char *database_advice(const char *folder);
+#include "cli/inputs.h"
+
+/* The command that uses the project's database, else those that make one; NULL when its build
+ * system is none that we know. Release it with g_free. */
+char *database_advice(const Inputs *inputs);
 
 #endif

@@ -101,7 +101,7 @@ static bool parse_options(int argc, char **argv, Options *options, GError **erro
          "TRIPLE"},
         {"cache-line", 0, 0, G_OPTION_ARG_INT, &options->cache_line,
          "The size of a cache line (64)", "BYTES"},
-        {"project", 'p', 0, G_OPTION_ARG_FILENAME, &options->database,
+        {"database", 'p', 0, G_OPTION_ARG_FILENAME, &options->database,
          "Read the sources of this compilation database", "DIR|DATABASE"},
         {"fix", 0, 0, G_OPTION_ARG_NONE, &options->fix,
          "Show a diff that reorders the fields of C structs", NULL},

@@ -2,7 +2,6 @@
 #include "cli/pipeline.h"
 
 #include "cli/advice.h"
-#include "report/display.h"
 #include "report/formats.h"
 #include "report/progress.h"
 
@@ -38,7 +37,7 @@ static void report_gaps(const LoadedProject *loaded, Report *report) {
 }
 
 static void add_advice(const Inputs *inputs, GError **error) {
-    g_autofree char *advice = database_advice(inputs->folder);
+    g_autofree char *advice = database_advice(inputs);
     if (!advice || !error || !g_error_matches(*error, PROJECT_ERROR, PROJECT_ERROR_NO_INPUT))
         return;
     g_autofree char *cause = (*error)->message;
@@ -83,8 +82,7 @@ void pipeline_complain(const Pipeline *pipeline, const Report *report, bool use_
     g_autoptr(GString) out = g_string_new(NULL);
     format_complaints(report, use_colour, out);
     if (report->errors->len && !project_database(pipeline->project)) {
-        g_autofree char *folder = display_string(pipeline->inputs->folder);
-        g_autofree char *advice = database_advice(folder);
+        g_autofree char *advice = database_advice(pipeline->inputs);
         if (advice)
             g_string_append_printf(out, "%s\n", advice);
     }

@@ -16,19 +16,13 @@
 static const char *const main_keys[] = {"version", "exclude", "ignore", "models", "baseline", NULL};
 static const char *const program_keys[] = {"files", NULL};
 
+static char *config_in(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, "tenure.ini", NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+}
+
 char *config_find(const char *start) {
-    g_autofree char *folder = path_resolve(start);
-    for (;;) {
-        g_autofree char *candidate = g_build_filename(folder, "tenure.ini", NULL);
-        g_autofree char *repository = g_build_filename(folder, ".git", NULL);
-        if (g_file_test(candidate, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&candidate);
-        if (strcmp(folder, "/") == 0 || g_file_test(repository, G_FILE_TEST_EXISTS))
-            return NULL;
-        char *parent = g_path_get_dirname(folder);
-        g_free(folder);
-        folder = parent;
-    }
+    return path_search_upwards(start, config_in);
 }
 
 static void clear_program(void *data) {

@@ -19,7 +19,7 @@ struct Project {
     Loading loading;
 };
 
-static char *find_database(const char *folder) {
+char *project_find_database(const char *folder) {
     const char *const places[] = {".", "build"};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *path = g_build_filename(folder, places[i], DATABASE_NAME, NULL);
@@ -33,7 +33,7 @@ static bool choose_database(Project *project, const char *named, char **paths, G
     if (named && !g_file_test(named, G_FILE_TEST_IS_DIR))
         project->database = path_tidy(named, NULL);
     else if (named || !paths[0] || !paths[1])
-        project->database = find_database(named ?: paths[0] ?: ".");
+        project->database = project_find_database(named ?: paths[0] ?: ".");
     if (project->database || (!named && paths[0]))
         return true;
     if (named)

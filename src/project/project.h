@@ -64,6 +64,9 @@ typedef enum {
 /* NULL, with an error, when there is nothing to check. A single bad file is a Problem instead. */
 Project *project_open(const ProjectInputs *inputs, GError **error);
 
+/* The database in the folder or in its `build`, or NULL. Release it with g_free. */
+char *project_find_database(const char *folder);
+
 /* Call it once. The result lives as long as the project. */
 const LoadedProject *project_load(Project *project, const LoadOptions *options);
 

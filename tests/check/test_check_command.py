@@ -1,6 +1,9 @@
 """The options, exit status and bad input of `tenure check`."""
+import json
 import os
 import pty
+import re
+import shlex
 import subprocess
 
 import pytest
@@ -150,6 +153,26 @@ def test_advice_without_a_database(tenure, tmp_path, marker, command):
     for arguments in ([], ["."]):
         result = tenure("check", *arguments)
         assert result.returncode == 2 and command in result.stderr
+
+
+def test_advice_names_the_top_of_the_build(tenure, tmp_path):
+    write(tmp_path, {"meson.build": "", "lib/meson.build": "", "lib/io/a.c": '#include "config.h"'})
+    assert f"in {tmp_path} run:" in tenure("check", "lib/io/a.c").stderr
+
+
+def test_advice_uses_the_database_that_is_there(tenure, tmp_path):
+    write(tmp_path, {"Makefile": "", "my lib/a.c": "int a = VALUE;", "build/compile_commands.json":
+                     json.dumps([{"directory": str(tmp_path), "file": "my lib/a.c",
+                                  "command": "cc -DVALUE=1"}])})
+    for folder, paths in ((".", ["my lib"]), (".", ["my lib/a.c"]), ("my lib", [])):
+        result = tenure("check", *paths, cwd=tmp_path / folder)
+        advised = shlex.split(re.search(r"(?m)^    tenure (.*)", result.stderr)[1])
+        assert result.returncode == 2 and advised[3:] == paths
+        assert tenure(*advised, cwd=tmp_path / folder).returncode == 0
+
+
+def test_help_on_a_command(tenure):
+    assert "--since" in tenure("help", "check").stdout
 
 
 def on_terminal(build_folder, folder, **environment):
