@@ -69,6 +69,11 @@ enum { tn_unsafe_block_ };
 
 #endif
 
+/* A file that `tenure annotate` changed may have defined these away. */
+#undef tn_own
+#undef tn_ref
+#undef tn_mut
+
 #define tn_own TN_TAG("tn_own")
 #define tn_ref TN_TAG("tn_ref")
 #define tn_mut TN_EXCLUSIVE("tn_mut")

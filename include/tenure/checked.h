@@ -32,11 +32,20 @@ bool tn_checked_change_(void *tn_mut place);
 void *tn_mut tn_checked_inside_(void *tn_mut place);
 void *tn_mut tn_from(arena, *value)
     tn_checked_in_arena_(tn_arena *tn_ref arena, void *tn_sink value);
-void *tn_gc tn_checked_collected_(const void *tn_ref keeper, void *tn_sink value);
+void *tn_gc tn_checked_collected_(const void *tn_ref heap, void *tn_sink value);
+void *tn_gc tn_checked_get_(const void *tn_ref handle);
+void *tn_own tn_checked_pin_(const void *tn_gc object);
 const void *tn_checked_table_(void);
 size_t tn_checked_any_(void);
 bool tn_checked_grow_(void *tn_mut vector);
+void tn_checked_clear_(void *tn_mut vector);
 void tn_checked_read_(tn_str text);
+
+/* With a body, so that inference too sees that the block is gone. */
+static inline void tn_checked_delete_(void *tn_own box) {
+    tn_checked_change_(box);
+    __builtin_free(box);
+}
 
 #define TN_HELD_(name) TN_JOIN_(tn_held_, name)
 #define TN_TAKEN_(name) TN_JOIN_(tn_taken_, name)
@@ -58,9 +67,9 @@ void tn_checked_read_(tn_str text);
     __extension__({                                                                                \
         T TN_HELD_(fresh) = value;                                                                 \
         T *p = place;                                                                              \
-        T TN_TAKEN_(old) = *p;                                                                     \
+        TN_JOIN_(tn_drop_, T)(p);                                                                  \
         *p = TN_HELD_(fresh);                                                                      \
-        TN_JOIN_(tn_drop_, T)(&TN_TAKEN_(old));                                                    \
+        (void)0;                                                                                   \
     })
 #define TN_SWAP_(p, q, old, a, b)                                                                  \
     __extension__({                                                                                \
@@ -91,14 +100,15 @@ void tn_checked_read_(tn_str text);
         }                                                                                          \
         p;                                                                                         \
     })
-#define TN_BOX_(p, T, allocate, value) TN_OWN_(p, T *, T, TN_SUCCEEDS_##allocate, value)
+#define TN_BOX_(p, T, allocate, value)                                                             \
+    TN_OWN_(TN_HELD_(p), T *tn_own, T, TN_SUCCEEDS_##allocate, value)
 #define TN_BOX_TAIL_(p, n, T, allocate, count, value)                                              \
     ((void)(count), TN_BOX_(p, T, allocate, value))
 #define TN_SHARE_(p, kind, T, must_succeed, value)                                                 \
     TN_OWN_(p, tn_##kind##_t(T), T, must_succeed, value)
 #define TN_SHARE_TAIL_(p, n, kind, T, must_succeed, count, value)                                  \
     ((void)(count), TN_SHARE_(p, kind, T, must_succeed, value))
-#define tn_delete(T, box) tn_checked_drop_(box)
+#define tn_delete(T, box) tn_checked_delete_(box)
 #define TN_UNBOX_(p, value, T, box)                                                                \
     __extension__({                                                                                \
         tn_box_t(T) TN_HELD_(p) = box;                                                             \
@@ -137,6 +147,7 @@ void tn_checked_read_(tn_str text);
 #undef TN_VEC_POP_
 #undef TN_VEC_REMOVE_
 #undef TN_VEC_TRUNCATE_
+#undef tn_vec_clear
 #undef TN_VEC_INTO_BOX_
 #undef TN_BOX_SLICE_
 #define TN_VEC_RESERVE_(v, vec, more, must_succeed) ((void)(more), tn_checked_grow_(vec))
@@ -166,6 +177,7 @@ void tn_checked_read_(tn_str text);
     })
 #define TN_VEC_REMOVE_(v, i, item, vec, index, keep_order) ((void)(index), TN_VEC_POP_(v, vec))
 #define TN_VEC_TRUNCATE_(v, T, vec, new_length) ((void)(new_length), (void)tn_checked_change_(vec))
+#define tn_vec_clear(T, vec) tn_checked_clear_(vec)
 #define TN_VEC_INTO_BOX_(v, T, vec)                                                                \
     __extension__({                                                                                \
         tn_vec_t(T) TN_HELD_(v) = vec;                                                             \
@@ -217,6 +229,7 @@ void tn_checked_read_(tn_str text);
 #undef TN_GC_TRY_
 #undef TN_GC_TAIL_
 #undef TN_GC_HANDLE_
+#undef tn_gc_pin
 #undef tn_gc_get
 #define TN_GC_(p, h, heap, T, value)                                                               \
     __extension__({                                                                                \
@@ -228,8 +241,8 @@ void tn_checked_read_(tn_str text);
     ((void)(count), TN_GC_(p, h, heap, T, value))
 #define TN_GC_HANDLE_(heap, T, object, strength)                                                   \
     ((void)(heap), (void)(object), (tn_handle_t(T))tn_checked_new_())
-#define tn_gc_get(handle)                                                                          \
-    ((__typeof__((handle)->tn_is_a_handle[0]))tn_checked_collected_(handle, 0))
+#define tn_gc_pin(heap, T, object) ((void)(heap), (tn_handle_t(T))tn_checked_pin_(object))
+#define tn_gc_get(handle) ((__typeof__((handle)->tn_is_a_handle[0]))tn_checked_get_(handle))
 
 #endif
 #endif

@@ -87,6 +87,8 @@ Event *touch(Lowering *lowering, EventKind kind, Path *path) {
     if (must_prove(lowering))
         check_provable(lowering, kind, path);
     if (path->reach == REACH_RAW) {
+        if (changes(kind) && path->shape->owns)
+            emit(lowering, EVENT_STIR, path);
         while (path->reach == REACH_RAW)
             path = path->parent;
         emit(lowering, EVENT_PEEK, path);

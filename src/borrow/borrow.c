@@ -120,17 +120,17 @@ void borrow_check(const Program *program, const Inference *inference, const Borr
     callees_open(&callees, program, inference, pool_new());
     Flow flow = {.pool = pool_new(), .shapes = callees.shapes, .report = report};
     flow_open(&flow);
+    Origins *origins = origins_find(&callees);
     for (uint32_t e = 0; e < program->entity_count; e++) {
         const Entity *function = program->entities[e];
-        if (!function->body || !function->body->blocks.count || function->symbol->is_from_system ||
-            name_is_reserved(function->name))
+        if (!is_users_function(function))
             continue;
         begin_item(&flow, function->module->unit, function->name,
                    options->is_strict || is_in_strict_file(strict_files, function));
         if (flow.is_strict || mentions_annotations(&callees, function))
             check_body(&flow, &callees, function);
-        if (flow.unit->has_annotations)
-            check_collected(&flow, &callees, function);
+        if (origins)
+            check_collected(&flow, origins, function);
     }
     for (uint32_t m = 0; m < program->module_count; m++)
         if (program->modules[m].unit->has_annotations)

@@ -85,9 +85,14 @@ void callees_open(Callees *callees, const Program *program, const Inference *inf
                          shapes_new(program, pool),
                          POOL_NEW(pool, const Shape *, program->entity_count),
                          POOL_NEW(pool, bool, program->entity_count),
-                         g_hash_table_new(NULL, NULL)};
+                         g_hash_table_new(NULL, NULL),
+                         POOL_NEW(pool, const struct Destruction *, program->entity_count),
+                         0,
+                         false};
     find_prototypes(callees);
     find_jumpers(callees);
+    for (uint32_t e = 0; e < program->entity_count; e++)
+        callees->uses_library |= name_is_reserved(program->entities[e]->name);
 }
 
 void callees_close(Callees *callees) {

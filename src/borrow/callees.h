@@ -15,6 +15,9 @@ typedef struct {
     const Shape **prototypes; /* by entity: an annotated one, if any unit has one */
     bool *may_jump;           /* by entity: it may leave its caller by longjmp */
     GHashTable *signatures;
+    const struct Destruction **destructions; /* by entity, for destructions.c */
+    uint32_t destruction_depth;
+    bool uses_library; /* something of libtenure is named somewhere */
 } Callees;
 
 void callees_open(Callees *callees, const Program *program, const Inference *inference, Pool *pool);
@@ -26,6 +29,11 @@ const Signature *signature_of_type(Callees *callees, const Shape *function);
 /* libtenure's functions: their bodies are trusted, and their `void *` stand for any type. */
 static inline bool name_is_reserved(const char *name) {
     return name[0] == 't' && name[1] == 'n' && name[2] == '_';
+}
+
+static inline bool is_users_function(const Entity *entity) {
+    return entity->body && entity->body->blocks.count && !entity->symbol->is_from_system &&
+           !name_is_reserved(entity->name);
 }
 
 /* The function that the statement calls by name, or NULL. */

@@ -115,7 +115,8 @@ static void write_through(Call *call, Passing *argument) {
         return;
     }
     bool is_opaque = target->variable->is_trusted || target->shape->type->is_from_system;
-    if (target->shape->has_pointers && !is_opaque && !is_library(call))
+    bool is_unproved = target->shape->has_pointers && !is_opaque && !is_library(call);
+    if (is_unproved)
         reject_unproved(lowering,
                         SAY(lowering->flow, "`%s` may overwrite the pointers in %s", call->name,
                             path_name(lowering->flow, target)),
@@ -123,7 +124,7 @@ static void write_through(Call *call, Passing *argument) {
     Event *event = touch(lowering, EVENT_LEND, target);
     if (event)
         event->ignores_content = true;
-    if (target->has_state && !must_prove(lowering))
+    if (target->has_state && (is_unproved || !must_prove(lowering)))
         emit(lowering, EVENT_SET, target)->content = CONTENT_UNKNOWN;
 }
 
@@ -156,6 +157,7 @@ static void pass_unannotated(Call *call, Passing *argument, Phase phase) {
                       !shape->is_collected;
     bool is_released = argument->role == PARAMETER_RELEASED || argument->role == PARAMETER_RESIZED;
     if (phase == PHASE_READ) {
+        check_collected_value(lowering, value, shape);
         if (is_pointer)
             look_through(call, argument);
         else if (shape_is_pointer(shape) && !shape_is_data_pointer(shape))
@@ -195,6 +197,16 @@ static void pass_annotated(Call *call, Passing *argument, Phase phase) {
             event->region = flow_new_regions(lowering->flow, 1);
         }
     }
+}
+
+static void pass_to_destroyer(Call *call, const Passing *argument) {
+    Value value = argument->value;
+    bool is_pointer = value.kind == VALUE_ADDRESS ||
+                      (value.kind == VALUE_PLACE && shape_is_data_pointer(value.path->shape));
+    if (is_pointer && call->callee && is_users_function(call->callee) &&
+        !call->lowering->flow->is_strict)
+        emit_destructions(call->lowering, call->callee, argument - call->arguments,
+                          value_target(call->lowering, value, NULL));
 }
 
 /* Loans end at unannotated pointers, but `f(p, p)` is an alias whatever `p` is. */
@@ -307,10 +319,17 @@ static void settle(Call *call, Passing *argument) {
         return;
     } else if (role == ROLE_OUT && target->has_state) {
         emit(lowering, EVENT_SET, target)->replaces = true;
+    } else if (role == ROLE_SINK && entity_is_among(call->callee, " tn_checked_fill_ ") &&
+               shape_moves(target->shape)) {
+        move_out(lowering, (Value){.kind = VALUE_PLACE, .path = target}, (Manner){.empties = true});
+        if (call->arguments[0].target && call->arguments[0].target->has_state)
+            emit(lowering, EVENT_SET, call->arguments[0].target)->content = CONTENT_CARRIED;
     } else if (role == ROLE_SINK && is_library(call) && !target->shape->role) {
         if (target->has_state) /* a dropped vector or arena is an empty one */
             emit(lowering, EVENT_SET, target)->content = CONTENT_EMPTY;
     } else if (role == ROLE_SINK && shape_moves(target->shape)) {
+        if (is_library(call) && target->has_state) /* it may have been moved from already */
+            emit(lowering, EVENT_SET, target)->content = CONTENT_EMPTY;
         move_out(lowering, (Value){.kind = VALUE_PLACE, .path = target},
                  (Manner){.empties = is_library(call)});
     }
@@ -368,14 +387,18 @@ static Path *dropped_variable(const Call *call) {
 
 /* Marks what the call does to its first argument, if it is one of libtenure's that free memory. */
 static void note_destruction(const Call *call, uint32_t first) {
-    if (!is_library(call) ||
-        !(g_str_has_prefix(call->name, "tn_drop_") ||
-          entity_is_among(call->callee, " tn_checked_drop_ tn_checked_grow_ tn_arena_reset "
-                                        "tn_arena_free ")))
+    if (!is_library(call))
+        return;
+    bool grows = entity_is_among(call->callee, " tn_checked_grow_ ");
+    if (!grows && !g_str_has_prefix(call->name, "tn_drop_") &&
+        !entity_is_among(call->callee, " tn_checked_drop_ tn_checked_delete_ tn_checked_clear_ "
+                                       "tn_arena_reset tn_arena_free "))
         return;
     for (uint32_t point = first; point < next_point(call->lowering); point++) {
         Event *event = flow_event(call->lowering->flow, point);
-        event->destroys = event->kind == EVENT_LEND || event->kind == EVENT_MOVE;
+        event->destroys =
+            event->kind == EVENT_LEND || event->kind == EVENT_MOVE || event->kind == EVENT_STIR;
+        event->frees_only_block = grows && event->destroys;
     }
 }
 
@@ -415,6 +438,8 @@ void lower_call(Lowering *lowering, const Statement *statement) {
              argument++) {
             lowering->span = argument->span;
             needs_status |= is_conditional(argument);
+            if (phase == PHASE_LEND)
+                pass_to_destroyer(&call, argument);
             (argument->slot ? pass_annotated : pass_unannotated)(&call, argument, phase);
         }
     }

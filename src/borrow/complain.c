@@ -3,6 +3,8 @@
 
 void complain(Flow *flow, const void *cause, const Complaint *complaint) {
     Span span = complaint->span;
+    if (!flow->report)
+        return;
     if (cause && !g_hash_table_add(flow->said, SAY(flow, "%s %p", complaint->kind, cause)))
         return;
     char *place = SAY(flow, "%s %u:%u", complaint->kind, span.file.index, span.line);

@@ -53,8 +53,10 @@ typedef struct {
     uint64_t block_size; /* of memory without a value, when that is a constant */
     bool may_leak;       /* an unannotated function's result: inference answers for it */
     bool is_trusted;     /* from libc or libtenure, so that --strict believes casts and pointers */
-    bool is_alias;       /* an unannotated pointer, which has a region all the same */
-    uint32_t *events;    /* the numbers of those that touch it, in order */
+    bool has_cleanup;
+    bool is_only_collected; /* a temporary, whose type has lost that mark to `?:` */
+    bool is_alias;          /* an unannotated pointer, which has a region all the same */
+    uint32_t *events;       /* the numbers of those that touch it, in order */
     uint32_t event_count;
 } Variable;
 
@@ -96,6 +98,7 @@ typedef enum {
     EVENT_WRITE,
     EVENT_UPDATE, /* changes it in place: a pointer stays within its target */
     EVENT_SET,    /* changes only what moves.c knows */
+    EVENT_STIR,   /* changes an owner behind an unannotated pointer: only aliases mind */
 
     EVENT_DROP, /* its cleanup function runs */
     EVENT_DEAD,
@@ -110,7 +113,7 @@ typedef struct {
     uint8_t operation;         /* Operator, for ASSUME and `is_comparison` */
     bool ignores_content : 1;  /* what the path holds need not have a value */
     bool empties : 1;          /* a move that leaves zeroes behind */
-    bool frees_only_block : 1; /* a move to `free`: what the target owns is lost */
+    bool frees_only_block : 1; /* `free`, or growth: what the target owns is not released */
     bool replaces : 1;         /* a SET that stands for a write: what was owned is lost */
     bool destroys : 1;         /* libtenure frees or moves what the path owns */
     bool is_constant : 1;      /* a write of `constant` */
@@ -154,8 +157,8 @@ typedef struct {
     const char *function;
     bool is_strict;
     const Signature *signature; /* its regions are the first, and are live everywhere */
-    Report *report;
-    GHashTable *said; /* so that one mistake is reported once */
+    Report *report;             /* NULL: nothing is said */
+    GHashTable *said;           /* so that one mistake is reported once */
     GPtrArray *variables;
     GArray *events, *nodes, *edges, *outlives, *stretches;
     uint32_t *neighbours;

@@ -22,14 +22,21 @@ typedef struct {
 } Checker;
 
 static bool destroys(const Event *access, const Event *loan) {
-    return (access->destroys || access->kind == EVENT_DROP) && !loan->path->is_counted &&
-           access_reaches(access->path, DEPTH_OWNED, loan->path);
+    if ((!access->destroys && access->kind != EVENT_DROP) || loan->path->is_counted ||
+        !access_reaches(access->path, DEPTH_OWNED, loan->path))
+        return false;
+    uint32_t blocks = 0;
+    for (const Path *step = loan->path; step->depth > access->path->depth; step = step->parent)
+        blocks += step->step == STEP_DEREF;
+    /* A vector stays where it is as it grows, and so do the boxes in it. A loan of the whole that
+     * is more than its address stands for something inside. */
+    return blocks ? blocks == 1 || !access->frees_only_block : !loan->ignores_content;
 }
 
 /* An alias stays good wherever its owner goes, which is not followed. */
 static bool takes_owner_away(const Event *access, const Event *loan) {
-    return (access->kind == EVENT_MOVE ||
-            (access->kind == EVENT_LEND && access->content == CONTENT_FULL)) &&
+    return (access->kind == EVENT_MOVE || (access->kind == EVENT_STIR && !access->destroys) ||
+            (access->kind == EVENT_LEND && access->content == CONTENT_FULL && !access->destroys)) &&
            path_is_prefix(access->path, loan->path) &&
            !access_reaches(access->path, DEPTH_VALUE, loan->path);
 }

@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     Variable *variable; /* made on first use */
     bool is_temporary;  /* unnamed, or one of libtenure's macros named it */
-    bool is_inferred;   /* a temporary that the user named: the element of tn_each */
+    bool is_inferred;   /* a temporary that the user named: tn_each's, in strict code */
     bool needs_storage; /* it cannot just stand for its value */
     bool may_be_owner;  /* a call that returns an owner assigns it */
     bool is_addressed;
@@ -109,6 +109,7 @@ typedef struct {
 /* Moves, borrows or copies the value, as `shape` asks, into `regions`. */
 Content take_value(Lowering *lowering, Value value, const Shape *shape, Regions regions,
                    Manner manner);
+void check_collected_value(Lowering *lowering, Value value, const Shape *wanted);
 void move_out(Lowering *lowering, Value value, Manner manner);
 
 /* The value goes where there is no annotation, and may be kept there. */
@@ -119,6 +120,10 @@ void assign(Lowering *lowering, PlaceId target, Value value);
 void require_outlives(Lowering *lowering, uint32_t longer, uint32_t shorter);
 void keep_live(Lowering *lowering, Regions regions, uint32_t count, uint32_t first);
 void check_function_value(Flow *flow, Span span, const Signature *given, const Signature *wanted);
+
+/* destructions.c */
+/* Emits what the callee may grow, clear or drop in `target`, which it gets as that parameter. */
+void emit_destructions(Lowering *lowering, const Entity *callee, uint32_t parameter, Path *target);
 
 /* calls.c */
 void lower_call(Lowering *lowering, const Statement *statement);

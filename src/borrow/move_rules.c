@@ -91,7 +91,11 @@ static const Path *find_broken_prefix(const Moves *moves, const Event *event) {
 static void judge_use(Moves *moves, const Event *event) {
     const Path *path = event->path, *lacking = find_broken_prefix(moves, event);
     if (!lacking && path->has_state && event->kind != EVENT_WRITE) {
-        if (event->kind == EVENT_PEEK || event->frees_only_block)
+        bool is_drop = event->destroys && event->content == CONTENT_UNKNOWN;
+        if (is_drop) /* it does nothing to what tn_move has emptied */
+            lacking = find_flagged(moves, path, MAY_BE_STALE | MAY_BE_UNSET);
+        else if (event->kind == EVENT_PEEK ||
+                 (event->kind == EVENT_MOVE && event->frees_only_block))
             lacking = path_flags(moves, path) & LACKS_VALUE ? path : NULL;
         else if (!event->ignores_content) /* a part that tn_move emptied is no harm to the whole */
             lacking = path_flags(moves, path) & LACKS_VALUE

@@ -100,20 +100,26 @@ static void carry_part(Moves *moves, const Path *part, size_t position, bool is_
         clear(moves, part);
 }
 
-/* Notes, or restores, whether an owner is empty, or each of a struct's fields. */
-static void carry(Moves *moves, const Path *path, bool is_restoring) {
-    const Shape *shape = path->shape;
-    if (shape->type->kind != TYPE_STRUCT) {
-        carry_part(moves, path, 0, is_restoring);
-        return;
-    }
-    const Field *first = &shape->module->unit->fields[shape->type->members.first];
-    FOR_EACH_STATEFUL_CHILD(child, path)
-    carry_part(moves, child, child->field - first, is_restoring);
-}
-
 static bool is_one_struct(const Path *path) {
     return path->shape->type->kind == TYPE_STRUCT && !path_has_neighbours(path);
+}
+
+static void carry_fields(Moves *moves, const Path *record, size_t position, bool is_restoring) {
+    const Field *first = &record->shape->module->unit->fields[record->shape->type->members.first];
+    FOR_EACH_STATEFUL_CHILD(child, record)
+    carry_part(moves, child, position + (child->field - first), is_restoring);
+}
+
+/* Notes, or restores, whether an owner is empty, and each field of a struct that it is or owns. */
+static void carry(Moves *moves, const Path *path, bool is_restoring) {
+    if (path->shape->type->kind == TYPE_STRUCT) {
+        carry_fields(moves, path, 0, is_restoring);
+        return;
+    }
+    carry_part(moves, path, 0, is_restoring);
+    FOR_EACH_STATEFUL_CHILD(target, path)
+    if (is_one_struct(target))
+        carry_fields(moves, target, 1, is_restoring);
 }
 
 static void fill(Moves *moves, const Path *path, Content content) {

@@ -53,6 +53,10 @@ static void absorb(Shape *whole, const Shape *part) {
     }
 }
 
+static const char *record_name(const Shape *shape) {
+    return unit_string(shape->module->unit, shape->type->name);
+}
+
 static void derive_record(const Shapes *shapes, Shape *shape) {
     const Module *module = shape->module;
     Rows fields = shape->type->members;
@@ -63,6 +67,9 @@ static void derive_record(const Shapes *shapes, Shape *shape) {
         const Module *home = record->members[0].module;
         absorb(shape, shape_of(shapes, home, (TypeId){record->type - home->unit->types}));
     }
+    /* A cell can be written through a shared borrow. */
+    if (shape->regions && g_str_has_prefix(record_name(shape), "tn_cell_"))
+        shape->invariant = 1;
 }
 
 static bool derive(const Shapes *shapes, Shape *shape) {
@@ -76,10 +83,6 @@ static bool derive(const Shapes *shapes, Shape *shape) {
         derive_from_target(shape);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding was copied too
     return memcmp(&before, shape, sizeof before) != 0;
-}
-
-static const char *record_name(const Shape *shape) {
-    return unit_string(shape->module->unit, shape->type->name);
 }
 
 static void read_tags(Shape *shape, GHashTable *borrowing_records) {
@@ -142,7 +145,7 @@ const Shape *shape_as(Pool *pool, const Shape *shape, Role role, const Shape *ta
 
 const Shape *shape_generic(Pool *pool, const Shape *pointer) {
     Shape *anything = pool_copy(pool, pointer->target, sizeof *anything);
-    anything->regions = 1;
+    anything->regions = anything->invariant = 1;
     return shape_as(pool, pointer, pointer->role, anything);
 }
 

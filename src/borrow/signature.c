@@ -68,7 +68,7 @@ static void bind_lenders(Builder *builder, const Slot *slot) {
             lenders.direct |= UINT64_C(1) << MIN(i - 1, 63);
     bool is_filled = !is_result && role_is_exclusive(slot->shape->role) && slot->shape->regions > 1;
     for (uint32_t r = is_filled; r < slot->shape->regions; r++) {
-        bool is_held = is_result && r > 0;
+        bool is_held = is_result && (r > 0 || (slot->shape->role == ROLE_OWN && !lenders.direct));
         if (!(is_held && lend(builder, lenders, slot, r, true)) &&
             !lend(builder, lenders, slot, r, false) && is_written && !is_result)
             bound(builder, slot->first_region + r, STATIC_REGION);

@@ -171,7 +171,8 @@ void study_locals(Lowering *lowering) {
         const char *name = unit_string(lowering_unit(lowering), local->name);
         LocalFacts *facts = &lowering->locals[i];
         facts->is_inferred =
-            *name && annotation_has_tag(lowering_unit(lowering), local->type, "tn_inferred");
+            lowering->flow->is_strict && *name &&
+            annotation_has_tag(lowering_unit(lowering), local->type, "tn_inferred");
         facts->needs_storage = facts->is_inferred;
         facts->is_temporary =
             *name ? facts->is_inferred || (name_is_reserved(name) && !local->cleanup.index)

@@ -59,15 +59,27 @@ static void alias(Lowering *lowering, Value value, const Shape *shape, uint32_t 
         return;
     Path *path = value_target(lowering, value, shape->target);
     const Path *root = path->variable->root;
-    if (path->reach != REACH_RAW) {
-        if (!access_reaches(root, DEPTH_VALUE, path))
-            emit(lowering, EVENT_ALIAS, path)->region = region;
-        reborrow(lowering, path, region);
-    } else if (path->variable->is_alias &&
-               access_reaches(path_deref(lowering->flow, path->variable->root), DEPTH_VALUE,
-                              path)) {
+    bool is_near =
+        path->variable->is_alias &&
+        access_reaches(path_deref(lowering->flow, path->variable->root), DEPTH_VALUE, path);
+    if (is_near) {
         require_outlives(lowering, root->regions.first, region);
+    } else if (!access_reaches(root, DEPTH_VALUE, path)) {
+        Event *loan = emit(lowering, EVENT_ALIAS, path);
+        loan->region = region;
+        loan->ignores_content = true;
     }
+    if (path->reach != REACH_RAW)
+        reborrow(lowering, path, region);
+}
+
+/* A shared borrow with a cleanup holds a lock, as tn_reading does: its target is safe until then.
+ */
+static bool is_behind_guard(const Path *path) {
+    for (; path->depth > 1; path = path->parent)
+        if (path->step == STEP_DEREF && path->parent->shape->role == ROLE_REF)
+            return false;
+    return path->variable->has_cleanup && path->variable->root->shape->role == ROLE_REF;
 }
 
 static void borrow(Lowering *lowering, Path *path, const Shape *shape, Regions regions) {
@@ -79,12 +91,15 @@ static void borrow(Lowering *lowering, Path *path, const Shape *shape, Regions r
                         NULL);
     check_cast(lowering, path, path->shape, shape->target, is_exclusive);
     Event *event = touch(lowering, is_exclusive ? EVENT_LEND : EVENT_SHARE, path);
-    if (!event)
+    if (!event) {
+        if (lowering->callees->uses_library)
+            emit(lowering, EVENT_ALIAS, path)->region = regions.first;
         return;
+    }
     event->ignores_content = shape->role == ROLE_OUT;
     event->content = shape->role == ROLE_MUT ? CONTENT_FULL : CONTENT_UNKNOWN;
     /* Nothing done here can disturb what a shared borrow points to, so that needs no loan. */
-    if (path->reach != REACH_SHARED)
+    if (path->reach != REACH_SHARED || is_behind_guard(path))
         event->region = regions.first;
     reborrow(lowering, path, regions.first);
     relate(lowering, path->shape, path->regions, shape->target,
@@ -271,6 +286,25 @@ static Content take_borrow(Lowering *lowering, Value value, const Shape *shape, 
     return CONTENT_FULL;
 }
 
+static bool is_collected_or_null(Value value) {
+    if (!value.path)
+        return value.kind == VALUE_CONSTANT;
+    const Path *pointer = value.path;
+    if (value.kind == VALUE_ADDRESS) {
+        while (pointer && pointer->step != STEP_DEREF)
+            pointer = pointer->parent;
+        pointer = pointer ? pointer->parent : NULL;
+    }
+    return pointer && (pointer->shape->is_collected ||
+                       (!pointer->parent && pointer->variable->is_only_collected));
+}
+
+void check_collected_value(Lowering *lowering, Value value, const Shape *wanted) {
+    if (wanted->is_collected && !is_collected_or_null(value))
+        reject_unproved(lowering, "this is not known to point into a collected heap",
+                        "get it from `tn_gc_new`");
+}
+
 Content take_value(Lowering *lowering, Value value, const Shape *shape, Regions regions,
                    Manner manner) {
     if (shape->role == ROLE_OWN)
@@ -282,6 +316,7 @@ Content take_value(Lowering *lowering, Value value, const Shape *shape, Regions 
         return CONTENT_FULL;
     }
     if (!shape->is_tracked) {
+        check_collected_value(lowering, value, shape);
         let_go(lowering, value);
         if (shape_is_pointer(shape) && shape->regions)
             alias(lowering, value, shape, regions.first);
@@ -372,8 +407,9 @@ static void store(Lowering *lowering, Path *path, Value value, Manner manner) {
     relate(lowering, shape, regions, shape, path->regions, false, NO_REGION);
     keep_live(lowering, regions, shape->regions, first);
     if (value.kind == VALUE_PLACE && value.path->variable->kind == VARIABLE_TEMPORARY &&
-        !value.path->parent && value.path->variable->name &&
-        (value.path->is_status || (is_owner && !shape_is_borrow(shape))))
+        !value.path->parent &&
+        ((value.path->is_status && value.path->variable->name) ||
+         (is_owner && !shape_is_borrow(shape))))
         g_hash_table_insert(lowering->heirs, value.path, path);
 }
 
@@ -397,6 +433,8 @@ void assign(Lowering *lowering, PlaceId target, Value value) {
             variable->block_size = local->assignments == 1 ? source->block_size : 0;
             variable->content = local->assignments == 1 || is_new ? source->content : CONTENT_FULL;
         }
+        variable->is_only_collected =
+            (is_new || variable->is_only_collected) && is_collected_or_null(value);
         bool is_move = g_str_has_prefix(name, "tn_moved_");
         manner.empties = is_move || g_str_has_prefix(name, "tn_taken_");
         lowering->just_moved = is_move && shape_moves(variable->root->shape) ? value.path : NULL;

@@ -30,6 +30,7 @@ Variable *local_variable(Lowering *lowering, LocalId id, const Shape *shape) {
                                    local->span.line ? local->span : lowering->span, shape,
                                    fresh_regions(lowering, shape));
     facts->variable->root->is_status = facts->is_status;
+    facts->variable->has_cleanup = local->cleanup.index;
     /* What a borrow's target holds must last as long as the borrow. */
     for (uint32_t r = 1, first = facts->variable->root->regions.first;
          r < shape->regions && !is_hidden; r++)
@@ -59,10 +60,13 @@ static Path *global_path(Lowering *lowering, SymbolId id) {
 
 static Value place_value(Lowering *lowering, PlaceId place) {
     const LocalFacts *local = local_at(lowering, place);
-    if (!stands_for_value(local))
-        return (Value){.kind = VALUE_PLACE, .path = resolve_place(lowering, place), .place = place};
-    check_order(lowering, local);
-    Value value = local->value;
+    Value value = {.kind = VALUE_PLACE, .place = place};
+    if (stands_for_value(local)) {
+        check_order(lowering, local);
+        value = local->value;
+    } else {
+        value.path = resolve_place(lowering, place);
+    }
     /* In `if (!(p = make()))`, the temporary is tested after it was moved. */
     Path *heir =
         value.kind == VALUE_PLACE ? g_hash_table_lookup(lowering->heirs, value.path) : NULL;

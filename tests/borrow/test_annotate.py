@@ -1,8 +1,10 @@
 """`tenure annotate` only inserts; the project still builds, and has no new finding."""
 import subprocess
+from pathlib import Path
 
 import pytest
 
+ROOT = Path(__file__).resolve().parents[2]
 HEADER = """\
 /* A note, caf\xe9. */
 #ifndef NOTE_H
@@ -94,6 +96,12 @@ def test_annotates_every_declaration(tenure, build_folder, tmp_path, line_end, w
     subprocess.run(["cc", "-std=c89", "-Werror", "-fsyntax-only", folder / "note.c"], check=True)
     assert tenure("check", folder).returncode == 0
     assert tenure("annotate", folder).stdout == ""
+
+
+def test_an_annotated_header_may_precede_the_real_one(tmp_path):
+    (tmp_path / "a.c").write_text(DEFINITIONS + "#include <tenure/annotations.h>\n")
+    subprocess.run(["cc", "-Werror", "-fsyntax-only", f"-I{ROOT / 'include'}", tmp_path / "a.c"],
+                   check=True)
 
 
 def test_what_brings_a_finding_is_left_out(tenure, tmp_path):

@@ -125,6 +125,19 @@ def test_restrict_removes_the_reload():
     assert (loads_of_input(), loads_of_input("-DTN_RESTRICT")) == (2, 1)
 
 
+@pytest.mark.parametrize("page", ["library", "collectors"])
+def test_the_manuals_programs_are_clean(tenure, tmp_path, page):
+    programs = re.findall(r"```c\n(#include.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)
+    assert programs
+    for program in programs:
+        (tmp_path / "a.c").write_text(program)
+        assert findings(tenure("check", "--format=json", "a.c")) == []
+
+
+def test_the_lisp_interpreter_is_clean(tenure):
+    assert findings(tenure("check", "--format=json", ROOT / "examples/lisp")) == []
+
+
 def test_the_tutorial(tenure, tmp_path):
     before = (ROOT / "examples/words/before.c").read_text()
     after = (ROOT / "examples/words/after.c").read_text()

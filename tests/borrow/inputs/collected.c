@@ -92,3 +92,84 @@ void sends_a_collected_pointer(pthread_t *thread, tn_gc_t(Pair) a) {
     void *argument = a;
     pthread_create(thread, NULL, work, argument); //~ not-sendable
 }
+
+void clears_without_the_barrier(tn_gc_t(Pair) a) {
+    *(Pair **)&a->left = NULL; //~ skipped-barrier
+    memset(a, 0, sizeof *a);   //~ skipped-barrier
+}
+
+static void store(Pair **slot, Pair *pair) {
+    *slot = pair;
+}
+
+static void remember(void *pointer) {
+    anything = pointer;
+}
+
+static Pair *make(tn_gc_heap *heap) {
+    return tn_gc_new(heap, Pair);
+}
+
+void stores_through_helpers(tn_gc_heap *heap, Pair **block) {
+    Pair *a = make(heap), *on_the_stack;
+    store(&on_the_stack, a);
+    store((Pair **)&a->left, a); //~ skipped-barrier
+    remember(block);
+    remember(a); //~ untraced-pointer
+}
+
+void keeps_a_pinned_pointer(tn_gc_heap *heap) {
+    Pair *a = make(heap);
+    tn_handle(Pair) pin = tn_gc_pin(heap, Pair, a);
+    remember(a);
+    remember(tn_gc_get(pin));
+}
+
+typedef struct {
+    Pair *pair;
+} Loose;
+TN_TYPE(Loose);
+TN_VEC(Loose);
+
+void hides_it_in_an_undescribed_field(tn_gc_heap *heap, tn_arena *arena, tn_gc_t(Pair) a) {
+    tn_box(Loose) box = tn_new(Loose, a); //~ untraced-pointer
+    tn_arena_new(arena, Loose, a);        //~ untraced-pointer
+    tn_vec(Loose) vector = {0};
+    tn_vec_push(&vector, (Loose){a});         //~ untraced-pointer
+    Loose *loose = tn_gc_new(heap, Loose, a); //~ untraced-pointer
+    loose->pair = a;                          //~ untraced-pointer
+}
+
+struct machine {
+    Pair **stack;
+};
+
+void machine_open(struct machine *machine) {
+    machine->stack = calloc(8, sizeof(Pair *));
+}
+
+void machine_push(struct machine *machine, tn_gc_t(Pair) a) {
+    machine->stack[0] = a; //~ untraced-pointer
+}
+
+struct task {
+    void *data;
+};
+
+static void spawn(pthread_t *thread, void *argument) {
+    pthread_create(thread, NULL, work, argument);
+}
+
+void sends_through_a_helper(pthread_t *thread) {
+    tn_arc(int) atomic = tn_arc_new(int, 1);
+    spawn(thread, tn_clone(atomic));
+    tn_rc(int) plain = tn_rc_new(int, 1);
+    spawn(thread, tn_clone(plain)); //~ not-sendable
+    struct task task = {plain};
+    spawn(thread, &task); //~ not-sendable
+    pthread_join(*thread, NULL);
+}
+
+void sends_a_heap(pthread_t *thread) {
+    spawn(thread, tn_gc_open((tn_gc_options){0})); //~ not-sendable
+}

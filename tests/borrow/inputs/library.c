@@ -304,3 +304,74 @@ int reads_unset_arena_memory(tn_arena *tn_mut arena) {
     Node *tn_mut node = tn_arena_alloc(arena, sizeof *node, 8); //~ unproved
     return node->next != NULL;
 }
+
+void fills_a_field_later(void) {
+    tn_box(Node) node = tn_new(Node, .next = tn_new(Node));
+    node->name = tn_string_format("first");
+    node->next = NULL; //~ leak
+}
+
+void replaces_what_it_moved(void) {
+    tn_box(Node) node = tn_new(Node);
+    tn_replace(tn_box_t(Node), &node, tn_new(Node, .next = tn_move(node)));
+}
+
+int outlasts_a_cell_reader(const tn_cell_t(Rect) *tn_ref cell) {
+    const int *tn_ref w;
+    {
+        tn_reading(Rect) rect = tn_cell_read(cell);
+        w = &rect->w; //~ outlives-referent
+    }
+    return *w;
+}
+
+typedef struct {
+    const char *tn_ref text;
+} Label;
+TN_TYPE(Label);
+TN_CELL(Label);
+
+int keeps_a_long_borrow_in_a_cell(const char *tn_ref text) {
+    tn_cell_t(Label) cell = {0};
+    {
+        tn_writing(Label) label = tn_cell_write(&cell);
+        label->text = text;
+    }
+    tn_reading(Label) label = tn_cell_read(&cell);
+    return *label->text;
+}
+
+int keeps_a_short_borrow_in_a_shared_cell(void) {
+    tn_rc(tn_cell_t(Label)) cell = tn_rc_new(tn_cell_t(Label), .value = {""});
+    {
+        char text[2] = "";
+        tn_rc(tn_cell_t(Label)) other = tn_clone(cell);
+        tn_writing(Label) label = tn_cell_write(&other->value);
+        label->text = text; //~ outlives-referent
+    }
+    tn_reading(Label) label = tn_cell_read(&cell->value);
+    return *label->text;
+}
+
+void relabels_for_too_short(const tn_cell_t(Label) *tn_ref cell, const char *tn_ref text) {
+    tn_writing(Label) label = tn_cell_write(cell); //~ borrow-escapes
+    label->text = text;
+}
+
+int width_of(tn_gc_t(Rect) rect);
+
+int passes_a_box_as_collected(tn_gc_heap *tn_mut heap, tn_gc_t(Rect) given) {
+    tn_box(Rect) box = tn_new(Rect, .w = 1);
+    int sum = width_of(flip() ? given : tn_gc_new(heap, Rect, .w = 1));
+    return sum + width_of(flip() ? box : given); //~ unproved
+}
+
+void appends_in_one_statement(Node *tn_mut last) {
+    while (!last->next && flip())
+        last = last->next = tn_new(Node);
+}
+
+bool tests_what_it_assigns(void) {
+    tn_box(Rect) rect = NULL;
+    return (rect = flip() ? makes(1) : makes(2)) != NULL;
+}
