@@ -81,6 +81,63 @@ HELD_OUT = {
                       "libssl-dev zlib1g-dev libhttp-parser-dev"),
 }
 
+SECOND = {
+    "curl": Recipe("curl", "(lib|src)/.*", """with_cmake -DBUILD_TESTING=OFF -DENABLE_MANUAL=OFF \\
+        -DCURL_USE_LIBPSL=OFF -DCURL_USE_LIBSSH2=OFF""", "libssl-dev zlib1g-dev"),
+    "rsync": Recipe("rsync", r"[^/]*|lib/.*", f"""mkdir -p zlib popt; touch zlib/dummy.in popt/dummy.in
+        {CONFIGURE} --disable-xxhash --disable-zstd --disable-lz4 --disable-md2man \\
+            --disable-openssl --with-included-zlib=no
+        with_make rsync""", "zlib1g-dev libpopt-dev"),
+    "libarchive": Recipe("libarchive", "libarchive/.*", "with_cmake -DENABLE_TEST=OFF",
+                         "zlib1g-dev libssl-dev"),
+    "dropbear": Recipe("dropbear", r"(?!cli-)[^/]*", f"{CONFIGURE}; with_make dropbear",
+                       "zlib1g-dev"),
+    "screen": Recipe("screen", ".*", f"autoreconf -fi; {CONFIGURE}; with_make screen",
+                     "libncurses-dev"),
+    "expat": Recipe("expat", "expat/(lib|xmlwf)/.*", """cmake -S expat -B ../build \\
+        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF
+        sed -i "s/^#define XML_DTD$/& 1/" ../build/expat_config.h"""),
+    "wget": Recipe("wget", "src/.*|lib/x.*", f"""autoreconf -fi
+        {CONFIGURE} --with-ssl=openssl --disable-nls; with_make -C lib; with_make -C src""",
+                   "libssl-dev zlib1g-dev autopoint autoconf-archive"),
+    "mutt": Recipe("mutt", ".*", f"""autoreconf -fi
+        {CONFIGURE} --enable-imap --enable-pop --enable-smtp --disable-doc --disable-nls
+        make keymap_defs.h version.h reldate.h; with_make -C imap; with_make mutt""",
+                   "libncurses-dev autopoint"),
+    "lighttpd": Recipe("lighttpd", r"src/(?!t/|lemon).*", "with_cmake -DWITH_PCRE2=OFF",
+                       "zlib1g-dev"),
+    "vim": Recipe("vim", r"src/(?!xxd).*", f"""cd src; {CONFIGURE} --enable-gui=no --without-x
+        make auto/osdef.h; with_make vim""", "libncurses-dev"),
+    "sudo": Recipe("sudo", r"(src|lib/util|plugins/sudoers)/(?!regress).*", """
+        ./configure CFLAGS=-O0 --without-pam --disable-nls --disable-log-server
+        with_make"""),
+}
+
+THIRD = {
+    "libtiff": Recipe("tiff", "libtiff/.*", "with_cmake", "zlib1g-dev"),
+    "openvpn": Recipe("openvpn", "src/openvpn/.*", f"""autoreconf -fi
+        {CONFIGURE} --disable-lzo --disable-lz4 --disable-dco --disable-plugin-auth-pam
+        with_make -C src/openvpn""", "libssl-dev libcap-ng-dev"),
+    "dnsmasq": Recipe("dnsmasq", "src/.*", "with_make"),
+    "less": Recipe("less", r"(?!lesskey\.|lessecho).*", f"{CONFIGURE}; with_make less",
+                   "libncurses-dev"),
+    "libpcap": Recipe("libpcap", r"[^/]*", "with_cmake -DDISABLE_DBUS=ON -DDISABLE_RDMA=ON"),
+    "c-ares": Recipe("c-ares", "src/lib/.*", "with_cmake"),
+    "hiredis": Recipe("hiredis", r"(?!test).*", "with_make static"),
+    "mosquitto": Recipe("mosquitto", "(src|lib)/.*", "with_make -C src mosquitto",
+                        "libssl-dev uthash-dev"),
+    "procps": Recipe("procps", "library/[^/]*|src/top/.*", f"""autoreconf -fi
+        {STATIC} --disable-nls; with_make""", "libncurses-dev autopoint"),
+    "gawk": Recipe("gawk", r"[^/]*", f"""touch doc/gawk.texi doc/gawkinet.texi doc/gawkworkflow.texi
+        touch doc/pm-gawk.texi; autoreconf -fi || true; {CONFIGURE} --disable-nls
+        with_make -C support; with_make gawk""", "autopoint"),
+    "fontconfig": Recipe("fontconfig", "src/.*", f"""autoreconf -fi
+        {STATIC} --disable-docs --disable-nls; with_make -C fc-case; with_make -C fc-lang
+        with_make -C src""", "libfreetype-dev libexpat1-dev gperf uuid-dev autopoint"),
+    "ldns": Recipe("ldns", r"[^/]*", f"{STATIC} --disable-dane; with_make lib", "libssl-dev"),
+    "chrony": Recipe("chrony", r"[^/]*", "./configure; with_make chronyd"),
+}
+
 SCALE = {
     "postgresql": Recipe("postgresql-15", r"src/(backend|common|port|timezone)/.*", """
         ./configure CFLAGS=-O0 --without-readline
@@ -88,5 +145,6 @@ SCALE = {
         with_make -C src/backend; with_make -C src/timezone""", "zlib1g-dev perl"),
 }
 
-GROUPS = {"core": CORE, "tuning": TUNING, "held-out": HELD_OUT, "scale": SCALE}
+GROUPS = {"core": CORE, "tuning": TUNING, "held-out": HELD_OUT, "second": SECOND, "third": THIRD,
+          "scale": SCALE}
 RECIPES = {name: recipe for group in GROUPS.values() for name, recipe in group.items()}

@@ -10,7 +10,7 @@
 #include "base/paths.h"
 #include "base/text_file.h"
 
-enum { LONGEST_SPAN = (1 << 15) - 1 };
+enum { LONGEST_SPAN = (1 << 14) - 1 };
 
 typedef struct {
     StringId path;
@@ -76,6 +76,21 @@ static bool is_at(Locator *locator, CXSourceLocation location, Position at) {
     return file == at.file && offset == at.offset;
 }
 
+static size_t name_length(const char *text) {
+    size_t length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '_')
+        length++;
+    return length;
+}
+
+static bool names_assertion(const char *text) {
+    size_t length = name_length(text), word = strlen("assert");
+    for (size_t at = 0; at + word <= length; at++)
+        if (!g_ascii_strncasecmp(text + at, "assert", word))
+            return true;
+    return false;
+}
+
 static Span make_span(Builder *builder, Position at, size_t length, bool in_macro) {
     if (at.line == 1 && at.column > 3 &&
         text_mark_length(text_at(builder, (Position){.file = at.file})))
@@ -84,14 +99,8 @@ static Span make_span(Builder *builder, Position at, size_t length, bool in_macr
                   .line = at.line,
                   .column = MIN(at.column, UINT16_MAX),
                   .length = length <= LONGEST_SPAN ? length : 0,
-                  .in_macro = in_macro};
-}
-
-static size_t name_length(const char *text) {
-    size_t length = 0;
-    while (g_ascii_isalnum(text[length]) || text[length] == '_')
-        length++;
-    return length;
+                  .in_macro = in_macro,
+                  .in_assertion = in_macro && names_assertion(text_at(builder, at))};
 }
 
 /* Reads at least `least` bytes, and on until all brackets are closed. 0 if the line ends first, or

@@ -1,5 +1,6 @@
 #include "infer/analyse.h"
 
+#include "infer/doubts.h"
 #include "infer/explore.h"
 #include "infer/export.h"
 #include "infer/frame.h"
@@ -151,6 +152,7 @@ Analysis analyse(const Knowledge *knowledge, const Routine *routine, unsigned pa
         explore_choice(&walk);
     }
     analysis.summary = analysis.is_over_budget ? cautious_summary() : summarise(&walk, lasting);
+    doubts_dismiss(&walk);
     analysis.findings = describe_suspects(&walk, lasting);
     analysis.disposals = fields_keep(&walk, lasting);
     pool_reset(scratch);

@@ -349,6 +349,10 @@ static void apply_uses(const Application *application, State *state, const Outco
             continue;
         if (is_sure || is_argument || value->root->kind == TERM_DEAD)
             use(application->walk, state, value, is_sure, holding->use);
+        if (application->summary->is_recursive ||
+            (!is_argument &&
+             application->summary->aliased_slots & alias_bit(holding->object->slot)))
+            continue;
         /* Two of the callee's inputs may be one object here. */
         EACH(const Holding, other, outcome->state.holdings)
             if (is_sure && other != holding && other->flags & HELD_RELEASED &&
@@ -367,6 +371,18 @@ static bool is_shared_with_callee(const Application *application, const State *s
     uint32_t flags = state_flags(state, ours(application, holding->object)->root);
     return holding->references == 1 && holding->flags & HELD_ESCAPED && flags & HELD_OWNED &&
            flags & (HELD_COUNTED | HELD_REFERENCE);
+}
+
+/* The callee takes our new record for one of another type, so its fields are not ours. */
+static bool is_recast(const Application *application, const Term *theirs) {
+    if (theirs->kind != TERM_PARAMETER || theirs->number >= application->call->count)
+        return false;
+    const Actual *actual = &application->call->arguments[theirs->number];
+    if (!actual->pointee || actual->value->kind != TERM_FRESH)
+        return false;
+    const Type *taken_for = walk_type(application->walk, actual->type->target);
+    return type_is_record(actual->pointee) && type_is_record(taken_for) &&
+           actual->pointee->size != taken_for->size;
 }
 
 static void apply_losses_of_track(const Application *application, State *state,
@@ -396,7 +412,7 @@ static void apply_losses_of_track(const Application *application, State *state,
         if (holding->flags & HELD_DRAINED)
             drain(walk, state, value);
         if (holding->flags & HELD_CLOBBERED)
-            clobber(walk, state, value, disturbs);
+            clobber(walk, state, value, is_recast(application, holding->object) ? NULL : disturbs);
         if (holding->flags & HELD_SMUDGED)
             smudge(walk, state, value);
     }
@@ -514,6 +530,7 @@ static void apply_releases(const Application *application, State *state, const O
                 walk->loop_depth && term_is_object(value->root)) {
                 Holding *risked = walk_hold(walk, state, value->root);
                 risked->flags |= HELD_AT_RISK;
+                risked->changed_at = walk->stamp;
                 risked->change = walk_site(walk, holding->change);
             }
             continue;
@@ -558,6 +575,29 @@ static bool moves_unowned(const Application *application, const State *state,
     return false;
 }
 
+static bool points_to_text(const Walk *walk, const Type *type) {
+    return type && type->kind == TYPE_POINTER && walk_type(walk, type->target)->size == 1;
+}
+
+/* A function that grows a buffer and hands out its text has a scheme, of room kept ahead or of
+ * results kept from last time, by which the next call leaves that text where it is. */
+static void note_reserved(const Application *application, const Outcome *outcome) {
+    const Call *call = application->call;
+    bool may_grow = false;
+    for (uint32_t i = 0; i < application->possible_count; i++)
+        EACH(const Holding, holding, application->possible[i]->state.holdings)
+            may_grow |= holding->flags & HELD_MOVED && holding->object->kind == TERM_LOAD;
+    EACH(const Cell, cell, outcome->state.cells) {
+        const Term *base = cell->base;
+        const Type *type = base->kind == TERM_LOCAL ? call->result_type
+                           : base->kind == TERM_PARAMETER && base->number < call->count
+                               ? call->arguments[base->number].pointee
+                               : NULL;
+        if (may_grow && points_to_text(application->walk, type))
+            term_notes(ours(application, cell->value)->root)->was_reserved = true;
+    }
+}
+
 static bool apply_outcome(const Application *application, State *state, const Outcome *outcome,
                           const Term *answer) {
     Walk *walk = application->walk;
@@ -590,6 +630,7 @@ static bool apply_outcome(const Application *application, State *state, const Ou
         doubt_writes(application, state, outcome, true);
     }
     apply_writes(application, state, outcome);
+    note_reserved(application, outcome);
     EACH(const Fact, fact, outcome->state.facts)
         if (!fact->term->is_input && ours(application, fact->term)->kind == fact->term->kind)
             state_set_fact(&walk->states, state, ours(application, fact->term), fact->range);

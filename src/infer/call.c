@@ -12,6 +12,7 @@ void call_return(Walk *walk, State *state, const Call *call, const Term *result)
         store_unknowns(walk, state, call->target);
         return;
     }
+    term_notes(result->root)->was_carried = true;
     if (call->whole_target.bits != call->target.bits)
         erase(state, call->whole_target);
     store(walk, state, call->target,

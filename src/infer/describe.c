@@ -257,13 +257,6 @@ static void tell_dangling(Story *story) {
     story->finding.help = "copy it to the heap, or into memory that the caller provides";
 }
 
-/* An object that may not exist on the path is a leak only if no path gives it up. */
-static bool is_convincing(const Suspect *suspect) {
-    return suspect->kind != SUSPECT_LEAK ||
-           (!suspect->is_tentative &&
-            (!(suspect->holding.flags & HELD_BLURRED) || !suspect->object->was_given_up));
-}
-
 /* Would one change mend both? */
 static bool is_same_fault(const Suspect *a, const Suspect *b) {
     if (a->kind == SUSPECT_LEAK && b->kind == SUSPECT_LEAK)
@@ -298,8 +291,7 @@ static Finding tell(Walk *walk, Pool *lasting, const Suspect *suspect) {
     const Span *said[MOST_ALSO + 1] = {suspect->site->span};
     int count = 1;
     for (const Suspect *other = walk->suspects; other && count <= MOST_ALSO; other = other->next) {
-        bool is_new = is_convincing(other) && is_same_fault(suspect, other) &&
-                      other->lacks_memory == suspect->lacks_memory;
+        bool is_new = is_same_fault(suspect, other) && other->lacks_memory == suspect->lacks_memory;
         for (int i = 0; i < count; i++)
             is_new &= said[i]->line != other->site->span->line;
         if (!is_new || story.finding.note_count == MOST_NOTES)
@@ -317,11 +309,11 @@ static bool speaks_for_fault(const Walk *walk, const Suspect *suspect) {
     bool is_earlier = true;
     for (const Suspect *other = walk->suspects; other; other = other->next) {
         is_earlier &= other != suspect;
-        if (other != suspect && is_convincing(other) && is_same_fault(other, suspect) &&
+        if (other != suspect && is_same_fault(other, suspect) &&
             (other->lacks_memory == suspect->lacks_memory ? is_earlier : suspect->lacks_memory))
             return false;
     }
-    return is_convincing(suspect);
+    return true;
 }
 
 Findings describe_suspects(Walk *walk, Pool *lasting) {

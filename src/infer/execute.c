@@ -14,11 +14,33 @@ static const Type *place_type(const Walk *walk, PlaceId id) {
     return walk_type(walk, unit_place(walk->unit, id)->type);
 }
 
+static bool is_cause(const Term *address) {
+    return address->root->kind == TERM_LITERAL && address->root->detail == LITERAL_CAUSE;
+}
+
+/* Code that keeps `errno`, or returns it negated, has seen a call fail. */
+static const Term *as_failure(Walk *walk, State *state, const Term *value) {
+    bool is_negated = value->kind == TERM_BINARY && value->detail == OPERATOR_SUBTRACT &&
+                      value->a == walk->terms.zero;
+    const Term *read = is_negated ? value->b : value;
+    if (read->kind != TERM_LOAD || !is_cause(read->a) || walk->clears_cause)
+        return value;
+    Range range = range_meet(range_of(state, value), is_negated ? range_between(INT64_MIN, -1)
+                                                                : range_between(1, INT64_MAX));
+    if (range_is_empty(range))
+        return value;
+    const Term *failure = term_leaf(&walk->terms, TERM_UNKNOWN, walk_key(walk, 0));
+    state_set_fact(&walk->states, state, failure, range);
+    return failure;
+}
+
 static void assign(Walk *walk, State *state, PlaceId target, const Term *value, Stepping stepping) {
     const Place *place = unit_place(walk->unit, target);
     if (walk_type(walk, place->type)->kind == TYPE_POINTER)
         term_as_pointer(value);
     Address address = locate(walk, state, target, true);
+    walk->clears_cause |= value == walk->terms.zero && is_cause(address.base);
+    value = as_failure(walk, state, value);
     if (place->kind == PLACE_FIELD && !stepping)
         fields_note_write(walk, state, address, value);
     store_value(walk, state, address, place->type, value, stepping);
@@ -36,7 +58,8 @@ static void name_value(const Walk *walk, const State *state, PlaceId target) {
     if (cell && !cell->value->root->name &&
         !g_str_has_prefix(walk->locals[place->local.index]->name, "tn_") &&
         term_is_object(cell->value->root) && !is_aggregate(walk, place->type) &&
-        (cell->value == cell->value->root || cell->value->has_fresh))
+        (cell->value == cell->value->root ||
+         (cell->value->has_fresh && !cell->value->root->holder)))
         term_notes(cell->value->root)->name =
             unit_string(walk->unit, walk_declaration(walk, place->local.index)->name);
 }

@@ -63,10 +63,11 @@ static void send(Explorer *explorer, State *state, BlockId block) {
     paths->count++;
 }
 
-static void take(Explorer *explorer, State *state, BlockId block, const Span *span, int kind) {
+static void take(Explorer *explorer, State *state, BlockId block, Turn turn) {
     Walk *walk = explorer->walk;
-    state->trail =
-        pool_copy(walk->pool, &(Turn){state->trail, span, walk->stamp, kind}, sizeof(Turn));
+    turn.earlier = state->trail;
+    turn.stamp = walk->stamp;
+    state->trail = pool_copy(walk->pool, &turn, sizeof turn);
     send(explorer, state, block);
 }
 
@@ -99,14 +100,19 @@ static void branch(Explorer *explorer, State *state, const Block *block) {
         !state->is_impossible && assume_compared(walk, state, block, block->operation, a, b);
     bool fails = !other->is_impossible &&
                  assume_compared(walk, other, block, operator_negated(block->operation), a, b);
+    Turn turn = {.span = &block->span,
+                 .tested =
+                     b == walk->terms.zero && block->operation <= OPERATOR_NOT_EQUAL ? a : NULL,
+                 .was_zero = block->operation == OPERATOR_EQUAL,
+                 .kind = block->is_negated ? TURN_FALSE : TURN_TRUE};
     if (holds)
-        take(explorer, state, block->next, &block->span,
-             block->is_negated ? TURN_FALSE : TURN_TRUE);
+        take(explorer, state, block->next, turn);
     else
         state_discard(&walk->states, state);
+    turn.was_zero = !turn.was_zero;
+    turn.kind = block->is_negated ? TURN_TRUE : TURN_FALSE;
     if (fails)
-        take(explorer, other, block->otherwise, &block->span,
-             block->is_negated ? TURN_TRUE : TURN_FALSE);
+        take(explorer, other, block->otherwise, turn);
     else
         state_discard(&walk->states, other);
 }
@@ -129,12 +135,12 @@ static void choose_case(Explorer *explorer, State *state, const Block *block) {
         State *fork = state_copy(&walk->states, state);
         walk->steps++;
         if (assume_range(walk, fork, value, range))
-            take(explorer, fork, label->block, &label->span, TURN_CASE);
+            take(explorer, fork, label->block, (Turn){.span = &label->span, .kind = TURN_CASE});
         else
             state_discard(&walk->states, fork);
     }
     if (!state->is_impossible && assume_range(walk, state, value, rest))
-        take(explorer, state, block->otherwise, &block->span, TURN_DEFAULT);
+        take(explorer, state, block->otherwise, (Turn){.span = &block->span, .kind = TURN_DEFAULT});
     else
         state_discard(&walk->states, state);
 }
@@ -206,7 +212,7 @@ static void run_block(Explorer *explorer, uint32_t position) {
             branch(explorer, state, block);
         else if (block->exit == EXIT_SWITCH)
             choose_case(explorer, state, block);
-        else if (block->exit == EXIT_RETURN)
+        else if (block->exit == EXIT_RETURN && !block->span.in_assertion) /* those do not fail */
             frame_leave(walk, state);
         else
             state_discard(&walk->states, state);

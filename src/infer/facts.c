@@ -24,7 +24,7 @@ static bool excludes_alias(const State *state, const Term *root, const Term *oth
         state_flags(state, root) & (HELD_RELEASED | HELD_REFERENCE | HELD_HANDLE))
         return false;
     if (root->kind == TERM_FRESH && family_is_integer(root->detail))
-        return other->kind == TERM_FRESH;
+        return other->kind == TERM_FRESH || other->kind == TERM_PARAMETER;
     return is_fixed_address(other) || other->kind == TERM_FRESH || other->kind == TERM_PARAMETER ||
            (state_is_confined(state, root) && other->is_input);
 }
@@ -57,6 +57,22 @@ static Range compare(const State *state, Operator operation, const Term *a, cons
     return range_between(can_hold && !can_fail, can_hold);
 }
 
+/* What tests of other bits of the same flags say about `flags & mask`. */
+static Range range_of_masked(const State *state, const Term *flags, int64_t mask) {
+    int64_t unknown_bits = mask;
+    EACH(const Fact, fact, state->facts) {
+        const Term *test = fact->term;
+        if (test->a != flags || test->kind != TERM_BINARY || test->detail != OPERATOR_AND ||
+            test->b->kind != TERM_CONSTANT)
+            continue;
+        if (range_is(fact->range, 0))
+            unknown_bits &= ~test->b->number;
+        else if (!range_has(fact->range, 0) && !(test->b->number & ~mask))
+            return range_between(1, mask);
+    }
+    return range_between(0, unknown_bits);
+}
+
 static Range range_of_binary(const State *state, const Term *term) {
     if (is_comparison(term))
         return compare(state, term->detail, term->a, term->b);
@@ -65,6 +81,8 @@ static Range range_of_binary(const State *state, const Term *term) {
     case OPERATOR_AND:
         if (range_is_single(a) && range_is_single(b))
             return range_between(a.low & b.low, a.low & b.low);
+        if (term->b->kind == TERM_CONSTANT && b.low > 0)
+            return range_of_masked(state, term->a, b.low);
         return b.low >= 0 ? range_between(0, b.high) : RANGE_ANY;
     case OPERATOR_OR:
         if (range_is(a, 0) || range_is(b, 0))
@@ -191,6 +209,7 @@ static bool settle_either(Walk *walk, State *state, const Term *either, Range ra
     if (other->has_fresh || state_holding(state, either) ||
         (value->kind != TERM_CONSTANT && !value->is_input))
         return true;
+    term_notes(value->root)->was_carried = true;
     EACH(Cell, cell, state->cells)
         if (cell->value == either)
             cell->value = value;
@@ -252,6 +271,10 @@ bool assume(Walk *walk, State *state, Operator operation, const Term *a, const T
     Range verdict = compare(state, operation, a, b);
     if (range_is_single(verdict))
         return verdict.low;
+    /* Who tests a result for -1 knows of no other failure. */
+    if (operation == OPERATOR_NOT_EQUAL && a->kind == TERM_UNKNOWN && !a->detail &&
+        !a->is_pointer && b->kind == TERM_CONSTANT && b->number == -1 && !state_fact(state, a))
+        return assume_range(walk, state, a, range_between(0, INT64_MAX));
     bool is_exact =
         operation != OPERATOR_NOT_EQUAL || (b->kind == TERM_CONSTANT && range_bit(b->number));
     if (b->kind == TERM_CONSTANT && is_exact)

@@ -1,6 +1,7 @@
 #include "infer/frame.h"
 
 #include "infer/collect.h"
+#include "infer/facts.h"
 #include "infer/fields.h"
 #include "infer/memory.h"
 #include "infer/ownership.h"
@@ -76,6 +77,8 @@ void frame_leave(Walk *walk, State *state) {
         collect_leaks(walk, state);
     losses_confirm(state->losses);
     EACH(Cell, cell, state->cells) {
+        if (is_frame(cell->value->root) && is_nothing(state, cell->value))
+            cell->value = walk->terms.zero;
         if (!is_frame(cell->value->root))
             continue;
         const Term *dead = as_dead(walk, cell->value->root), *base = cell->base;

@@ -285,7 +285,8 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
              is_moot_b = !is_moot_a && is_moot(meeting->b, holding.object);
         if (is_moot_a || is_moot_b) {
             holding = is_moot_a ? *y : *x;
-
+            if (holding.flags & HELD_RELEASED && holding.object->kind == TERM_FRESH)
+                holding.flags |= HELD_BLURRED;
         } else if (!meeting->joined) {
             meeting->distance += holding_distance(x, y);
         } else {
@@ -428,7 +429,6 @@ State *join(Walk *walk, State *a, State *b) {
     return joined;
 }
 
-/* The link to the path, from `link` on, that is nearest to a state and nearer than `*distance`. */
 static uint32_t count_owned(const State *state) {
     uint32_t count = 0;
     EACH(const Holding, holding, state->holdings)

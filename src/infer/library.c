@@ -23,6 +23,11 @@ static bool may_hold_pointers(const Actual *actual) {
            (actual->pointee->kind == TYPE_VOID || actual->pointee->kind >= TYPE_POINTER);
 }
 
+static bool may_hold_owners(const Actual *actual) {
+    return may_hold_pointers(actual) ||
+           (actual->pointee && actual->pointee->size * 8 == DESCRIPTOR_BITS);
+}
+
 static void write_through(Walk *walk, State *state, const Actual *actual) {
     if (actual->pointee &&
         (actual->pointee->kind == TYPE_POINTER || actual->pointee->kind == TYPE_VOID)) {
@@ -162,7 +167,7 @@ static void write_bytes(Walk *walk, State *state, const Call *call, const Model 
                (model->clears || range_is(range_of(state, from->value), 0))) {
         store_zeros(walk, state, target);
     } else {
-        if (model->copies && (may_hold_pointers(from) || from->value->root->kind == TERM_LOCAL))
+        if (model->copies && (may_hold_owners(from) || from->value->root->kind == TERM_LOCAL))
             drain(walk, state, from->value);
         if (may_hold_pointers(to) && to->pointee->kind != TYPE_VOID) {
             drain(walk, state, to->value);
@@ -193,6 +198,8 @@ static const Term *make_result(Walk *walk, State *state, const Call *call, const
     if (model->from && model_action(model, model->from - 1).kind == ACTION_ADVANCE)
         return load(walk, state,
                     address_at(walk, argument(walk, call, model->from), POINTER_BITS, 0), true);
+    if (model->replaces)
+        return term_constant(&walk->terms, -1);
     if (model->is_stack)
         return term_leaf(&walk->terms, TERM_LOCAL, -walk_key(walk, RESULT_KEY));
     const Term *answer =
@@ -202,7 +209,8 @@ static const Term *make_result(Walk *walk, State *state, const Call *call, const
         state_set_fact(&walk->states, state, answer, range_between(0, INT64_MAX));
     const Term *whole = argument(walk, call, model->from)->root;
     if (model->is_static && !model->from && call->callee) {
-        whole = term_leaf(&walk->terms, TERM_LITERAL, -(int64_t)g_str_hash(call->callee->name) - 1);
+        whole = term_intern(&walk->terms, TERM_LITERAL, model->is_cause ? LITERAL_CAUSE : 0,
+                            -(int64_t)g_str_hash(call->callee->name) - 1, NULL, NULL);
         term_notes(whole)->name = call->callee->name;
     }
     if (term_is_object(whole) || whole->name)
@@ -282,6 +290,9 @@ State *call_model(Walk *walk, State *state, const Call *call, const Model *model
         failure = split_off_failure(walk, state, call, model, result);
         act_on_success(walk, state, call, model, result);
     }
+    /* `close(0); dup(fd);` is made for the number that it takes. */
+    if (model->family == FAMILY_DESCRIPTOR && !call->target.base)
+        escape(walk, state, result);
     call_return(walk, state, call, result);
     state->next = failure;
     return state;

@@ -47,6 +47,9 @@ static const Term *widen_pointer(Walk *walk, State *state, const Cell *cell, int
 }
 
 void widen(Walk *walk, State *state, uint32_t since, bool is_last) {
+    EACH(Holding, holding, state->holdings)
+        if (holding->changed_at >= since)
+            holding->flags &= ~HELD_AT_RISK;
     for (uint32_t i = 0; i < state->cells.count; i++) {
         Cell *cell = &state->cells.at[i];
         if (cell->written_at < since)

@@ -77,7 +77,10 @@ static bool may_be_stale(const State *state, Address address, const Term *value)
     uint64_t aliased = holding && holding->flags & HELD_RELEASED ? holding->aliased_slots
                        : value->root->kind == TERM_DEAD          ? state->aliased_slots
                                                                  : 0;
-    return aliased & alias_bit(address.slot) && !state_is_confined(state, address.base->root);
+    uint64_t way = alias_bit(address.slot);
+    for (const Term *link = address.base->root; link->kind == TERM_LOAD; link = link->a->root)
+        way |= link->slot ? alias_bit(link->slot) : 0;
+    return aliased & way && !state_is_confined(state, address.base->root);
 }
 
 const Term *load(Walk *walk, State *state, Address address, bool is_pointer) {
@@ -225,6 +228,12 @@ static void note_holder(Walk *walk, State *state, Address address, const Term *v
     }
 }
 
+/* Not a place so many bytes into a block, nor one of several fields that a join has mixed. */
+static bool is_element(const Term *base) {
+    return base->kind == TERM_ELEMENT ? base->number != 1
+                                      : base->kind == TERM_WITHIN && base->number > 0;
+}
+
 void store(Walk *walk, State *state, Address address, const Term *value, Stepping stepping) {
     const Term *root = address.base->root;
     if (!term_is_object(root)) {
@@ -252,7 +261,7 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
             smudge(walk, state, root);
             return;
         }
-        if (address.base != root && value->root != root && value->is_pointer &&
+        if (is_element(address.base) && value->root != root && value->is_pointer &&
             state_flags(state, value->root) & HELD_OWNED &&
             (root->is_input || root->kind == TERM_FRESH)) {
             Holding *array = walk_hold(walk, state, root);

@@ -5,6 +5,7 @@ tool_sources += files(
   'collect.c',
   'contract.c',
   'describe.c',
+  'doubts.c',
   'digests.c',
   'execute.c',
   'explain.c',

@@ -100,6 +100,7 @@ static bool read_result(Models *models, char *word, Model *model) {
     } words[] = {
         {"zeroed", offsetof(Model, is_zeroed), false},
         {"static", offsetof(Model, is_static), false},
+        {"cause", offsetof(Model, is_cause), false},
         {"stack", offsetof(Model, is_stack), false},
         {"pure", offsetof(Model, is_pure), false},
         {"copies", offsetof(Model, copies), false},

@@ -47,7 +47,7 @@ typedef struct {
     uint8_t family; /* of an owned result */
     /* Arguments, counted from 1; 0 for none. */
     uint8_t unless, same, from, never_when;
-    bool is_owned, is_zeroed, is_static, is_stack, is_pure;
+    bool is_owned, is_zeroed, is_static, is_stack, is_pure, is_cause;
     bool copies, fills, clears, redirects, never, replaces;
     bool has_success;
     Range success, failure;

@@ -108,6 +108,10 @@ void drop_forgotten(Walk *walk, State *state) {
         KEEP_IF(Fact, fact, state->facts, !tests_place(fact->term, cell));
         if (cell->bits == POINTER_BITS)
             state_note_aliased(state, alias_bit(cell->slot));
+        /* Others may know the place by another type's field. */
+        EACH(Holding, holding, state->holdings)
+            if (tests_place(holding->object, cell))
+                holding->aliased_slots = UINT64_MAX;
         cell->bits = 0;
         has_dropped = true;
     }
@@ -402,6 +406,12 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     walk_testify(walk, object->slot, object->kind == TERM_FRESH ? 0 : EVIDENCE_RELEASED);
     if (flags & HELD_ELEMENTS && object->kind == TERM_FRESH)
         suspect_lost_elements(walk, state, object, how.inner);
+    if (object->holder && !object->slot && state_flags(state, object->holder) & HELD_ELEMENTS)
+        note_sweep(walk, object->holder, 0);
+    /* What was put into an array may be released by its own name. */
+    EACH(Holding, array, state->holdings)
+        if (array->flags & HELD_ELEMENTS && flags & HELD_ESCAPED && array->change == object->origin)
+            array->flags &= ~HELD_ELEMENTS;
     if (object->kind == TERM_EITHER) {
         escape(walk, state, object->a);
         escape(walk, state, object->b);
@@ -427,7 +437,9 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     holding->release_offset = offset_in_object(pointer);
     holding->family = how.family;
     /* A variable may have had the pointer since before it was unlinked. */
-    holding->aliased_slots = object->name || object->kind == TERM_FRESH ? state->aliased_slots : 0;
+    bool was_carried =
+        object->name || object->was_carried || object->kind == TERM_FRESH || pointer != object;
+    holding->aliased_slots = was_carried ? state->aliased_slots : 0;
 }
 
 void hand_over(Walk *walk, State *state, const Term *value) {

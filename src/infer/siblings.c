@@ -59,6 +59,21 @@ static bool is_typed_parameter(const Walk *walk, uint32_t index) {
     return type->kind == TYPE_POINTER && walk_type(walk, type->target)->kind != TYPE_VOID;
 }
 
+/* How many more of the returns with this result give the argument up than keep it, but for one. */
+static int count_failures(Walk *walk, const Cell *result, const Term *parameter) {
+    int balance = 1;
+    const Span *counted = NULL;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
+        const Cell *theirs = frame_result(walk, exit->state);
+        if (exit->span == counted || !theirs || theirs->value != result->value ||
+            is_nothing(exit->state, parameter))
+            continue;
+        counted = exit->span;
+        balance += is_given_up(exit->state, parameter) ? 1 : -1;
+    }
+    return balance;
+}
+
 /* The argument is given up on success and on another failure that looks just like this one, so the
  * caller can only take it that it always is. */
 static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) {
@@ -83,7 +98,7 @@ static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) 
             (holding->flags & HELD_RELEASED || holding->references < 0))
             released = holding;
     }
-    if (released && succeeds)
+    if (released && succeeds && count_failures(walk, result, parameter) >= 0)
         suspect_kept_argument(walk, exit, parameter, released->change);
 }
 

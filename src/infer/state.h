@@ -89,6 +89,8 @@ typedef struct {
 typedef struct Turn {
     const struct Turn *earlier;
     const Span *span;
+    const Term *tested; /* against zero; else NULL */
+    bool was_zero;
     uint32_t stamp;
     enum { TURN_FALSE, TURN_TRUE, TURN_CASE, TURN_DEFAULT } kind;
 } Turn;

@@ -45,6 +45,7 @@ typedef enum {
 
 enum {
     WITHIN_PAST_START = 1, /* `detail` of a WITHIN */
+    LITERAL_CAUSE = 1,     /* `detail` of a LITERAL: it is `errno` */
     UNKNOWN_DISTANCE = 1,  /* `detail` of an UNKNOWN: a pointer into a, minus one into b */
     UNKNOWN_PENDING = 2,   /* the result of a recursive call that has no summary yet */
     UNKNOWN_ANSWER = 3,    /* what pure function `number` returns for the arguments in a and b */
@@ -79,6 +80,8 @@ typedef struct Term {
     bool fails_without_memory : 1; /* FRESH: it is NULL only when memory has run out */
     bool was_read : 1;             /* a field of it, before we wrote there */
     bool was_compared : 1;         /* with another pointer */
+    bool was_carried : 1;          /* by a variable or a result, away from where it was read */
+    bool was_reserved : 1;         /* text, from a function that made room for it */
     bool was_given_up : 1;         /* released or handed on, on some path */
 } Term;
 

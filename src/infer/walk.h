@@ -80,6 +80,7 @@ typedef struct {
     struct Suspect *suspects;
     struct Disposal *disposals;
     bool is_impure;
+    bool clears_cause;  /* it has set `errno` to zero */
     bool opens_handles; /* it reads the pointer in one */
     bool has_dropped_paths;
     bool may_end_process;
@@ -130,6 +131,10 @@ static inline const Site *walk_site(Walk *walk, const Site *inner) {
 /* A number for a new term: the same in every state at this statement. */
 static inline int64_t walk_key(const Walk *walk, uint32_t which) {
     return (int64_t)walk->stamp << 24 | which;
+}
+
+static inline int64_t key_stamp(int64_t key) {
+    return key >> 24;
 }
 
 static inline Holding *walk_hold(Walk *walk, State *state, const Term *object) {

@@ -39,8 +39,9 @@ typedef struct {
     StringId file; /* absolute, without `.` or `..` */
     uint32_t line;
     uint16_t column;
-    uint16_t length : 15; /* 0: to the end of the line */
+    uint16_t length : 14; /* 0: to the end of the line */
     uint16_t in_macro : 1;
+    uint16_t in_assertion : 1; /* the macro has "assert" in its name */
 } Span;
 
 typedef enum {
