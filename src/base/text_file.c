@@ -27,6 +27,10 @@ char *text_file_read(const char *path, GError **error) {
         error_set(error, "cannot read %s: it has NUL bytes; save it as UTF-8", path);
         return NULL;
     }
-    size_t mark = text_mark_length(text);
-    return mark ? g_strdup(text + mark) : g_steal_pointer(&text);
+    char *out = text;
+    for (const char *in = text + text_mark_length(text); *in; in++)
+        if (in[0] != '\r' || in[1] != '\n')
+            *out++ = *in == '\r' ? '\n' : *in;
+    *out = '\0';
+    return g_steal_pointer(&text);
 }

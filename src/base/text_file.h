@@ -4,7 +4,8 @@
 
 #include <glib.h>
 
-/* The text in UTF-8, without a mark. Release it with g_free. The error names the path. */
+/* The text in UTF-8, without a mark, its lines ending in LF. Release it with g_free. The error
+ * names the path. */
 char *text_file_read(const char *path, GError **error);
 
 /* The length of the UTF-8 byte-order mark that the text starts with, or 0. */

@@ -142,7 +142,6 @@ Config *config_read(const char *path, GError **error) {
     g_autofree char *text = path ? text_file_read(path, error) : g_strdup("");
     if (!text)
         return NULL;
-    g_strdelimit(text, "\r", '\n');
     g_autoptr(GKeyFile) file = g_key_file_new();
     bool is_sound =
         g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_KEEP_TRANSLATIONS, error);

@@ -125,8 +125,7 @@ static bool read_response_file(const char *folder, const char *name, unsigned de
     if (!text)
         return false;
     g_auto(GStrv) words = NULL;
-    if (*g_strstrip(g_strdelimit(text, "\r", ' ')) &&
-        !g_shell_parse_argv(text, NULL, &words, error)) {
+    if (*g_strstrip(text) && !g_shell_parse_argv(text, NULL, &words, error)) {
         g_prefix_error(error, "cannot read %s: ", path);
         return false;
     }

@@ -106,3 +106,14 @@ def test_what_is_not_understood_is_an_error(tenure, tmp_path, text, cause):
     write(tmp_path, {"tenure.ini": text, "a.c": ""})
     result = tenure("check", ".")
     assert result.returncode == 2 and "tenure.ini: " in result.stderr and cause in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_settings_and_models_as_editors_save_them(tenure, tmp_path, encoding, line_end):
+    texts = {"tenure.ini": "# ours\n[tenure]\nversion = 1\nmodels = my.model\n",
+             "my.model": "# theirs\nmake () -> own:memory\n"}
+    write(tmp_path, {name: text.replace("\n", line_end).encode(encoding)
+                     for name, text in texts.items()})
+    write(tmp_path, {"a.c": "char *make(void);\nvoid use(void) { make(); }\n"})
+    assert functions(check(tenure, "a.c", status=1)) == ["use"]
