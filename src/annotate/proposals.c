@@ -146,6 +146,32 @@ static void annotate_declaration(Proposals *proposals, const Inference *inferenc
     }
 }
 
+/* Does it give a literal, a part of something, or what a field that does not own holds? */
+static bool gives_a_borrow(const Module *module, const Statement *statement,
+                           const Inference *inference) {
+    if (statement->kind != STATEMENT_COPY)
+        return statement->kind == STATEMENT_ADDRESS;
+    const Member *source =
+        statement->a.kind == OPERAND_PLACE ? place_member(module, statement->a.place) : NULL;
+    return statement->a.kind == OPERAND_STRING || (source && !infer_member_owns(inference, source));
+}
+
+/* By member. A field that owns in some objects and borrows in others has no right mark. */
+static bool *find_borrowing_members(const Program *program, const Inference *inference) {
+    bool *borrows = g_new0(bool, program->member_count);
+    for (uint32_t m = 0; m < program->module_count; m++) {
+        const Module *module = &program->modules[m];
+        for (uint32_t s = 0; s < module->unit->statements_count; s++) {
+            const Statement *statement = &module->unit->statements[s];
+            const Member *member =
+                statement->target.index ? place_member(module, statement->target) : NULL;
+            if (member && gives_a_borrow(module, statement, inference))
+                borrows[member->number] = true;
+        }
+    }
+    return borrows;
+}
+
 void proposals_gather(Proposals *proposals, const Program *program, const Inference *inference) {
     for (uint32_t m = 0; m < program->module_count; m++) {
         const Unit *unit = program->modules[m].unit;
@@ -159,11 +185,12 @@ void proposals_gather(Proposals *proposals, const Program *program, const Infere
                                      find_name(proposals, unit, spans[i], function->name));
         }
     }
+    g_autofree bool *borrows = find_borrowing_members(program, inference);
     for (uint32_t m = 0; m < program->member_count; m++) {
         const Member *member = program->members[m];
         const Unit *unit = member->module->unit;
         if (!plain_target(unit, member->field->type) || member->record->type->kind != TYPE_STRUCT ||
-            !infer_member_owns(inference, member))
+            borrows[m] || !infer_member_owns(inference, member))
             continue;
         Spot name = find_name(proposals, unit, member->field->span, member->name);
         add_spot(propose(proposals, key_of_member(member), ROLE_OWN), name,

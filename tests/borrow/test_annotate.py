@@ -120,6 +120,21 @@ void twice_but_never_both(char *text, int early) {
     assert "both(char *tn_own" in tenure("annotate", "--all", "a.c").stdout
 
 
+@pytest.mark.parametrize("value, owns", [("NULL", True), ("record->inside", False),
+                                         ("record->outside", False), ('"none"', False)])
+def test_a_field_that_also_borrows_is_not_an_owner(tenure, tmp_path, value, owns):
+    (tmp_path / "a.c").write_text("""\
+#include <stdlib.h>
+#include <string.h>
+struct record { int number; char inside[8]; char *outside; };
+struct entry { char *name; };
+void entry_copy(struct entry *entry, const char *name) { entry->name = strdup(name); }
+void entry_clear(struct entry *entry) { free(entry->name); entry->name = NULL; }
+void entry_view(struct entry *entry, struct record *record) { entry->name = VALUE; }
+""".replace("VALUE", value))
+    assert ("{ char *tn_own name; }" in tenure("annotate", "--all", "a.c").stdout) == owns
+
+
 def test_a_project_that_does_not_parse_is_left_alone(tenure, tmp_path):
     text = '#include "missing.h"\nint first(const int *p) { return *p; }\n'
     (tmp_path / "a.c").write_text(text)
