@@ -22,7 +22,8 @@ typedef struct {
     bool has_annotations;
     unsigned pointer_size;
 
-    GArray *files; /* spans.c */
+    GArray *files;        /* spans.c */
+    bool has_substitutes; /* a file on disk may not be what was parsed */
     IndexMap file_rows;
     GArray *type_notes; /* types.c */
     IndexMap type_rows, shape_rows, record_rows, field_rows;

@@ -22,7 +22,7 @@ static GBytes *lower_after_prefix(const Request *plain) {
     if (!parsed_is_clean(&parsed))
         return NULL;
     bool lacks_declaration;
-    g_autoptr(GBytes) unit = lower_unit(parsed.tu, request.source->path, &lacks_declaration);
+    g_autoptr(GBytes) unit = lower_unit(parsed.tu, request.source->path, false, &lacks_declaration);
     if (!lacks_declaration || lists_prefix)
         return g_steal_pointer(&unit);
     lists_prefix = true;
@@ -38,7 +38,10 @@ GVariant *answer_lower(const Request *request) {
         errors = g_variant_new(ERRORS_TYPE, NULL);
     } else {
         g_auto(Parsed) parsed = parse(request, 0);
-        unit = parsed.tu ? lower_unit(parsed.tu, request->source->path, &lacks_declaration)
+        bool has_substitutes =
+            request->all_substitutes || g_variant_n_children(request->substitutes);
+        unit = parsed.tu ? lower_unit(parsed.tu, request->source->path, has_substitutes,
+                                      &lacks_declaration)
                          : g_bytes_new(NULL, 0);
         errors = parsed_errors(&parsed, request->source);
     }

@@ -61,9 +61,11 @@ static void lower_definition(Builder *builder, CXCursor definition, const char *
     obstack_free(&builder->nodes, root);
 }
 
-GBytes *lower_unit(CXTranslationUnit tu, const char *path, bool *lacks_declaration) {
+GBytes *lower_unit(CXTranslationUnit tu, const char *path, bool has_substitutes,
+                   bool *lacks_declaration) {
     Builder builder;
     builder_open(&builder, tu);
+    builder.has_substitutes = has_substitutes;
     StringId file = intern(&builder, path);
     Search search = {&builder, path};
     clang_visitChildren(clang_getTranslationUnitCursor(tu), add_root, &search);

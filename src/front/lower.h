@@ -8,7 +8,8 @@
 
 /* The packed unit. `lacks_declaration` tells that a function named by an attribute was not among
  * the declarations that libclang lists. */
-GBytes *lower_unit(CXTranslationUnit tu, const char *path, bool *lacks_declaration);
+GBytes *lower_unit(CXTranslationUnit tu, const char *path, bool has_substitutes,
+                   bool *lacks_declaration);
 
 /* Whether the unit would have anything in it. */
 bool defines_anything(CXTranslationUnit tu);

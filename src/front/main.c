@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "front/jobs.h"
+#include "front/substitutes.h"
 
 /* Parsing and lowering both recurse as deep as the source nests. Untouched pages cost nothing. */
 static const size_t STACK_SIZE = (size_t)1 << 30;
@@ -26,18 +27,26 @@ static const struct {
 };
 
 static GVariant *answer(GVariant *message) {
+    static Substitutes substitutes; /* only the first request has them */
     const char *name;
-    g_autoptr(GVariant) packed = NULL, substitutes = NULL, details = NULL;
-    g_variant_get(message, "(&s@" SOURCE_TYPE "@" SUBSTITUTES_TYPE "v)", &name, &packed,
-                  &substitutes, &details);
+    g_autoptr(GVariant) packed = NULL, texts = NULL, details = NULL;
+    g_variant_get(message, "(&s@" SOURCE_TYPE "@" SUBSTITUTES_TYPE "v)", &name, &packed, &texts,
+                  &details);
+    if (!substitutes.all)
+        substitutes = substitutes_new(texts);
     g_autoptr(Source) source = source_unpack(packed);
     /* A build folder that is gone is no obstacle, as the flags have absolute paths. */
     if (chdir(source->folder) != 0 && chdir("/") != 0)
         return NULL;
+    g_autoptr(GVariant) chosen = g_variant_ref_sink(substitutes_for(&substitutes, source->path));
+    bool withholds = g_variant_n_children(chosen) < g_variant_n_children(substitutes.all);
+    Request request = {.source = source,
+                       .substitutes = chosen,
+                       .all_substitutes = withholds ? substitutes.all : NULL,
+                       .details = details};
     for (size_t i = 0; i < G_N_ELEMENTS(JOBS); i++)
         if (g_str_equal(name, JOBS[i].name))
-            return g_variant_ref_sink(JOBS[i].answer(
-                &(Request){.source = source, .substitutes = substitutes, .details = details}));
+            return g_variant_ref_sink(JOBS[i].answer(&request));
     return NULL;
 }
 

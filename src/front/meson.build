@@ -48,6 +48,7 @@ front_sources = base_sources + layout_model_sources + files(
   'places.c',
   'spans.c',
   'statements.c',
+  'substitutes.c',
   'symbols.c',
   'syntax.c',
   'tidy.c',

@@ -11,6 +11,7 @@
 #include "front/attributes.h"
 #include "front/damage.h"
 #include "front/spans.h"
+#include "front/substitutes.h"
 
 enum { MOST_ERRORS_TOLD = 3 };
 
@@ -105,7 +106,7 @@ static bool is_substituted(const Request *request) {
     return false;
 }
 
-Parsed parse(const Request *request, unsigned options) {
+static Parsed parse_once(const Request *request, unsigned options) {
     const char *obstacle = obstacle_to(request->source->path);
     if (obstacle && !is_substituted(request))
         return (Parsed){.failure = g_strconcat("cannot read the file: ", obstacle, NULL)};
@@ -134,6 +135,16 @@ Parsed parse(const Request *request, unsigned options) {
         parsed.failure = g_strconcat("clang refuses one of these flags: ", all, NULL);
     }
     return parsed;
+}
+
+Parsed parse(const Request *request, unsigned options) {
+    Parsed parsed = parse_once(request, options);
+    if (!request->all_substitutes || (parsed_is_clean(&parsed) && !includes_a_source(parsed.tu)))
+        return parsed;
+    parsed_clear(&parsed);
+    Request in_full = *request;
+    in_full.substitutes = request->all_substitutes;
+    return parse_once(&in_full, options);
 }
 
 void parsed_clear(Parsed *parsed) {

@@ -9,7 +9,8 @@
 /* A job of project/workers.h as it arrives. The current folder is already the source's. */
 typedef struct {
     const Source *source;
-    GVariant *substitutes; /* of SUBSTITUTES_TYPE */
+    GVariant *substitutes;     /* of SUBSTITUTES_TYPE */
+    GVariant *all_substitutes; /* those and the ones withheld; NULL when none is */
     GVariant *details;
     const char *prefix; /* a precompiled header to start from, or NULL */
     bool lists_prefix;  /* its declarations are among the children of the tree's root */

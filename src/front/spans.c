@@ -55,6 +55,10 @@ static SourceFile *source_file(Builder *builder, CXFile file) {
 /* The text from a position to the end of its file. */
 static const char *text_at(Builder *builder, Position at) {
     SourceFile *file = source_file(builder, at.file);
+    if (!file->text && builder->has_substitutes && at.file) {
+        const char *parsed = clang_getFileContents(builder->tu, at.file, &file->size);
+        file->text = g_strndup(parsed, file->size);
+    }
     if (!file->text &&
         !g_file_get_contents(text_of(builder, file->path), &file->text, &file->size, NULL))
         file->text = g_strdup("");

@@ -9,7 +9,8 @@
 /* Paths, each with the text to read in its place. */
 #define SUBSTITUTES_TYPE "a(ayay)"
 
-/* A job's name (see front/main.c), its source, substitutes, and what else that job takes. */
+/* A job's name (see front/main.c), its source, substitutes, and what else that job takes. A
+ * worker keeps the substitutes of its first request for the others. */
 #define REQUEST_TYPE "(s" SOURCE_TYPE SUBSTITUTES_TYPE "v)"
 
 /* The file, line, column and text of errors. */

@@ -104,14 +104,15 @@ static void employ(Workers *workers, Worker *worker) {
         GSequenceIter *first = g_sequence_get_begin_iter(workers->waiting);
         Job *job = g_sequence_get(first);
         g_sequence_remove(first);
-        g_autofree char *failure = worker->process ? NULL : start(worker);
+        bool is_first = !worker->process;
+        g_autofree char *failure = is_first ? start(worker) : NULL;
         if (failure) {
             conclude(job, NULL, failure);
             continue;
         }
-        g_autoptr(GVariant) request = g_variant_ref_sink(
-            g_variant_new("(s@" SOURCE_TYPE "@" SUBSTITUTES_TYPE "v)", job->name,
-                          source_pack(job->source), workers->substitutes, job->details));
+        g_autoptr(GVariant) request = g_variant_ref_sink(g_variant_new(
+            "(s@" SOURCE_TYPE "@" SUBSTITUTES_TYPE "v)", job->name, source_pack(job->source),
+            is_first ? workers->substitutes : g_variant_new(SUBSTITUTES_TYPE, NULL), job->details));
         wire_send(worker->socket, request); /* a failure shows when the answer is read */
         worker->job = job;
         workers->busy++;

@@ -129,6 +129,29 @@ def test_since_finds_a_fault_in_a_file_that_did_not_change(tenure, tmp_path):
     assert functions(check(tenure, ".", status=1)) == ["use", "old"]
 
 
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_since_with_a_source_that_another_includes(tenure, tmp_path, is_deleted):
+    write(tmp_path, {"all.c": HEADERS + '#include "part.c"\n', "part.c": leaking("old")})
+    write_database(tmp_path, "all.c")
+    commit(tmp_path)
+    write(tmp_path, {"part.c": leaking("old") + leaking("added")})
+    if is_deleted:
+        write(tmp_path, {"all.c": HEADERS + leaking("old") + leaking("added")})
+        (tmp_path / "part.c").unlink()
+    assert functions(check(tenure, "--since=HEAD", status=1)) == ["added"]
+
+
+def test_since_reads_macros_in_the_old_text(tenure, tmp_path):
+    """An assertion's return loses nothing, so the revision has no leak that answers the new one."""
+    text = HEADERS + """#define my_assert(x) if (!(x)) return -1
+int use(int n) { char *p = malloc(1); my_assert(n); free(p); return 0; }
+"""
+    write(tmp_path, {"a.c": text})
+    commit(tmp_path)
+    write(tmp_path, {"a.c": text.replace("my_assert(n)", "if (!n) return -1")})
+    assert functions(check(tenure, ".", "--since=HEAD", status=1)) == ["use"]
+
+
 def test_since_with_added_renamed_and_deleted_files(tenure, tmp_path):
     write(tmp_path, {"src/a b.c": '#include "gone.h"\n' + leaking("old") + "int a;\n" * 20,
                      "src/gone.h": HEADERS})

@@ -47,9 +47,10 @@ GVariant *answer_survey(const Request *request) {
 
     g_auto(GStrv) flags = insist_on_target(request->source->flags);
     Source source = {request->source->path, request->source->folder, flags};
+    Request insistent = *request;
+    insistent.source = &source;
     g_auto(Parsed) parsed =
-        parse(&(Request){.source = &source, .substitutes = request->substitutes},
-              with_facts ? CXTranslationUnit_DetailedPreprocessingRecord : 0);
+        parse(&insistent, with_facts ? CXTranslationUnit_DetailedPreprocessingRecord : 0);
     GVariant *errors = parsed_errors(&parsed, &source);
 
     g_autoptr(Catalog) catalog = catalog_new(*patterns ? patterns : NULL);
