@@ -24,13 +24,27 @@ typedef struct {
     bool has_withdrawn;
 } Annotator;
 
+static bool is_at_hand(const Annotator *annotator, const char *file) {
+    return path_below(annotator->root, file) || path_below(annotator->inputs->folder, file);
+}
+
 /* Not the headers of other projects, nor the files that the user left out. */
 static bool may_edit(const char *file, void *data) {
     const Annotator *annotator = data;
     const Config *config = annotator->inputs->config;
-    return (path_below(annotator->root, file) || path_below(annotator->inputs->folder, file)) &&
-           !config_matches(config, config->excluded, file) &&
+    return is_at_hand(annotator, file) && !config_matches(config, config->excluded, file) &&
            project_reports_on(annotator->pipeline->project, file);
+}
+
+static bool has_source_to_edit(const Annotator *annotator, GError **error) {
+    const LoadedProject *loaded = annotator->pipeline->loaded;
+    for (size_t i = 0; i < loaded->unit_count; i++) {
+        const char *file = unit_string(loaded->units[i], loaded->units[i]->file);
+        if (is_at_hand(annotator, file))
+            return true;
+    }
+    return error_set(error, "only files below the current folder are annotated, and the project "
+                            "has none there; run it in the project, or name its folder");
 }
 
 static char *key_of(const Finding *finding) {
@@ -135,6 +149,8 @@ static int annotate(const Inputs *inputs, bool writes, bool keeps_all) {
     g_autofree char *root = g_get_current_dir();
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Annotator annotator = {inputs, pipeline, root, NULL, known, report, !keeps_all};
+    if (!inputs->paths[0] && !has_source_to_edit(&annotator, &error))
+        return fail_with(error);
     g_autoptr(Proposals) proposals = annotator.proposals = proposals_new(may_edit, &annotator);
     pipeline_analyse(pipeline, report, gather, &annotator);
     while (annotator.has_withdrawn && proposals_count(proposals, false))

@@ -102,7 +102,7 @@ static bool parse_options(int argc, char **argv, Options *options, GError **erro
         {"cache-line", 0, 0, G_OPTION_ARG_INT, &options->cache_line,
          "The size of a cache line (64)", "BYTES"},
         {"database", 'p', 0, G_OPTION_ARG_FILENAME, &options->database,
-         "Read the sources of this compilation database", "DIR|DATABASE"},
+         "Read the sources of this compilation database", "PATH"},
         {"fix", 0, 0, G_OPTION_ARG_NONE, &options->fix,
          "Show a diff that reorders the fields of C structs", NULL},
         {"write", 0, 0, G_OPTION_ARG_NONE, &options->write, "With --fix: change the files", NULL},

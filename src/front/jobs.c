@@ -1,6 +1,7 @@
 /* A precompiled prefix is only a shortcut: at any error the file is parsed again without it. */
 #include "front/jobs.h"
 
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "front/lower.h"
@@ -50,6 +51,13 @@ GVariant *answer_lower(const Request *request) {
                          watch_finish());
 }
 
+/* libclang dies, loudly, when it fills the disk. */
+static bool has_room(const char *folder) {
+    enum { ROOM_FOR_A_PREFIX = 32 << 20 };
+    struct statvfs disk;
+    return statvfs(folder, &disk) != 0 || disk.f_bavail * disk.f_frsize >= ROOM_FOR_A_PREFIX;
+}
+
 /* The path of a new file, or NULL. */
 static char *save(CXTranslationUnit tu) {
     g_autofree char *path = NULL;
@@ -80,6 +88,6 @@ GVariant *answer_precompile(const Request *request) {
     /* Its users do not look through its declarations for what to lower. */
     bool is_usable =
         parsed_is_clean(&parsed) && g_variant_get_size(inputs) && !defines_anything(parsed.tu);
-    g_autofree char *path = is_usable ? save(parsed.tu) : NULL;
+    g_autofree char *path = is_usable && has_room(g_get_tmp_dir()) ? save(parsed.tu) : NULL;
     return g_variant_new("(^ay@ay)", path ?: "", inputs);
 }

@@ -130,7 +130,7 @@ PlaceId element_place(Flow *flow, PlaceId array, Operand subscript) {
                        subscript);
 }
 
-PlaceId pointee_place(Flow *flow, Operand pointer) {
+static PlaceId pointee_place(Flow *flow, Operand pointer) {
     Builder *builder = flow->builder;
     TypeId type = type_row(builder, pointer.type)->target;
     if (pointer.kind != OPERAND_PLACE)

@@ -13,7 +13,6 @@ PlaceId element_place(Flow *flow, PlaceId array, Operand subscript);
 PlaceId lower_place(Flow *flow, Node *node);
 /* What a pointer expression points to. */
 PlaceId lower_pointee(Flow *flow, Node *pointer);
-PlaceId pointee_place(Flow *flow, Operand pointer);
 
 TypeId place_type(const Flow *flow, PlaceId place);
 bool is_plain_local(const Flow *flow, PlaceId place);

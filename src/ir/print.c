@@ -251,7 +251,7 @@ static void put_locals(const Printer *printer) {
     }
 }
 
-void body_print(const Unit *unit, const Body *body, FILE *out) {
+static void body_print(const Unit *unit, const Body *body, FILE *out) {
     g_autoptr(GHashTable) first_locals = g_hash_table_new(NULL, NULL);
     Printer printer = {unit, body, first_locals, out};
     put(&printer, "\nfunction ");

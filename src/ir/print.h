@@ -7,6 +7,5 @@
 #include "ir/ir.h"
 
 void unit_print(const Unit *unit, FILE *out);
-void body_print(const Unit *unit, const Body *body, FILE *out);
 
 #endif

@@ -119,7 +119,6 @@ static void get_answers(Loading *loading, GHashTable *substitutes, const LoadOpt
         else
             g_ptr_array_add(unparsed, slot);
     }
-    loading->result.cached_count = loading->slot_count - unparsed->len;
     if (cache && unparsed->len)
         unit_cache_start_parsing(cache);
     parse_all(&run, substitutes);

@@ -53,7 +53,6 @@ typedef struct {
     const CacheKey *unit_keys;
     const Problem *problems; /* in the same order; a few at most for each source */
     size_t problem_count;
-    size_t cached_count; /* how many units came from the cache */
 } LoadedProject;
 
 #define PROJECT_ERROR g_quark_from_static_string("tenure-project-error")

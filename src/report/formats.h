@@ -21,8 +21,6 @@ void format_skipped(const Report *report, GString *out);
 /* The closing line, without a line end. It always counts the skipped functions. */
 void format_summary(const Report *report, GString *out);
 
-/* For the forms that are built on JSON. */
-json_t *report_to_json(const Report *report);
 /* Bytes that are not UTF-8, which JSON cannot hold, become U+FFFD. */
 json_t *json_text(const char *text);
 /* Releases the value. */

@@ -73,7 +73,7 @@ static json_t *complaints_to_json(const Report *report, const GArray *complaints
     return list;
 }
 
-json_t *report_to_json(const Report *report) {
+static json_t *report_to_json(const Report *report) {
     g_auto(GStrv) fingerprints = identity_fingerprints(report);
     json_t *findings = json_array();
     for (size_t i = 0; i < report->findings->len; i++)

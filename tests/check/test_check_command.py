@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from conftest import ROOT
 from projects import HEADERS, check, copy_example, functions, leaking, write, write_database
 
 CLEAN = "int answer(void) { return 42; }\n"
@@ -209,3 +210,24 @@ def test_explain(tenure, tmp_path):
     unknown = tenure("explain", "track_play", ".")
     assert unknown.returncode == 2 and "`track_play`" in unknown.stderr
     assert tenure("explain").returncode == 2
+
+
+def test_annotate_far_from_the_project_says_so(tenure, tmp_path):
+    write(tmp_path, {"project/a.c": HEADERS + "void drop(char *p) { free(p); }", "far/.keep": ""})
+    write_database(tmp_path / "project", "a.c")
+    result = tenure("annotate", "-p", "../project", cwd=tmp_path / "far")
+    assert result.returncode == 2 and "run it in the project" in result.stderr
+    assert "tn_own" in tenure("annotate", "../project", cwd=tmp_path / "far").stdout
+
+
+@pytest.mark.parametrize("page, start, arguments", [
+    ("README.md", "error[", ["check"]),
+    ("docs/outputs.md", "error[", ["check"]),
+    ("docs/outputs.md", "track.c:12:9: error", ["check", "--format=line"]),
+    ("docs/check.md", "`track_queue`, ", ["explain", "track_queue"]),
+])
+def test_the_manual_shows_real_output(tenure, tmp_path, page, start, arguments):
+    copy_example(tmp_path)
+    text = (ROOT / page).read_text()
+    sample = re.match(r"(?s).*?\n(?=```|\n)", text[text.index(start):])[0]
+    assert sample in tenure(*arguments, ".").stdout
