@@ -14,7 +14,7 @@
 
 enum {
     TAIL_STEP = 512, /* elements of a long array marked at a time */
-    IN_FLIGHT = 16,  /* objects being fetched while earlier ones are scanned */
+    IN_FLIGHT = 32,  /* objects being fetched while earlier ones are scanned */
 };
 
 static inline size_t header_index(uintptr_t base, const void *object) {
@@ -93,7 +93,9 @@ static size_t scan_gray(Heap *heap, size_t budget) {
     for (;;) {
         if (gray.length && done < budget) {
             void *next = gray.data[--gray.length];
+            /* Even a small object often lies across two cache lines. */
             __builtin_prefetch(header_of(next));
+            __builtin_prefetch((Slot *)next + 2);
             __builtin_prefetch(&marks[header_index(base, next) / 64]);
             in_flight[entered++ % IN_FLIGHT] = next;
             if (entered - left < IN_FLIGHT)
