@@ -56,7 +56,7 @@ static uint64_t *allocate_aligned(Heap *heap, size_t size, size_t align) {
     if (!room)
         return NULL;
     uintptr_t start = round_up(room + WORD, align) - WORD;
-    Filling *filling = heap->old.start == room ? &heap->old : &heap->old_medium;
+    Filling *filling = &heap->old[survivor_lane(size + align - WORD)];
     filling->start = start;
     filling->free.cursor = start + size;
     heap->since_pause += size;

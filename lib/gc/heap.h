@@ -89,7 +89,7 @@ typedef struct Heap {
     BlockList young_blocks;
     BlockList recyclable; /* old blocks with holes, the next to use last */
     Holes holes[LANES + 1];
-    Filling old, old_medium; /* where survivors go; the second, for those that fit no small hole */
+    Filling old[LANES + 1]; /* where survivors go; the last, for those that fit no small hole */
     LIST(Slot *) remembered;
 
     Objects gray;

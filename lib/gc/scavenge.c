@@ -15,7 +15,6 @@
 typedef struct {
     tn_gc_heap front;
     Heap *heap;
-    Region room; /* heap->old.free, which is only brought up to date by put_back_room */
     Objects unscanned;
     Objects *pinned;
 } Scavenge;
@@ -28,20 +27,14 @@ TN_ALWAYS_INLINE_ void pin(Scavenge *scavenge, void *object) {
     tn_vec_push(&scavenge->unscanned, object);
 }
 
-TN_ALWAYS_INLINE_ void put_back_room(Scavenge *scavenge) {
-    scavenge->heap->old.free = scavenge->room;
-}
-
 TN_ALWAYS_INLINE_ uint64_t *make_room(Scavenge *scavenge, size_t size) {
-    uintptr_t start = scavenge->room.cursor;
-    if (LIKELY(start + size <= scavenge->room.limit)) {
-        scavenge->room.cursor = start + size;
-        return tn_allocated_((void *)start, true);
-    }
-    put_back_room(scavenge);
-    start = tn_space_allocate_old(scavenge->heap, size);
-    scavenge->room = scavenge->heap->old.free;
-    return (uint64_t *)start;
+    Region *room = &scavenge->heap->old[survivor_lane(size)].free;
+    uintptr_t start = room->cursor;
+    if (UNLIKELY(start + size > room->limit))
+        return (uint64_t *)tn_space_allocate_old(scavenge->heap, size);
+    room->cursor = start + size;
+    __builtin_prefetch((void *)(start + TN_GC_PREFETCH_), 1);
+    return tn_allocated_((void *)start, true);
 }
 
 /* Most objects are a few words, for which a call costs more than the copy. */
@@ -170,13 +163,12 @@ size_t tn_scavenge(Heap *heap) {
         tn_space_close_lanes(heap);
         Objects pinned = {0};
         Scavenge scavenge = {
-            .front = heap->front, .heap = heap, .room = heap->old.free, .pinned = &pinned};
+            .front = heap->front, .heap = heap, .pinned = &pinned};
         trace_roots(&scavenge);
         EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_WEAK_]) {
             handle->object = survivor(heap, handle->object);
         }
         rescue_dying(&scavenge);
-        put_back_room(&scavenge);
         retire_young_blocks(heap, &pinned);
         tn_space_flush(heap);
         LIST_FREE(&scavenge.unscanned);

@@ -231,10 +231,8 @@ void tn_space_flush_lane(Heap *heap, size_t lane) {
 void tn_space_flush(Heap *heap) {
     for (size_t lane = 0; lane < LANES; lane++)
         tn_space_flush_lane(heap, lane);
-    if (heap->old.start != heap->old.free.cursor)
-        flush(heap, &heap->old);
-    if (heap->old_medium.start != heap->old_medium.free.cursor)
-        flush(heap, &heap->old_medium);
+    for (size_t lane = 0; lane <= LANES; lane++)
+        flush(heap, &heap->old[lane]);
 }
 
 void tn_space_close_lanes(Heap *heap) {
@@ -249,18 +247,19 @@ void tn_space_close_regions(Heap *heap) {
         heap->holes[lane].unsearched = (Region){0};
         heap->holes[lane].blocks.length = 0;
     }
-    heap->old = heap->old_medium = (Filling){0};
+    memset(heap->old, 0, sizeof heap->old);
 }
 
 uintptr_t tn_space_allocate_old(Heap *heap, size_t size) {
-    Filling *filling = size > LARGEST_SMALL ? &heap->old_medium : &heap->old;
+    size_t lane = survivor_lane(size);
+    Filling *filling = &heap->old[lane];
     if (filling->free.cursor + size > filling->free.limit) {
         flush(heap, filling);
         Region room = {0};
         if (size > LARGEST_SMALL)
             room = whole_block(heap, tn_space_take(heap, 1, BLOCK_SMALL));
         if (!room.cursor)
-            room = tn_space_take_old(heap, ANY_LANE, size);
+            room = tn_space_take_old(heap, lane, size);
         *filling = (Filling){room.cursor, room};
         if (!room.cursor)
             return 0;
