@@ -127,18 +127,34 @@ static __attribute__((noreturn, cold)) void freed_twice(const void *block) {
     tn_system_abort("double free of %p: two threads freed it at once", block);
 }
 
+static bool are_adjacent(void *const *blocks, size_t count, size_t size) {
+    uintptr_t expected = (uintptr_t)blocks[0];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++, expected += size)
+        if ((uintptr_t)blocks[i] != expected)
+            return false;
+    return true;
+}
+
 /* Marks the leading blocks that lie in the slab as free, and returns how many there are. */
 static size_t return_slots(const Page *slab, size_t size, void *const *blocks, size_t count) {
     size_t span = (slab->slots + slab->began_large) * size, reciprocal = slab->reciprocal;
     uint64_t *bits = tn_range.slot_bits + slab->head * PAGE_SLOT_WORDS;
     uintptr_t start = (uintptr_t)page_address(slab->head);
     size_t done = 0;
-    for (size_t offset; done < count && (offset = (uintptr_t)blocks[done] - start) < span; done++) {
-        size_t slot = offset * reciprocal >> 32;
-        uint64_t word = bits[slot / 64];
-        if (UNLIKELY(word >> slot % 64 & 1))
-            freed_twice(blocks[done]);
-        bits[slot / 64] = word | (uint64_t)1 << slot % 64;
+    for (size_t offset; done < count && (offset = (uintptr_t)blocks[done] - start) < span;) {
+        size_t slot = offset * reciprocal >> 32, run = 1;
+        uint64_t word = bits[slot / 64], mask = (uint64_t)1 << slot % 64;
+        /* Blocks tend to be freed in the order that they were allocated. */
+        if (slot % 64 == 0 && count - done >= 64 && offset + 64 * size <= span &&
+            are_adjacent(blocks + done, 64, size)) {
+            run = 64;
+            mask = UINT64_MAX;
+        }
+        if (UNLIKELY(word & mask))
+            freed_twice(blocks[done + __builtin_ctzll(word & mask) - slot % 64]);
+        bits[slot / 64] = word | mask;
+        done += run;
     }
     return done;
 }
