@@ -23,13 +23,14 @@ static void *do_nothing(void *unused) {
     return unused;
 }
 
-static long rc_clone(void) {
+/* Functions of their own, as in Rust: gcc does not align the loops of what runs once from main. */
+__attribute__((noinline)) static long rc_clone(void) {
     tn_rc(long) owner = tn_rc_new(long, 1);
     CLONE_AND_DROP(owner)
     return CLONES;
 }
 
-static long arc_clone_owner(void) {
+__attribute__((noinline)) static long arc_clone_owner(void) {
     tn_arc(long) owner = tn_arc_new(long, 1);
     CLONE_AND_DROP(owner)
     return CLONES;
