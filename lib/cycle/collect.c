@@ -6,12 +6,16 @@
  */
 #include "collect.h"
 
+#include "../heap/blocks.h"
 #include "links.h"
 #include "report.h"
 
 enum {
-    LOOKAHEAD = 32, /* how far ahead of a pass its values are fetched */
-    BATCH = 128,    /* links whose targets are fetched before any of them is touched */
+    LOOKAHEAD = 256,            /* how far ahead of a pass its values are fetched */
+    IN_FLIGHT = 32,             /* and how far ahead the targets of their links are */
+    FITS_THE_CACHE = 16 * 1024, /* values */
+    NEARBY = 64 * 1024,         /* bytes */
+    SAMPLES = 64,
 };
 
 /* Each pass works on a copy in a local, so that the compiler can keep it in registers. */
@@ -25,6 +29,7 @@ typedef struct {
     size_t emptied; /* values that nothing outside the range holds */
     size_t suspects;
     bool has_drops; /* some value's drop does more than release its links */
+    bool scattered;
     bool has_exits; /* some link leaves the range */
 } Trial;
 
@@ -51,21 +56,22 @@ TN_ALWAYS_INLINE_ void recount_and_reach(void *context, Link *link) {
     }
 }
 
-TN_ALWAYS_INLINE_ void visit_with(Trial *trial, RcHeader *header, LinkVisitor *visitor,
-                                  void *context) {
+/* Whether `counted_words`, which this sets, tells of all the value's links. Such values have loops
+ * of their own, which make no call and so keep everything in registers. */
+TN_ALWAYS_INLINE_ bool is_regular(Trial *trial, const RcHeader *header) {
     if (TN_UNLIKELY_(header->type_number != trial->type_number)) {
         trial->type_number = header->type_number;
         trial->counted_words = rc_plan(header)->counted_words;
         trial->has_drops |= !rc_plan(header)->drops_only_counts;
     }
-    if (TN_LIKELY_(trial->counted_words))
-        links_visit_words(trial->counted_words, header + 1, visitor, context);
-    else
-        links_visit(trial->waiting, rc_plan(header), header + 1, visitor, context);
+    return trial->counted_words;
 }
 
 TN_ALWAYS_INLINE_ void visit(Trial *trial, RcHeader *header, LinkVisitor *visitor) {
-    visit_with(trial, header, visitor, trial);
+    if (TN_LIKELY_(is_regular(trial, header)))
+        links_visit_words(trial->counted_words, header + 1, visitor, trial);
+    else
+        links_visit(trial->waiting, rc_plan(header), header + 1, visitor, trial);
 }
 
 TN_ALWAYS_INLINE_ RcHeader *fetch(const Trial *trial, size_t index) {
@@ -74,61 +80,98 @@ TN_ALWAYS_INLINE_ RcHeader *fetch(const Trial *trial, size_t index) {
     return trial->slots[index];
 }
 
-typedef struct {
-    Trial *trial;
-    RcHeader **targets;
-    size_t length;
-} Batch;
-
-__attribute__((noinline)) static void uncount(Trial *trial, RcHeader *const *targets,
-                                              size_t length) {
-    size_t first = trial->first, count = trial->count, taken = 0, emptied = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < length; i++) {
-        RcHeader *target = targets[i];
-        if (TN_LIKELY_(target->slot - first < count)) {
-            emptied += --target->strong == 0;
-            taken++;
-        }
-    }
-    trial->has_exits |= taken != length;
-    trial->emptied += emptied;
+TN_ALWAYS_INLINE_ void fetch_target(void *unused, Link *link) {
+    (void)unused;
+    __builtin_prefetch(link_target(link), 1);
+    __asm__ volatile(""); /* or gcc finds the call to have no effect, and removes it */
 }
 
-TN_ALWAYS_INLINE_ void add_to_batch(void *context, Link *link) {
-    Batch *batch = context;
-    __builtin_prefetch(link_target(link), 1);
-    batch->targets[batch->length++] = link_target(link);
-    if (TN_UNLIKELY_(batch->length == BATCH)) {
-        uncount(batch->trial, batch->targets, BATCH);
-        batch->length = 0;
+TN_ALWAYS_INLINE_ void fetch_targets(RcHeader *header) {
+    links_visit_words(rc_plan(header)->counted_words, header + 1, fetch_target, NULL);
+}
+
+static inline void count_if_far(void *count, Link *link) {
+    *(size_t *)count += (uintptr_t)*link - (uintptr_t)link + NEARBY > 2 * (uintptr_t)NEARBY;
+}
+
+/* Whether links often lead to memory that a pass has not just touched. It only guides the order of
+ * work, so a sample will do. */
+static bool is_scattered(const Trial *trial) {
+    if (trial->count < FITS_THE_CACHE)
+        return false;
+    size_t far = 0;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        RcHeader *header = trial->slots[i * (trial->count / SAMPLES)];
+        links_visit_words(rc_plan(header)->counted_words, header + 1, count_if_far, &far);
     }
+    return far > SAMPLES / 8;
+}
+
+TN_ALWAYS_INLINE_ void uncount(void *context, Link *link) {
+    Trial *trial = context;
+    RcHeader *target = link_target(link);
+    if (TN_LIKELY_(in_range(trial, target)))
+        trial->emptied += --target->strong == 0;
+    else
+        trial->has_exits = true;
+}
+
+/* Takes the values before `end` for as long as they are regular, and gives where it stopped. */
+__attribute__((noinline)) static size_t uncount_regular(Trial *shared, size_t end) {
+    Trial trial = *shared;
+    for (; end; end--) {
+        if (TN_LIKELY_(end > LOOKAHEAD))
+            __builtin_prefetch(trial.slots[end - LOOKAHEAD], 1);
+        if (TN_UNLIKELY_(trial.scattered) && end > IN_FLIGHT)
+            fetch_targets(trial.slots[end - IN_FLIGHT]);
+        RcHeader *header = trial.slots[end - 1];
+        if (TN_UNLIKELY_(!is_regular(&trial, header)))
+            break;
+        links_visit_words(trial.counted_words, header + 1, uncount, &trial);
+    }
+    *shared = trial;
+    return end;
 }
 
 /* Backwards, so that the next pass starts with what is still in the cache. */
-__attribute__((noinline)) static void take_away_inner_counts(Trial *shared) {
-    Trial trial = *shared;
-    RcHeader *targets[BATCH];
-    Batch batch = {shared, targets, 0};
-    for (size_t i = trial.count; i--;) {
-        if (i >= LOOKAHEAD)
-            __builtin_prefetch(trial.slots[i - LOOKAHEAD], 1);
-        visit_with(&trial, trial.slots[i], add_to_batch, &batch);
+static void take_away_inner_counts(Trial *trial) {
+    for (size_t end = trial->count; end;) {
+        if (is_regular(trial, trial->slots[end - 1]))
+            end = uncount_regular(trial, end);
+        else
+            visit(trial, trial->slots[--end], uncount);
     }
-    uncount(shared, targets, batch.length);
-    shared->has_drops = trial.has_drops;
 }
 
-/* Breadth first, so that the cache misses of one level overlap. */
+/* Breadth first, so that the cache misses of one level overlap. They must all be started before
+ * any branch depends on one. */
 __attribute__((noinline)) static size_t clear_suspects(Trial trial) {
     Headers *next = trial.found, *level = next + 1;
     while (next->length) {
         tn_swap(next, level);
-        tn_each(header, *level)
-            visit(&trial, *header, recount_and_reach);
+        for (size_t i = 0, fetched = 0; i < level->length; i++) {
+            for (; fetched < level->length && fetched < i + IN_FLIGHT; fetched++)
+                fetch_targets(level->data[fetched]);
+            visit(&trial, level->data[i], recount_and_reach);
+        }
         level->length = 0;
     }
     return trial.suspects;
+}
+
+/* With no suspects: takes values for as long as they are held and regular. Gives where it stopped.
+ */
+__attribute__((noinline)) static size_t recount_regular(const Trial *shared, size_t index) {
+    Trial trial = *shared;
+    for (; index < trial.count; index++) {
+        if (TN_UNLIKELY_(trial.scattered) && index + IN_FLIGHT < trial.count)
+            fetch_targets(trial.slots[index + IN_FLIGHT]);
+        RcHeader *header = fetch(&trial, index);
+        if (TN_UNLIKELY_(header->strong == 0 || !is_regular(&trial, header)))
+            break;
+        links_visit_words(trial.counted_words, header + 1, recount, &trial);
+    }
+    return index;
 }
 
 __attribute__((noinline)) static void count_from_outside(Trial *shared) {
@@ -140,20 +183,22 @@ __attribute__((noinline)) static void count_from_outside(Trial *shared) {
             header->flags |= RC_SUSPECT;
             trial.suspects++;
             suspects_have_drops |= shared->has_drops && !rc_plan(header)->drops_only_counts;
-        } else if (!trial.suspects) {
-            visit(&trial, header, recount);
+        } else if (!trial.suspects && is_regular(&trial, header)) {
+            i = recount_regular(shared, i) - 1;
         } else {
             visit(&trial, header, recount_and_reach);
-            if (trial.found->length)
+            /* Scattered searches wait on memory, so it pays to run them all side by side. */
+            if (trial.found->length && !trial.scattered)
                 trial.suspects = clear_suspects(trial);
         }
     }
-    shared->suspects = trial.suspects;
+    shared->suspects = clear_suspects(trial);
     shared->has_drops = suspects_have_drops;
 }
 
 /* Leaves a count of 0 on exactly the garbage, whose links into the range are still not counted. */
 static void find_garbage(Trial *trial) {
+    trial->scattered = is_scattered(trial);
     take_away_inner_counts(trial);
     if (trial->emptied == trial->count)
         trial->suspects = trial->count;
@@ -240,6 +285,23 @@ static inline void keep_if_outside(void *context, Link *link) {
         tn_vec_push(trial->found, link_target(link));
 }
 
+static inline bool is_spent(const RcHeader *header) {
+    return header->strong == 0 && header->weak == 1;
+}
+
+/* Frees a spent value and some that follow it, if they are spent and of its class. Gives how many.
+ */
+static size_t free_run(const Trial *trial, size_t first) {
+    size_t size_class = trial->slots[first]->size_class, end = first + 1;
+    for (size_t limit = smaller(trial->count, first + LOOKAHEAD); end < limit; end++) {
+        const RcHeader *header = fetch(trial, end);
+        if (!is_spent(header) || header->size_class != size_class)
+            break;
+    }
+    tn_blocks_free_all(size_class, (const AnyBlock *)trial->slots + first, end - first);
+    return end - first;
+}
+
 /* Garbage that holds nothing but links needs no drops and cannot be revived. Its links into the
  * range are uncounted already, so only those that leave the range must be released. */
 __attribute__((noinline)) static void destroy_plain(Table *table, Trial trial) {
@@ -249,10 +311,12 @@ __attribute__((noinline)) static void destroy_plain(Table *table, Trial trial) {
     size_t kept = trial.first;
     for (size_t i = 0; i < trial.count; i++) {
         RcHeader *header = fetch(&trial, i);
-        if (header->strong == 0)
-            rc_release_block(header);
-        else
+        if (header->strong)
             table_put(table, kept++, header);
+        else if (is_spent(header) && header->size_class)
+            i += free_run(&trial, i) - 1;
+        else
+            rc_release_block(header);
     }
     table->young = table->slots.length = kept;
     tn_each(outside, *trial.found)

@@ -162,8 +162,7 @@ size_t tn_scavenge(Heap *heap) {
     if (heap->young_blocks.length) {
         tn_space_close_lanes(heap);
         Objects pinned = {0};
-        Scavenge scavenge = {
-            .front = heap->front, .heap = heap, .pinned = &pinned};
+        Scavenge scavenge = {.front = heap->front, .heap = heap, .pinned = &pinned};
         trace_roots(&scavenge);
         EACH_HANDLE(handle, &heap->fresh_handles[TN_GC_WEAK_]) {
             handle->object = survivor(heap, handle->object);

@@ -140,6 +140,33 @@ void tn_blocks_free(void *block) {
         tn_blocks_reject("free", block);
 }
 
+/* A store to a state byte could alias the cache, so the loop works on copies of its fields. */
+static size_t cache_leading(size_t size_class, const AnyBlock *blocks, size_t count) {
+    TnHeapCache *cache = tn_heap_cache;
+    uintptr_t base = cache->base, granules = cache->granules;
+    uint8_t *states = cache->states;
+    void **top = cache->tops[size_class];
+    ptrdiff_t room = cache->ends[size_class] - top;
+    size_t done = 0;
+    for (count = room > 0 ? smaller(count, room) : 0; done < count; done++) {
+        void *block = blocks[done];
+        uintptr_t granule = tn_heap_granule_of(base, block);
+        if (UNLIKELY(granule >= granules || states[granule] != size_class))
+            break;
+        states[granule] = 0;
+        top[done] = block;
+    }
+    /* Threads without a cache share one, which must not be written. */
+    if (done)
+        cache->tops[size_class] = top + done;
+    return done;
+}
+
+void tn_blocks_free_all(size_t size_class, const AnyBlock *blocks, size_t count) {
+    for (size_t done = 0; (done += cache_leading(size_class, blocks + done, count - done)) < count;)
+        free_block(blocks[done++]);
+}
+
 static bool resize_large(void *block, size_t old_size, size_t size) {
     size_t first = page_index(block), old_count = pages_for(old_size), count = pages_for(size);
     if (count > old_count && !tn_pages_take_at(first + old_count, count - old_count))

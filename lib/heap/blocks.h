@@ -24,6 +24,12 @@ void *tn_blocks_resize(void *block, size_t size, size_t align);
 void *tn_blocks_move(void *block, size_t old_size, size_t size, size_t align);
 void tn_blocks_free(void *block);
 
+/* A pointer of any type. */
+typedef void *__attribute__((may_alias)) AnyBlock;
+
+/* As tn_free for each, with the same checks. It is faster for those of that class. */
+void tn_blocks_free_all(size_t size_class, const AnyBlock *blocks, size_t count);
+
 /* Says why `operation` cannot be done to the address, and aborts. */
 __attribute__((noreturn, cold)) void tn_blocks_reject(const char *operation, const void *address);
 

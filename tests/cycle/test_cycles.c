@@ -200,6 +200,64 @@ TEST(ten_million_values_are_collected_without_recursion) {
     assert_dropped("o");
 }
 
+TN_DECLARE(Fork);
+struct Fork {
+    tn_rc_t(Fork) links[2];
+};
+TN_TYPE(Fork, NULL, TN_FIELD(tn_rc_t(Fork), links));
+
+/* Large ranges are searched in another order when their links lead far, and values that hold only
+ * links are freed in runs, which survivors and weakly held values break. */
+static void check_large_graph(size_t reach_of_links, uint64_t seed) {
+    enum { FORKS = 60000, ROOT_EVERY = 5000, WEAK_EVERY = 701 };
+    static tn_rc_t(Fork) forks[FORKS];
+    static size_t targets[FORKS][2], counts[FORKS], queue[FORKS];
+    tn_weak_t(Fork) weaks[FORKS / WEAK_EVERY + 1];
+    size_t reached = 0;
+    for (size_t id = 0; id < FORKS; id++) {
+        forks[id] = tn_rc_new(Fork);
+        if ((counts[id] = id % ROOT_EVERY == 0))
+            queue[reached++] = id;
+        if (id % WEAK_EVERY == 0)
+            weaks[id / WEAK_EVERY] = tn_downgrade(forks[id]);
+    }
+    for (size_t id = 0; id < FORKS; id++) {
+        for (int i = 0; i < 2; i++) {
+            size_t step = random_below(&seed, reach_of_links);
+            targets[id][i] = (id + FORKS + step - reach_of_links / 2) % FORKS;
+            ((Fork *)&forks[id]->value)->links[i] = tn_clone(forks[targets[id][i]]);
+        }
+    }
+    for (size_t next = 0; next < reached; next++)
+        for (int i = 0; i < 2; i++)
+            if (counts[targets[queue[next]][i]]++ == 0)
+                queue[reached++] = targets[queue[next]][i];
+    for (size_t id = 0; id < FORKS; id++)
+        if (id % ROOT_EVERY)
+            tn_release(forks[id]);
+
+    tn_cycles_collect();
+    assert_int_equal(tn_cycles_stats().tracked, reached);
+    for (size_t next = 0; next < reached; next++)
+        assert_int_equal(tn_strong_count(forks[queue[next]]), counts[queue[next]]);
+    for (size_t id = 0; id < FORKS; id += WEAK_EVERY) {
+        tn_rc(Fork) upgraded = tn_upgrade(weaks[id / WEAK_EVERY]);
+        assert_int_equal(upgraded != NULL, counts[id] != 0);
+        tn_release(weaks[id / WEAK_EVERY]);
+    }
+    for (size_t id = 0; id < FORKS; id += ROOT_EVERY)
+        tn_release(forks[id]);
+    tn_cycles_collect();
+    assert_int_equal(tn_cycles_stats().tracked, 0);
+}
+
+TEST(large_graphs_follow_the_reachability_model) {
+    size_t threshold = tn_cycles_set_threshold(0);
+    for (size_t reach_of_links = 6; reach_of_links <= 60000; reach_of_links *= 10)
+        check_large_graph(reach_of_links, reach_of_links);
+    tn_cycles_set_threshold(threshold);
+}
+
 TEST(values_without_counted_pointers_are_not_tracked) {
     tn_rc(tn_string) text = tn_rc_from(tn_string, tn_string_from(tn_str_from("text")));
     tn_rc(int) number = tn_rc_new(int, 1);
@@ -276,6 +334,7 @@ int main(void) {
         cmocka_unit_test(a_revived_value_stays_whole_and_drops_once),
         cmocka_unit_test(a_drop_may_allocate_and_release),
         cmocka_unit_test(ten_million_values_are_collected_without_recursion),
+        cmocka_unit_test(large_graphs_follow_the_reachability_model),
         cmocka_unit_test(values_without_counted_pointers_are_not_tracked),
         cmocka_unit_test(thresholds_bound_the_garbage),
         cmocka_unit_test(the_report_names_types_and_fields),
