@@ -2,6 +2,10 @@
 #ifndef TENURE_MACROS_H
 #define TENURE_MACROS_H
 
+#ifdef __cplusplus
+#error "libtenure's types are for C. C++ can use <tenure/heap.h> alone."
+#endif
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
