@@ -20,7 +20,7 @@ enum {
     BLOCK_SIZE = 1 << TN_GC_BLOCK_SHIFT_,
     BLOCK_WORDS = BLOCK_SIZE / WORD,
     LANES = TN_GC_LANES_,
-    ANY_LANE = LANES, /* for survivors, whose sizes are mixed */
+    ANY_LANE = LANES, /* for what fits no small hole, and for blocks of mixed sizes */
 };
 
 typedef enum {
@@ -89,7 +89,7 @@ typedef struct Heap {
     BlockList young_blocks;
     BlockList recyclable; /* old blocks with holes, the next to use last */
     Holes holes[LANES + 1];
-    Filling old[LANES + 1]; /* where survivors go; the last, for those that fit no small hole */
+    Filling old[LANES + 1]; /* where survivors go, by lane */
     LIST(Slot *) remembered;
 
     Objects gray;

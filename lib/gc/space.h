@@ -49,6 +49,7 @@ void *tn_space_find_object(const Heap *heap, uintptr_t address);
 typedef void ObjectVisitor(void *context, void *object);
 void tn_space_each_object(const Heap *heap, size_t block, ObjectVisitor *visit, void *context);
 
+/* Survivors keep to their lanes, or holes among one size would be filled with another. */
 static inline size_t survivor_lane(size_t size) {
     return size > LARGEST_SMALL ? ANY_LANE : tn_gc_lane_(size / WORD);
 }
