@@ -202,6 +202,7 @@ def test_cpython_passes_its_own_tests_of_threads_fork_and_containers(tenure):
     suites = ["thread", "threading", "threading_local", "threadedtempfile", "queue", "fork1",
               "wait3", "wait4", "list", "tuple", "dict", "set", "deque", "bytes", "array", "heapq",
               "collections", "ordered_dict", "weakref", "gc"]
-    result = tenure("run", "--", "/usr/bin/python3", "-m", "test",
+    # A shell has its background jobs ignore SIGINT, which test_threading needs.
+    result = tenure("run", "--", "env", "--default-signal=INT", "/usr/bin/python3", "-m", "test",
                     *(f"test_{suite}" for suite in suites), env={"PYTHONMALLOC": "malloc"})
     assert f"All {len(suites)} tests OK" in result.stdout, result.stdout + result.stderr
