@@ -20,6 +20,7 @@ extern "C" {
 enum {
     TN_HEAP_GRANULE = 16,
     TN_HEAP_LARGEST_CLASS_SIZE = 256 * 1024,
+    TN_HEAP_FETCH_AHEAD = 2048,
     TN_HEAP_CLASSES = 57, /* counting class 0, which has no blocks */
 };
 
@@ -94,6 +95,9 @@ TN_HEAP_INLINE bool tn_heap_cache_push(TnHeapCache *cache, size_t size_class, vo
     void **top = cache->tops[size_class];
     if (__builtin_expect(top == cache->ends[size_class], 0))
         return false;
+    /* A structure tends to be freed in the order that it was built, which is that of addresses. The
+     * walk that frees it jumps about, so the processor does not see this by itself. */
+    __builtin_prefetch((const void *)((uintptr_t)block + TN_HEAP_FETCH_AHEAD));
     *top = block;
     cache->tops[size_class] = top + 1;
     *state = 0;
