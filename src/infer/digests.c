@@ -62,6 +62,9 @@ static Digest digest_declaration(const Digester *digester, const Entity *entity)
                symbol->is_inline, symbol->is_from_system, symbol->returns_twice, symbol->is_pure,
                symbol->takes_format, knowledge->graph->by_entity[entity->number] != NULL,
                knowledge->model_of[entity->number] != NULL);
+    const Habit *habit = &knowledge->habits->of_entity[entity->number];
+    digest = DIGEST(digest, habit->makes, habit->making_flags.zero, habit->making_flags.set,
+                    habit->borrows, habit->borrowing_flags.zero, habit->borrowing_flags.set);
     digest = digest_text(digest, unit_string(unit, symbol->attributes));
     digest = digest_text(digest, unit_string(unit, symbol->releaser));
     return add_type(digest, entity->module, symbol->type);

@@ -6,6 +6,7 @@
 #include "infer/memory.h"
 #include "infer/ownership.h"
 #include "infer/places.h"
+#include "infer/presume.h"
 #include "infer/suspects.h"
 
 enum { SMALL_MASK = 0xffff };
@@ -254,7 +255,10 @@ static State *make_call(Walk *walk, State *state, const Statement *statement) {
         after = call_unknown(walk, state, &call);
     } else if (statement->a.kind == OPERAND_SYMBOL) {
         call.callee = walk->module->entities[statement->a.symbol.index];
+        Loans loans = presume_loans(walk, state, &call);
         after = call_function(walk, state, &call);
+        for (State *each = after; each; each = each->next)
+            presume_after(walk, each, &call, &loans);
     } else {
         after = call_through_pointer(walk, state, statement, &call);
     }

@@ -105,6 +105,9 @@ static bool is_emptied(const State *state, const Holding *holding, bool *is_left
 
 void fields_note_teardown(Walk *walk, const State *exit) {
     enum { FEWEST_FIELDS = 3 };
+    EACH(const Cell, cell, exit->cells)
+        if (cell->value->kind == TERM_FRESH && !(state_flags(exit, cell->value) & HELD_RELEASED))
+            walk_testify(walk, cell->slot, EVIDENCE_LASTS);
     int count = 0;
     bool is_left_dangling = false;
     EACH(const Holding, holding, exit->holdings)
@@ -136,7 +139,7 @@ static bool is_typed_pointer(const Member *member) {
            unit_type(member->module->unit, type->target)->kind != TYPE_VOID;
 }
 
-static bool leads_back(const Member *member) {
+bool fields_leads_back(const Member *member) {
     const Record *target = pointee_record(member->module, member->field->type);
     for (uint32_t i = 0; target && i < target->member_count; i++)
         if (pointee_record(target->members[i].module, target->members[i].field->type) ==
@@ -146,22 +149,22 @@ static bool leads_back(const Member *member) {
 }
 
 bool fields_owns(const Knowledge *knowledge, const Member *member) {
-    uint8_t evidence = knowledge->evidence[member_slot(member)];
-    return (evidence & (EVIDENCE_GIVEN | EVIDENCE_RELEASED | EVIDENCE_LENT | EVIDENCE_SHARED)) ==
-               (EVIDENCE_GIVEN | EVIDENCE_RELEASED) &&
-           is_typed_pointer(member) && member->record->type->kind == TYPE_STRUCT &&
-           !leads_back(member);
+    Evidence evidence = knowledge->evidence[member_slot(member)];
+    return (evidence & (EVIDENCE_GIVEN | EVIDENCE_LENT | EVIDENCE_SHARED)) == EVIDENCE_GIVEN &&
+           evidence & (EVIDENCE_RELEASED | EVIDENCE_RESIZED) && is_typed_pointer(member) &&
+           member->record->type->kind == TYPE_STRUCT && !fields_leads_back(member);
 }
 
 /* A field that nothing releases owns all the same if it gets new objects that nothing else holds.
  */
 static bool is_sole_holder(const Knowledge *knowledge, const Member *member) {
-    uint8_t evidence = knowledge->evidence[member_slot(member)];
+    Evidence evidence = knowledge->evidence[member_slot(member)];
     if (!is_typed_pointer(member) || member->record->type->kind != TYPE_STRUCT ||
-        leads_back(member))
+        fields_leads_back(member))
         return false;
 
-    return (evidence & ~(EVIDENCE_BORN | EVIDENCE_HANDED)) == EVIDENCE_GIVEN;
+    return (evidence & ~(EVIDENCE_BORN | EVIDENCE_HANDED | EVIDENCE_LASTS | EVIDENCE_ELEMENTS)) ==
+           EVIDENCE_GIVEN;
 }
 
 /* A field for a record that is set only now and then tends to be emptied by whoever set it. */
@@ -170,17 +173,16 @@ static bool stays_full(const Knowledge *knowledge, const Member *member) {
            unit_type(member->module->unit, member_type(member)->target)->size == 1;
 }
 
-static bool may_take(const Knowledge *knowledge, const Routine *routine, Slot slot) {
+static bool may_take(const Knowledge *knowledge, const Routine *routine, const Member *member) {
     const Summary *summary = knowledge->summaries[routine->number][PASSES - 1];
-    return summary->is_cautious || slots_have(summary->takes, slot);
+    return summary->is_cautious || slots_have(summary->takes, member_slot(member));
 }
 
 /* A caller may empty the field before the call. */
 static bool may_caller_take(const Knowledge *knowledge, const Routine *routine,
                             const Member *member) {
     for (uint32_t i = 0; i < routine->caller_count; i++)
-        if (routine->callers[i]->function &&
-            may_take(knowledge, routine->callers[i], member_slot(member)))
+        if (routine->callers[i]->function && may_take(knowledge, routine->callers[i], member))
             return true;
     return false;
 }
@@ -211,20 +213,24 @@ static void report_field(const Routine *routine, const Disposal *disposal, const
 static void judge_write(const Knowledge *knowledge, const Routine *routine,
                         const Disposal *disposal, Report *report) {
     const Member *member = &disposal->record->members[disposal->overwritten - 1];
-    uint8_t evidence = knowledge->evidence[member_slot(member)];
+    Evidence evidence = knowledge->evidence[member_slot(member)];
     bool is_released = fields_owns(knowledge, member);
     if (disposal->settled || !(is_released || is_sole_holder(knowledge, member)))
         return;
-    if (disposal->was_full ? !(evidence & EVIDENCE_COPIED)
-                           : evidence & EVIDENCE_BORN && !(evidence & EVIDENCE_TORN))
+    FieldHabit habit = knowledge->holders.fields[member_slot(member)];
+    bool is_always_full = (evidence & (EVIDENCE_BORN | EVIDENCE_TORN)) == EVIDENCE_BORN ||
+                          (habit & (FIELD_BORN | FIELD_CLEARED | FIELD_BORROWS)) == FIELD_BORN;
+    if (disposal->was_full ? !(evidence & EVIDENCE_COPIED) : is_always_full)
         report_field(routine, disposal, member, is_released, report);
 }
 
 static bool is_forgotten(const Knowledge *knowledge, const Routine *routine, const Member *member) {
     if (knowledge->evidence[member_slot(member)] & EVIDENCE_TORN ||
-        may_take(knowledge, routine, member_slot(member)))
+        may_take(knowledge, routine, member))
         return false;
-    return (fields_owns(knowledge, member) ? !may_caller_take(knowledge, routine, member)
+    /* One that nothing ends is an omission of the whole program. */
+    return knowledge->holders.fields[member_slot(member)] & FIELD_ENDED &&
+           (fields_owns(knowledge, member) ? !may_caller_take(knowledge, routine, member)
                                            : is_sole_holder(knowledge, member)) &&
            stays_full(knowledge, member);
 }

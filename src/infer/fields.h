@@ -34,6 +34,9 @@ const Disposal *fields_keep(const Walk *walk, Pool *lasting);
 
 bool fields_owns(const Knowledge *knowledge, const Member *member);
 
+/* Does the record that the field points to point back? Then neither may own the other. */
+bool fields_leads_back(const Member *member);
+
 /* Reports each owning field that one of the routine's disposals forgets. */
 void fields_judge(const Knowledge *knowledge, const Routine *routine, const Disposal *disposals,
                   Report *report);

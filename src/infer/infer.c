@@ -1,4 +1,5 @@
 #include "infer/inference.h"
+#include "infer/omissions.h"
 #include "infer/schedule.h"
 
 bool infer_check_model(const char *path, GError **error) {
@@ -32,9 +33,9 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
             model_of[i] = models_find(models, entity);
     }
     *inference = (Inference){
-        .knowledge = {program, graph, usage_find(graph), models, model_of,
-                      pool_allocate(pool, graph->routine_count * sizeof(void *[PASSES])),
-                      pool_allocate(pool, slot_count(program))},
+        .knowledge = {program, graph, usage_find(graph), habits_find(graph, model_of, pool), models,
+                      model_of, pool_allocate(pool, graph->routine_count * sizeof(void *[PASSES])),
+                      pool_allocate(pool, slot_count(program) * sizeof(uint16_t))},
         .graph = graph,
         .models = models,
         .analyses = POOL_NEW(pool, Analysis, graph->routine_count),
@@ -50,6 +51,10 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
         cache_keys_equal(models_key, infer_key_add_models((CacheKey){0}, options->model_files)))
         recall_save(recall);
     g_clear_pointer(&recall, recall_free);
+    bool *gives = POOL_NEW(pool, bool, program->entity_count);
+    for (uint32_t i = 0; i < program->entity_count; i++)
+        gives[i] = infer_result(inference, program->entities[i]).role == RESULT_OWNED;
+    inference->knowledge.holders = holders_find(inference->knowledge.habits, gives, pool);
     return inference;
 }
 
@@ -74,6 +79,7 @@ void infer_report(const Inference *inference, Report *report) {
             report_skipped(report, unit_string(function->module->unit, function->symbol->span.file),
                            function->name, "it has more paths than the analysis may follow", false);
     }
+    omissions_report(inference, report);
 }
 
 uint32_t infer_function_count(const Inference *inference) {

@@ -267,6 +267,8 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
             Holding *array = walk_hold(walk, state, root);
             array->flags = (array->flags | HELD_ELEMENTS) & ~HELD_DRAINED;
             array->change = value->root->origin;
+            walk_testify(walk, address.slot || value != value->root ? 0 : root->slot,
+                         EVIDENCE_ELEMENTS);
         }
         note_wild_write(walk, state, address);
         if (value->is_pointer || value->kind == TERM_FRESH || value->kind == TERM_PARAMETER ||

@@ -378,9 +378,8 @@ static bool is_wrong_release(const State *state, const Term *pointer, Release ho
                (object->kind == TERM_LITERAL || object->kind == TERM_GLOBAL ||
                 object->kind == TERM_LOCAL || object->kind == TERM_DEAD);
     int32_t offset = offset_in_object(pointer);
-    return !(state_flags(state, object) & (HELD_REFERENCE | HELD_HANDLE)) &&
-           ((offset && offset != OFFSET_UNKNOWN) ||
-            (how.family && object->detail && how.family != object->detail));
+    return object->detail && !(state_flags(state, object) & (HELD_REFERENCE | HELD_HANDLE)) &&
+           ((offset && offset != OFFSET_UNKNOWN) || (how.family && how.family != object->detail));
 }
 
 void release(Walk *walk, State *state, const Term *pointer, Release how) {
@@ -403,7 +402,9 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
         hush(state, object);
         return;
     }
-    walk_testify(walk, object->slot, object->kind == TERM_FRESH ? 0 : EVIDENCE_RELEASED);
+    if (object->kind != TERM_FRESH)
+        walk_testify(walk, object->slot,
+                     how.flags & HELD_MOVED ? EVIDENCE_RESIZED : EVIDENCE_RELEASED);
     if (flags & HELD_ELEMENTS && object->kind == TERM_FRESH)
         suspect_lost_elements(walk, state, object, how.inner);
     if (object->holder && !object->slot && state_flags(state, object->holder) & HELD_ELEMENTS)

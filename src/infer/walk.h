@@ -2,6 +2,7 @@
 #ifndef TENURE_INFER_WALK_H
 #define TENURE_INFER_WALK_H
 
+#include "habit/holders.h"
 #include "infer/flow.h"
 #include "infer/model.h"
 #include "infer/summary.h"
@@ -12,14 +13,17 @@ enum { PASSES = 4 };
 
 /* How the paths of the whole program treat a field or global. */
 typedef enum {
-    EVIDENCE_GIVEN = 1,    /* it gets a new object */
-    EVIDENCE_RELEASED = 2, /* what it holds is released */
-    EVIDENCE_LENT = 4,     /* it gets a pointer to something that lives elsewhere */
-    EVIDENCE_SHARED = 8,   /* a new object in it is stored somewhere else too */
-    EVIDENCE_COPIED = 16,  /* it gets a pointer of unknown origin */
-    EVIDENCE_TORN = 32,    /* it is emptied for good while its object lives on */
-    EVIDENCE_BORN = 64,    /* it gets a new object when its own object is made */
-    EVIDENCE_HANDED = 128, /* what it holds is stored elsewhere, or returned */
+    EVIDENCE_GIVEN = 1,      /* it gets a new object */
+    EVIDENCE_RELEASED = 2,   /* what it holds is released */
+    EVIDENCE_LENT = 4,       /* it gets a pointer to something that lives elsewhere */
+    EVIDENCE_SHARED = 8,     /* a new object in it is stored somewhere else too */
+    EVIDENCE_COPIED = 16,    /* it gets a pointer of unknown origin */
+    EVIDENCE_TORN = 32,      /* it is emptied for good while its object lives on */
+    EVIDENCE_BORN = 64,      /* it gets a new object when its own object is made */
+    EVIDENCE_HANDED = 128,   /* what it holds is stored elsewhere, or returned */
+    EVIDENCE_ELEMENTS = 256, /* the array that it points to gets new objects */
+    EVIDENCE_RESIZED = 512,
+    EVIDENCE_LASTS = 1024, /* a new object is still in it when a function returns */
 } Evidence;
 
 /* What all walks share. Only `summaries` and `evidence` change, and never what a walk may read. */
@@ -27,10 +31,12 @@ typedef struct {
     const Program *program;
     const CallGraph *graph;
     const Usage *usage;
+    const Habits *habits;
     const Models *models;
     const Model **model_of;              /* by entity */
     const Summary *(*summaries)[PASSES]; /* by routine */
-    _Atomic uint8_t *evidence;           /* by slot */
+    _Atomic uint16_t *evidence;          /* by slot */
+    Holders holders;                     /* only once the walks are done */
 } Knowledge;
 
 /* A state at a return, with the locals gone. */
@@ -142,7 +148,7 @@ static inline Holding *walk_hold(Walk *walk, State *state, const Term *object) {
 }
 
 static inline void walk_testify(const Walk *walk, Slot slot, Evidence evidence) {
-    _Atomic uint8_t *known = &walk->knowledge->evidence[slot];
+    _Atomic uint16_t *known = &walk->knowledge->evidence[slot];
     if (slot && (*known & evidence) != evidence)
         *known |= evidence;
 }

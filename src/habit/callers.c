@@ -1,0 +1,183 @@
+#include "habit/callers.h"
+
+#include "habit/fates.h"
+
+enum { POLLED_PARAMETERS = 7, EXTRA_ARGUMENTS = POLLED_PARAMETERS };
+
+typedef struct {
+    uint32_t yes, no;
+    Flags flags; /* that all the calls in favour have */
+} Votes;
+
+typedef struct {
+    Votes makes;
+    Votes borrows[POLLED_PARAMETERS + 1];
+} Ballot;
+
+/* What a body does with a variable, anywhere in its text. */
+typedef enum {
+    USE_RELEASED = 1,
+    USE_HANDED_ON = 2, /* stored, returned, or given to a function that may release it */
+    USE_PASSED = 4,    /* to a function that may write to it */
+} Use;
+
+typedef struct {
+    Habits *habits;
+    Ballot *ballots; /* by entity */
+    const Text *text;
+    uint8_t *uses; /* by local */
+} Poll;
+
+static const Type *target_of(const Text *text, TypeId pointer) {
+    const Type *type = unit_type(text->unit, pointer);
+    return type->kind == TYPE_POINTER ? unit_type(text->unit, type->target) : NULL;
+}
+
+static void note_uses(const Poll *poll, const Statement *statement) {
+    const Text *text = poll->text;
+    if (statement->kind <= STATEMENT_ADDRESS && statement->a.kind == OPERAND_PLACE) {
+        uint32_t target = text_local(text, statement->target);
+        bool is_temporary =
+            target && text_definition(text, &(Operand){OPERAND_PLACE, .place = statement->target});
+        if (!is_temporary || statement->kind == STATEMENT_ADDRESS)
+            poll->uses[text_variable(text, &statement->a)] |= USE_HANDED_ON;
+    }
+    if (statement->kind != STATEMENT_CALL)
+        return;
+    const Habit *habit = habits_of_call(poll->habits, text->module, statement);
+    for (uint32_t i = 0; i < statement->arguments.count; i++) {
+        const Operand *value = text_argument(text, statement, i);
+        const Type *target = target_of(text, value->type);
+        if (!target)
+            continue;
+        poll->uses[released_variable(text, habit, statement, i)] |= USE_RELEASED;
+        poll->uses[text_variable(text, value)] |=
+            habit->may_release & habits_parameter(text->unit, statement, i) ? USE_HANDED_ON
+            : target->is_const                                              ? 0
+                                                                            : USE_PASSED;
+    }
+}
+
+static const Entity *callee_of(const Text *text, const Statement *statement) {
+    return statement && statement->kind == STATEMENT_CALL && statement->a.kind == OPERAND_SYMBOL
+               ? text->module->entities[statement->a.symbol.index]
+               : NULL;
+}
+
+static void vote_for(Votes *votes, const Text *text, const Statement *call) {
+    Flags flags = habits_flags(text->unit, call);
+    votes->flags = votes->yes++
+                       ? (Flags){votes->flags.zero & flags.zero, votes->flags.set & flags.set}
+                       : flags;
+}
+
+static void vote_on_result(const Poll *poll, const Statement *statement) {
+    const Text *text = poll->text;
+    const Statement *call =
+        statement->kind == STATEMENT_COPY ? text_definition(text, &statement->a) : statement;
+    const Entity *callee = callee_of(text, call);
+    uint32_t variable = text_local(text, statement->target);
+    if (!callee || (statement->target.index && !variable) ||
+        (call != statement && !text_is_named(text, variable)))
+        return;
+    Votes *votes = &poll->ballots[callee->number].makes;
+    const Type *made = variable ? target_of(text, text_place(text, statement->target)->type) : NULL;
+    /* Records are passed around by those who merely look at them, too. */
+    unsigned excuses = made && type_is_record(made) ? USE_HANDED_ON : USE_HANDED_ON | USE_PASSED;
+    if (!made || !(poll->uses[variable] & USE_RELEASED))
+        votes->no += !variable || !(poll->uses[variable] & excuses);
+    else if (fates_after(poll->habits, text, statement, variable) & FATE_RELEASED)
+        vote_for(votes, text, call);
+}
+
+static bool is_from_maker(const Poll *poll, const Operand *value) {
+    Sources sources;
+    sources_of(poll->text, value, &sources);
+    EACH_SOURCE(source, sources)
+    if (source->kind == SOURCE_CALL) {
+        const Habit *habit = habits_of_call(poll->habits, poll->text->module, source->call);
+        if (habit->makes || habit->may_allocate)
+            return true;
+    }
+    return false;
+}
+
+static void vote_on_arguments(const Poll *poll, const Statement *call) {
+    const Text *text = poll->text;
+    const Entity *callee = callee_of(text, call);
+    for (uint32_t i = 0; callee && i < call->arguments.count; i++) {
+        const Operand *value = text_argument(text, call, i);
+        bool is_extra = habits_parameter(text->unit, call, i) >> 31;
+        if (!target_of(text, value->type) || (i >= POLLED_PARAMETERS && !is_extra))
+            continue;
+        Votes *votes = &poll->ballots[callee->number].borrows[is_extra ? EXTRA_ARGUMENTS : i];
+        uint32_t variable = text_variable(text, value);
+        PlaceId addressed = text_addressed(text, value);
+        if (text_local(text, addressed)) {
+            if (unit_type(text->unit, text_place(text, addressed)->type)->kind == TYPE_ARRAY)
+                vote_for(votes, text, call);
+        } else if (!variable) {
+            continue;
+        } else if (!(poll->uses[variable] & USE_RELEASED)) {
+            votes->no += !(poll->uses[variable] & USE_HANDED_ON) && is_from_maker(poll, value);
+        } else if (text_local(text, call->target) != variable &&
+                   fates_after(poll->habits, text, call, variable) == FATE_RELEASED) {
+            vote_for(votes, text, call);
+        }
+    }
+}
+
+typedef void Voter(const Poll *poll, const Statement *statement);
+
+static void poll_all(Poll *poll, Voter *voter) {
+    for (uint32_t i = 0; i < poll->habits->graph->routine_count; i++) {
+        const Text *text = poll->text = &poll->habits->texts[i];
+        if (!text->function)
+            continue;
+        g_autofree uint8_t *uses = poll->uses = g_new0(uint8_t, text->body->locals.count);
+        for (const Statement *statement = text->first; statement < text->end; statement++)
+            note_uses(poll, statement);
+        for (const Statement *statement = text->first; statement < text->end; statement++)
+            voter(poll, statement);
+    }
+}
+
+/* One dissenter may be the very fault that we look for. */
+static bool is_carried(Votes votes, uint32_t quorum) {
+    enum { MAJORITY = 8 };
+    return votes.yes >= quorum && votes.no <= 1 + votes.yes / MAJORITY;
+}
+
+/* Text may be handed out of a buffer. A record that no allocator made was only looked up. */
+static bool may_make(const Habit *habit, const Entity *function) {
+    const Unit *unit = function->module->unit;
+    const Type *result = unit_type(unit, unit_type(unit, function->symbol->type)->target);
+    return result->kind == TYPE_POINTER && ((habit->may_allocate && !habit->may_look_up) ||
+                                            unit_type(unit, result->target)->size == 1);
+}
+
+void callers_poll(Habits *habits, const Model *const *model_of) {
+    uint32_t count = habits->graph->program->entity_count;
+    g_autofree Ballot *ballots = g_new0(Ballot, count);
+    Poll poll = {habits, ballots, NULL, NULL};
+    poll_all(&poll, vote_on_result);
+    for (uint32_t i = 0; i < count; i++) {
+        Habit *habit = &habits->of_entity[i];
+        habit->makes =
+            is_carried(ballots[i].makes, 2) && may_make(habit, habits->graph->program->entities[i]);
+        habit->making_flags = habit->makes ? ballots[i].makes.flags : (Flags){0};
+    }
+    poll_all(&poll, vote_on_arguments);
+    for (uint32_t i = 0; i < count; i++) {
+        Habit *habit = &habits->of_entity[i];
+        for (uint32_t j = 0; !model_of[i] && j <= POLLED_PARAMETERS; j++) {
+            Parameters bit = UINT32_C(1) << (j == EXTRA_ARGUMENTS ? 31 : j);
+            Votes votes = ballots[i].borrows[j];
+            if (!is_carried(votes, 1 + votes.no) || habit->may_release & bit)
+                continue;
+            habit->borrows |= bit;
+            habit->borrowing_flags.zero |= votes.flags.zero;
+            habit->borrowing_flags.set |= votes.flags.set;
+        }
+    }
+}

@@ -1,0 +1,66 @@
+#include "habit/habits.h"
+
+#include "habit/callers.h"
+#include "habit/releasers.h"
+
+static bool has_word(const char *name, const char *const *words) {
+    while (*words && !strcasestr(name, *words))
+        words++;
+    return *words;
+}
+
+bool is_named_like_destructor(const char *name) {
+    return has_word(name,
+                    (const char *const[]){"free", "destr", "delete", "dealloc", "cleanup", NULL});
+}
+
+bool is_named_like_release(const char *name) {
+    return is_named_like_destructor(name) ||
+           (has_word(name,
+                     (const char *const[]){"releas", "dispose", "unref", "decref", "close", "clean",
+                                           "deinit", "fini", "discard", "done", NULL}) &&
+            !strcasestr(name, "finit"));
+}
+
+const Habit *habits_of_call(const Habits *habits, const Module *module, const Statement *call) {
+    static const Habit none, release = {.may_release = UINT32_MAX, .disposes = UINT32_MAX};
+    if (call->a.kind == OPERAND_SYMBOL)
+        return &habits->of_entity[module->entities[call->a.symbol.index]->number];
+    const Routine *choice = calls_callee(habits->graph, module, call);
+    if (choice)
+        return &habits->of_choice[choice->number];
+    const Member *hook = call->a.kind == OPERAND_PLACE ? place_member(module, call->a.place) : NULL;
+    return hook && is_named_like_release(hook->name) ? &release : &none;
+}
+
+Parameters habits_parameter(const Unit *unit, const Statement *call, uint32_t argument) {
+    const Type *signature = unit_type(unit, call->a.type);
+    if (signature->kind == TYPE_POINTER)
+        signature = unit_type(unit, signature->target);
+    bool is_extra = signature->members.count && argument >= signature->members.count;
+    return UINT32_C(1) << (is_extra ? 31 : MIN(argument, 31));
+}
+
+Flags habits_flags(const Unit *unit, const Statement *call) {
+    Flags flags = {0};
+    for (uint32_t i = 0; i < MIN(call->arguments.count, 31); i++) {
+        const Operand *value = &unit->arguments[call->arguments.first + i].value;
+        Parameters bit = habits_parameter(unit, call, i);
+        if (value->kind == OPERAND_INTEGER && bit == UINT32_C(1) << i)
+            *(value->integer ? &flags.set : &flags.zero) |= bit;
+    }
+    return flags;
+}
+
+const Habits *habits_find(const CallGraph *graph, const Model *const *model_of, Pool *pool) {
+    Habits *habits = POOL_NEW(pool, Habits, 1);
+    *habits = (Habits){graph, POOL_NEW(pool, Habit, graph->program->entity_count),
+                       POOL_NEW(pool, Habit, graph->routine_count),
+                       POOL_NEW(pool, Text, graph->routine_count)};
+    for (uint32_t i = 0; i < graph->routine_count; i++)
+        if (graph->routines[i]->function)
+            habits->texts[i] = text_read(graph->routines[i]->function, pool);
+    releasers_find(habits, model_of);
+    callers_poll(habits, model_of);
+    return habits;
+}

@@ -1,0 +1,481 @@
+#include "habit/holders.h"
+
+#include "habit/fates.h"
+
+enum { MOST_TORN = 16, NEAR_LINES = 6 };
+
+/* What one slot holds is also put into another. */
+typedef struct {
+    Slot from, to;
+    bool is_alias; /* the first keeps it too */
+} Copy;
+
+typedef struct {
+    const Record *record;
+    Teardown teardown;
+} Torn;
+
+typedef struct {
+    const Habits *habits;
+    const bool *gives;
+    const Program *program;
+    Holders holders;
+    GArray *copies;
+    const Routine **counted_in; /* by slot: the last teardown that it counted for */
+    const Routine *routine;
+    const Text *text;
+    Slot *stored_in; /* by local: the first field that got it */
+    Torn torn[MOST_TORN];
+    uint32_t torn_count;
+} Census;
+
+static const Type *type_at(const Census *census, PlaceId place) {
+    return unit_type(census->text->unit, text_place(census->text, place)->type);
+}
+
+/* `*t` counts as the field or global that `t` points to. */
+static Slot slot_at(const Census *census, PlaceId place) {
+    const Text *text = census->text;
+    if (text_place(text, place)->kind == PLACE_DEREF) {
+        Operand base = text_base(text, place);
+        PlaceId addressed = text_addressed(text, &base);
+        place = addressed.index ? addressed : place;
+    }
+    return place_slot(census->program, text->module, place);
+}
+
+static bool is_new_record(const Census *census, PlaceId field) {
+    Operand base = text_base(census->text, field);
+    Sources sources;
+    sources_of(census->text, &base, &sources);
+    EACH_SOURCE(source, sources)
+    if (source->kind != SOURCE_CALL ||
+        !habits_of_call(census->habits, census->text->module, source->call)->may_allocate)
+        return false;
+    return sources.count;
+}
+
+/* Not NULL, and not the next node of a list that is being taken apart. */
+static bool stores_another(const Census *census, const Statement *statement) {
+    if (statement->kind == STATEMENT_CALL)
+        return true;
+    Sources sources;
+    sources_of(census->text, &statement->a, &sources);
+    EACH_SOURCE(source, sources)
+    if (source->kind == SOURCE_READ)
+        return false;
+    return sources.count;
+}
+
+static bool is_replaced(const Census *census, const Statement *release, Slot slot) {
+    const Text *text = census->text;
+    for (const Statement *other = release;
+         other < text->end && other->span.line - release->span.line <= NEAR_LINES; other++)
+        if (other->target.index && other->kind < STATEMENT_LIVE &&
+            slot_at(census, other->target) == slot && stores_another(census, other))
+            return true;
+    return false;
+}
+
+static bool is_giver(const Census *census, const Statement *call) {
+    const Module *module = census->text->module;
+    const Habit *habit = habits_of_call(census->habits, module, call);
+    return call->a.kind == OPERAND_SYMBOL
+               ? habit->makes || census->gives[module->entities[call->a.symbol.index]->number]
+               : habit->may_allocate;
+}
+
+static bool was_made_here(const Census *census, const Statement *release, Slot slot) {
+    for (const Statement *other = census->text->first; other < release; other++) {
+        const Statement *call =
+            other->kind == STATEMENT_COPY ? text_definition(census->text, &other->a) : other;
+        if (call && call->kind == STATEMENT_CALL && other->target.index &&
+            slot_at(census, other->target) == slot && is_giver(census, call))
+            return true;
+    }
+    return false;
+}
+
+static Torn *torn_record(Census *census, const Record *record, const Operand *pointer) {
+    Torn *torn = census->torn;
+    while (torn < census->torn + census->torn_count && torn->record != record)
+        torn++;
+    if (torn == census->torn + MOST_TORN)
+        return NULL;
+    if (torn == census->torn + census->torn_count) {
+        const Text *text = census->text;
+        uint32_t variable = text_variable(text, pointer);
+        StringId name = body_local(text->unit, text->body, (LocalId){variable})->name;
+        *torn = (Torn){
+            record, {census->routine, .name = name.index ? unit_string(text->unit, name) : NULL}};
+        torn->teardown.is_given_record =
+            variable - FIRST_PARAMETER < text->body->parameter_count &&
+            pointee_record(text->module,
+                           body_local(text->unit, text->body, (LocalId){variable})->type) == record;
+        census->torn_count++;
+    }
+    return torn;
+}
+
+static void note_elements(Census *census, PlaceId place) {
+    if (text_place(census->text, place)->kind == PLACE_FIELD)
+        return;
+    Operand base = text_base(census->text, place);
+    Sources arrays;
+    sources_of(census->text, &base, &arrays);
+    EACH_SOURCE(array, arrays)
+    if (array->kind == SOURCE_READ)
+        census->holders.fields[slot_at(census, array->place)] |= FIELD_ELEMENTS_GONE;
+}
+
+/* A field of an embedded record counts for the fields around it too. */
+static void note_field_release(Census *census, const Statement *call, PlaceId place, bool refills) {
+    const Text *text = census->text;
+    Slot slot = slot_at(census, place);
+    FieldHabit habit = refills || is_replaced(census, call, slot) ? FIELD_REPLACED
+                       : is_new_record(census, place) || was_made_here(census, call, slot)
+                           ? FIELD_UNDONE
+                           : FIELD_ENDED;
+    census->holders.fields[slot] |= habit;
+    if (habit == FIELD_REPLACED)
+        census->holders.replacers[slot] = census->routine;
+    note_elements(census, place);
+    Operand base = text_base(text, place);
+    for (; text_place(text, place)->kind >= PLACE_FIELD; place = text_place(text, place)->base) {
+        const Member *member = place_member(text->module, place);
+        Torn *torn = member && habit == FIELD_ENDED && base.kind
+                         ? torn_record(census, member->record, &base)
+                         : NULL;
+        census->holders.fields[member_slot(member)] |= habit;
+        if (!torn)
+            continue;
+        torn->teardown.field_count += census->counted_in[member_slot(member)] != census->routine;
+        census->counted_in[member_slot(member)] = census->routine;
+        torn->teardown.span = torn->teardown.releases_record ? torn->teardown.span : &call->span;
+    }
+}
+
+static bool share_source(const Sources *ours, const Sources *theirs) {
+    EACH_SOURCE(a, *ours)
+    EACH_SOURCE(b, *theirs)
+    if (a->kind == b->kind &&
+        (a->kind == SOURCE_CALL ? a->call == b->call : a->kind && a->parameter == b->parameter))
+        return true;
+    return false;
+}
+
+/* The record is known by the type of any variable that holds the same value. */
+static void note_record_release(Census *census, const Statement *call, const Operand *value,
+                                const Sources *sources, bool is_sure) {
+    const Text *text = census->text;
+    bool is_new = sources->count;
+    EACH_SOURCE(source, *sources) {
+        is_new &= source->kind == SOURCE_CALL &&
+                  habits_of_call(census->habits, text->module, source->call)->may_allocate;
+        const Record *record =
+            source->kind == SOURCE_READ
+                ? pointee_record(text->module, text_place(text, source->place)->type)
+                : NULL;
+        if (record)
+            census->holders.records[record->number].is_released = true;
+    }
+    const Place *places = &text->unit->places[text->body->places.first];
+    for (uint32_t i = 0; i < text->body->places.count; i++) {
+        const Record *record =
+            places[i].kind == PLACE_LOCAL ? pointee_record(text->module, places[i].type) : NULL;
+        if (!record || !text_is_named(text, places[i].local.index))
+            continue;
+        Operand variable = {OPERAND_PLACE, .place = {text->body->places.first + i}};
+        Sources theirs;
+        sources_of(text, &variable, &theirs);
+        if (!share_source(sources, &theirs))
+            continue;
+        bool is_undone =
+            is_new &&
+            record ==
+                pointee_record(text->module,
+                               body_local(text->unit, text->body, (LocalId){RESULT_LOCAL})->type);
+        census->holders.records[record->number].is_released |= !is_undone;
+        /* A call of the record's own destructor takes nothing apart here. */
+        const Type *taken_for = unit_type(text->unit, unit_type(text->unit, value->type)->target);
+        Torn *torn = is_sure && !is_new && taken_for->kind == TYPE_VOID
+                         ? torn_record(census, record, &variable)
+                         : NULL;
+        if (torn) {
+            torn->teardown.releases_record = true;
+            torn->teardown.span = &call->span;
+        }
+    }
+}
+
+static void note_recast(Census *census, const Operand *value) {
+    const Text *text = census->text;
+    const Record *record = value->kind == OPERAND_PLACE
+                               ? pointee_record(text->module, text_place(text, value->place)->type)
+                               : NULL;
+    if (record && record != pointee_record(text->module, value->type))
+        census->holders.records[record->number].is_recast = true;
+}
+
+static void note_argument(Census *census, const Statement *call, const Habit *habit,
+                          uint32_t index) {
+    const Text *text = census->text;
+    const Operand *value = text_argument(text, call, index);
+    Parameters bit = habits_parameter(text->unit, call, index);
+    PlaceId addressed = text_addressed(text, value);
+    Operand emptied = {OPERAND_PLACE, value->type, .place = addressed};
+    bool empties = addressed.index && habit->empties & bit;
+    Sources sources;
+    sources_of(text, empties ? &emptied : value, &sources);
+    bool releases = empties || habit->may_release & bit;
+    if (releases)
+        note_record_release(census, call, empties ? &emptied : value, &sources,
+                            habit->releases & bit && !(habit->disposes & bit));
+    const Record *embedded =
+        addressed.index ? text->module->records[text_place(text, addressed)->type.index] : NULL;
+    bool is_disposer = habit->disposes & bit && call->a.kind == OPERAND_SYMBOL &&
+                       is_named_like_release(text->module->entities[call->a.symbol.index]->name);
+    if (embedded && is_disposer)
+        census->holders.records[embedded->number].is_disposed = true;
+    if (addressed.index && (embedded ? habit->fills : habit->gives) & bit)
+        census->holders.fields[slot_at(census, addressed)] |= FIELD_MADE;
+    const Type *held = type_at(census, value->place);
+    if (habit->empties & bit && held->kind == TYPE_POINTER &&
+        pointee_record(text->module, held->target))
+        census->holders.records[pointee_record(text->module, held->target)->number].is_released =
+            true;
+    const Type *type = unit_type(text->unit, value->type);
+    const Type *target = type->kind == TYPE_POINTER ? unit_type(text->unit, type->target) : NULL;
+    bool has_body =
+        call->a.kind != OPERAND_SYMBOL || text->module->entities[call->a.symbol.index]->body;
+    /* What takes a `void *` may well be a container, or keep it for a callback. */
+    bool may_keep = has_body && !(habit->borrows & bit) &&
+                    (!target || target->kind == TYPE_VOID || habit->may_keep & bit);
+    if (habit->may_keep & bit)
+        note_recast(census, value);
+    EACH_SOURCE(source, sources) {
+        if (source->kind == SOURCE_READ && releases) {
+            note_field_release(census, call, source->place, empties && habit->refills & bit);
+        } else if (source->kind == SOURCE_READ && may_keep) {
+            census->holders.fields[slot_at(census, source->place)] |= FIELD_HANDED;
+            note_elements(census, source->place);
+        } else if (source->kind == SOURCE_READ && (habit->empties | habit->disposes) & bit) {
+            census->holders.fields[slot_at(census, source->place)] |= FIELD_ELEMENTS_GONE;
+        } else if (source->kind == SOURCE_ADDRESS &&
+                   (habit->disposes | habit->empties | habit->may_release) & bit) {
+            if (!embedded || is_disposer || !(habit->fills & bit))
+                note_field_release(census, call, source->place, habit->refills & bit);
+        } else if (source->kind == SOURCE_ADDRESS && habit->may_take & bit) {
+            census->holders.fields[slot_at(census, source->place)] |= FIELD_HANDED;
+        }
+    }
+}
+
+static bool clears(const Census *census, Slot slot) {
+    for (const Statement *other = census->text->first; other < census->text->end; other++)
+        if (other->target.index && other->kind == STATEMENT_COPY &&
+            slot_at(census, other->target) == slot)
+            return true;
+    return false;
+}
+
+/* A parameter says nothing either way, nor does a pointer into a new object. */
+static FieldHabit origin_of(const Census *census, const Statement *store, const Sources *sources) {
+    const Text *text = census->text;
+    FieldHabit habit = 0;
+    bool is_mixed = false;
+    EACH_SOURCE(source, *sources) {
+        if (source->kind == SOURCE_CALL && is_giver(census, source->call))
+            habit |= FIELD_MADE;
+        else if (source->kind == SOURCE_ADDRESS)
+            habit |= FIELD_BORROWS;
+        else
+            is_mixed = true;
+    }
+    if (is_mixed)
+        habit &= ~FIELD_MADE;
+    uint32_t variable = text_variable(text, &store->a);
+    for (uint32_t row = text->last_assignment[variable]; row; row = text->earlier_assignment[row])
+        if (text->first[row - 1].kind == STATEMENT_OFFSET)
+            return FIELD_BORROWS;
+    if (habit == FIELD_MADE && text_is_named(text, variable) &&
+        fates_after(census->habits, text, store, variable) == FATE_RELEASED)
+        return FIELD_BORROWS;
+    return habit;
+}
+
+static void note_origin(Census *census, PlaceId field, FieldHabit origin) {
+    census->holders.fields[slot_at(census, field)] |=
+        origin == FIELD_MADE && is_new_record(census, field) ? origin | FIELD_BORN : origin;
+}
+
+static void note_store(Census *census, const Statement *statement) {
+    const Text *text = census->text;
+    const Place *target = text_place(text, statement->target);
+    Slot slot = slot_at(census, statement->target);
+    if (statement->a.kind == OPERAND_INTEGER) {
+        if (slot && !is_new_record(census, statement->target))
+            census->holders.fields[slot] |= FIELD_CLEARED;
+        return;
+    }
+    uint32_t variable = text_variable(text, &statement->a);
+    if (variable && slot && census->stored_in[variable]) {
+        g_array_append_val(census->copies, ((Copy){slot, census->stored_in[variable], false}));
+        g_array_append_val(census->copies, ((Copy){census->stored_in[variable], slot, false}));
+    } else if (variable) {
+        census->stored_in[variable] = slot;
+    }
+    Sources sources;
+    sources_of(text, &statement->a, &sources);
+    note_origin(census, statement->target, origin_of(census, statement, &sources));
+    EACH_SOURCE(source, sources) {
+        Slot from = source->kind == SOURCE_READ ? slot_at(census, source->place) : 0;
+        if (source->kind == SOURCE_READ)
+            note_elements(census, source->place);
+        if (!from)
+            continue;
+        if (slot)
+            g_array_append_val(census->copies, ((Copy){from, slot, !clears(census, from)}));
+        else if (target->kind == PLACE_INDEX || clears(census, from) ||
+                 census->habits->of_entity[text->function->number].makes)
+            census->holders.fields[from] |= FIELD_HANDED;
+    }
+}
+
+static void note_variable(Census *census, const Module *module, TypeId type) {
+    while (unit_type(module->unit, type)->kind == TYPE_ARRAY)
+        type = unit_type(module->unit, type)->target;
+    if (module->records[type.index])
+        census->holders.records[module->records[type.index]->number].is_variable = true;
+}
+
+static void note_statement(Census *census, const Statement *statement) {
+    const Text *text = census->text;
+    const Place *target = statement->target.index ? text_place(text, statement->target) : NULL;
+    const Statement *call =
+        statement->kind == STATEMENT_COPY ? text_definition(text, &statement->a) : statement;
+    const Record *made = target && call && call->kind == STATEMENT_CALL
+                             ? pointee_record(text->module, target->type)
+                             : NULL;
+    if (made && is_giver(census, call))
+        census->holders.records[made->number].is_allocated = true;
+    if (statement->kind == STATEMENT_COPY)
+        note_recast(census, &statement->a);
+    if (statement->kind == STATEMENT_CALL) {
+        const Habit *habit = habits_of_call(census->habits, text->module, statement);
+        if (target && is_giver(census, statement))
+            note_origin(census, statement->target, FIELD_MADE);
+        for (uint32_t i = 0; i < statement->arguments.count; i++)
+            if (text_argument(text, statement, i)->kind == OPERAND_PLACE)
+                note_argument(census, statement, habit, i);
+    } else if (statement->kind == STATEMENT_COPY && statement->a.kind == OPERAND_PLACE &&
+               type_is_record(type_at(census, statement->target))) {
+        census->holders.fields[slot_at(census, statement->a.place)] |= FIELD_HANDED;
+    } else if (statement->kind <= STATEMENT_CONVERT && !text_local(text, statement->target) &&
+               (type_at(census, statement->target)->kind == TYPE_POINTER ||
+                type_at(census, statement->target)->size == sizeof(int))) {
+        note_store(census, statement);
+    }
+}
+
+/* Not a part of something else, and not put on a free list. */
+static bool is_dropped(const Census *census, const Operand *variable) {
+    Parameters kept = census->habits->of_entity[census->text->function->number].may_keep;
+    Sources sources;
+    sources_of(census->text, variable, &sources);
+    EACH_SOURCE(source, sources)
+    if (source->kind == SOURCE_ADDRESS ||
+        (source->kind == SOURCE_PARAMETER && kept >> MIN(source->parameter, 31) & 1))
+        return false;
+    return true;
+}
+
+/* A destructor may have nothing to release but the record. */
+static void note_handled_records(Census *census) {
+    const Text *text = census->text;
+    for (uint32_t i = 0; i < text->body->places.count; i++) {
+        PlaceId id = {text->body->places.first + i};
+        uint32_t local = text_local(text, id);
+        const Record *record = local && text_is_named(text, local)
+                                   ? pointee_record(text->module, text_place(text, id)->type)
+                                   : NULL;
+        Operand variable = {OPERAND_PLACE, .place = id};
+        Torn *torn =
+            record && is_dropped(census, &variable) ? torn_record(census, record, &variable) : NULL;
+        if (torn && !torn->teardown.span)
+            torn->teardown.span = &body_local(text->unit, text->body, (LocalId){local})->span;
+    }
+}
+
+static uint32_t thoroughness(const Teardown *teardown) {
+    return teardown->routine ? 2 * teardown->field_count + 4 * teardown->releases_record +
+                                   3 * is_named_like_release(teardown->routine->function->name)
+                             : 0;
+}
+
+static void read_routine(Census *census) {
+    const Text *text = census->text;
+    g_autofree Slot *stored_in = census->stored_in = g_new0(Slot, text->body->locals.count);
+    census->torn_count = 0;
+    for (uint32_t i = 0; i < text->body->locals.count; i++)
+        note_variable(census, text->module, body_local(text->unit, text->body, (LocalId){i})->type);
+    for (const Statement *statement = text->first; statement < text->end; statement++)
+        note_statement(census, statement);
+    if (is_named_like_destructor(text->function->name))
+        note_handled_records(census);
+    for (Torn *torn = census->torn; torn < census->torn + census->torn_count; torn++) {
+        Teardown *best = &census->holders.records[torn->record->number].teardown;
+        if (thoroughness(&torn->teardown) > thoroughness(best))
+            *best = torn->teardown;
+    }
+}
+
+static bool is_untyped(const Member *member) {
+    return member && member_type(member)->kind == TYPE_POINTER &&
+           unit_type(member->module->unit, member_type(member)->target)->kind == TYPE_VOID;
+}
+
+static void follow_copies(const Census *census) {
+    uint16_t *fields = census->holders.fields;
+    for (int pass = 0; pass < 2; pass++)
+        for (guint i = 0; i < census->copies->len; i++) {
+            Copy copy = g_array_index(census->copies, Copy, i);
+            if (copy.from != copy.to && (fields[copy.to] & (FIELD_RELEASED | FIELD_HANDED) ||
+                                         is_untyped(slot_member(census->program, copy.to))))
+                fields[copy.from] |= FIELD_HANDED;
+            if (copy.from != copy.to && copy.is_alias && fields[copy.from] & FIELD_RELEASED)
+                fields[copy.to] |= FIELD_BORROWS;
+        }
+}
+
+Holders holders_find(const Habits *habits, const bool *gives, Pool *pool) {
+    const Program *program = habits->graph->program;
+    g_autoptr(GArray) copies = g_array_new(false, false, sizeof(Copy));
+    Census census = {habits,
+                     gives,
+                     program,
+                     {POOL_NEW(pool, uint16_t, slot_count(program)),
+                      POOL_NEW(pool, const Routine *, slot_count(program)),
+                      POOL_NEW(pool, RecordHabit, program->record_count)},
+                     .copies = copies,
+                     .counted_in = POOL_NEW(pool, const Routine *, slot_count(program))};
+    for (uint32_t i = 0; i < habits->graph->routine_count; i++) {
+        census.routine = habits->graph->routines[i];
+        census.text = &habits->texts[i];
+        if (census.text->function)
+            read_routine(&census);
+    }
+    for (uint32_t i = 0; i < program->entity_count; i++)
+        note_variable(&census, program->entities[i]->module, program->entities[i]->symbol->type);
+    for (uint32_t i = 0; i < program->member_count; i++) {
+        const Member *member = program->members[i];
+        if (member_record(member)) {
+            census.holders.records[member_record(member)->number].embedded_in = member;
+            census.holders.records[member_record(member)->number].embedded_count++;
+        } else {
+            note_variable(&census, member->module, member->field->type);
+        }
+    }
+    follow_copies(&census);
+    return census.holders;
+}

@@ -1,0 +1,8 @@
+tool_sources += files(
+  'callers.c',
+  'fates.c',
+  'habits.c',
+  'holders.c',
+  'releasers.c',
+  'sources.c',
+)

@@ -1,0 +1,198 @@
+#include "habit/releasers.h"
+
+#include "habit/fates.h"
+
+enum { MOST_RELEASE_PARAMETERS = 3 };
+
+static Parameters bit_of(uint32_t parameter) {
+    return UINT32_C(1) << MIN(parameter, 31);
+}
+
+static const Type *result_type(const Entity *function) {
+    const Unit *unit = function->module->unit;
+    return unit_type(unit, unit_type(unit, function->symbol->type)->target);
+}
+
+static Habit habit_without_source(const Entity *function, const Model *model) {
+    Habit habit = {0};
+    for (uint32_t i = 0; model && i < model->parameter_count; i++) {
+        ActionKind action = model_action(model, i).kind;
+        habit.releases |= action == ACTION_DROP ? bit_of(i) : 0;
+        habit.may_release |= action == ACTION_DROP || action == ACTION_TAKE ? bit_of(i) : 0;
+        habit.disposes |= action == ACTION_SINK ? bit_of(i) : 0;
+        habit.refills |= action == ACTION_OUT || action == ACTION_REGROW ? bit_of(i) : 0;
+    }
+    habit.gives = habit.refills;
+    habit.may_allocate = model && model->is_owned;
+    if (!model && is_named_like_release(function->name))
+        habit.may_release = habit.disposes = UINT32_MAX;
+    return habit;
+}
+
+static Parameters parameters_in(const Text *text, const Operand *value) {
+    Sources sources;
+    sources_of(text, value, &sources);
+    Parameters parameters = 0;
+    EACH_SOURCE(source, sources)
+    parameters |= source->kind == SOURCE_PARAMETER ? bit_of(source->parameter) : 0;
+    return parameters;
+}
+
+/* What the place holds may be released. */
+static void note_emptied(const Text *text, Habit *habit, PlaceId place) {
+    Operand base = text_base(text, place);
+    if (text_place(text, place)->kind == PLACE_DEREF)
+        habit->empties |= parameters_in(text, &base);
+    else if (place_member(text->module, place))
+        habit->disposes |= parameters_in(text, &base);
+}
+
+static void note_argument(const Text *text, Habit *habit, const Habit *callee, Parameters bit,
+                          const Operand *value) {
+    Sources sources;
+    sources_of(text, value, &sources);
+    EACH_SOURCE(source, sources) {
+        if (source->kind == SOURCE_PARAMETER) {
+            Parameters own = bit_of(source->parameter);
+            habit->may_release |= callee->may_release & bit ? own : 0;
+            habit->may_keep |= callee->may_keep & bit ? own : 0;
+            habit->fills |= callee->fills & bit ? own : 0;
+            habit->gives |= callee->gives & bit ? own : 0;
+            habit->empties |= callee->empties & bit ? own : 0;
+            habit->refills |= callee->refills & bit ? own : 0;
+            habit->disposes |= callee->disposes & bit ? own : 0;
+        } else if (source->kind == SOURCE_READ && callee->may_release & bit) {
+            note_emptied(text, habit, source->place);
+        } else if (source->kind == SOURCE_ADDRESS && text_local(text, source->place)) {
+            if (callee->empties & bit)
+                note_argument(text, habit, &(Habit){.may_release = bit}, bit,
+                              &(Operand){OPERAND_PLACE, .place = source->place});
+        } else if (source->kind == SOURCE_ADDRESS && (callee->empties | callee->disposes) & bit) {
+            note_emptied(text, habit, source->place);
+        }
+    }
+}
+
+static void note_returned_call(const Habits *habits, const Text *text, Habit *habit,
+                               const Statement *call) {
+    const Habit *callee = habits_of_call(habits, text->module, call);
+    habit->may_allocate |= callee->may_allocate;
+    habit->may_look_up |= callee->may_look_up || callee->returns_stored;
+}
+
+static void note_result(const Habits *habits, const Text *text, Habit *habit,
+                        const Statement *statement) {
+    Sources sources;
+    sources_assigned(text, statement, &sources);
+    EACH_SOURCE(source, sources) {
+        if (source->kind == SOURCE_CALL)
+            note_returned_call(habits, text, habit, source->call);
+        habit->returns_stored |= source->kind == SOURCE_READ;
+    }
+}
+
+static bool is_allocation(const Habits *habits, const Text *text, const Statement *statement) {
+    Sources sources;
+    sources_assigned(text, statement, &sources);
+    EACH_SOURCE(source, sources)
+    if (source->kind == SOURCE_CALL &&
+        habits_of_call(habits, text->module, source->call)->may_allocate)
+        return true;
+    return false;
+}
+
+static void note_assignment(const Habits *habits, const Text *text, Habit *habit,
+                            const Statement *statement) {
+    const Place *target = text_place(text, statement->target);
+    if (unit_type(text->unit, target->type)->kind != TYPE_POINTER ||
+        statement->a.kind == OPERAND_INTEGER)
+        return;
+    Operand base = text_base(text, statement->target);
+    if (target->kind == PLACE_LOCAL && target->local.index == RESULT_LOCAL)
+        note_result(habits, text, habit, statement);
+    if (base.kind && target->kind != PLACE_INDEX && is_allocation(habits, text, statement))
+        *(target->kind == PLACE_FIELD ? &habit->fills : &habit->gives) |=
+            parameters_in(text, &base);
+    if (target->kind == PLACE_DEREF)
+        habit->refills |= parameters_in(text, &base);
+    if (statement->kind != STATEMENT_COPY || statement->a.kind != OPERAND_PLACE)
+        return;
+    if (target->kind != PLACE_LOCAL && target->kind != PLACE_DEREF)
+        habit->may_keep |= parameters_in(text, &statement->a);
+    base = text_base(text, statement->a.place);
+    if (text_place(text, statement->a.place)->kind == PLACE_DEREF)
+        habit->may_take |= parameters_in(text, &base);
+}
+
+static void read_function(const Habits *habits, const Text *text, Habit *habit) {
+    bool returns_pointer = result_type(text->function)->kind == TYPE_POINTER;
+    for (const Statement *statement = text->first; statement < text->end; statement++) {
+        if (statement->target.index && statement->kind <= STATEMENT_CALL)
+            note_assignment(habits, text, habit, statement);
+        if (statement->kind != STATEMENT_CALL)
+            continue;
+        const Habit *callee = habits_of_call(habits, text->module, statement);
+        Parameters touched = callee->may_release | callee->empties | callee->refills |
+                             callee->disposes | callee->may_keep | callee->fills;
+        for (uint32_t i = 0; touched && i < statement->arguments.count; i++) {
+            Parameters bit = habits_parameter(text->unit, statement, i);
+            if (touched & bit)
+                note_argument(text, habit, callee, bit, text_argument(text, statement, i));
+        }
+    }
+    habit->returns_stored &= !habit->may_allocate; /* from a free list */
+    /* One that hands back a pointer resizes, or frees only when it fails. */
+    uint32_t count = text->body->parameter_count;
+    if (returns_pointer || count > MOST_RELEASE_PARAMETERS)
+        return;
+    bool is_named = is_named_like_release(text->function->name);
+    for (uint32_t i = 0; i < count; i++) {
+        bool releases =
+            habit->may_release & bit_of(i) &&
+            (is_named || fates_after(habits, text, NULL, FIRST_PARAMETER + i) == FATE_RELEASED);
+        if (releases)
+            habit->empties &= ~bit_of(i);
+        if (releases || (is_named && habit->empties & bit_of(i)))
+            habit->releases |= bit_of(i);
+    }
+}
+
+/* A hook that is ever `free` is for releasing, whatever else it is set to. */
+static Habit habit_of_choice(const Habits *habits, const Routine *choice) {
+    Habit habit = {0};
+    Parameters by_all = UINT32_MAX;
+    for (uint32_t i = 0; i < choice->targets.count; i++) {
+        const Entity *function = choice->targets.functions[i];
+        const Habit *target = &habits->of_entity[function->number];
+        habit.may_release |= target->may_release;
+        habit.may_allocate |= target->may_allocate;
+        habit.may_keep |= target->may_keep;
+        habit.empties |= target->empties;
+        habit.refills |= target->refills;
+        habit.disposes |= target->disposes;
+        habit.releases |= function->body ? 0 : target->releases;
+        by_all &= target->releases;
+    }
+    habit.releases |= by_all;
+    return habit;
+}
+
+void releasers_find(Habits *habits, const Model *const *model_of) {
+    const CallGraph *graph = habits->graph;
+    for (uint32_t i = 0; i < graph->program->entity_count; i++) {
+        const Entity *entity = graph->program->entities[i];
+        if (entity->symbol->is_function && (model_of[i] || !graph->by_entity[i]))
+            habits->of_entity[i] = habit_without_source(entity, model_of[i]);
+    }
+    /* Callees come first, except in a cycle, which is read again with all that leads to it. */
+    for (int pass = 0; pass < 3; pass++) {
+        for (uint32_t i = 0; i < graph->routine_count; i++) {
+            const Routine *routine = graph->routines[i];
+            if (!routine->function)
+                habits->of_choice[i] = habit_of_choice(habits, routine);
+            else if (!model_of[routine->function->number])
+                read_function(habits, &habits->texts[i],
+                              &habits->of_entity[routine->function->number]);
+        }
+    }
+}

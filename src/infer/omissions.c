@@ -1,0 +1,203 @@
+#include "infer/omissions.h"
+
+static void report_at(Report *report, const Routine *routine, Span span, const char *message,
+                      const char *label, const char *help, Note note) {
+    report_finding(report, &(Finding){"leak", routine->function->name,
+                                      span_location(routine->function->module->unit, span), message,
+                                      label, help, &note, 1, RANK_LIKELY, 0});
+}
+
+static bool has_evidence(const Knowledge *knowledge, const Member *member, Evidence any) {
+    return knowledge->evidence[member_slot(member)] & any;
+}
+
+/* Releasing one or two of many fields is no sign that the record's life is over. */
+static bool is_final(const Knowledge *knowledge, const Record *record, const Teardown *teardown) {
+    if (!teardown->routine)
+        return false;
+    uint32_t owning = 0;
+    for (uint32_t i = 0; i < record->member_count; i++)
+        owning += !!(knowledge->holders.fields[member_slot(&record->members[i])] &
+                     (FIELD_MADE | FIELD_RELEASED));
+    bool is_most = 3 * (teardown->field_count + 1) >= 2 * owning + (teardown->field_count < 2) &&
+                   (teardown->field_count || (teardown->is_given_record && owning < 2));
+    return teardown->releases_record ||
+           (is_most && is_named_like_release(teardown->routine->function->name) &&
+            (teardown->field_count > 1 || teardown->routine->function->body->parameter_count == 1));
+}
+
+/* A record that is part of just one other, and has no teardown of its own, goes with that. */
+static const Teardown *teardown_of(const Knowledge *knowledge, const Record *record) {
+    const RecordHabit *habit = &knowledge->holders.records[record->number];
+    if (is_final(knowledge, record, &habit->teardown))
+        return &habit->teardown;
+    return habit->embedded_count == 1 && !habit->is_allocated
+               ? teardown_of(knowledge, habit->embedded_in->record)
+               : NULL;
+}
+
+static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
+    FieldHabit habit = knowledge->holders.fields[member_slot(member)];
+    /* Paths may have seen a release that the text does not show. */
+    bool is_unseen =
+        has_evidence(knowledge, member, EVIDENCE_RELEASED) && !(habit & FIELD_RELEASED);
+    if (member_record(member))
+        return habit == FIELD_MADE &&
+               knowledge->holders.records[member_record(member)->number].is_disposed;
+    bool is_temporary = (habit & (FIELD_UNDONE | FIELD_BORN)) == FIELD_UNDONE &&
+                        !has_evidence(knowledge, member, EVIDENCE_LASTS);
+    return !is_unseen && !is_temporary &&
+           (habit & (FIELD_MADE | FIELD_BORROWS | FIELD_ENDED | FIELD_HANDED)) == FIELD_MADE &&
+           !has_evidence(knowledge, member, EVIDENCE_LENT | EVIDENCE_SHARED) &&
+           member_type(member)->kind <= TYPE_POINTER && !fields_leads_back(member);
+}
+
+static bool loses_elements(const Knowledge *knowledge, const Member *member) {
+    FieldHabit habit = knowledge->holders.fields[member_slot(member)];
+    return has_evidence(knowledge, member, EVIDENCE_ELEMENTS) && habit & FIELD_ENDED &&
+           !(habit & (FIELD_ELEMENTS_GONE | FIELD_HANDED));
+}
+
+/* A setter that is called with NULL ends what the field holds. */
+static bool is_within(const Routine *setter, const Routine *routine, int depth) {
+    for (uint32_t i = 0; setter && depth && i < routine->callee_count; i++)
+        if (is_within(setter, routine->callees[i], depth - 1))
+            return true;
+    return setter == routine;
+}
+
+static void judge_field(const Knowledge *knowledge, const Member *member, Report *report) {
+    bool is_field = is_never_ended(knowledge, member);
+    if (!is_field && !loses_elements(knowledge, member))
+        return;
+    const Teardown *teardown = teardown_of(knowledge, member->record);
+    if (!teardown || member->record->type->is_from_system ||
+        member->record->type->kind == TYPE_UNION ||
+        (is_field &&
+         is_within(knowledge->holders.replacers[member_slot(member)], teardown->routine, 2)))
+        return;
+    g_autofree char *whole = teardown->name ? g_strdup_printf("`%s`", teardown->name)
+                                            : g_strdup_printf("a `%s`", member->record->name);
+    g_autofree char *message = g_strdup_printf(
+        "%s is %s without what %s `%s` own%s", whole,
+        teardown->releases_record ? "released" : "cleaned up",
+        is_field ? "its field" : "the elements of", member->name, is_field ? "s" : "");
+    g_autofree char *help =
+        g_strdup_printf("release %s`%s` too", is_field ? "" : "each element of ", member->name);
+    report_at(report, teardown->routine, *teardown->span, message, "that is left out here", help,
+              (Note){span_location(member->module->unit, member->field->span),
+                     "the program stores new objects here, and nothing releases the last of them"});
+}
+
+/* A record may be released through a pointer to its first field. */
+static bool is_ever_released(const Holders *holders, const Record *record) {
+    return record &&
+           (holders->records[record->number].is_released ||
+            (record->member_count && is_ever_released(holders, member_record(record->members))));
+}
+
+static bool is_list_node(const Record *record) {
+    for (uint32_t i = 0; i < record->member_count; i++) {
+        const Member *member = &record->members[i];
+        const Member *link = member_record(member) && member_record(member)->member_count
+                                 ? member_record(member)->members
+                                 : member;
+        if (pointee_record(link->module, link->field->type) == record)
+            return true;
+    }
+    return false;
+}
+
+static bool is_never_released(const Knowledge *knowledge, const Record *record) {
+    const RecordHabit *habit = &knowledge->holders.records[record->number];
+    return habit->is_allocated && !habit->is_variable && !habit->embedded_count &&
+           !is_ever_released(&knowledge->holders, record);
+}
+
+static void judge_record(const Knowledge *knowledge, const Record *record, Report *report) {
+    const RecordHabit *habit = &knowledge->holders.records[record->number];
+    const Teardown *teardown = &habit->teardown;
+    if (!is_never_released(knowledge, record) || habit->is_recast || !teardown->name ||
+        !is_named_like_destructor(teardown->routine->function->name))
+        return;
+    bool is_its_destructor = teardown->is_given_record && is_final(knowledge, record, teardown);
+    if (!is_its_destructor && !(is_list_node(record) && !teardown->is_given_record))
+        return;
+    g_autofree char *message =
+        g_strdup_printf("`%s` is cleaned up, but is never released itself", teardown->name);
+    g_autofree char *help = g_strdup_printf("release `%s` itself last", teardown->name);
+    g_autofree char *reason =
+        g_strdup_printf("the program allocates each `%s`, and releases none", record->name);
+    report_at(
+        report, teardown->routine, *teardown->span, message, "this leaves it allocated", help,
+        (Note){span_location(record->members->module->unit, record->members->field->span), reason});
+}
+
+/* An untyped argument may be of any kind, unless it is one that nothing else releases. */
+static bool is_taken_apart(const Knowledge *knowledge, const Routine *routine, uint32_t parameter) {
+    const Text *text = &knowledge->habits->texts[routine->number];
+    for (const Statement *copy = text->first; copy < text->end; copy++) {
+        const Record *record =
+            copy->kind == STATEMENT_COPY &&
+                    text_variable(text, &copy->a) == FIRST_PARAMETER + parameter
+                ? pointee_record(text->module, text_place(text, copy->target)->type)
+                : NULL;
+        if (record && is_never_released(knowledge, record))
+            return true;
+    }
+    return false;
+}
+
+static void judge_siblings(const Inference *inference, const TargetSet *targets, uint32_t parameter,
+                           Report *report) {
+    enum { FEWEST_RELEASING = 1, RELEASING_PER_KEEPING = 4 };
+    uint32_t releasing = 0, keeping = 0;
+    const Entity *example = NULL;
+    for (uint32_t i = 0; i < targets->count; i++) {
+        ParameterRole role = infer_parameter_role(inference, targets->functions[i], parameter);
+        releasing += role == PARAMETER_RELEASED;
+        keeping += role == PARAMETER_READ || role == PARAMETER_WRITTEN;
+        example = role == PARAMETER_RELEASED && targets->functions[i]->body ? targets->functions[i]
+                                                                            : example;
+    }
+    if (!example || releasing < FEWEST_RELEASING ||
+        keeping > 1 + releasing / RELEASING_PER_KEEPING / 2)
+        return;
+    for (uint32_t i = 0; keeping && i < targets->count; i++) {
+        const Entity *function = targets->functions[i];
+        const Routine *routine = inference->graph->by_entity[function->number];
+        ParameterRole role = infer_parameter_role(inference, function, parameter);
+        if (!routine || function->symbol->is_from_system ||
+            (role != PARAMETER_READ && role != PARAMETER_WRITTEN) ||
+            parameter >= function->body->parameter_count)
+            continue;
+        const Unit *unit = function->module->unit;
+        const Local *local =
+            body_local(unit, function->body, (LocalId){FIRST_PARAMETER + parameter});
+        if (!type_is_record(unit_type(unit, local->type)) &&
+            !is_taken_apart(&inference->knowledge, routine, parameter))
+            continue;
+        const char *name = unit_string(unit, local->name);
+        g_autofree char *message = g_strdup_printf("`%s` is never released, though the functions "
+                                                   "that stand in for this one release theirs",
+                                                   name);
+        g_autofree char *help = g_strdup_printf("release `%s` before returning", name);
+        report_at(report, routine, local->span, message, "its caller gives it up", help,
+                  (Note){span_location(example->module->unit, example->symbol->span),
+                         "this one is called through the same pointer, and releases it"});
+    }
+}
+
+void omissions_report(const Inference *inference, Report *report) {
+    enum { MOST_PARAMETERS = 8 };
+    const Knowledge *knowledge = &inference->knowledge;
+    for (uint32_t i = 0; i < knowledge->program->member_count; i++) {
+        const Member *member = knowledge->program->members[i];
+        judge_field(knowledge, member, report);
+        if (member == member->record->members)
+            judge_record(knowledge, member->record, report);
+    }
+    for (uint32_t i = 0; i < inference->graph->routine_count; i++)
+        for (uint32_t j = 0; !inference->graph->routines[i]->function && j < MOST_PARAMETERS; j++)
+            judge_siblings(inference, &inference->graph->routines[i]->targets, j, report);
+}

@@ -1,0 +1,92 @@
+#include "infer/presume.h"
+
+#include "infer/facts.h"
+#include "infer/memory.h"
+#include "infer/ownership.h"
+
+enum { PRESUMED_KEY = 0xfffffd };
+
+static const Habit *habit_of(const Walk *walk, const Call *call) {
+    return &walk->knowledge->habits->of_entity[call->callee->number];
+}
+
+static bool has_flags(const Walk *walk, Flags needed) {
+    return flags_include(habits_flags(walk->unit, walk->statement), needed);
+}
+
+/* One that sits in a field may be reached by the callee in other ways. */
+static bool is_only_in_variables(const State *state, const Term *object) {
+    EACH(const Cell, cell, state->cells)
+        if (cell->value->root == object && cell->base->root->kind != TERM_LOCAL)
+            return false;
+    return true;
+}
+
+Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
+    Loans loans;
+    loans.count = 0;
+    const Habit *habit = habit_of(walk, call);
+    Parameters borrows =
+        habit->borrows && has_flags(walk, habit->borrowing_flags) ? habit->borrows : 0;
+    for (uint32_t i = 0; borrows && i < call->count && loans.count < MOST_LOANS; i++) {
+        const Term *object = call->arguments[i].value->root;
+        const Holding *holding = state_holding(state, object);
+        uint32_t flags = holding ? holding->flags : 0;
+        if (!call->arguments[i].pointee || flags & (HELD_ESCAPED | HELD_RELEASED) ||
+            !(flags & HELD_OWNED || object->kind == TERM_PARAMETER) ||
+            !(borrows & habits_parameter(walk->unit, walk->statement, i)) ||
+            !is_only_in_variables(state, object))
+            continue;
+        loans.was_given_up[loans.count] = object->was_given_up;
+        loans.at[loans.count++] = holding ? *holding : (Holding){.object = object};
+    }
+    return loans;
+}
+
+static void take_back(State *state, const Holding *loan, bool was_given_up) {
+    Holding *holding = state_holding(state, loan->object);
+    if (!holding || (holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_TAKEN)) != HELD_ESCAPED)
+        return;
+    holding->flags &= ~HELD_ESCAPED;
+    holding->flags |= loan->object->is_input ? HELD_DRAINED | HELD_CLOBBERED
+                                             : loan->flags & (HELD_OWNED | HELD_BLURRED);
+    /* The callee may have taken a reference of its own. */
+    if (holding->flags & HELD_COUNTED)
+        holding->flags = (holding->flags & ~HELD_COUNTED) | HELD_REFERENCE;
+    holding->references = loan->references;
+    term_notes(loan->object)->was_given_up = was_given_up;
+}
+
+static bool is_lost_track_of(const State *state, const Call *call, const Term *result) {
+    const Term *object = result->root;
+    if (object->kind == TERM_EITHER)
+        return is_lost_track_of(state, call, object->a) || is_lost_track_of(state, call, object->b);
+    for (uint32_t i = 0; i < call->count; i++)
+        if (call->arguments[i].value->root == object)
+            return false;
+    return object->kind == TERM_UNKNOWN ? object->detail != UNKNOWN_PENDING
+           : object->kind == TERM_FRESH ? state_flags(state, object) & HELD_ESCAPED
+                                        : object->kind == TERM_INSIDE;
+}
+
+static void take_result(Walk *walk, State *state, const Call *call) {
+    const Cell *cell = state_cell(state, call->target.base, call->target.offset);
+    if (!cell || is_nothing(state, cell->value) || !is_lost_track_of(state, call, cell->value))
+        return;
+    Range range = range_of(state, cell->value);
+    escape(walk, state, cell->value);
+    const Term *made = acquire(walk, state, PRESUMED_KEY, FAMILY_ANY, NULL);
+    if (!range_has(range, 0))
+        state_set_fact(&walk->states, state, made, RANGE_NOT_ZERO);
+    clobber(walk, state, made, NULL);
+    call_return(walk, state, call, made);
+}
+
+void presume_after(Walk *walk, State *state, const Call *call, const Loans *loans) {
+    for (uint32_t i = 0; i < loans->count; i++)
+        take_back(state, &loans->at[i], loans->was_given_up[i]);
+    const Habit *habit = habit_of(walk, call);
+    if (habit->makes && has_flags(walk, habit->making_flags) && call->callee->body &&
+        call->target.base && call->result_type->kind == TYPE_POINTER)
+        take_result(walk, state, call);
+}

@@ -1,0 +1,21 @@
+/* Where a summary has lost track, the habits of the callee's other callers fill in. */
+#ifndef TENURE_INFER_PRESUME_H
+#define TENURE_INFER_PRESUME_H
+
+#include "infer/call.h"
+
+enum { MOST_LOANS = 4 };
+
+/* The arguments that are only lent, as they were before the call. */
+typedef struct {
+    Holding at[MOST_LOANS];
+    bool was_given_up[MOST_LOANS];
+    uint32_t count;
+} Loans;
+
+Loans presume_loans(const Walk *walk, const State *state, const Call *call);
+
+/* Takes the loans back, and makes the result ours if that is the habit. */
+void presume_after(Walk *walk, State *state, const Call *call, const Loans *loans);
+
+#endif
