@@ -138,6 +138,39 @@ THIRD = {
     "chrony": Recipe("chrony", r"[^/]*", "./configure; with_make chronyd"),
 }
 
+FOURTH = {
+    "libpng": Recipe("libpng1.6", r"png(?!test)[^/]*", f"""autoreconf -fi; {STATIC}
+        make pnglibconf.h; with_make libpng16.la""", "zlib1g-dev"),
+    "libssh2": Recipe("libssh2", "src/.*", "with_cmake -DBUILD_EXAMPLES=OFF -DBUILD_TESTING=OFF",
+                      "libssl-dev zlib1g-dev"),
+    "tar": Recipe("tar", "src/.*|gnu/x.*", f"""FORCE_UNSAFE_CONFIGURE=1 {CONFIGURE} --disable-nls
+        with_make -C gnu; with_make -C lib; with_make -C src"""),
+    "popt": Recipe("popt", "src/.*", f"autoreconf -fi; {STATIC} --disable-nls; with_make -C src",
+                   "autopoint"),
+    "pciutils": Recipe("pciutils", r"(?!example).*", "make lib/config.h; with_make lspci"),
+    "libconfuse": Recipe("libconfuse", "src/.*",
+                         f"autoreconf -fi; {STATIC} --disable-nls; with_make -C src", "autopoint"),
+    "libmicrohttpd": Recipe("libmicrohttpd", "src/microhttpd/.*", f"""autoreconf -fi
+        {STATIC} --disable-https --disable-doc; with_make -C src/microhttpd""", "autopoint"),
+    "iperf": Recipe("iperf3", "src/(?!t_).*", f"autoreconf -fi; {STATIC}; with_make -C src"),
+    "libgd": Recipe("libgd2", "src/gd.*", "with_cmake -DENABLE_CPP=OFF"),
+    "libsndfile": Recipe("libsndfile", "src/.*", """with_cmake -DBUILD_PROGRAMS=OFF \\
+        -DBUILD_EXAMPLES=OFF -DBUILD_TESTING=OFF -DENABLE_EXTERNAL_LIBS=OFF -DENABLE_MPEG=OFF"""),
+    "shadow": Recipe("shadow", "(lib|libmisc)/.*", f"""autoreconf -fi
+        {STATIC} --disable-nls --without-selinux; with_make -C lib; with_make -C libmisc""",
+                     "autopoint"),
+    "e2fsprogs": Recipe("e2fsprogs", "lib/ext2fs/(?!gen_crc).*", """./configure CFLAGS=-O0
+        make subs; make -C lib/et; make -C lib/ext2fs ext2_err.h crc32c_table.h
+        with_make -C lib/ext2fs""", "libblkid-dev uuid-dev"),
+    "unbound": Recipe("unbound", r"(?!testcode|smallapp).*", f"""{STATIC}
+        make util/configlexer.c util/configparser.c; with_make unbound""",
+                      "libssl-dev libexpat1-dev"),
+    "haproxy": Recipe("haproxy", "src/.*", "with_make haproxy TARGET=linux-glibc"),
+    "bash": Recipe("bash", r"[^/]*", f"""{CONFIGURE} --without-bash-malloc --disable-nls
+        make version.h signames.h builtins/builtext.h pathnames.h; with_make bash""",
+                   "libncurses-dev"),
+}
+
 SCALE = {
     "postgresql": Recipe("postgresql-15", r"src/(backend|common|port|timezone)/.*", """
         ./configure CFLAGS=-O0 --without-readline
@@ -145,6 +178,6 @@ SCALE = {
         with_make -C src/backend; with_make -C src/timezone""", "zlib1g-dev perl"),
 }
 
-GROUPS = {"core": CORE, "tuning": TUNING, "held-out": HELD_OUT, "second": SECOND, "third": THIRD,
+GROUPS = {"core": CORE, "tuning": TUNING, "held-out": HELD_OUT, "second": SECOND, "third": THIRD, "fourth": FOURTH,
           "scale": SCALE}
 RECIPES = {name: recipe for group in GROUPS.values() for name, recipe in group.items()}

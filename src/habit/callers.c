@@ -2,7 +2,7 @@
 
 #include "habit/fates.h"
 
-enum { POLLED_PARAMETERS = 7, EXTRA_ARGUMENTS = POLLED_PARAMETERS };
+enum { POLLED_PARAMETERS = 7 };
 
 typedef struct {
     uint32_t yes, no;
@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     Votes makes;
-    Votes borrows[POLLED_PARAMETERS + 1];
+    Votes borrows[POLLED_PARAMETERS + 1]; /* the last for extra arguments */
 } Ballot;
 
 /* What a body does with a variable, anywhere in its text. */
@@ -107,10 +107,10 @@ static void vote_on_arguments(const Poll *poll, const Statement *call) {
     const Entity *callee = callee_of(text, call);
     for (uint32_t i = 0; callee && i < call->arguments.count; i++) {
         const Operand *value = text_argument(text, call, i);
-        bool is_extra = habits_parameter(text->unit, call, i) >> 31;
+        bool is_extra = habits_parameter(text->unit, call, i) == EXTRA_ARGUMENTS;
         if (!target_of(text, value->type) || (i >= POLLED_PARAMETERS && !is_extra))
             continue;
-        Votes *votes = &poll->ballots[callee->number].borrows[is_extra ? EXTRA_ARGUMENTS : i];
+        Votes *votes = &poll->ballots[callee->number].borrows[is_extra ? POLLED_PARAMETERS : i];
         uint32_t variable = text_variable(text, value);
         PlaceId addressed = text_addressed(text, value);
         if (text_local(text, addressed)) {
@@ -171,7 +171,7 @@ void callers_poll(Habits *habits, const Model *const *model_of) {
     for (uint32_t i = 0; i < count; i++) {
         Habit *habit = &habits->of_entity[i];
         for (uint32_t j = 0; !model_of[i] && j <= POLLED_PARAMETERS; j++) {
-            Parameters bit = UINT32_C(1) << (j == EXTRA_ARGUMENTS ? 31 : j);
+            Parameters bit = j == POLLED_PARAMETERS ? EXTRA_ARGUMENTS : parameter_bit(j);
             Votes votes = ballots[i].borrows[j];
             if (!is_carried(votes, 1 + votes.no) || habit->may_release & bit)
                 continue;

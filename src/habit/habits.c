@@ -38,15 +38,15 @@ Parameters habits_parameter(const Unit *unit, const Statement *call, uint32_t ar
     if (signature->kind == TYPE_POINTER)
         signature = unit_type(unit, signature->target);
     bool is_extra = signature->members.count && argument >= signature->members.count;
-    return UINT32_C(1) << (is_extra ? 31 : MIN(argument, 31));
+    return is_extra ? EXTRA_ARGUMENTS : parameter_bit(argument);
 }
 
 Flags habits_flags(const Unit *unit, const Statement *call) {
     Flags flags = {0};
-    for (uint32_t i = 0; i < MIN(call->arguments.count, 31); i++) {
+    for (uint32_t i = 0; i < call->arguments.count; i++) {
         const Operand *value = &unit->arguments[call->arguments.first + i].value;
         Parameters bit = habits_parameter(unit, call, i);
-        if (value->kind == OPERAND_INTEGER && bit == UINT32_C(1) << i)
+        if (value->kind == OPERAND_INTEGER && bit != EXTRA_ARGUMENTS)
             *(value->integer ? &flags.set : &flags.zero) |= bit;
     }
     return flags;

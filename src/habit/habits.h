@@ -12,6 +12,11 @@
 
 /* A set of parameters. The last bit stands for all later ones, and for extra arguments. */
 typedef uint32_t Parameters;
+#define EXTRA_ARGUMENTS (UINT32_C(1) << 31)
+
+static inline Parameters parameter_bit(uint32_t parameter) {
+    return parameter < 31 ? UINT32_C(1) << parameter : EXTRA_ARGUMENTS;
+}
 
 /* Which arguments of a call are the constant zero, and which are other constants. */
 typedef struct {

@@ -385,7 +385,7 @@ static bool is_dropped(const Census *census, const Operand *variable) {
     sources_of(census->text, variable, &sources);
     EACH_SOURCE(source, sources)
     if (source->kind == SOURCE_ADDRESS ||
-        (source->kind == SOURCE_PARAMETER && kept >> MIN(source->parameter, 31) & 1))
+        (source->kind == SOURCE_PARAMETER && kept & parameter_bit(source->parameter)))
         return false;
     return true;
 }

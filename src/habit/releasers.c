@@ -4,10 +4,6 @@
 
 enum { MOST_RELEASE_PARAMETERS = 3 };
 
-static Parameters bit_of(uint32_t parameter) {
-    return UINT32_C(1) << MIN(parameter, 31);
-}
-
 static const Type *result_type(const Entity *function) {
     const Unit *unit = function->module->unit;
     return unit_type(unit, unit_type(unit, function->symbol->type)->target);
@@ -17,10 +13,10 @@ static Habit habit_without_source(const Entity *function, const Model *model) {
     Habit habit = {0};
     for (uint32_t i = 0; model && i < model->parameter_count; i++) {
         ActionKind action = model_action(model, i).kind;
-        habit.releases |= action == ACTION_DROP ? bit_of(i) : 0;
-        habit.may_release |= action == ACTION_DROP || action == ACTION_TAKE ? bit_of(i) : 0;
-        habit.disposes |= action == ACTION_SINK ? bit_of(i) : 0;
-        habit.refills |= action == ACTION_OUT || action == ACTION_REGROW ? bit_of(i) : 0;
+        habit.releases |= action == ACTION_DROP ? parameter_bit(i) : 0;
+        habit.may_release |= action == ACTION_DROP || action == ACTION_TAKE ? parameter_bit(i) : 0;
+        habit.disposes |= action == ACTION_SINK ? parameter_bit(i) : 0;
+        habit.refills |= action == ACTION_OUT || action == ACTION_REGROW ? parameter_bit(i) : 0;
     }
     habit.gives = habit.refills;
     habit.may_allocate = model && model->is_owned;
@@ -34,7 +30,7 @@ static Parameters parameters_in(const Text *text, const Operand *value) {
     sources_of(text, value, &sources);
     Parameters parameters = 0;
     EACH_SOURCE(source, sources)
-    parameters |= source->kind == SOURCE_PARAMETER ? bit_of(source->parameter) : 0;
+    parameters |= source->kind == SOURCE_PARAMETER ? parameter_bit(source->parameter) : 0;
     return parameters;
 }
 
@@ -53,7 +49,7 @@ static void note_argument(const Text *text, Habit *habit, const Habit *callee, P
     sources_of(text, value, &sources);
     EACH_SOURCE(source, sources) {
         if (source->kind == SOURCE_PARAMETER) {
-            Parameters own = bit_of(source->parameter);
+            Parameters own = parameter_bit(source->parameter);
             habit->may_release |= callee->may_release & bit ? own : 0;
             habit->may_keep |= callee->may_keep & bit ? own : 0;
             habit->fills |= callee->fills & bit ? own : 0;
@@ -148,12 +144,12 @@ static void read_function(const Habits *habits, const Text *text, Habit *habit) 
     bool is_named = is_named_like_release(text->function->name);
     for (uint32_t i = 0; i < count; i++) {
         bool releases =
-            habit->may_release & bit_of(i) &&
+            habit->may_release & parameter_bit(i) &&
             (is_named || fates_after(habits, text, NULL, FIRST_PARAMETER + i) == FATE_RELEASED);
         if (releases)
-            habit->empties &= ~bit_of(i);
-        if (releases || (is_named && habit->empties & bit_of(i)))
-            habit->releases |= bit_of(i);
+            habit->empties &= ~parameter_bit(i);
+        if (releases || (is_named && habit->empties & parameter_bit(i)))
+            habit->releases |= parameter_bit(i);
     }
 }
 

@@ -347,6 +347,10 @@ static void apply_uses(const Application *application, State *state, const Outco
         bool is_argument = holding->object->kind == TERM_PARAMETER;
         if (holding->flags & HELD_RELEASED && state_flags(state, value->root) & HELD_RELEASED)
             continue;
+        /* A descriptor that is passed as a pointer is only a key. */
+        const Holding *mine = state_holding(state, value->root);
+        if (mine && family_is_integer(mine->family) && holding->object->is_pointer)
+            continue;
         if (is_sure || is_argument || value->root->kind == TERM_DEAD)
             use(application->walk, state, value, is_sure, holding->use);
         if (application->summary->is_recursive ||

@@ -2,6 +2,8 @@
 
 #include "infer/suspects.h"
 
+enum { MOST_TURNS = 200 };
+
 /* Each outcome of a call has new objects of its own, so one variable may stand for several. */
 static bool is_ever_given_up(const Walk *walk, const Term *object) {
     for (uint32_t i = 0; object->name && i < walk->terms.capacity; i++) {
@@ -21,29 +23,41 @@ static bool is_guessed_node(const Walk *walk, const Term *object) {
            pointee_record(link->module, link->field->type) == link->record;
 }
 
-/* `if (s->on) p = make(); ... if (s->on) free(p);` where we lost the first answer on the way. A
- * test that leads straight out is another matter: it may ask whether something has gone wrong
- * since. */
+static bool is_just_before(const Suspect *suspect, const Turn *turn) {
+    enum { NEAR_LINES = 3 };
+    return turn == suspect->trail && suspect->site->span->line <= turn->span->line + NEAR_LINES;
+}
+
+static const Turn *same_test_before(const Turn *later, uint32_t latest) {
+    const Turn *turn = later->earlier;
+    for (int i = 0; turn && i < MOST_TURNS; turn = turn->earlier, i++)
+        if (turn->stamp <= latest && turn->tested == later->tested &&
+            turn->written_at == later->written_at && turn->constant == later->constant)
+            return turn;
+    return NULL;
+}
+
+/* `if (on) p = make(); ... if (on) free(p);` where we lost the first answer on the way. A field may
+ * really have changed, so its test must come before the allocation, and must not lead straight out:
+ * that one asks whether something has gone wrong since. */
 static bool is_contradictory(const Suspect *suspect) {
-    enum { MOST_TURNS = 400 };
     uint32_t made_at = suspect->holding.changed_at;
-    const Turn *before = suspect->trail;
-    while (before && before->stamp > made_at)
-        before = before->earlier;
-    int count = 0;
-    for (const Turn *later = suspect->trail; later != before && ++count < MOST_TURNS;
-         later = later->earlier) {
-        if (!later->tested ||
-            (later == suspect->trail && suspect->site->span->line <= later->span->line + 3))
+    const Turn *later = suspect->trail;
+    for (int i = 0; later && later->stamp > made_at && i < MOST_TURNS; later = later->earlier, i++) {
+        if (!later->tested || (!later->written_at && is_just_before(suspect, later)))
             continue;
-        const Turn *first = before;
-        for (int i = 0; first && first->tested != later->tested && i < MOST_TURNS; i++)
-            first = first->earlier;
-        if (first && first->tested == later->tested && first->was_zero != later->was_zero &&
-            first->span != later->span)
+        const Turn *first = same_test_before(later, later->written_at ? UINT32_MAX : made_at);
+        if (first && first->was_equal != later->was_equal && first->span != later->span)
             return true;
     }
     return false;
+}
+
+/* `if (count == 0) free(array);` */
+static bool is_said_to_be_empty(const Suspect *suspect) {
+    const Turn *last = suspect->trail;
+    return last && last->tested && last->was_equal && !last->constant && !last->tests_pointer &&
+           last->span->line + 1 >= suspect->site->span->line;
 }
 
 static bool is_doubtful_leak(const Walk *walk, const Suspect *suspect) {
@@ -55,18 +69,28 @@ static bool is_doubtful_leak(const Walk *walk, const Suspect *suspect) {
 
 static bool is_doubtful_reuse(const Suspect *suspect) {
     uint32_t flags = suspect->holding.flags;
-    return flags & HELD_BLURRED ||
+    return flags & HELD_BLURRED || is_contradictory(suspect) ||
            (flags & HELD_MOVED && suspect->object->was_reserved && suspect->earlier->inner);
+}
+
+static bool is_doubtful(const Walk *walk, const Suspect *suspect) {
+    switch (suspect->kind) {
+    case SUSPECT_LEAK:
+        return is_doubtful_leak(walk, suspect);
+    case SUSPECT_LOST_ELEMENTS:
+        return is_said_to_be_empty(suspect);
+    case SUSPECT_STALE_USE:
+    case SUSPECT_SECOND_RELEASE:
+        return is_doubtful_reuse(suspect);
+    default:
+        return false;
+    }
 }
 
 void doubts_dismiss(Walk *walk) {
     for (Suspect **link = &walk->suspects; *link;) {
-        const Suspect *suspect = *link;
-        bool is_reuse =
-            suspect->kind == SUSPECT_STALE_USE || suspect->kind == SUSPECT_SECOND_RELEASE;
-        if (suspect->kind == SUSPECT_LEAK ? is_doubtful_leak(walk, suspect)
-                                          : is_reuse && is_doubtful_reuse(suspect))
-            *link = suspect->next;
+        if (is_doubtful(walk, *link))
+            *link = (*link)->next;
         else
             link = &(*link)->next;
     }

@@ -92,24 +92,38 @@ static bool assume_compared(Walk *walk, State *state, const Block *block, Operat
     return assume(walk, state, operation, a, b);
 }
 
+static Turn turn_if_true(const Walk *walk, const State *state, const Block *block, const Term *a,
+                         const Term *b) {
+    Turn turn = {.span = &block->span, .kind = block->is_negated ? TURN_FALSE : TURN_TRUE};
+    if (b->kind != TERM_CONSTANT || block->operation > OPERATOR_NOT_EQUAL)
+        return turn;
+    const Place *place = block->a.kind == OPERAND_PLACE ? unit_place(walk->unit, block->a.place) : NULL;
+    const Cell *cell = place && place->kind == PLACE_LOCAL && walk->locals[place->local.index] &&
+                               walk_declaration(walk, place->local.index)->name.index
+                           ? state_cell(state, walk->locals[place->local.index], 0)
+                           : NULL;
+    turn.tested = cell ? cell->base : a;
+    turn.written_at = cell ? cell->written_at : 0;
+    turn.constant = b->number;
+    turn.was_equal = block->operation == OPERATOR_EQUAL;
+    turn.tests_pointer = a->is_pointer;
+    return turn;
+}
+
 static void branch(Explorer *explorer, State *state, const Block *block) {
     Walk *walk = explorer->walk;
     const Term *a = evaluate(walk, state, &block->a), *b = evaluate(walk, state, &block->b);
+    Turn turn = turn_if_true(walk, state, block, a, b);
     State *other = state_copy(&walk->states, state);
     bool holds =
         !state->is_impossible && assume_compared(walk, state, block, block->operation, a, b);
     bool fails = !other->is_impossible &&
                  assume_compared(walk, other, block, operator_negated(block->operation), a, b);
-    Turn turn = {.span = &block->span,
-                 .tested =
-                     b == walk->terms.zero && block->operation <= OPERATOR_NOT_EQUAL ? a : NULL,
-                 .was_zero = block->operation == OPERATOR_EQUAL,
-                 .kind = block->is_negated ? TURN_FALSE : TURN_TRUE};
     if (holds)
         take(explorer, state, block->next, turn);
     else
         state_discard(&walk->states, state);
-    turn.was_zero = !turn.was_zero;
+    turn.was_equal = !turn.was_equal;
     turn.kind = block->is_negated ? TURN_TRUE : TURN_FALSE;
     if (fails)
         take(explorer, other, block->otherwise, turn);

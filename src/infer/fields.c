@@ -82,7 +82,7 @@ void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
         if (!holding ||
             (holding->flags & (HELD_RELEASED | HELD_MOVED | HELD_DRAINED)) != HELD_RELEASED ||
             holding->changed_at != walk->stamp || object->kind == TERM_FRESH ||
-            walk_type(walk, actual->type->target)->kind != TYPE_VOID)
+            (object->kind == TERM_EITHER && object->has_fresh) || walk_type(walk, actual->type->target)->kind != TYPE_VOID)
             continue;
         const Record *record = walk->module->records[actual->pointee - walk->unit->types];
         if (!record)
@@ -182,7 +182,8 @@ static bool may_take(const Knowledge *knowledge, const Routine *routine, const M
 static bool may_caller_take(const Knowledge *knowledge, const Routine *routine,
                             const Member *member) {
     for (uint32_t i = 0; i < routine->caller_count; i++)
-        if (routine->callers[i]->function && may_take(knowledge, routine->callers[i], member))
+        if (routine->callers[i]->function ? may_take(knowledge, routine->callers[i], member)
+                                          : may_caller_take(knowledge, routine->callers[i], member))
             return true;
     return false;
 }

@@ -251,6 +251,10 @@ static State *split_off_failure(Walk *walk, State *state, const Call *call, cons
                  model->is_owned ? range_between(!is_integer, INT64_MAX) : model->success);
     for (uint32_t i = 0; i < call->count; i++) {
         Action action = model_action(model, i);
+        /* A size of zero makes NULL a success. */
+        for (uint32_t j = i + 1; action.kind == ACTION_RESIZE && j < call->count; j++)
+            if (!assume_range(walk, failure, call->arguments[j].value, RANGE_NOT_ZERO))
+                release(walk, failure, call->arguments[i].value, (Release){.family = action.detail});
         failure->lacks_memory |= (action.kind == ACTION_OUT && action.detail == FAMILY_MEMORY) ||
                                  (action.kind == ACTION_TAKE && model->is_owned);
     }

@@ -22,12 +22,30 @@ static bool is_only_in_variables(const State *state, const Term *object) {
     return true;
 }
 
+/* A conversion that printf lacks may be one that releases its argument. */
+static bool has_odd_format(const Walk *walk) {
+    Rows arguments = walk->statement->arguments;
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        const Operand *value = &walk->unit->arguments[arguments.first + i].value;
+        const char *at = value->kind == OPERAND_STRING ? unit_string(walk->unit, value->string) : "";
+        for (; (at = strchr(at, '%')); at++) {
+            at += 1 + strspn(at + 1, "-+ #'.*$0123456789");
+            at += strspn(at, "hlLjzt");
+            if (!*at || !strchr("diouxXeEfFgGcspm%", *at))
+                return true;
+        }
+    }
+    return false;
+}
+
 Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
     Loans loans;
     loans.count = 0;
     const Habit *habit = habit_of(walk, call);
     Parameters borrows =
         habit->borrows && has_flags(walk, habit->borrowing_flags) ? habit->borrows : 0;
+    if (borrows & EXTRA_ARGUMENTS && has_odd_format(walk))
+        borrows &= ~EXTRA_ARGUMENTS;
     for (uint32_t i = 0; borrows && i < call->count && loans.count < MOST_LOANS; i++) {
         const Term *object = call->arguments[i].value->root;
         const Holding *holding = state_holding(state, object);
@@ -37,15 +55,16 @@ Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
             !(borrows & habits_parameter(walk->unit, walk->statement, i)) ||
             !is_only_in_variables(state, object))
             continue;
-        loans.was_given_up[loans.count] = object->was_given_up;
-        loans.at[loans.count++] = holding ? *holding : (Holding){.object = object};
+        loans.at[loans.count++] = (Loan){holding ? *holding : (Holding){.object = object},
+                                         state_count_holders(state, object), object->was_given_up};
     }
     return loans;
 }
 
-static void take_back(State *state, const Holding *loan, bool was_given_up) {
+static void take_back(State *state, const Loan *lent) {
+    const Holding *loan = &lent->holding;
     Holding *holding = state_holding(state, loan->object);
-    if (!holding || (holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_TAKEN)) != HELD_ESCAPED)
+    if (!holding || state_count_holders(state, loan->object) < lent->holder_count || (holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_TAKEN)) != HELD_ESCAPED)
         return;
     holding->flags &= ~HELD_ESCAPED;
     holding->flags |= loan->object->is_input ? HELD_DRAINED | HELD_CLOBBERED
@@ -54,7 +73,7 @@ static void take_back(State *state, const Holding *loan, bool was_given_up) {
     if (holding->flags & HELD_COUNTED)
         holding->flags = (holding->flags & ~HELD_COUNTED) | HELD_REFERENCE;
     holding->references = loan->references;
-    term_notes(loan->object)->was_given_up = was_given_up;
+    term_notes(loan->object)->was_given_up = lent->was_given_up;
 }
 
 static bool is_lost_track_of(const State *state, const Call *call, const Term *result) {
@@ -84,7 +103,7 @@ static void take_result(Walk *walk, State *state, const Call *call) {
 
 void presume_after(Walk *walk, State *state, const Call *call, const Loans *loans) {
     for (uint32_t i = 0; i < loans->count; i++)
-        take_back(state, &loans->at[i], loans->was_given_up[i]);
+        take_back(state, &loans->at[i]);
     const Habit *habit = habit_of(walk, call);
     if (habit->makes && has_flags(walk, habit->making_flags) && call->callee->body &&
         call->target.base && call->result_type->kind == TYPE_POINTER)

@@ -6,10 +6,15 @@
 
 enum { MOST_LOANS = 4 };
 
+typedef struct {
+    Holding holding;
+    int holder_count;
+    bool was_given_up;
+} Loan;
+
 /* The arguments that are only lent, as they were before the call. */
 typedef struct {
-    Holding at[MOST_LOANS];
-    bool was_given_up[MOST_LOANS];
+    Loan at[MOST_LOANS];
     uint32_t count;
 } Loans;
 

@@ -89,8 +89,11 @@ typedef struct {
 typedef struct Turn {
     const struct Turn *earlier;
     const Span *span;
-    const Term *tested; /* against zero; else NULL */
-    bool was_zero;
+    /* For a test of equality with a constant: the value, or the variable and when it was written. */
+    const Term *tested;
+    int64_t constant;
+    uint32_t written_at;
+    bool was_equal, tests_pointer;
     uint32_t stamp;
     enum { TURN_FALSE, TURN_TRUE, TURN_CASE, TURN_DEFAULT } kind;
 } Turn;
