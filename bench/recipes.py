@@ -121,7 +121,8 @@ THIRD = {
     "dnsmasq": Recipe("dnsmasq", "src/.*", "with_make"),
     "less": Recipe("less", r"(?!lesskey\.|lessecho).*", f"{CONFIGURE}; with_make less",
                    "libncurses-dev"),
-    "libpcap": Recipe("libpcap", r"[^/]*", "with_cmake -DDISABLE_DBUS=ON -DDISABLE_RDMA=ON"),
+    "libpcap": Recipe("libpcap", r"[^/]*", """with_cmake -DDISABLE_DBUS=ON -DDISABLE_RDMA=ON
+        make -C ../build SerializeTarget"""),
     "c-ares": Recipe("c-ares", "src/lib/.*", "with_cmake"),
     "hiredis": Recipe("hiredis", r"(?!test).*", "with_make static"),
     "mosquitto": Recipe("mosquitto", "(src|lib)/.*", "with_make -C src mosquitto",
@@ -148,11 +149,8 @@ FOURTH = {
     "popt": Recipe("popt", "src/.*", f"autoreconf -fi; {STATIC} --disable-nls; with_make -C src",
                    "autopoint"),
     "pciutils": Recipe("pciutils", r"(?!example).*", "make lib/config.h; with_make lspci"),
-    "libconfuse": Recipe("libconfuse", "src/.*",
-                         f"autoreconf -fi; {STATIC} --disable-nls; with_make -C src", "autopoint"),
     "libmicrohttpd": Recipe("libmicrohttpd", "src/microhttpd/.*", f"""autoreconf -fi
         {STATIC} --disable-https --disable-doc; with_make -C src/microhttpd""", "autopoint"),
-    "iperf": Recipe("iperf3", "src/(?!t_).*", f"autoreconf -fi; {STATIC}; with_make -C src"),
     "libgd": Recipe("libgd2", "src/gd.*", "with_cmake -DENABLE_CPP=OFF"),
     "libsndfile": Recipe("libsndfile", "src/.*", """with_cmake -DBUILD_PROGRAMS=OFF \\
         -DBUILD_EXAMPLES=OFF -DBUILD_TESTING=OFF -DENABLE_EXTERNAL_LIBS=OFF -DENABLE_MPEG=OFF"""),

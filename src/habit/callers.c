@@ -94,11 +94,11 @@ static bool is_from_maker(const Poll *poll, const Operand *value) {
     Sources sources;
     sources_of(poll->text, value, &sources);
     EACH_SOURCE(source, sources)
-    if (source->kind == SOURCE_CALL) {
-        const Habit *habit = habits_of_call(poll->habits, poll->text->module, source->call);
-        if (habit->makes || habit->may_allocate)
-            return true;
-    }
+        if (source->kind == SOURCE_CALL) {
+            const Habit *habit = habits_of_call(poll->habits, poll->text->module, source->call);
+            if (habit->makes || habit->may_allocate)
+                return true;
+        }
     return false;
 }
 

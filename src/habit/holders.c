@@ -49,9 +49,9 @@ static bool is_new_record(const Census *census, PlaceId field) {
     Sources sources;
     sources_of(census->text, &base, &sources);
     EACH_SOURCE(source, sources)
-    if (source->kind != SOURCE_CALL ||
-        !habits_of_call(census->habits, census->text->module, source->call)->may_allocate)
-        return false;
+        if (source->kind != SOURCE_CALL ||
+            !habits_of_call(census->habits, census->text->module, source->call)->may_allocate)
+            return false;
     return sources.count;
 }
 
@@ -62,8 +62,8 @@ static bool stores_another(const Census *census, const Statement *statement) {
     Sources sources;
     sources_of(census->text, &statement->a, &sources);
     EACH_SOURCE(source, sources)
-    if (source->kind == SOURCE_READ)
-        return false;
+        if (source->kind == SOURCE_READ)
+            return false;
     return sources.count;
 }
 
@@ -124,8 +124,10 @@ static void note_elements(Census *census, PlaceId place) {
     Sources arrays;
     sources_of(census->text, &base, &arrays);
     EACH_SOURCE(array, arrays)
-    if (array->kind == SOURCE_READ)
-        census->holders.fields[slot_at(census, array->place)] |= FIELD_ELEMENTS_GONE;
+        if (array->kind == SOURCE_READ)
+            census->holders.fields[slot_at(census, array->place)] |=
+                FIELD_ELEMENTS_GONE |
+                (text_place(census->text, place)->kind == PLACE_DEREF ? FIELD_FIRST_GONE : 0);
 }
 
 /* A field of an embedded record counts for the fields around it too. */
@@ -157,10 +159,11 @@ static void note_field_release(Census *census, const Statement *call, PlaceId pl
 
 static bool share_source(const Sources *ours, const Sources *theirs) {
     EACH_SOURCE(a, *ours)
-    EACH_SOURCE(b, *theirs)
-    if (a->kind == b->kind &&
-        (a->kind == SOURCE_CALL ? a->call == b->call : a->kind && a->parameter == b->parameter))
-        return true;
+        EACH_SOURCE(b, *theirs)
+            if (a->kind == b->kind &&
+                (a->kind == SOURCE_CALL ? a->call == b->call
+                                        : a->kind && a->parameter == b->parameter))
+                return true;
     return false;
 }
 
@@ -384,10 +387,10 @@ static bool is_dropped(const Census *census, const Operand *variable) {
     Sources sources;
     sources_of(census->text, variable, &sources);
     EACH_SOURCE(source, sources)
-    if (source->kind == SOURCE_ADDRESS ||
-        (source->kind == SOURCE_PARAMETER && kept & parameter_bit(source->parameter)))
-        return false;
-    return true;
+        if (source->kind == SOURCE_ADDRESS ||
+            (source->kind == SOURCE_PARAMETER && kept & parameter_bit(source->parameter)))
+            return false;
+    return !census->stored_in[text_variable(census->text, variable)];
 }
 
 /* A destructor may have nothing to release but the record. */

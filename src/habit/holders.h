@@ -17,6 +17,7 @@ typedef enum {
     FIELD_MADE = 1 << 6,          /* it gets a new object straight from its maker */
     FIELD_BORROWS = 1 << 7,       /* it gets a pointer that was found somewhere */
     FIELD_BORN = 1 << 8,          /* it is made along with its record */
+    FIELD_FIRST_GONE = 1 << 9,    /* `free(*field)`: the first element may be the whole block */
     FIELD_RELEASED = FIELD_ENDED | FIELD_REPLACED | FIELD_UNDONE,
 } FieldHabit;
 

@@ -30,7 +30,7 @@ static Parameters parameters_in(const Text *text, const Operand *value) {
     sources_of(text, value, &sources);
     Parameters parameters = 0;
     EACH_SOURCE(source, sources)
-    parameters |= source->kind == SOURCE_PARAMETER ? parameter_bit(source->parameter) : 0;
+        parameters |= source->kind == SOURCE_PARAMETER ? parameter_bit(source->parameter) : 0;
     return parameters;
 }
 
@@ -91,9 +91,9 @@ static bool is_allocation(const Habits *habits, const Text *text, const Statemen
     Sources sources;
     sources_assigned(text, statement, &sources);
     EACH_SOURCE(source, sources)
-    if (source->kind == SOURCE_CALL &&
-        habits_of_call(habits, text->module, source->call)->may_allocate)
-        return true;
+        if (source->kind == SOURCE_CALL &&
+            habits_of_call(habits, text->module, source->call)->may_allocate)
+            return true;
     return false;
 }
 

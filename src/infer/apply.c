@@ -320,6 +320,18 @@ static void spare_appended(const Application *application, State *state, const O
         escape(application->walk, state, ours(application, returned));
 }
 
+/* An accessor that fails on an object of our own making only guards against a corrupt one. */
+static void spare_accessed(const Application *application, State *state, const Outcome *outcome) {
+    if (!application->summary->is_pure || !range_is(outcome->result_range, 0))
+        return;
+    for (uint32_t i = 0; i < application->possible_count; i++) {
+        const Term *result = application->possible[i]->result;
+        if (result && result->is_pointer && result->root->kind == TERM_LOAD &&
+            state_flags(state, ours(application, result)->root) & HELD_OWNED)
+            state->is_farfetched = true;
+    }
+}
+
 /* A function that returns a new object at some times and a stored one at others owns both. */
 static bool shares_result(const Application *application, const Outcome *outcome) {
     for (uint32_t i = 0; outcome->result && outcome->result->root->kind == TERM_FRESH &&
@@ -505,6 +517,16 @@ static void finish_drop(const Application *application, State *state, const Hold
 
 static void apply_releases(const Application *application, State *state, const Outcome *outcome) {
     Walk *walk = application->walk;
+    /* The elements of an array go before it does. */
+    EACH(const Holding, holding, outcome->state.holdings) {
+        const Term *element = holding->object;
+        Holding *array =
+            element->kind == TERM_LOAD && !element->slot && holding->flags & HELD_RELEASED
+                ? state_holding(state, ours(application, element->a)->root)
+                : NULL;
+        if (array)
+            array->flags &= ~HELD_ELEMENTS;
+    }
     EACH(const Holding, holding, outcome->state.holdings) {
         if (!holding->object->is_input)
             continue;
@@ -531,7 +553,8 @@ static void apply_releases(const Application *application, State *state, const O
         if (is_doubtful(application, outcome, holding)) {
             escape(walk, state, value);
             if (holding->flags & HELD_RELEASED && !(holding->flags & HELD_DROPPED) &&
-                walk->loop_depth && term_is_object(value->root)) {
+                walk->loop_depth && !application->summary->is_recursive &&
+                term_is_object(value->root)) {
                 Holding *risked = walk_hold(walk, state, value->root);
                 risked->flags |= HELD_AT_RISK;
                 risked->changed_at = walk->stamp;
@@ -602,6 +625,24 @@ static void note_reserved(const Application *application, const Outcome *outcome
     }
 }
 
+static bool may_move(const Application *application) {
+    for (uint32_t i = 0; i < application->possible_count; i++)
+        EACH(const Holding, holding, application->possible[i]->state.holdings)
+            if (holding->flags & HELD_MOVED)
+                return true;
+    return false;
+}
+
+/* The callee allows for a NULL that our own caller would have to pass, or for a new size of zero.
+ */
+static bool is_farfetched(const Application *application, const State *state, const Fact *fact) {
+    const Term *term = ours(application, fact->term);
+    if (!range_is(fact->range, 0) || range_is(range_of(state, term), 0))
+        return false;
+    return term->is_pointer ? term->kind == TERM_PARAMETER
+                            : fact->term->kind == TERM_PARAMETER && may_move(application);
+}
+
 static bool apply_outcome(const Application *application, State *state, const Outcome *outcome,
                           const Term *answer) {
     Walk *walk = application->walk;
@@ -613,6 +654,7 @@ static bool apply_outcome(const Application *application, State *state, const Ou
                        is_absent(state, ours(application, fact->term->a)->root);
         is_moot |= fact->term->kind == TERM_LOAD &&
                    walk->knowledge->usage->slots[fact->term->slot].is_count;
+        state->is_farfetched |= is_farfetched(application, state, fact);
         if (!is_moot && !assume_range(walk, state, term, fact->range))
             return false;
     }
@@ -643,6 +685,7 @@ static bool apply_outcome(const Application *application, State *state, const Ou
     if (application->possible_count > 1) {
         doubt_writes(application, state, outcome, false);
         spare_appended(application, state, outcome);
+        spare_accessed(application, state, outcome);
     }
     EACH(const Holding, holding, outcome->state.holdings)
         if (is_foreign && holding->object->kind == TERM_FRESH)

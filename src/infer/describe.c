@@ -320,12 +320,17 @@ Findings describe_suspects(Walk *walk, Pool *lasting) {
     if (!walk->suspects)
         return (Findings){0};
     g_autoptr(GArray) findings = g_array_new(false, false, sizeof(Finding));
+    g_autoptr(GPtrArray) premises = g_ptr_array_new();
     for (const Suspect *suspect = walk->suspects; suspect; suspect = suspect->next) {
         if (speaks_for_fault(walk, suspect)) {
             Finding finding = tell(walk, lasting, suspect);
             g_array_append_val(findings, finding);
+            const Site *premise =
+                suspect->kind == SUSPECT_LEAK ? suspect->object->origin : suspect->earlier;
+            g_ptr_array_add(premises, premise && premise->inner ? (char *)premise->callee : NULL);
         }
     }
     return (Findings){pool_copy(lasting, findings->data, findings->len * sizeof(Finding)),
+                      pool_copy(lasting, premises->pdata, premises->len * sizeof(char *)),
                       findings->len};
 }

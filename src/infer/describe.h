@@ -7,6 +7,7 @@
 
 typedef struct {
     const Finding *at;
+    const char *const *premises; /* for each, the callee whose contract it rests on, or NULL */
     uint32_t count;
 } Findings;
 

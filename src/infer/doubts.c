@@ -8,8 +8,7 @@ enum { MOST_TURNS = 200 };
 static bool is_ever_given_up(const Walk *walk, const Term *object) {
     for (uint32_t i = 0; object->name && i < walk->terms.capacity; i++) {
         const Term *twin = walk->terms.table[i];
-        if (twin && twin->kind == TERM_FRESH && twin->was_given_up && twin->name == object->name &&
-            twin->origin && twin->origin->span == object->origin->span)
+        if (twin && twin->kind == TERM_FRESH && twin->was_given_up && twin->name == object->name)
             return true;
     }
     return object->was_given_up;
@@ -43,7 +42,8 @@ static const Turn *same_test_before(const Turn *later, uint32_t latest) {
 static bool is_contradictory(const Suspect *suspect) {
     uint32_t made_at = suspect->holding.changed_at;
     const Turn *later = suspect->trail;
-    for (int i = 0; later && later->stamp > made_at && i < MOST_TURNS; later = later->earlier, i++) {
+    for (int i = 0; later && later->stamp > made_at && i < MOST_TURNS;
+         later = later->earlier, i++) {
         if (!later->tested || (!later->written_at && is_just_before(suspect, later)))
             continue;
         const Turn *first = same_test_before(later, later->written_at ? UINT32_MAX : made_at);
@@ -60,9 +60,29 @@ static bool is_said_to_be_empty(const Suspect *suspect) {
            last->span->line + 1 >= suspect->site->span->line;
 }
 
+/* `close(0); dup(fd);` is made for the number that it takes. */
+static bool is_standard_stream(const Term *object) {
+    return object->detail == FAMILY_DESCRIPTOR && !object->name && !object->holder &&
+           !object->origin->inner;
+}
+
+/* A loop that finds an object its place is trusted to run. */
+static bool skips_its_loop(const Suspect *suspect) {
+    const Turn *turn = suspect->object->was_stored_in_loop ? suspect->trail : NULL;
+    for (; turn && turn->stamp > suspect->holding.changed_at; turn = turn->earlier) {
+        const Turn *entry = turn->leaves_loop ? turn->earlier : turn;
+        for (int i = 0; entry && entry->span != turn->span && i < MOST_TURNS; i++)
+            entry = entry->earlier;
+        if (!entry)
+            return true;
+    }
+    return false;
+}
+
 static bool is_doubtful_leak(const Walk *walk, const Suspect *suspect) {
     const Term *object = suspect->object;
-    return suspect->is_tentative || is_guessed_node(walk, object) ||
+    return suspect->is_tentative || skips_its_loop(suspect) || is_standard_stream(object) ||
+           is_guessed_node(walk, object) ||
            ((suspect->holding.flags & HELD_BLURRED || is_contradictory(suspect)) &&
             is_ever_given_up(walk, object));
 }

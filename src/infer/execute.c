@@ -119,6 +119,13 @@ static const Term *convert(Walk *walk, State *state, const Statement *statement)
     return !to->is_signed && range_of(state, value).high < 0 ? term_unknown(&walk->terms) : value;
 }
 
+static bool is_held_by(const State *state, const Term *number, const Term *object) {
+    EACH(const Cell, cell, state->cells)
+        if (cell->base == object && cell->value == number && number->kind != TERM_CONSTANT)
+            return true;
+    return number->kind == TERM_LOAD && (number->a->root == object || number->source == object);
+}
+
 /* Arithmetic on a pointer's bits tags it or aligns it, and leaves it in its object. */
 static const Term *compute(Walk *walk, State *state, const Statement *statement, const Term *a,
                            const Term *b) {
@@ -140,6 +147,12 @@ static const Term *compute(Walk *walk, State *state, const Statement *statement,
     if (!pointer || is_tag_test || !term_is_object(pointer->root) ||
         (a->is_pointer && b->is_pointer && operation == OPERATOR_SUBTRACT))
         return term_binary(&walk->terms, operation, a, b);
+    /* An offset that the object itself holds may lead to any other. */
+    const Term *amount = pointer == a ? b : a;
+    while (amount->kind == TERM_BINARY)
+        amount = amount->a;
+    if (operation == OPERATOR_ADD && is_held_by(state, amount->root, pointer->root))
+        return term_unknown(&walk->terms);
     if (operation <= OPERATOR_SUBTRACT || (operation >= OPERATOR_AND && operation <= OPERATOR_XOR))
         return term_intern(&walk->terms, TERM_WITHIN, 0, walk_key(walk, 0), pointer->root, NULL);
     escape(walk, state, pointer);

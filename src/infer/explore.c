@@ -67,6 +67,8 @@ static void take(Explorer *explorer, State *state, BlockId block, Turn turn) {
     Walk *walk = explorer->walk;
     turn.earlier = state->trail;
     turn.stamp = walk->stamp;
+    turn.leaves_loop =
+        walk->station->loop_end && walk->flow.positions[block.index] >= walk->station->loop_end;
     state->trail = pool_copy(walk->pool, &turn, sizeof turn);
     send(explorer, state, block);
 }
@@ -97,7 +99,8 @@ static Turn turn_if_true(const Walk *walk, const State *state, const Block *bloc
     Turn turn = {.span = &block->span, .kind = block->is_negated ? TURN_FALSE : TURN_TRUE};
     if (b->kind != TERM_CONSTANT || block->operation > OPERATOR_NOT_EQUAL)
         return turn;
-    const Place *place = block->a.kind == OPERAND_PLACE ? unit_place(walk->unit, block->a.place) : NULL;
+    const Place *place =
+        block->a.kind == OPERAND_PLACE ? unit_place(walk->unit, block->a.place) : NULL;
     const Cell *cell = place && place->kind == PLACE_LOCAL && walk->locals[place->local.index] &&
                                walk_declaration(walk, place->local.index)->name.index
                            ? state_cell(state, walk->locals[place->local.index], 0)

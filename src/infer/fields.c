@@ -82,7 +82,8 @@ void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
         if (!holding ||
             (holding->flags & (HELD_RELEASED | HELD_MOVED | HELD_DRAINED)) != HELD_RELEASED ||
             holding->changed_at != walk->stamp || object->kind == TERM_FRESH ||
-            (object->kind == TERM_EITHER && object->has_fresh) || walk_type(walk, actual->type->target)->kind != TYPE_VOID)
+            (object->kind == TERM_EITHER && object->has_fresh) ||
+            walk_type(walk, actual->type->target)->kind != TYPE_VOID)
             continue;
         const Record *record = walk->module->records[actual->pointee - walk->unit->types];
         if (!record)
@@ -168,9 +169,13 @@ static bool is_sole_holder(const Knowledge *knowledge, const Member *member) {
 }
 
 /* A field for a record that is set only now and then tends to be emptied by whoever set it. */
-static bool stays_full(const Knowledge *knowledge, const Member *member) {
+static bool stays_full(const Knowledge *knowledge, const Routine *routine, const Member *member) {
     return knowledge->evidence[member_slot(member)] & EVIDENCE_BORN ||
-           unit_type(member->module->unit, member_type(member)->target)->size == 1;
+           /* A second destructor that leaves a field out is meant to. */
+           (knowledge->holders.fields[member_slot(member)] & FIELD_BORN &&
+            !is_named_like_destructor(routine->function->name)) ||
+           (unit_type(member->module->unit, member_type(member)->target)->size == 1 &&
+            knowledge->holders.records[member->record->number].teardown.routine == routine);
 }
 
 static bool may_take(const Knowledge *knowledge, const Routine *routine, const Member *member) {
@@ -233,7 +238,7 @@ static bool is_forgotten(const Knowledge *knowledge, const Routine *routine, con
     return knowledge->holders.fields[member_slot(member)] & FIELD_ENDED &&
            (fields_owns(knowledge, member) ? !may_caller_take(knowledge, routine, member)
                                            : is_sole_holder(knowledge, member)) &&
-           stays_full(knowledge, member);
+           stays_full(knowledge, routine, member);
 }
 
 /* A release that leaves out many fields is of an object that is known to be empty, or a copy. */

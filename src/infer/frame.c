@@ -98,6 +98,8 @@ void frame_leave(Walk *walk, State *state) {
     }
     KEEP_IF(Holding, holding, state->holdings, !is_frame(holding->object));
     const Cell *result = frame_result(walk, state);
+    if (result && result->value->root->kind == TERM_FRESH)
+        term_notes(result->value->root)->was_given_up = true;
     if (result && result->value->is_pointer && result->value->root->slot) {
         walk_testify(walk, result->value->root->slot,
                      result->value->has_fresh ? EVIDENCE_SHARED : EVIDENCE_HANDED);

@@ -1,4 +1,4 @@
-#include "infer/inference.h"
+#include "infer/floods.h"
 #include "infer/omissions.h"
 #include "infer/schedule.h"
 
@@ -66,6 +66,7 @@ void infer_free(Inference *inference) {
 }
 
 void infer_report(const Inference *inference, Report *report) {
+    g_autoptr(GHashTable) misread = floods_find(inference);
     for (uint32_t i = 0; i < inference->graph->routine_count; i++) {
         const Routine *routine = inference->graph->routines[i];
         const Entity *function = routine->function;
@@ -73,7 +74,9 @@ void infer_report(const Inference *inference, Report *report) {
         if (!function || function->symbol->is_from_system)
             continue;
         for (uint32_t j = 0; j < analysis->findings.count; j++)
-            report_finding(report, &analysis->findings.at[j]);
+            if (!analysis->findings.premises[j] ||
+                !g_hash_table_contains(misread, analysis->findings.premises[j]))
+                report_finding(report, &analysis->findings.at[j]);
         fields_judge(&inference->knowledge, routine, analysis->disposals, report);
         if (analysis->is_over_budget)
             report_skipped(report, unit_string(function->module->unit, function->symbol->span.file),

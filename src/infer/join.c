@@ -6,7 +6,7 @@
 #include "infer/ownership.h"
 #include "infer/suspects.h"
 
-enum { MOST_RENAMES = 24, MOST_CHOICES = 4, MANY_HOLDINGS = 48 };
+enum { MOST_RENAMES = 24, MOST_CHOICES = 4, MANY_HOLDINGS = 48, RECENT_STAMPS = 16 };
 
 /* One pass over two states that either measures their distance or builds their join. */
 typedef struct {
@@ -285,6 +285,10 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
              is_moot_b = !is_moot_a && is_moot(meeting->b, holding.object);
         if (is_moot_a || is_moot_b) {
             holding = is_moot_a ? *y : *x;
+            /* `realloc` on one path, and on the other a `malloc` that may yet have failed. */
+            if (!meeting->joined && holding.flags & HELD_MOVED && !meeting->walk->loop_depth &&
+                meeting->walk->stamp - holding.changed_at < RECENT_STAMPS)
+                meeting->distance += DISTANCE_NULLABLE;
             if (holding.flags & HELD_RELEASED && holding.object->kind == TERM_FRESH)
                 holding.flags |= HELD_BLURRED;
         } else if (!meeting->joined) {
@@ -414,6 +418,7 @@ State *join(Walk *walk, State *a, State *b) {
     joined->losses = losses_join(walk, a->losses, b->losses);
     joined->aliased_slots = a->aliased_slots | b->aliased_slots;
     joined->arrived_at = MAX(a->arrived_at, b->arrived_at);
+    joined->is_farfetched = a->is_farfetched && b->is_farfetched;
     joined->lacks_memory = a->lacks_memory && b->lacks_memory;
     for (uint32_t i = 0; i < meeting.doomed_count; i++)
         escape(walk, joined, meeting.doomed[i]);

@@ -254,7 +254,8 @@ static State *split_off_failure(Walk *walk, State *state, const Call *call, cons
         /* A size of zero makes NULL a success. */
         for (uint32_t j = i + 1; action.kind == ACTION_RESIZE && j < call->count; j++)
             if (!assume_range(walk, failure, call->arguments[j].value, RANGE_NOT_ZERO))
-                release(walk, failure, call->arguments[i].value, (Release){.family = action.detail});
+                release(walk, failure, call->arguments[i].value,
+                        (Release){.family = action.detail});
         failure->lacks_memory |= (action.kind == ACTION_OUT && action.detail == FAMILY_MEMORY) ||
                                  (action.kind == ACTION_TAKE && model->is_owned);
     }
@@ -294,9 +295,6 @@ State *call_model(Walk *walk, State *state, const Call *call, const Model *model
         failure = split_off_failure(walk, state, call, model, result);
         act_on_success(walk, state, call, model, result);
     }
-    /* `close(0); dup(fd);` is made for the number that it takes. */
-    if (model->family == FAMILY_DESCRIPTOR && !call->target.base)
-        escape(walk, state, result);
     call_return(walk, state, call, result);
     state->next = failure;
     return state;

@@ -48,8 +48,12 @@ static const Term *widen_pointer(Walk *walk, State *state, const Cell *cell, int
 
 void widen(Walk *walk, State *state, uint32_t since, bool is_last) {
     EACH(Holding, holding, state->holdings)
-        if (holding->changed_at >= since)
+        if (holding->changed_at >= since) {
             holding->flags &= ~HELD_AT_RISK;
+            /* A loop that released what it read has moved on, by a link that we may have missed. */
+            if (holding->object->kind == TERM_LOAD && holding->object->name)
+                holding->aliased_slots = UINT64_MAX;
+        }
     for (uint32_t i = 0; i < state->cells.count; i++) {
         Cell *cell = &state->cells.at[i];
         if (cell->written_at < since)

@@ -208,6 +208,9 @@ static void note_holder(Walk *walk, State *state, Address address, const Term *v
     if (object->kind == TERM_FRESH && object != address.base->root &&
         state_flags(state, object) & HELD_OWNED) {
         walk_testify(walk, address.slot, EVIDENCE_GIVEN);
+        term_notes(object)->was_stored_in_loop |=
+            walk->loop_depth && object->id < walk->first_loop_term;
+        term_notes(object)->was_given_up |= address.base->root->is_input;
         if (!object->holder && address.base->root->holder != object) {
             term_notes(object)->holder = address.base;
             term_notes(object)->slot = address.slot;
@@ -248,7 +251,8 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         return;
     }
     if (root->kind == TERM_LOCAL && !address.slot && value->kind == TERM_FRESH && !value->name &&
-        walk->callee && root == address.base && !address.offset && root->name && *root->name)
+        walk->callee && root == address.base && (!address.offset || !value->is_pointer) &&
+        root->name && *root->name)
         term_notes(value)->name = root->name;
     if (root->kind != TERM_LOCAL || address.slot) {
         note_holder(walk, state, address, value);

@@ -13,6 +13,7 @@ tool_sources += files(
   'export.c',
   'facts.c',
   'fields.c',
+  'floods.c',
   'flow.c',
   'frame.c',
   'handles.c',

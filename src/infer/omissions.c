@@ -47,15 +47,17 @@ static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
     bool is_temporary = (habit & (FIELD_UNDONE | FIELD_BORN)) == FIELD_UNDONE &&
                         !has_evidence(knowledge, member, EVIDENCE_LASTS);
     return !is_unseen && !is_temporary &&
-           (habit & (FIELD_MADE | FIELD_BORROWS | FIELD_ENDED | FIELD_HANDED)) == FIELD_MADE &&
+           (habit & (FIELD_MADE | FIELD_BORROWS | FIELD_ENDED | FIELD_HANDED |
+                     (habit & FIELD_RELEASED ? 0 : FIELD_FIRST_GONE))) == FIELD_MADE &&
            !has_evidence(knowledge, member, EVIDENCE_LENT | EVIDENCE_SHARED) &&
            member_type(member)->kind <= TYPE_POINTER && !fields_leads_back(member);
 }
 
 static bool loses_elements(const Knowledge *knowledge, const Member *member) {
     FieldHabit habit = knowledge->holders.fields[member_slot(member)];
-    return has_evidence(knowledge, member, EVIDENCE_ELEMENTS) && habit & FIELD_ENDED &&
-           !(habit & (FIELD_ELEMENTS_GONE | FIELD_HANDED));
+    return has_evidence(knowledge, member, EVIDENCE_ELEMENTS) &&
+           unit_type(member->module->unit, member_type(member)->target)->kind == TYPE_POINTER &&
+           habit & FIELD_ENDED && !(habit & (FIELD_ELEMENTS_GONE | FIELD_HANDED));
 }
 
 /* A setter that is called with NULL ends what the field holds. */

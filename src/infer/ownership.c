@@ -407,8 +407,13 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
                      how.flags & HELD_MOVED ? EVIDENCE_RESIZED : EVIDENCE_RELEASED);
     if (flags & HELD_ELEMENTS && object->kind == TERM_FRESH)
         suspect_lost_elements(walk, state, object, how.inner);
-    if (object->holder && !object->slot && state_flags(state, object->holder) & HELD_ELEMENTS)
+    if (object->holder && !object->slot && state_flags(state, object->holder) & HELD_ELEMENTS) {
         note_sweep(walk, object->holder, 0);
+        /* `free(argv[0]); free(argv);` says that one block holds all the strings. */
+        const Cell *first = state_cell(state, object->holder, 0);
+        if (!walk->loop_depth && first && first->value == object)
+            state_holding(state, object->holder)->flags &= ~HELD_ELEMENTS;
+    }
     /* What was put into an array may be released by its own name. */
     EACH(Holding, array, state->holdings)
         if (array->flags & HELD_ELEMENTS && flags & HELD_ESCAPED && array->change == object->origin)

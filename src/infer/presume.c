@@ -27,7 +27,8 @@ static bool has_odd_format(const Walk *walk) {
     Rows arguments = walk->statement->arguments;
     for (uint32_t i = 0; i < arguments.count; i++) {
         const Operand *value = &walk->unit->arguments[arguments.first + i].value;
-        const char *at = value->kind == OPERAND_STRING ? unit_string(walk->unit, value->string) : "";
+        const char *at =
+            value->kind == OPERAND_STRING ? unit_string(walk->unit, value->string) : "";
         for (; (at = strchr(at, '%')); at++) {
             at += 1 + strspn(at + 1, "-+ #'.*$0123456789");
             at += strspn(at, "hlLjzt");
@@ -64,7 +65,8 @@ Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
 static void take_back(State *state, const Loan *lent) {
     const Holding *loan = &lent->holding;
     Holding *holding = state_holding(state, loan->object);
-    if (!holding || state_count_holders(state, loan->object) < lent->holder_count || (holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_TAKEN)) != HELD_ESCAPED)
+    if (!holding || state_count_holders(state, loan->object) < lent->holder_count ||
+        (holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_TAKEN)) != HELD_ESCAPED)
         return;
     holding->flags &= ~HELD_ESCAPED;
     holding->flags |= loan->object->is_input ? HELD_DRAINED | HELD_CLOBBERED

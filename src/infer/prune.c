@@ -219,8 +219,8 @@ static void prune_holdings(Walk *walk, State *state) {
         if (!object->is_input || object->kind != TERM_LOAD)
             continue;
         if (!is_worth_telling(holding)) {
-            if (!(holding->flags & HELD_USED) || (busy && object->a->kind == TERM_GLOBAL) ||
-                ++uses > MOST_USES)
+            if (!(holding->flags & HELD_USED) || may_be_newer(walk, state, object) ||
+                (busy && object->a->kind == TERM_GLOBAL) || ++uses > MOST_USES)
                 holding->flags = 0;
         } else if (object->kind == TERM_LOAD && object->slot &&
                    (++effects > MOST_EFFECTS || is_vague_holding(walk, state, holding, busy))) {

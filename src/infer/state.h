@@ -89,11 +89,13 @@ typedef struct {
 typedef struct Turn {
     const struct Turn *earlier;
     const Span *span;
-    /* For a test of equality with a constant: the value, or the variable and when it was written. */
+    /* For a test of equality with a constant: the value, or the variable and when it was written.
+     */
     const Term *tested;
     int64_t constant;
     uint32_t written_at;
     bool was_equal, tests_pointer;
+    bool leaves_loop; /* by its test */
     uint32_t stamp;
     enum { TURN_FALSE, TURN_TRUE, TURN_CASE, TURN_DEFAULT } kind;
 } Turn;
@@ -116,6 +118,7 @@ typedef struct State {
     uint32_t arrived_at;
     uint32_t owned_count; /* while it waits among other paths */
     bool lacks_memory;    /* every path here had an allocation fail */
+    bool is_farfetched;   /* on every path, a callee took a parameter of ours for NULL */
     bool is_impossible;
     bool may_have_lost; /* a pointer to an owned object has gone since the last search for leaks */
 } State;

@@ -17,7 +17,7 @@ static const Span *cause(const Suspect *suspect) {
 /* Several paths, and several turns of a loop, come upon the same fault. */
 static Suspect *add(Walk *walk, const State *state, Suspect suspect) {
     enum { MOST_SUSPECTS = 200 };
-    if (!walk->body)
+    if (!walk->body || state->is_farfetched)
         return NULL;
     const Holding *holding = state_holding(state, suspect.object);
     suspect.holding = holding ? *holding : (Holding){0};
