@@ -165,8 +165,41 @@ FOURTH = {
                       "libssl-dev libexpat1-dev"),
     "haproxy": Recipe("haproxy", "src/.*", "with_make haproxy TARGET=linux-glibc"),
     "bash": Recipe("bash", r"[^/]*", f"""{CONFIGURE} --without-bash-malloc --disable-nls
-        make version.h signames.h builtins/builtext.h pathnames.h; with_make bash""",
+        make version.h signames.h builtins/builtext.h pathnames.h; with_make bash
+        echo "#define PIPESIZE 65536" > builtins/pipesize.h""",
                    "libncurses-dev"),
+}
+
+FIFTH = {
+    "nghttp2": Recipe("nghttp2", "lib/.*", "with_cmake -DENABLE_LIB_ONLY=ON"),
+    "libwebp": Recipe("libwebp", "(src|imageio)/.*", "with_cmake", "libpng-dev"),
+    "cpio": Recipe("cpio", "src/(?!mt).*|gnu/x.*", f"""{CONFIGURE} --disable-nls
+        with_make -C gnu; with_make -C lib; with_make -C src"""),
+    "dash": Recipe("dash", "src/(?!mk).*", f"""autoreconf -fi; {CONFIGURE}
+        make -C src builtins.h nodes.h syntax.h token.h; with_make -C src"""),
+    "tcpdump": Recipe("tcpdump", r"[^/]*", "with_cmake", "libpcap-dev"),
+    "libxslt": Recipe("libxslt", "lib(e?xslt)/.*", f"""autoreconf -fi
+        {STATIC} --without-python --without-crypto; with_make""", "libxml2-dev"),
+    "flac": Recipe("flac", "src/(libFLAC|flac|share)/.*", """with_cmake -DWITH_OGG=OFF \\
+        -DBUILD_CXXLIBS=OFF -DBUILD_DOCS=OFF -DINSTALL_MANPAGES=OFF -DBUILD_TESTING=OFF"""),
+    "cups": Recipe("cups", "cups/(?!test).*", "./configure CFLAGS=-O0; with_make -C cups libs",
+                   "zlib1g-dev libgnutls28-dev"),
+    "util-linux": Recipe("util-linux", "(libmount|libblkid|libsmartcols)/src/.*|lib/.*", f"""
+        {STATIC} --disable-nls --without-python
+        with_make libmount.la libblkid.la libsmartcols.la"""),
+    "alsa": Recipe("alsa-lib", "src/.*", f"autoreconf -fi; {CONFIGURE}; with_make"),
+    "gnupg": Recipe("gnupg2", "(g10|common)/(?!t-).*", f"""{CONFIGURE} --disable-nls --disable-doc
+        with_make -C common; with_make -C g10""",
+                    "libgcrypt20-dev libassuan-dev libksba-dev libnpth0-dev zlib1g-dev"),
+    "libxkbcommon": Recipe("libxkbcommon", "src/.*", """meson setup ../build -Denable-x11=false \\
+        -Denable-wayland=false -Denable-docs=false -Denable-xkbregistry=false
+        ninja -C ../build libxkbcommon.so.0.0.0.p/parser.c"""),
+    "nginx": Recipe("nginx", "src/.*", "./configure --without-http_rewrite_module; with_make",
+                    "zlib1g-dev"),
+    "ncurses": Recipe("ncurses", "(ncurses|form|menu|progs)/.*", """
+        ./configure CFLAGS=-O0 --without-cxx --without-ada; make sources; with_make"""),
+    "acl": Recipe("acl", "(libacl|libmisc|tools)/.*", f"{STATIC} --disable-nls; with_make",
+                  "libattr1-dev"),
 }
 
 SCALE = {
@@ -176,6 +209,6 @@ SCALE = {
         with_make -C src/backend; with_make -C src/timezone""", "zlib1g-dev perl"),
 }
 
-GROUPS = {"core": CORE, "tuning": TUNING, "held-out": HELD_OUT, "second": SECOND, "third": THIRD, "fourth": FOURTH,
+GROUPS = {"core": CORE, "tuning": TUNING, "held-out": HELD_OUT, "second": SECOND, "third": THIRD, "fourth": FOURTH, "fifth": FIFTH,
           "scale": SCALE}
 RECIPES = {name: recipe for group in GROUPS.values() for name, recipe in group.items()}

@@ -6,7 +6,8 @@ enum { POLLED_PARAMETERS = 7 };
 
 typedef struct {
     uint32_t yes, no;
-    Flags flags; /* that all the calls in favour have */
+    bool is_sure; /* one caller releases it on all its paths, and not just when it fails */
+    Flags flags;  /* that all the calls in favour have */
 } Votes;
 
 typedef struct {
@@ -86,7 +87,11 @@ static void vote_on_result(const Poll *poll, const Statement *statement) {
     unsigned excuses = made && type_is_record(made) ? USE_HANDED_ON : USE_HANDED_ON | USE_PASSED;
     if (!made || !(poll->uses[variable] & USE_RELEASED))
         votes->no += !variable || !(poll->uses[variable] & excuses);
-    else if (fates_after(poll->habits, text, statement, variable) & FATE_RELEASED)
+    unsigned fates = made && poll->uses[variable] & USE_RELEASED
+                         ? fates_after(poll->habits, text, statement, variable)
+                         : 0;
+    votes->is_sure |= fates == FATE_RELEASED;
+    if (fates & FATE_RELEASED)
         vote_for(votes, text, call);
 }
 
@@ -163,8 +168,8 @@ void callers_poll(Habits *habits, const Model *const *model_of) {
     poll_all(&poll, vote_on_result);
     for (uint32_t i = 0; i < count; i++) {
         Habit *habit = &habits->of_entity[i];
-        habit->makes =
-            is_carried(ballots[i].makes, 2) && may_make(habit, habits->graph->program->entities[i]);
+        habit->makes = ballots[i].makes.is_sure && is_carried(ballots[i].makes, 2) &&
+                       may_make(habit, habits->graph->program->entities[i]);
         habit->making_flags = habit->makes ? ballots[i].makes.flags : (Flags){0};
     }
     poll_all(&poll, vote_on_arguments);

@@ -171,9 +171,9 @@ static bool share_source(const Sources *ours, const Sources *theirs) {
 static void note_record_release(Census *census, const Statement *call, const Operand *value,
                                 const Sources *sources, bool is_sure) {
     const Text *text = census->text;
-    bool is_new = sources->count;
+    bool is_new = false;
     EACH_SOURCE(source, *sources) {
-        is_new &= source->kind == SOURCE_CALL &&
+        is_new |= source->kind == SOURCE_CALL &&
                   habits_of_call(census->habits, text->module, source->call)->may_allocate;
         const Record *record =
             source->kind == SOURCE_READ
@@ -374,6 +374,10 @@ static void note_statement(Census *census, const Statement *statement) {
     } else if (statement->kind == STATEMENT_COPY && statement->a.kind == OPERAND_PLACE &&
                type_is_record(type_at(census, statement->target))) {
         census->holders.fields[slot_at(census, statement->a.place)] |= FIELD_HANDED;
+        const Record *record = text->module->records[target->type.index];
+        if (record && target->kind == PLACE_DEREF &&
+            text_place(text, statement->a.place)->kind == PLACE_DEREF)
+            census->holders.records[record->number].is_copied = true;
     } else if (statement->kind <= STATEMENT_CONVERT && !text_local(text, statement->target) &&
                (type_at(census, statement->target)->kind == TYPE_POINTER ||
                 type_at(census, statement->target)->size == sizeof(int))) {

@@ -37,6 +37,7 @@ typedef struct {
     uint32_t embedded_count;
     bool is_allocated, is_released;
     bool is_disposed; /* one is cleaned up where it lies, by a function that is for that */
+    bool is_copied;   /* one on the heap starts as a copy of another */
     bool is_recast;   /* a pointer to one is kept under another type */
     bool is_variable; /* some local or global is one, or an array of them */
 } RecordHabit;

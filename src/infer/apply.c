@@ -633,14 +633,26 @@ static bool may_move(const Application *application) {
     return false;
 }
 
-/* The callee allows for a NULL that our own caller would have to pass, or for a new size of zero.
- */
-static bool is_farfetched(const Application *application, const State *state, const Fact *fact) {
+static bool allocates(const Outcome *outcome) {
+    EACH(const Holding, holding, outcome->state.holdings)
+        if (holding->flags & HELD_OWNED)
+            return true;
+    return false;
+}
+
+/* The callee allows for an argument of zero that we have no reason to pass: a NULL that would have
+ * to come from our own caller, no arena to allocate from, or no new size. */
+static bool is_farfetched(const Application *application, const State *state,
+                          const Outcome *outcome, const Fact *fact) {
     const Term *term = ours(application, fact->term);
     if (!range_is(fact->range, 0) || range_is(range_of(state, term), 0))
         return false;
-    return term->is_pointer ? term->kind == TERM_PARAMETER
-                            : fact->term->kind == TERM_PARAMETER && may_move(application);
+    if (term->kind == TERM_PARAMETER && term->is_pointer)
+        return true;
+    return fact->term->kind == TERM_PARAMETER &&
+           (term->is_pointer
+                ? term->kind == TERM_LOAD && allocates(outcome) && !may_move(application)
+                : may_move(application));
 }
 
 static bool apply_outcome(const Application *application, State *state, const Outcome *outcome,
@@ -654,7 +666,7 @@ static bool apply_outcome(const Application *application, State *state, const Ou
                        is_absent(state, ours(application, fact->term->a)->root);
         is_moot |= fact->term->kind == TERM_LOAD &&
                    walk->knowledge->usage->slots[fact->term->slot].is_count;
-        state->is_farfetched |= is_farfetched(application, state, fact);
+        state->is_farfetched |= is_farfetched(application, state, outcome, fact);
         if (!is_moot && !assume_range(walk, state, term, fact->range))
             return false;
     }

@@ -243,7 +243,7 @@ bool assume_range(Walk *walk, State *state, const Term *term, Range range) {
 /* What we cannot follow has turned out to be an object that we do: it has another name somewhere.
  */
 static void note_equal(Walk *walk, State *state, const Term *a, const Term *b) {
-    if (a->root->kind == TERM_FRESH && a->root != b->root && a->is_pointer)
+    if (a->root->kind == TERM_FRESH && a->root != b->root)
         escape(walk, state, a);
     /* The block has not moved after all. */
     if (state_flags(state, a->root) & HELD_MOVED)

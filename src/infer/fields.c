@@ -247,6 +247,8 @@ static void judge_release(const Knowledge *knowledge, const Routine *routine,
     enum { MOST_FORGOTTEN = 2 };
     links_judge(knowledge, routine, disposal, report);
     const Record *record = disposal->record;
+    if (knowledge->holders.records[record->number].is_copied)
+        return;
     uint64_t forgotten = 0;
     for (uint32_t i = 0; i < MIN(record->member_count, MOST_MEMBERS); i++)
         forgotten |= (uint64_t)is_forgotten(knowledge, routine, &record->members[i]) << i;

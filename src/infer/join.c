@@ -286,7 +286,7 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
         if (is_moot_a || is_moot_b) {
             holding = is_moot_a ? *y : *x;
             /* `realloc` on one path, and on the other a `malloc` that may yet have failed. */
-            if (!meeting->joined && holding.flags & HELD_MOVED && !meeting->walk->loop_depth &&
+            if (!meeting->joined && holding.flags & HELD_MOVED &&
                 meeting->walk->stamp - holding.changed_at < RECENT_STAMPS)
                 meeting->distance += DISTANCE_NULLABLE;
             if (holding.flags & HELD_RELEASED && holding.object->kind == TERM_FRESH)

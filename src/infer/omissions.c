@@ -31,9 +31,22 @@ static const Teardown *teardown_of(const Knowledge *knowledge, const Record *rec
     const RecordHabit *habit = &knowledge->holders.records[record->number];
     if (is_final(knowledge, record, &habit->teardown))
         return &habit->teardown;
-    return habit->embedded_count == 1 && !habit->is_allocated
+    return habit->embedded_count == 1 && habit->embedded_in->record->type->kind == TYPE_STRUCT &&
+                   !habit->is_allocated
                ? teardown_of(knowledge, habit->embedded_in->record)
                : NULL;
+}
+
+static bool is_list_node(const Record *record) {
+    for (uint32_t i = 0; i < record->member_count; i++) {
+        const Member *member = &record->members[i];
+        const Member *link = member_record(member) && member_record(member)->member_count
+                                 ? member_record(member)->members
+                                 : member;
+        if (pointee_record(link->module, link->field->type) == record)
+            return true;
+    }
+    return false;
 }
 
 static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
@@ -44,6 +57,11 @@ static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
     if (member_record(member))
         return habit == FIELD_MADE &&
                knowledge->holders.records[member_record(member)->number].is_disposed;
+    /* A descriptor or a node that comes later tends to have been registered somewhere too. */
+    const Record *target = pointee_record(member->module, member->field->type);
+    if ((member_type(member)->kind != TYPE_POINTER || (target && is_list_node(target))) &&
+        !(habit & (FIELD_BORN | FIELD_RELEASED)))
+        return false;
     bool is_temporary = (habit & (FIELD_UNDONE | FIELD_BORN)) == FIELD_UNDONE &&
                         !has_evidence(knowledge, member, EVIDENCE_LASTS);
     return !is_unseen && !is_temporary &&
@@ -96,18 +114,6 @@ static bool is_ever_released(const Holders *holders, const Record *record) {
     return record &&
            (holders->records[record->number].is_released ||
             (record->member_count && is_ever_released(holders, member_record(record->members))));
-}
-
-static bool is_list_node(const Record *record) {
-    for (uint32_t i = 0; i < record->member_count; i++) {
-        const Member *member = &record->members[i];
-        const Member *link = member_record(member) && member_record(member)->member_count
-                                 ? member_record(member)->members
-                                 : member;
-        if (pointee_record(link->module, link->field->type) == record)
-            return true;
-    }
-    return false;
 }
 
 static bool is_never_released(const Knowledge *knowledge, const Record *record) {

@@ -45,6 +45,10 @@ Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
     const Habit *habit = habit_of(walk, call);
     Parameters borrows =
         habit->borrows && has_flags(walk, habit->borrowing_flags) ? habit->borrows : 0;
+    /* What comes with a callback is kept for it. */
+    for (uint32_t i = 0; borrows && i < call->count; i++)
+        if (call->arguments[i].value->kind == TERM_FUNCTION)
+            borrows = 0;
     if (borrows & EXTRA_ARGUMENTS && has_odd_format(walk))
         borrows &= ~EXTRA_ARGUMENTS;
     for (uint32_t i = 0; borrows && i < call->count && loans.count < MOST_LOANS; i++) {

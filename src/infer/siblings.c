@@ -102,6 +102,13 @@ static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) 
         suspect_kept_argument(walk, exit, parameter, released->change);
 }
 
+/* It has its old value, or none. Another buffer only shows that the place is scratch. */
+static bool is_put_right(const Cell *cell) {
+    const Term *value = cell->value;
+    return value->kind == TERM_CONSTANT || value->kind == TERM_LOAD ||
+           (value->kind == TERM_UNKNOWN && value->detail == UNKNOWN_FORGOTTEN);
+}
+
 /* The address of a local stays in a place that another path has put right. */
 static void check_left_address(Walk *walk, const Exit *exit, const Cell *cell) {
     const Term *dead = cell->value->root;
@@ -110,8 +117,7 @@ static void check_left_address(Walk *walk, const Exit *exit, const Cell *cell) {
         return;
     for (const Exit *other = walk->exits; other; other = other->next) {
         const Cell *theirs = state_cell(other->state, cell->base, cell->offset);
-        if (theirs && (theirs->value->is_input || theirs->value->kind == TERM_UNKNOWN) &&
-            other->span != exit->span) {
+        if (theirs && is_put_right(theirs) && other->span != exit->span) {
             walk_move_to(walk, NULL, exit->span);
             suspect_dangling(walk, exit->state, cell, dead);
             return;
