@@ -30,17 +30,9 @@ static bool leads_to_null(const Text *text, const Block *block, uint32_t edge, u
            text_variable(text, &block->a) == variable;
 }
 
-static const Block *block_of(const Text *text, const Statement *statement) {
-    const Block *block = body_block(text->unit, text->body, (BlockId){0});
-    uint32_t row = (uint32_t)(statement - text->unit->statements);
-    while (row - block->statements.first >= block->statements.count)
-        block++;
-    return block;
-}
-
 unsigned fates_after(const Habits *habits, const Text *text, const Statement *start,
                      uint32_t variable) {
-    const Block *reached[MOST_BLOCKS] = {start ? block_of(text, start)
+    const Block *reached[MOST_BLOCKS] = {start ? text->blocks[start - text->first]
                                                : body_block(text->unit, text->body, (BlockId){0})};
     unsigned fates = 0;
     for (uint32_t next = 0, count = 1; next < count; next++) {

@@ -1,33 +1,9 @@
 #include "habit/holders.h"
 
+#include "habit/census.h"
 #include "habit/fates.h"
 
-enum { MOST_TORN = 16, NEAR_LINES = 6 };
-
-/* What one slot holds is also put into another. */
-typedef struct {
-    Slot from, to;
-    bool is_alias; /* the first keeps it too */
-} Copy;
-
-typedef struct {
-    const Record *record;
-    Teardown teardown;
-} Torn;
-
-typedef struct {
-    const Habits *habits;
-    const bool *gives;
-    const Program *program;
-    Holders holders;
-    GArray *copies;
-    const Routine **counted_in; /* by slot: the last teardown that it counted for */
-    const Routine *routine;
-    const Text *text;
-    Slot *stored_in; /* by local: the first field that got it */
-    Torn torn[MOST_TORN];
-    uint32_t torn_count;
-} Census;
+enum { NEAR_LINES = 6, NEAR_STATEMENTS = 512 };
 
 static const Type *type_at(const Census *census, PlaceId place) {
     return unit_type(census->text->unit, text_place(census->text, place)->type);
@@ -69,8 +45,9 @@ static bool stores_another(const Census *census, const Statement *statement) {
 
 static bool is_replaced(const Census *census, const Statement *release, Slot slot) {
     const Text *text = census->text;
-    for (const Statement *other = release;
-         other < text->end && other->span.line - release->span.line <= NEAR_LINES; other++)
+    for (const Statement *other = release; other < text->end && other - release < NEAR_STATEMENTS &&
+                                           other->span.line - release->span.line <= NEAR_LINES;
+         other++)
         if (other->target.index && other->kind < STATEMENT_LIVE &&
             slot_at(census, other->target) == slot && stores_another(census, other))
             return true;
@@ -85,8 +62,12 @@ static bool is_giver(const Census *census, const Statement *call) {
                : habit->may_allocate;
 }
 
+static const Statement *first_near(const Text *text, const Statement *statement) {
+    return statement - MIN(statement - text->first, NEAR_STATEMENTS);
+}
+
 static bool was_made_here(const Census *census, const Statement *release, Slot slot) {
-    for (const Statement *other = census->text->first; other < release; other++) {
+    for (const Statement *other = first_near(census->text, release); other < release; other++) {
         const Statement *call =
             other->kind == STATEMENT_COPY ? text_definition(census->text, &other->a) : other;
         if (call && call->kind == STATEMENT_CALL && other->target.index &&
@@ -94,27 +75,6 @@ static bool was_made_here(const Census *census, const Statement *release, Slot s
             return true;
     }
     return false;
-}
-
-static Torn *torn_record(Census *census, const Record *record, const Operand *pointer) {
-    Torn *torn = census->torn;
-    while (torn < census->torn + census->torn_count && torn->record != record)
-        torn++;
-    if (torn == census->torn + MOST_TORN)
-        return NULL;
-    if (torn == census->torn + census->torn_count) {
-        const Text *text = census->text;
-        uint32_t variable = text_variable(text, pointer);
-        StringId name = body_local(text->unit, text->body, (LocalId){variable})->name;
-        *torn = (Torn){
-            record, {census->routine, .name = name.index ? unit_string(text->unit, name) : NULL}};
-        torn->teardown.is_given_record =
-            variable - FIRST_PARAMETER < text->body->parameter_count &&
-            pointee_record(text->module,
-                           body_local(text->unit, text->body, (LocalId){variable})->type) == record;
-        census->torn_count++;
-    }
-    return torn;
 }
 
 static void note_elements(Census *census, PlaceId place) {
@@ -155,69 +115,6 @@ static void note_field_release(Census *census, const Statement *call, PlaceId pl
         census->counted_in[member_slot(member)] = census->routine;
         torn->teardown.span = torn->teardown.releases_record ? torn->teardown.span : &call->span;
     }
-}
-
-static bool share_source(const Sources *ours, const Sources *theirs) {
-    EACH_SOURCE(a, *ours)
-        EACH_SOURCE(b, *theirs)
-            if (a->kind == b->kind &&
-                (a->kind == SOURCE_CALL ? a->call == b->call
-                                        : a->kind && a->parameter == b->parameter))
-                return true;
-    return false;
-}
-
-/* The record is known by the type of any variable that holds the same value. */
-static void note_record_release(Census *census, const Statement *call, const Operand *value,
-                                const Sources *sources, bool is_sure) {
-    const Text *text = census->text;
-    bool is_new = false;
-    EACH_SOURCE(source, *sources) {
-        is_new |= source->kind == SOURCE_CALL &&
-                  habits_of_call(census->habits, text->module, source->call)->may_allocate;
-        const Record *record =
-            source->kind == SOURCE_READ
-                ? pointee_record(text->module, text_place(text, source->place)->type)
-                : NULL;
-        if (record)
-            census->holders.records[record->number].is_released = true;
-    }
-    const Place *places = &text->unit->places[text->body->places.first];
-    for (uint32_t i = 0; i < text->body->places.count; i++) {
-        const Record *record =
-            places[i].kind == PLACE_LOCAL ? pointee_record(text->module, places[i].type) : NULL;
-        if (!record || !text_is_named(text, places[i].local.index))
-            continue;
-        Operand variable = {OPERAND_PLACE, .place = {text->body->places.first + i}};
-        Sources theirs;
-        sources_of(text, &variable, &theirs);
-        if (!share_source(sources, &theirs))
-            continue;
-        bool is_undone =
-            is_new &&
-            record ==
-                pointee_record(text->module,
-                               body_local(text->unit, text->body, (LocalId){RESULT_LOCAL})->type);
-        census->holders.records[record->number].is_released |= !is_undone;
-        /* A call of the record's own destructor takes nothing apart here. */
-        const Type *taken_for = unit_type(text->unit, unit_type(text->unit, value->type)->target);
-        Torn *torn = is_sure && !is_new && taken_for->kind == TYPE_VOID
-                         ? torn_record(census, record, &variable)
-                         : NULL;
-        if (torn) {
-            torn->teardown.releases_record = true;
-            torn->teardown.span = &call->span;
-        }
-    }
-}
-
-static void note_recast(Census *census, const Operand *value) {
-    const Text *text = census->text;
-    const Record *record = value->kind == OPERAND_PLACE
-                               ? pointee_record(text->module, text_place(text, value->place)->type)
-                               : NULL;
-    if (record && record != pointee_record(text->module, value->type))
-        census->holders.records[record->number].is_recast = true;
 }
 
 static void note_argument(Census *census, const Statement *call, const Habit *habit,
@@ -274,8 +171,9 @@ static void note_argument(Census *census, const Statement *call, const Habit *ha
     }
 }
 
-static bool clears(const Census *census, Slot slot) {
-    for (const Statement *other = census->text->first; other < census->text->end; other++)
+static bool clears(const Census *census, const Statement *near, Slot slot) {
+    for (const Statement *other = first_near(census->text, near);
+         other < census->text->end && other - near < NEAR_STATEMENTS; other++)
         if (other->target.index && other->kind == STATEMENT_COPY &&
             slot_at(census, other->target) == slot)
             return true;
@@ -338,18 +236,12 @@ static void note_store(Census *census, const Statement *statement) {
         if (!from)
             continue;
         if (slot)
-            g_array_append_val(census->copies, ((Copy){from, slot, !clears(census, from)}));
-        else if (target->kind == PLACE_INDEX || clears(census, from) ||
+            g_array_append_val(census->copies,
+                               ((Copy){from, slot, !clears(census, statement, from)}));
+        else if (target->kind == PLACE_INDEX || clears(census, statement, from) ||
                  census->habits->of_entity[text->function->number].makes)
             census->holders.fields[from] |= FIELD_HANDED;
     }
-}
-
-static void note_variable(Census *census, const Module *module, TypeId type) {
-    while (unit_type(module->unit, type)->kind == TYPE_ARRAY)
-        type = unit_type(module->unit, type)->target;
-    if (module->records[type.index])
-        census->holders.records[module->records[type.index]->number].is_variable = true;
 }
 
 static void note_statement(Census *census, const Statement *statement) {
@@ -385,56 +277,13 @@ static void note_statement(Census *census, const Statement *statement) {
     }
 }
 
-/* Not a part of something else, and not put on a free list. */
-static bool is_dropped(const Census *census, const Operand *variable) {
-    Parameters kept = census->habits->of_entity[census->text->function->number].may_keep;
-    Sources sources;
-    sources_of(census->text, variable, &sources);
-    EACH_SOURCE(source, sources)
-        if (source->kind == SOURCE_ADDRESS ||
-            (source->kind == SOURCE_PARAMETER && kept & parameter_bit(source->parameter)))
-            return false;
-    return !census->stored_in[text_variable(census->text, variable)];
-}
-
-/* A destructor may have nothing to release but the record. */
-static void note_handled_records(Census *census) {
-    const Text *text = census->text;
-    for (uint32_t i = 0; i < text->body->places.count; i++) {
-        PlaceId id = {text->body->places.first + i};
-        uint32_t local = text_local(text, id);
-        const Record *record = local && text_is_named(text, local)
-                                   ? pointee_record(text->module, text_place(text, id)->type)
-                                   : NULL;
-        Operand variable = {OPERAND_PLACE, .place = id};
-        Torn *torn =
-            record && is_dropped(census, &variable) ? torn_record(census, record, &variable) : NULL;
-        if (torn && !torn->teardown.span)
-            torn->teardown.span = &body_local(text->unit, text->body, (LocalId){local})->span;
-    }
-}
-
-static uint32_t thoroughness(const Teardown *teardown) {
-    return teardown->routine ? 2 * teardown->field_count + 4 * teardown->releases_record +
-                                   3 * is_named_like_release(teardown->routine->function->name)
-                             : 0;
-}
-
 static void read_routine(Census *census) {
     const Text *text = census->text;
     g_autofree Slot *stored_in = census->stored_in = g_new0(Slot, text->body->locals.count);
-    census->torn_count = 0;
-    for (uint32_t i = 0; i < text->body->locals.count; i++)
-        note_variable(census, text->module, body_local(text->unit, text->body, (LocalId){i})->type);
+    teardowns_start(census);
     for (const Statement *statement = text->first; statement < text->end; statement++)
         note_statement(census, statement);
-    if (is_named_like_destructor(text->function->name))
-        note_handled_records(census);
-    for (Torn *torn = census->torn; torn < census->torn + census->torn_count; torn++) {
-        Teardown *best = &census->holders.records[torn->record->number].teardown;
-        if (thoroughness(&torn->teardown) > thoroughness(best))
-            *best = torn->teardown;
-    }
+    teardowns_finish(census);
 }
 
 static bool is_untyped(const Member *member) {

@@ -5,4 +5,5 @@ tool_sources += files(
   'holders.c',
   'releasers.c',
   'sources.c',
+  'teardowns.c',
 )

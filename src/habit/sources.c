@@ -11,8 +11,14 @@ Text text_read(const Entity *function, Pool *pool) {
                  function->body,
                  &unit->statements[rows.first],
                  &unit->statements[rows.first + rows.count],
+                 POOL_NEW(pool, const Block *, rows.count),
                  POOL_NEW(pool, uint32_t, function->body->locals.count),
                  POOL_NEW(pool, uint32_t, rows.count + 1)};
+    for (uint32_t i = 0; i < function->body->blocks.count; i++) {
+        const Block *block = body_block(unit, function->body, (BlockId){i});
+        for (uint32_t j = 0; j < block->statements.count; j++)
+            text.blocks[block->statements.first + j - rows.first] = block;
+    }
     for (uint32_t row = 1; row <= rows.count; row++) {
         const Statement *statement = &text.first[row - 1];
         uint32_t local = text_local(&text, statement->target);

@@ -43,6 +43,7 @@ typedef struct {
     const Unit *unit;
     const Body *body;
     const Statement *first, *end;
+    const Block **blocks; /* by statement */
     /* Lists of assignments, as rows counted from 1 within the body. */
     uint32_t *last_assignment;    /* by local */
     uint32_t *earlier_assignment; /* by row */
@@ -80,7 +81,7 @@ static inline uint32_t text_local(const Text *text, PlaceId id) {
 }
 
 static inline bool text_is_named(const Text *text, uint32_t local) {
-    return body_local(text->unit, text->body, (LocalId){local})->name.index;
+    return local && body_local(text->unit, text->body, (LocalId){local})->name.index;
 }
 
 #endif

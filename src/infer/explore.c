@@ -4,9 +4,9 @@
 #include "infer/execute.h"
 #include "infer/facts.h"
 #include "infer/frame.h"
-#include "infer/join.h"
 #include "infer/loops.h"
 #include "infer/memory.h"
+#include "infer/paths.h"
 #include "infer/places.h"
 #include "infer/suspects.h"
 

@@ -176,7 +176,7 @@ static uint32_t add_outcome(Walk *walk, State **states, uint32_t count, State *s
     return count - 1;
 }
 
-const Site *export_site(Pool *lasting, const Site *site) {
+static const Site *export_site(Pool *lasting, const Site *site) {
     return site ? pool_copy(lasting, site, sizeof *site) : NULL;
 }
 

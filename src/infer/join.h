@@ -1,7 +1,6 @@
-/* Keeps the paths that meet at one point few, by joining those that differ least.
+/* Makes one state of two, and says what that would lose.
  *
- * Paths that agree on ownership are joined first. When paths that disagree must be joined, the
- * objects that they disagree on escape, so a join can hide a fault but should not invent one.
+ * Objects that the two disagree on escape, so a join can hide a fault but should not invent one.
  */
 #ifndef TENURE_INFER_JOIN_H
 #define TENURE_INFER_JOIN_H
@@ -16,19 +15,6 @@ enum {
     DISTANCE_OWNER = 1 << 18,    /* who owns something */
     DISTANCE_ANY = 1 << 30,
 };
-
-typedef struct {
-    State *first;
-    uint32_t count;
-    bool is_spread; /* no two of them agree on ownership */
-} Paths;
-
-typedef struct {
-    uint32_t soft; /* past this many paths, join those that agree on ownership */
-    uint32_t hard; /* past this many, join any */
-} Limits;
-
-void paths_add(Walk *walk, Paths *paths, State *state, Limits limits);
 
 /* Stops counting at `enough`. */
 uint32_t join_distance(Walk *walk, const State *a, const State *b, uint32_t enough);

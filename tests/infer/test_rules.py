@@ -31,3 +31,14 @@ def test_findings_are_those_marked(tenure, path):
     findings = findings_in(tenure, [file for file in files if file.suffix == ".c"])
     found = sorted((Path(f["file"]).name, f["line"], f["kind"]) for f in findings)
     assert found == sorted(marked_findings(files)), [f["message"] for f in findings]
+
+
+@pytest.mark.parametrize("careless, careful, expected", [(3, 0, 3), (10, 0, 0), (10, 20, 10)])
+def test_fault_of_most_callers_is_taken_for_a_misreading(tenure, tmp_path, careless, careful,
+                                                         expected):
+    source = tmp_path / "callers.c"
+    source.write_text(
+        "#include <stdlib.h>\nstatic char *make(void) { return malloc(8); }\n"
+        + "".join(f"void careless_{i}(void) {{ make(); }}\n" for i in range(careless))
+        + "".join(f"void careful_{i}(void) {{ free(make()); }}\n" for i in range(careful)))
+    assert len(findings_in(tenure, [source])) == expected

@@ -1,0 +1,92 @@
+/* A test that has been answered keeps its answer, also where paths lose sight of it. */
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAVED = 1, SENT = 2, SIGNED = 4 };
+
+void *lookup(const char *key);
+
+struct editor {
+    struct editor *other;
+    int is_marked, has_failed, flags;
+};
+
+static void touch(struct editor *editor) {
+    for (struct editor *each = editor->other; each; each = each->other)
+        each->is_marked = each->has_failed = rand();
+}
+
+void tests_the_mark_twice(struct editor *editor) {
+    char *lead = NULL;
+    if (editor->is_marked)
+        lead = strdup("> ");
+    editor->is_marked = rand();
+    touch(editor);
+    if (editor->is_marked)
+        free(lead);
+    touch(editor);
+    touch(editor);
+    touch(editor);
+}
+
+void some_bits_imply_more(int flags) {
+    char *name = NULL;
+    if (flags & (SAVED | SENT))
+        name = strdup("old");
+    if (!(flags & (SAVED | SENT | SIGNED)))
+        name = strdup("new");
+    free(name);
+}
+
+void other_bits_imply_nothing(int flags) {
+    char *name = NULL;
+    if (flags & (SAVED | SIGNED))
+        name = strdup("old");
+    if (!(flags & (SAVED | SENT)))
+        name = strdup("new"); //~ leak
+    free(name);
+}
+
+struct arena {
+    void **last;
+};
+
+static void *take(struct arena *arena, size_t size) {
+    if (!arena)
+        return malloc(size);
+    void **block = malloc(sizeof(void *) + size);
+    if (!block)
+        abort();
+    *block = arena->last;
+    arena->last = block;
+    return block + 1;
+}
+
+int given_arena_is_there(struct arena *arena) {
+    char *text = take(arena, 8);
+    return text != NULL;
+}
+
+int no_arena_means_the_heap(void) {
+    char *text = take(NULL, 8);
+    return text != NULL; //~ leak
+}
+
+void loop_is_trusted_to_run(struct editor *editors, char **slots, int count) {
+    char *name = strdup("shared");
+    for (int i = 0; i < count; i++)
+        slots[i] = name;
+}
+
+char **empty_array_holds_nothing(const char **words) {
+    char **copies = calloc(64, sizeof *copies);
+    size_t count = 0;
+    for (; copies && *words; words++)
+        if (lookup(*words))
+            copies[count++] = strdup(*words);
+    if (count == 0) {
+        free(copies);
+        return NULL;
+    }
+    return copies;
+}

@@ -1,0 +1,79 @@
+/* Callers tell what a summary cannot: who owns a result, and which arguments are only lent. */
+#include <stdlib.h>
+#include <string.h>
+
+void opaque_render(char **into, const char *format);
+void opaque_log(void *anything);
+void opaque_keep(void *anything);
+void opaque_defer(void (*action)(void *), void *argument);
+
+static char *render(const char *format) {
+    char *text;
+    opaque_render(&text, format);
+    return text;
+}
+
+static char *describe(const char *format) {
+    char *text;
+    opaque_render(&text, format);
+    return text;
+}
+
+void first_releases_it(void) {
+    char *text = render("a");
+    free(text);
+}
+
+void second_releases_it(void) {
+    char *text = render("b");
+    free(text);
+}
+
+size_t third_does_not(void) {
+    char *text = render("c");
+    return strlen(text); //~ leak
+}
+
+size_t nobody_releases_this_one(void) {
+    char *text = describe("d");
+    return strlen(text);
+}
+
+void lends_and_releases(void) {
+    char *name = strdup("a");
+    opaque_log(name);
+    free(name);
+}
+
+void lends_and_releases_too(void) {
+    char *name = strdup("b");
+    opaque_log(name);
+    free(name);
+}
+
+void lends_and_forgets(void) {
+    char *name = strdup("c");
+    opaque_log(name);
+} //~ leak
+
+void gives_it_away(void) {
+    char *name = strdup("d");
+    opaque_keep(name);
+}
+
+void takes_it_back(void) {
+    char *name = strdup("e");
+    opaque_defer(free, name);
+    free(name);
+}
+
+void takes_it_back_too(void) {
+    char *name = strdup("f");
+    opaque_defer(free, name);
+    free(name);
+}
+
+void leaves_it_to_the_callback(void) {
+    char *name = strdup("g");
+    opaque_defer(free, name);
+}

@@ -1,0 +1,116 @@
+/* A program that takes a record apart, and nowhere releases one part of it. */
+#include <stdlib.h>
+#include <string.h>
+
+struct text {
+    char *bytes;
+};
+
+static void text_set(struct text *text, const char *bytes) {
+    text->bytes = strdup(bytes);
+}
+
+static void text_free(struct text *text) {
+    free(text->bytes);
+}
+
+static void replace(char **place, const char *value) {
+    free(*place);
+    *place = strdup(value);
+}
+
+struct options {
+    char *user, *folder, *proxy, *handed, *cursor;
+    struct text greeting, farewell;
+    char **hosts;
+};
+
+char *last_handed;
+
+void options_set(struct options *options, const char *value, int which) {
+    replace(&options->user, value);
+    replace(&options->folder, value);
+    replace(&options->proxy, value);
+    replace(&options->handed, value);
+    last_handed = options->handed;
+    options->cursor = options->user;
+    text_set(&options->greeting, value);
+    text_set(&options->farewell, value);
+    options->hosts[which] = strdup(value);
+}
+
+void last_handed_free(void) {
+    free(last_handed);
+}
+
+/* It leaves out `proxy`, `farewell` and the elements of `hosts`. */
+void options_free(struct options *options) {
+    free(options->user);
+    free(options->folder);
+    text_free(&options->greeting);
+    free(options->hosts);
+    free(options); //~ leak //~ leak //~ leak
+}
+
+struct parser {
+    char *line;
+};
+
+struct parser *parser_new(void) {
+    struct parser *parser = calloc(1, sizeof *parser);
+    if (parser)
+        parser->line = malloc(80);
+    return parser;
+}
+
+void parser_free(struct parser *parser) {
+    free(parser->line); //~ leak
+}
+
+struct scanner {
+    char *line;
+};
+
+struct scanner *scanner_new(void) {
+    struct scanner *scanner = calloc(1, sizeof *scanner);
+    if (scanner)
+        scanner->line = malloc(80);
+    return scanner;
+}
+
+static void scanner_cleanup(struct scanner *scanner) {
+    free(scanner->line);
+}
+
+void scanner_end(struct scanner *scanner) {
+    scanner_cleanup(scanner);
+    free(scanner);
+}
+
+struct timer { int seconds; };
+struct prompt { int width; };
+struct task { void *data; void (*end)(void *); };
+
+static void timer_end(void *data) {
+    struct timer *timer = data;
+    free(timer);
+}
+
+static void prompt_end(void *data) { //~ leak
+    struct prompt *prompt = data;
+    prompt->width = 0;
+}
+
+void task_start(struct task *task, int is_timer) {
+    if (is_timer) {
+        struct timer *timer = calloc(1, sizeof *timer);
+        *task = (struct task){timer, timer_end};
+    } else {
+        struct prompt *prompt = calloc(1, sizeof *prompt);
+        *task = (struct task){prompt, prompt_end};
+    }
+}
+
+void task_stop(struct task *task) {
+    task->end(task->data);
+}
