@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     Votes makes;
+    uint32_t dropped; /* texts that are no more than read */
     Votes borrows[POLLED_PARAMETERS + 1]; /* the last for extra arguments */
 } Ballot;
 
@@ -87,6 +88,7 @@ static void vote_on_result(const Poll *poll, const Statement *statement) {
     unsigned excuses = made && type_is_record(made) ? USE_HANDED_ON : USE_HANDED_ON | USE_PASSED;
     if (!made || !(poll->uses[variable] & USE_RELEASED))
         votes->no += !variable || !(poll->uses[variable] & excuses);
+    poll->ballots[callee->number].dropped += made && !type_is_record(made) && !poll->uses[variable];
     unsigned fates = made && poll->uses[variable] & USE_RELEASED
                          ? fates_after(poll->habits, text, statement, variable)
                          : 0;
@@ -153,6 +155,12 @@ static bool is_carried(Votes votes, uint32_t quorum) {
     return votes.yes >= quorum && votes.no <= 1 + votes.yes / MAJORITY;
 }
 
+static bool is_release_optional(const Ballot *ballot) {
+    enum { MANY = 20 };
+    return ballot->makes.yes >= MANY && ballot->dropped >= MANY &&
+           2 * ballot->dropped > ballot->makes.yes;
+}
+
 /* Text may be handed out of a buffer. A record that no allocator made was only looked up. */
 static bool may_make(const Habit *habit, const Entity *function) {
     const Unit *unit = function->module->unit;
@@ -166,7 +174,9 @@ void callers_poll(Habits *habits, const Model *const *model_of) {
     g_autofree Ballot *ballots = g_new0(Ballot, count);
     Poll poll = {habits, ballots, NULL, NULL};
     poll_all(&poll, vote_on_result);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
+        habits->has_pools |= habits->of_entity[i].may_allocate && is_release_optional(&ballots[i]);
+    for (uint32_t i = 0; !habits->has_pools && i < count; i++) {
         Habit *habit = &habits->of_entity[i];
         habit->makes = ballots[i].makes.is_sure && is_carried(ballots[i].makes, 2) &&
                        may_make(habit, habits->graph->program->entities[i]);

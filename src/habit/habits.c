@@ -56,7 +56,7 @@ const Habits *habits_find(const CallGraph *graph, const Model *const *model_of, 
     Habits *habits = POOL_NEW(pool, Habits, 1);
     *habits = (Habits){graph, POOL_NEW(pool, Habit, graph->program->entity_count),
                        POOL_NEW(pool, Habit, graph->routine_count),
-                       POOL_NEW(pool, Text, graph->routine_count)};
+                       POOL_NEW(pool, Text, graph->routine_count), false};
     for (uint32_t i = 0; i < graph->routine_count; i++)
         if (graph->routines[i]->function)
             habits->texts[i] = text_read(graph->routines[i]->function, pool);

@@ -51,6 +51,8 @@ typedef struct {
     Habit *of_entity;
     Habit *of_choice; /* by routine */
     Text *texts;      /* by routine; empty for a choice */
+    /* Many release what as many leave to a pool, so a release says nothing of who must. */
+    bool has_pools;
 } Habits;
 
 /* The result lives in the pool. */

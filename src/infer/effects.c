@@ -307,8 +307,8 @@ bool apply_outcome(const Application *application, State *state, const Outcome *
         escape_what_others_take(application, state, outcome);
         doubt_writes(application, state, outcome, true);
     }
-    apply_writes(application, state, outcome);
     note_reserved(application, outcome);
+    apply_writes(application, state, outcome);
     EACH(const Fact, fact, outcome->state.facts)
         if (!fact->term->is_input && ours(application, fact->term)->kind == fact->term->kind)
             state_set_fact(&walk->states, state, ours(application, fact->term), fact->range);

@@ -199,6 +199,8 @@ static void judge_siblings(const Inference *inference, const TargetSet *targets,
 void omissions_report(const Inference *inference, Report *report) {
     enum { MOST_PARAMETERS = 8 };
     const Knowledge *knowledge = &inference->knowledge;
+    if (knowledge->habits->has_pools)
+        return;
     for (uint32_t i = 0; i < knowledge->program->member_count; i++) {
         const Member *member = knowledge->program->members[i];
         judge_field(knowledge, member, report);
