@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.measure import ROOT, BenchError, measure, progress, scratch
-from bench.recipes import GROUPS, HELD_OUT, RECIPES
+from bench.recipes import GROUPS, RECIPES
 
 TOOLS = "dpkg-dev pkg-config cmake autoconf automake libtool bison flex"
 FLAGS_WITH_VALUE = ("-isystem", "-include", "-iquote", "-I", "-D")
@@ -145,7 +145,7 @@ def set_up(project: Project) -> None:
 
 def prepare(name: str) -> Project:
     """The project of that name, set up first if it is not there yet."""
-    project = Project(name, scratch("heldout" if name in HELD_OUT else "corpus") / name)
+    project = Project(name, scratch("corpus") / name)
     if not project.database.exists():
         set_up(project)
     return project

@@ -53,8 +53,8 @@ TUNING = {
                       "libssl-dev zlib1g-dev"),
 }
 
-# The checker was not run on these while its rules were written.
-HELD_OUT = {
+# Each of these was held out once. Its false alarms then shaped the rules.
+WIDER = {
     "json-c": Recipe("json-c", r"[^/]*", "with_cmake -DBUILD_TESTING=OFF"),
     "libzip": Recipe("libzip", "lib/.*", "with_cmake -DBUILD_REGRESS=OFF -DBUILD_DOC=OFF",
                      "zlib1g-dev"),
@@ -79,9 +79,6 @@ HELD_OUT = {
                       "with_cmake -DBUILD_TESTS=OFF -DBUILD_CLI=OFF -DREGEX_BACKEND=regcomp "
                       "-DUSE_HTTP_PARSER=system -DUSE_NTLMCLIENT=OFF",
                       "libssl-dev zlib1g-dev libhttp-parser-dev"),
-}
-
-SECOND = {
     "curl": Recipe("curl", "(lib|src)/.*", """with_cmake -DBUILD_TESTING=OFF -DENABLE_MANUAL=OFF \\
         -DCURL_USE_LIBPSL=OFF -DCURL_USE_LIBSSH2=OFF""", "libssl-dev zlib1g-dev"),
     "rsync": Recipe("rsync", r"[^/]*|lib/.*", f"""mkdir -p zlib popt; touch zlib/dummy.in popt/dummy.in
@@ -111,9 +108,6 @@ SECOND = {
     "sudo": Recipe("sudo", r"(src|lib/util|plugins/sudoers)/(?!regress).*", """
         ./configure CFLAGS=-O0 --without-pam --disable-nls --disable-log-server
         with_make"""),
-}
-
-THIRD = {
     "libtiff": Recipe("tiff", "libtiff/.*", "with_cmake", "zlib1g-dev"),
     "openvpn": Recipe("openvpn", "src/openvpn/.*", f"""autoreconf -fi
         {CONFIGURE} --disable-lzo --disable-lz4 --disable-dco --disable-plugin-auth-pam
@@ -137,9 +131,6 @@ THIRD = {
         with_make -C src""", "libfreetype-dev libexpat1-dev gperf uuid-dev autopoint"),
     "ldns": Recipe("ldns", r"[^/]*", f"{STATIC} --disable-dane; with_make lib", "libssl-dev"),
     "chrony": Recipe("chrony", r"[^/]*", "./configure; with_make chronyd"),
-}
-
-FOURTH = {
     "libpng": Recipe("libpng1.6", r"png(?!test)[^/]*", f"""autoreconf -fi; {STATIC}
         make pnglibconf.h; with_make libpng16.la""", "zlib1g-dev"),
     "libssh2": Recipe("libssh2", "src/.*", "with_cmake -DBUILD_EXAMPLES=OFF -DBUILD_TESTING=OFF",
@@ -170,7 +161,8 @@ FOURTH = {
                    "libncurses-dev"),
 }
 
-FIFTH = {
+# The checker was not run on these while its rules were written.
+HELD_OUT = {
     "nghttp2": Recipe("nghttp2", "lib/.*", "with_cmake -DENABLE_LIB_ONLY=ON"),
     "libwebp": Recipe("libwebp", "(src|imageio)/.*", "with_cmake", "libpng-dev"),
     "cpio": Recipe("cpio", "src/(?!mt).*|gnu/x.*", f"""{CONFIGURE} --disable-nls
@@ -209,6 +201,5 @@ SCALE = {
         with_make -C src/backend; with_make -C src/timezone""", "zlib1g-dev perl"),
 }
 
-GROUPS = {"core": CORE, "tuning": TUNING, "held-out": HELD_OUT, "second": SECOND, "third": THIRD, "fourth": FOURTH, "fifth": FIFTH,
-          "scale": SCALE}
+GROUPS = {"core": CORE, "tuning": TUNING, "wider": WIDER, "held-out": HELD_OUT, "scale": SCALE}
 RECIPES = {name: recipe for group in GROUPS.values() for name, recipe in group.items()}

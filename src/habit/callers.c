@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     Votes makes;
-    uint32_t dropped; /* texts that are no more than read */
+    uint32_t dropped;                     /* texts that are no more than read */
     Votes borrows[POLLED_PARAMETERS + 1]; /* the last for extra arguments */
 } Ballot;
 

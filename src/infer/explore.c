@@ -28,7 +28,8 @@ typedef struct {
 
 /* The more of the budget is gone, the fewer paths are kept apart. */
 static Limits limits(const Explorer *explorer) {
-    uint64_t steps = explorer->walk->steps;
+    const Walk *walk = explorer->walk;
+    uint64_t steps = !walk->pass && routine_is_sketched(walk->routine) ? UINT64_MAX : walk->steps;
     return steps < explorer->budget / 16  ? (Limits){4, 12}
            : steps < explorer->budget / 5 ? (Limits){2, 6}
                                           : (Limits){1, 2};

@@ -275,7 +275,21 @@ static bool is_moot(const State *state, const Term *object) {
     return object->has_fresh && !exists_in(state, term_outermost(object));
 }
 
+/* Most pairs are alike, or differ only in use. */
+static bool is_no_distance(const Holding *of_a, const Holding *of_b) {
+    uint32_t differing = (of_a ? of_a->flags : 0) ^ (of_b ? of_b->flags : 0);
+    return !(differing & ~(HELD_USED | HELD_SURELY_USED | HELD_CLOBBERED | HELD_SMUDGED)) &&
+           (of_a ? of_a->references : 0) == (of_b ? of_b->references : 0);
+}
+
 static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *of_b) {
+    if (!meeting->joined && is_no_distance(of_a, of_b))
+        return;
+    if (meeting->joined && of_a && of_b && !memcmp(of_a, of_b, sizeof *of_a)) {
+        *state_insert_holdings(&meeting->walk->states, meeting->joined,
+                               meeting->joined->holdings.count) = *of_a;
+        return;
+    }
     Holding holding = of_a ? *of_a : *of_b, nothing = {.object = holding.object};
     const Holding *x = of_a ? of_a : &nothing, *y = of_b ? of_b : &nothing;
     if (x->flags != y->flags || x->references != y->references) {
@@ -357,8 +371,9 @@ static void meet_facts(Meeting *meeting, const Fact *of_a, const Fact *of_b) {
 
 static void meet_all(Meeting *meeting) {
     meeting->walk->steps += state_size(meeting->a) / 8 + 1;
-    MEET_LISTS(Holding, holdings, meet_holdings, (int64_t)x->object->id - y->object->id)
-    MEET_LISTS(Fact, facts, meet_facts, (int64_t)x->term->id - y->term->id)
+    MEET_LISTS(Holding, holdings, meet_holdings,
+               x->object == y->object ? 0 : (int64_t)x->object->id - y->object->id)
+    MEET_LISTS(Fact, facts, meet_facts, x->term == y->term ? 0 : (int64_t)x->term->id - y->term->id)
     MEET_LISTS(Cell, cells, meet_cells,
                x->base == y->base ? (int64_t)x->offset - y->offset
                                   : (int64_t)x->base->id - y->base->id)

@@ -83,6 +83,8 @@ static void finish(Schedule *schedule, Task task) {
 static bool has_news(const Knowledge *knowledge, Task task) {
     if (task.pass == first_pass(task.routine))
         return true;
+    if (routine_is_sketched(task.routine))
+        return task.pass == 1;
     for (uint32_t i = 0; i < task.routine->callee_count; i++) {
         const Routine *callee = task.routine->callees[i];
         unsigned seen = task.pass - (callee->number >= task.routine->number);

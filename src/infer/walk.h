@@ -11,6 +11,14 @@
 /* A cycle of calls is summarised this many times, each from the summaries of the time before. */
 enum { PASSES = 4 };
 
+/* A long function in a cycle costs most and its summary tells least, so it gets two passes: a
+ * sketch, with few paths kept apart, and then the real one. */
+static inline bool routine_is_sketched(const Routine *routine) {
+    enum { MANY_BLOCKS = 150 };
+    return routine->cycle_size && routine->function &&
+           routine->function->body->blocks.count > MANY_BLOCKS;
+}
+
 /* How the paths of the whole program treat a field or global. */
 typedef enum {
     EVIDENCE_GIVEN = 1,      /* it gets a new object */
