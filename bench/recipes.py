@@ -81,7 +81,8 @@ WIDER = {
                       "libssl-dev zlib1g-dev libhttp-parser-dev"),
     "curl": Recipe("curl", "(lib|src)/.*", """with_cmake -DBUILD_TESTING=OFF -DENABLE_MANUAL=OFF \\
         -DCURL_USE_LIBPSL=OFF -DCURL_USE_LIBSSH2=OFF""", "libssl-dev zlib1g-dev"),
-    "rsync": Recipe("rsync", r"[^/]*|lib/.*", f"""mkdir -p zlib popt; touch zlib/dummy.in popt/dummy.in
+    "rsync": Recipe("rsync", r"[^/]*|lib/.*", f"""mkdir -p zlib popt
+        touch zlib/dummy.in popt/dummy.in
         {CONFIGURE} --disable-xxhash --disable-zstd --disable-lz4 --disable-md2man \\
             --disable-openssl --with-included-zlib=no
         with_make rsync""", "zlib1g-dev libpopt-dev"),
@@ -159,10 +160,6 @@ WIDER = {
         make version.h signames.h builtins/builtext.h pathnames.h; with_make bash
         echo "#define PIPESIZE 65536" > builtins/pipesize.h""",
                    "libncurses-dev"),
-}
-
-# The checker was not run on these while its rules were written.
-HELD_OUT = {
     "nghttp2": Recipe("nghttp2", "lib/.*", "with_cmake -DENABLE_LIB_ONLY=ON"),
     "libwebp": Recipe("libwebp", "(src|imageio)/.*", "with_cmake", "libpng-dev"),
     "cpio": Recipe("cpio", "src/(?!mt).*|gnu/x.*", f"""{CONFIGURE} --disable-nls
@@ -192,6 +189,42 @@ HELD_OUT = {
         ./configure CFLAGS=-O0 --without-cxx --without-ada; make sources; with_make"""),
     "acl": Recipe("acl", "(libacl|libmisc|tools)/.*", f"{STATIC} --disable-nls; with_make",
                   "libattr1-dev"),
+}
+
+# The checker was not run on these while its rules were written.
+HELD_OUT = {
+    "libjpeg": Recipe("libjpeg-turbo", r"[^/]*", "with_cmake -DWITH_SIMD=OFF"),
+    "openjpeg": Recipe("openjpeg2", "src/lib/openjp2/.*", "with_cmake -DBUILD_CODEC=OFF"),
+    "zstd": Recipe("libzstd", "(lib/(?!legacy)|programs/).*",
+                   "cmake -S build/cmake -B ../build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"),
+    "libnl": Recipe("libnl3", "lib/.*", f"""autoreconf -fi; {STATIC}
+        make lib/route/pktloc_grammar.c lib/route/pktloc_syntax.c lib/route/cls/ematch_grammar.c \\
+            lib/route/cls/ematch_syntax.c
+        with_make"""),
+    "iproute": Recipe("iproute2", "(ip|lib)/.*", "./configure; with_make SUBDIRS='lib ip'",
+                      "libmnl-dev"),
+    "pam": Recipe("pam", "(libpam|modules)/(?!.*tst-).*", f"""autoreconf -fi
+        {CONFIGURE} --disable-doc --disable-nls --disable-nis; with_make""", "autopoint"),
+    "patch": Recipe("patch", "src/.*|lib/x.*", f"{CONFIGURE}; with_make -C lib; with_make -C src"),
+    "diffutils": Recipe("diffutils", "src/.*|lib/x.*", f"""{CONFIGURE} --disable-nls
+        with_make -C lib; with_make -C src"""),
+    "xz": Recipe("xz-utils", "src/(liblzma|xz)/.*", "with_cmake"),
+    "libedit": Recipe("libedit", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src",
+                      "libncurses-dev"),
+    "dbus": Recipe("dbus", "(dbus|bus)/.*", """with_cmake -DDBUS_BUILD_TESTS=OFF \\
+        -DDBUS_ENABLE_XML_DOCS=OFF -DDBUS_WITH_GLIB=OFF""", "libexpat1-dev"),
+    "openldap": Recipe("openldap", "libraries/(libldap|liblber)/(?!.*test).*", f"""
+        {STATIC} --disable-slapd --without-tls --without-cyrus-sasl; make -C include
+        with_make -C libraries/liblber; with_make -C libraries/libldap""", "groff-base"),
+    "freetype": Recipe("freetype", "src/.*", "with_cmake"),
+    "gdbm": Recipe("gdbm", "(src|tools)/.*", f"{STATIC} --disable-nls; with_make"),
+    "man-db": Recipe("man-db", "(src|lib|libdb)/(?!tests).*", f"""autoreconf -fi
+        {STATIC} --disable-nls; with_make""", "libpipeline-dev libgdbm-dev autopoint groff-base"),
+    "mpfr": Recipe("mpfr4", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src", "libgmp-dev"),
+    "cryptsetup": Recipe("cryptsetup", "lib/.*", f"""autoreconf -fi
+        {STATIC} --disable-asciidoc --disable-ssh-token --disable-nls
+        with_make libcryptsetup.la""", "libssl-dev libjson-c-dev libdevmapper-dev libpopt-dev "
+                         "uuid-dev libblkid-dev autopoint"),
 }
 
 SCALE = {

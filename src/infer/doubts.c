@@ -61,9 +61,13 @@ static bool is_said_to_be_empty(const Suspect *suspect) {
 }
 
 /* `close(0); dup(fd);` is made for the number that it takes. */
-static bool is_standard_stream(const Term *object) {
+static bool is_standard_stream(const Suspect *suspect) {
+    const Term *object = suspect->object;
+    bool is_ignored = suspect->statement && suspect->statement->kind == STATEMENT_CALL &&
+                      !suspect->statement->target.index &&
+                      suspect->site->span == object->origin->span;
     return object->detail == FAMILY_DESCRIPTOR && !object->name && !object->holder &&
-           !object->origin->inner;
+           (is_ignored || !object->origin->inner);
 }
 
 /* A loop that finds an object its place is trusted to run. */
@@ -79,17 +83,36 @@ static bool skips_its_loop(const Suspect *suspect) {
     return false;
 }
 
+/* `if (list->count == 0) list->at = malloc(...);` after a turn whose counting we lost. */
+static bool belies_count(const Suspect *suspect) {
+    enum { LAST_TURNS = 3 };
+    bool is_in_container =
+        suspect->object->holder && suspect->statement && suspect->statement->kind != STATEMENT_DEAD;
+    const Turn *turn = is_in_container ? suspect->trail : NULL;
+    for (int i = 0; turn && i < LAST_TURNS && turn->stamp > suspect->holding.changed_at;
+         i++, turn = turn->earlier)
+        if (turn->finds_none)
+            return true;
+    return false;
+}
+
 static bool is_doubtful_leak(const Walk *walk, const Suspect *suspect) {
     const Term *object = suspect->object;
-    return suspect->is_tentative || skips_its_loop(suspect) || is_standard_stream(object) ||
-           is_guessed_node(walk, object) ||
+    return suspect->is_tentative || belies_count(suspect) || skips_its_loop(suspect) ||
+           is_standard_stream(suspect) || is_guessed_node(walk, object) ||
            ((suspect->holding.flags & HELD_BLURRED || is_contradictory(suspect)) &&
             is_ever_given_up(walk, object));
 }
 
-static bool is_doubtful_reuse(const Suspect *suspect) {
+/* Which member of a union is in use is told by a tag that we do not follow. */
+static bool is_variant(const Walk *walk, const Term *object) {
+    const Member *member = object->has_two_fields ? slot_member(walk->program, object->slot) : NULL;
+    return member && member->record->type->kind == TYPE_UNION;
+}
+
+static bool is_doubtful_reuse(const Walk *walk, const Suspect *suspect) {
     uint32_t flags = suspect->holding.flags;
-    return flags & HELD_BLURRED || is_contradictory(suspect) ||
+    return flags & HELD_BLURRED || is_contradictory(suspect) || is_variant(walk, suspect->object) ||
            (flags & HELD_MOVED && suspect->object->was_reserved && suspect->earlier->inner);
 }
 
@@ -101,7 +124,7 @@ static bool is_doubtful(const Walk *walk, const Suspect *suspect) {
         return is_said_to_be_empty(suspect);
     case SUSPECT_STALE_USE:
     case SUSPECT_SECOND_RELEASE:
-        return is_doubtful_reuse(suspect);
+        return is_doubtful_reuse(walk, suspect);
     default:
         return false;
     }

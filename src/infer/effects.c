@@ -177,6 +177,15 @@ static void apply_releases(const Application *application, State *state, const O
         if (holding->object->kind == TERM_LOAD &&
             value->root == ours(application, holding->object->a)->root)
             continue;
+        /* The new address was stored there, on a path that the summary has lost. */
+        if (holding->flags & HELD_MOVED && holding->object->kind == TERM_LOAD &&
+            !state_cell(&outcome->state, holding->object->a, (int32_t)holding->object->number)) {
+            escape(walk, state, value);
+            continue;
+        }
+        Holding *array = may_move(application) ? state_holding(state, value->root) : NULL;
+        if (array && !(holding->flags & HELD_MOVED))
+            array->flags &= ~HELD_ELEMENTS;
         if (is_doubtful(application, outcome, holding)) {
             escape(walk, state, value);
             if (holding->flags & HELD_RELEASED && !(holding->flags & HELD_DROPPED) &&
@@ -318,6 +327,7 @@ bool apply_outcome(const Application *application, State *state, const Outcome *
         doubt_writes(application, state, outcome, false);
         spare_appended(application, state, outcome);
         spare_accessed(application, state, outcome);
+        doubt_leftovers(application, state, outcome);
     }
     EACH(const Holding, holding, outcome->state.holdings)
         if (is_foreign && holding->object->kind == TERM_FRESH)

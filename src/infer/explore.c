@@ -114,6 +114,16 @@ static Turn turn_if_true(const Walk *walk, const State *state, const Block *bloc
     return turn;
 }
 
+static bool finds_none(const Walk *walk, const State *state, const Block *block,
+                       const Term *value) {
+    if (block->a.kind != OPERAND_PLACE || block->b.kind != OPERAND_INTEGER || block->b.integer)
+        return false;
+    const Place *place = unit_place(walk->unit, block->a.place);
+    return place->kind != PLACE_LOCAL && walk_type(walk, place->type)->kind == TYPE_INTEGER &&
+           walk_type(walk, place->type)->size >= sizeof(int) && value->kind != TERM_CONSTANT &&
+           range_of(state, value).high <= 0;
+}
+
 static void branch(Explorer *explorer, State *state, const Block *block) {
     Walk *walk = explorer->walk;
     const Term *a = evaluate(walk, state, &block->a), *b = evaluate(walk, state, &block->b);
@@ -123,12 +133,14 @@ static void branch(Explorer *explorer, State *state, const Block *block) {
         !state->is_impossible && assume_compared(walk, state, block, block->operation, a, b);
     bool fails = !other->is_impossible &&
                  assume_compared(walk, other, block, operator_negated(block->operation), a, b);
+    turn.finds_none = holds && finds_none(walk, state, block, a);
     if (holds)
         take(explorer, state, block->next, turn);
     else
         state_discard(&walk->states, state);
     turn.was_equal = !turn.was_equal;
     turn.kind = block->is_negated ? TURN_TRUE : TURN_FALSE;
+    turn.finds_none = fails && finds_none(walk, other, block, a);
     if (fails)
         take(explorer, other, block->otherwise, turn);
     else

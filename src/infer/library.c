@@ -256,6 +256,9 @@ static State *split_off_failure(Walk *walk, State *state, const Call *call, cons
             if (!assume_range(walk, failure, call->arguments[j].value, RANGE_NOT_ZERO))
                 release(walk, failure, call->arguments[i].value,
                         (Release){.family = action.detail});
+        /* Callers who take an empty text for a failure know that theirs is not empty. */
+        if (action.kind == ACTION_OUT && action.detail == FAMILY_MEMORY && model->success.high > 0)
+            assume_range(walk, state, result, RANGE_NOT_ZERO);
         failure->lacks_memory |= (action.kind == ACTION_OUT && action.detail == FAMILY_MEMORY) ||
                                  (action.kind == ACTION_TAKE && model->is_owned);
     }

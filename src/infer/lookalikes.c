@@ -202,3 +202,20 @@ void doubt_writes(const Application *application, State *state, const Outcome *o
             holding->flags |= HELD_BLURRED;
     }
 }
+
+void doubt_leftovers(const Application *application, State *state, const Outcome *outcome) {
+    EACH(const Cell, cell, outcome->state.cells) {
+        const Term *left = cell->value->root;
+        if (left->kind != TERM_FRESH)
+            continue;
+        bool is_released = holding_in(outcome, left)->flags & HELD_RELEASED;
+        for (uint32_t i = 0; is_released && i < application->possible_count; i++) {
+            const Outcome *other = application->possible[i];
+            const Cell *theirs = state_cell(&other->state, cell->base, cell->offset);
+            if (theirs && !(holding_in(other, theirs->value->root)->flags & HELD_RELEASED) &&
+                theirs->value->kind != TERM_CONSTANT &&
+                !are_told_apart(application, outcome, other))
+                state->is_farfetched = true;
+        }
+    }
+}

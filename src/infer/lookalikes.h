@@ -31,4 +31,8 @@ bool shares_result(const Application *application, const Outcome *outcome);
 void doubt_writes(const Application *application, State *state, const Outcome *outcome,
                   bool is_before);
 
+/* A released object is left where a look-alike leaves a live one: the result must be more telling
+ * than we know, or no caller could go on. */
+void doubt_leftovers(const Application *application, State *state, const Outcome *outcome);
+
 #endif

@@ -237,6 +237,11 @@ static bool is_element(const Term *base) {
                                       : base->kind == TERM_WITHIN && base->number > 0;
 }
 
+/* One object that is put into an array of our own may well be kept under another name too. */
+static bool is_one_of_many(const Walk *walk, const Term *array, const Term *element) {
+    return walk->loop_depth ? element->id >= walk->first_loop_term : array->is_input;
+}
+
 void store(Walk *walk, State *state, Address address, const Term *value, Stepping stepping) {
     const Term *root = address.base->root;
     if (!term_is_object(root)) {
@@ -265,7 +270,8 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
             smudge(walk, state, root);
             return;
         }
-        if (is_element(address.base) && value->root != root && value->is_pointer &&
+        if (is_element(address.base) && is_one_of_many(walk, root, value->root) &&
+            value->root != root && value->is_pointer &&
             state_flags(state, value->root) & HELD_OWNED &&
             (root->is_input || root->kind == TERM_FRESH)) {
             Holding *array = walk_hold(walk, state, root);

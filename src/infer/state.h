@@ -95,6 +95,7 @@ typedef struct Turn {
     int64_t constant;
     uint32_t written_at;
     bool was_equal, tests_pointer;
+    bool finds_none;  /* a number in a field is zero, or no more */
     bool leaves_loop; /* by its test */
     uint32_t stamp;
     enum { TURN_FALSE, TURN_TRUE, TURN_CASE, TURN_DEFAULT } kind;

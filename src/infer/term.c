@@ -117,6 +117,7 @@ const Term *term_load(Terms *terms, const Term *base, int32_t bit_offset, Slot s
         value = term_unique(terms, TERM_INSIDE, base->root->source, NULL);
     else
         value = term_unknown(terms);
+    term_notes(value)->has_two_fields |= slot && value->slot && value->slot != slot;
     if (slot)
         term_notes(value)->slot = slot;
     return value;

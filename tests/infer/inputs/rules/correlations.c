@@ -90,3 +90,61 @@ char **empty_array_holds_nothing(const char **words) {
     }
     return copies;
 }
+
+struct answer {
+    int name_length, address_count;
+    union {
+        char *name;
+        int *addresses;
+    } data;
+};
+
+void one_member_is_in_use(struct answer *answer) {
+    if (answer->name_length)
+        free(answer->data.name);
+    if (answer->address_count > 1)
+        free(answer->data.addresses);
+}
+
+extern const char *const reasons[];
+
+static const char *load(char **text, int attempt) {
+    *text = malloc(8);
+    if (!lookup("text")) {
+        free(*text);
+        return reasons[attempt];
+    }
+    return NULL;
+}
+
+void a_reason_is_never_null(int attempt) {
+    char *text;
+    if (!load(&text, attempt))
+        free(text);
+}
+
+static int read_or_leave_dangling(char **text) {
+    *text = malloc(8);
+    if (!lookup("text")) {
+        free(*text);
+        return -1;
+    }
+    return 0;
+}
+
+void releases_after_failure_too(void) {
+    char *text;
+    if (read_or_leave_dangling(&text) < 0)
+        free(text); //~ double-free
+    else
+        free(text);
+}
+
+void one_element_has_its_own_name(const char **words, int count) {
+    char **all = calloc(count + 1, sizeof *all), *last = strdup("last");
+    if (all)
+        all[count] = last;
+    lookup(words[0]);
+    free(all);
+    free(last);
+}

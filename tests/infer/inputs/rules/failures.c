@@ -126,3 +126,11 @@ int loses_the_second_end(void) {
     close(ends[0]);
     return 0; //~ leak
 }
+
+int asprintf(char **text, const char *format, ...);
+
+void text_is_not_empty(const char *folder) {
+    char *path;
+    if (asprintf(&path, "%s/", folder) > 0)
+        free(path);
+}
