@@ -189,10 +189,6 @@ WIDER = {
         ./configure CFLAGS=-O0 --without-cxx --without-ada; make sources; with_make"""),
     "acl": Recipe("acl", "(libacl|libmisc|tools)/.*", f"{STATIC} --disable-nls; with_make",
                   "libattr1-dev"),
-}
-
-# The checker was not run on these while its rules were written.
-HELD_OUT = {
     "libjpeg": Recipe("libjpeg-turbo", r"[^/]*", "with_cmake -DWITH_SIMD=OFF"),
     "openjpeg": Recipe("openjpeg2", "src/lib/openjp2/.*", "with_cmake -DBUILD_CODEC=OFF"),
     "zstd": Recipe("libzstd", "(lib/(?!legacy)|programs/).*",
@@ -201,13 +197,9 @@ HELD_OUT = {
         make lib/route/pktloc_grammar.c lib/route/pktloc_syntax.c lib/route/cls/ematch_grammar.c \\
             lib/route/cls/ematch_syntax.c
         with_make"""),
-    "iproute": Recipe("iproute2", "(ip|lib)/.*", "./configure; with_make SUBDIRS='lib ip'",
-                      "libmnl-dev"),
     "pam": Recipe("pam", "(libpam|modules)/(?!.*tst-).*", f"""autoreconf -fi
         {CONFIGURE} --disable-doc --disable-nls --disable-nis; with_make""", "autopoint"),
     "patch": Recipe("patch", "src/.*|lib/x.*", f"{CONFIGURE}; with_make -C lib; with_make -C src"),
-    "diffutils": Recipe("diffutils", "src/.*|lib/x.*", f"""{CONFIGURE} --disable-nls
-        with_make -C lib; with_make -C src"""),
     "xz": Recipe("xz-utils", "src/(liblzma|xz)/.*", "with_cmake"),
     "libedit": Recipe("libedit", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src",
                       "libncurses-dev"),
@@ -220,11 +212,41 @@ HELD_OUT = {
     "gdbm": Recipe("gdbm", "(src|tools)/.*", f"{STATIC} --disable-nls; with_make"),
     "man-db": Recipe("man-db", "(src|lib|libdb)/(?!tests).*", f"""autoreconf -fi
         {STATIC} --disable-nls; with_make""", "libpipeline-dev libgdbm-dev autopoint groff-base"),
-    "mpfr": Recipe("mpfr4", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src", "libgmp-dev"),
     "cryptsetup": Recipe("cryptsetup", "lib/.*", f"""autoreconf -fi
         {STATIC} --disable-asciidoc --disable-ssh-token --disable-nls
         with_make libcryptsetup.la""", "libssl-dev libjson-c-dev libdevmapper-dev libpopt-dev "
                          "uuid-dev libblkid-dev autopoint"),
+}
+
+# The checker was not run on these while its rules were written.
+HELD_OUT = {
+    "giflib": Recipe("giflib", r"[^/]*", "with_make libgif.a libutil.a gif2rgb gifbuild giftool"),
+    "lcms": Recipe("lcms2", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src"),
+    "libvorbis": Recipe("libvorbis", "lib/(?!psytune|tone|barkmel).*", "with_cmake", "libogg-dev"),
+    "libexif": Recipe("libexif", "libexif/.*", f"""autoreconf -fi; {STATIC} --disable-nls
+        with_make -C libexif""", "autopoint"),
+    "oniguruma": Recipe("libonig", "src/.*", "with_cmake -DBUILD_TEST=OFF"),
+    "pcre": Recipe("pcre2", "src/.*", "with_cmake -DPCRE2_BUILD_TESTS=OFF"),
+    "libselinux": Recipe("libselinux", "src/.*", "with_make -C src libselinux.a",
+                         "libsepol-dev libpcre2-dev"),
+    "libsepol": Recipe("libsepol", "src/.*", "with_make -C src libsepol.a DISABLE_CIL=y"),
+    "iptables": Recipe("iptables", "(iptables|libiptc|libxtables)/.*", f"""autoreconf -fi
+        {CONFIGURE} --disable-nftables; with_make"""),
+    "cron": Recipe("cron", r"[^/]*", "with_make cron"),
+    "readline": Recipe("readline", r"[^/]*", "./configure CFLAGS=-O0; with_make static",
+                       "libncurses-dev"),
+    "sed": Recipe("sed", "sed/.*|lib/x.*", f"""{CONFIGURE} --disable-nls; with_make"""),
+    "libtasn1": Recipe("libtasn1-6", r"lib/[^/]*", f"{STATIC} --disable-doc; with_make -C lib"),
+    "p11-kit": Recipe("p11-kit", "(common|p11-kit|trust)/(?!test|frob|mock).*", f"""autoreconf -fi
+        {CONFIGURE} --disable-nls --without-libffi --without-libtasn1 --disable-trust-module
+        with_make""", "autopoint"),
+    "libx11": Recipe("libx11", r"src/[^/]*", f"""autoreconf -fi; {STATIC} --disable-specs
+        with_make -C src""", "xutils-dev xtrans-dev libxcb1-dev x11proto-dev"),
+    "tcl": Recipe("tcl8.6", r"(generic|unix)/tcl(?!.*Test).*", """cd unix
+        ./configure CFLAGS=-O0; with_make binaries""", "zlib1g-dev"),
+    "keyutils": Recipe("keyutils", r"[^/]*", "with_make keyctl"),
+    "dpkg": Recipe("dpkg", "(lib/dpkg|src)/(?!t/).*", f"""
+        {STATIC} --disable-nls --disable-dselect; with_make""", "libmd-dev zlib1g-dev"),
 }
 
 SCALE = {

@@ -56,8 +56,7 @@ static void name_value(const Walk *walk, const State *state, PlaceId target) {
     const Handle *handle = walk_handle(walk, place->type);
     const Cell *cell = state_cell(state, walk->locals[place->local.index],
                                   handle ? (int32_t)handle->bit_offset : 0);
-    if (cell && !cell->value->root->name &&
-        !g_str_has_prefix(walk->locals[place->local.index]->name, "tn_") &&
+    if (cell && !cell->value->root->name && is_users_name(walk->locals[place->local.index]->name) &&
         term_is_object(cell->value->root) && !is_aggregate(walk, place->type) &&
         (cell->value == cell->value->root ||
          (cell->value->has_fresh && !cell->value->root->holder)))

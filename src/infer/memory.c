@@ -257,7 +257,7 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
     }
     if (root->kind == TERM_LOCAL && !address.slot && value->kind == TERM_FRESH && !value->name &&
         walk->callee && root == address.base && (!address.offset || !value->is_pointer) &&
-        root->name && *root->name)
+        is_users_name(root->name))
         term_notes(value)->name = root->name;
     if (root->kind != TERM_LOCAL || address.slot) {
         note_holder(walk, state, address, value);

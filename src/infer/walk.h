@@ -108,6 +108,11 @@ static inline const Local *walk_declaration(const Walk *walk, uint32_t local) {
     return body_local(walk->unit, walk->body, (LocalId){local});
 }
 
+/* Findings do not speak of the variables inside libtenure's macros. */
+static inline bool is_users_name(const char *name) {
+    return name && *name && !g_str_has_prefix(name, "tn_");
+}
+
 static inline const Term *walk_local(Walk *walk, uint32_t local) {
     if (!walk->locals[local]) {
         walk->locals[local] = term_leaf(&walk->terms, TERM_LOCAL, local);
