@@ -227,9 +227,6 @@ HELD_OUT = {
         with_make -C libexif""", "autopoint"),
     "oniguruma": Recipe("libonig", "src/.*", "with_cmake -DBUILD_TEST=OFF"),
     "pcre": Recipe("pcre2", "src/.*", "with_cmake -DPCRE2_BUILD_TESTS=OFF"),
-    "libselinux": Recipe("libselinux", "src/.*", "with_make -C src libselinux.a",
-                         "libsepol-dev libpcre2-dev"),
-    "libsepol": Recipe("libsepol", "src/.*", "with_make -C src libsepol.a DISABLE_CIL=y"),
     "iptables": Recipe("iptables", "(iptables|libiptc|libxtables)/.*", f"""autoreconf -fi
         {CONFIGURE} --disable-nftables; with_make"""),
     "cron": Recipe("cron", r"[^/]*", "with_make cron"),
@@ -237,11 +234,6 @@ HELD_OUT = {
                        "libncurses-dev"),
     "sed": Recipe("sed", "sed/.*|lib/x.*", f"""{CONFIGURE} --disable-nls; with_make"""),
     "libtasn1": Recipe("libtasn1-6", r"lib/[^/]*", f"{STATIC} --disable-doc; with_make -C lib"),
-    "p11-kit": Recipe("p11-kit", "(common|p11-kit|trust)/(?!test|frob|mock).*", f"""autoreconf -fi
-        {CONFIGURE} --disable-nls --without-libffi --without-libtasn1 --disable-trust-module
-        with_make""", "autopoint"),
-    "libx11": Recipe("libx11", r"src/[^/]*", f"""autoreconf -fi; {STATIC} --disable-specs
-        with_make -C src""", "xutils-dev xtrans-dev libxcb1-dev x11proto-dev"),
     "tcl": Recipe("tcl8.6", r"(generic|unix)/tcl(?!.*Test).*", """cd unix
         ./configure CFLAGS=-O0; with_make binaries""", "zlib1g-dev"),
     "keyutils": Recipe("keyutils", r"[^/]*", "with_make keyctl"),

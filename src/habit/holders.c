@@ -57,9 +57,8 @@ static bool is_replaced(const Census *census, const Statement *release, Slot slo
 static bool is_giver(const Census *census, const Statement *call) {
     const Module *module = census->text->module;
     const Habit *habit = habits_of_call(census->habits, module, call);
-    return call->a.kind == OPERAND_SYMBOL
-               ? habit->makes || census->gives[module->entities[call->a.symbol.index]->number]
-               : habit->may_allocate;
+    return habit->makes || (call->a.kind == OPERAND_SYMBOL &&
+                            census->gives[module->entities[call->a.symbol.index]->number]);
 }
 
 static const Statement *first_near(const Text *text, const Statement *statement) {

@@ -162,6 +162,7 @@ static Habit habit_of_choice(const Habits *habits, const Routine *choice) {
         const Habit *target = &habits->of_entity[function->number];
         habit.may_release |= target->may_release;
         habit.may_allocate |= target->may_allocate;
+        habit.makes |= target->may_allocate && !function->body;
         habit.may_keep |= target->may_keep;
         habit.empties |= target->empties;
         habit.refills |= target->refills;

@@ -143,6 +143,7 @@ State *call_summary(Walk *walk, State *state, const Call *call, const Summary *s
     for (uint32_t i = 0; i < summary->term_count; i++)
         application.ours[i] = translate(&application, state, &summary->terms[i]);
     walk->steps += summary->term_count / 4;
+    walk->callee_takes = summary->takes;
     find_possible(&application, state);
     bool has_answer =
         summary->is_pure && application.possible_count && summary->outcomes->result &&

@@ -70,9 +70,12 @@ static bool is_standard_stream(const Suspect *suspect) {
            (is_ignored || !object->origin->inner);
 }
 
-/* A loop that finds an object its place is trusted to run. */
+/* A loop that finds an object its place, or that empties its holder, is trusted to run. */
 static bool skips_its_loop(const Suspect *suspect) {
-    const Turn *turn = suspect->object->was_stored_in_loop ? suspect->trail : NULL;
+    bool needs_loop = suspect->object->was_stored_in_loop || suspect->kind == SUSPECT_LOST_ELEMENTS;
+    const Turn *turn = suspect->trail;
+    if (!needs_loop && !(suspect->lost_with_holder && turn && turn->leaves_loop))
+        return false;
     for (; turn && turn->stamp > suspect->holding.changed_at; turn = turn->earlier) {
         const Turn *entry = turn->leaves_loop ? turn->earlier : turn;
         for (int i = 0; entry && entry->span != turn->span && i < MOST_TURNS; i++)
@@ -121,7 +124,7 @@ static bool is_doubtful(const Walk *walk, const Suspect *suspect) {
     case SUSPECT_LEAK:
         return is_doubtful_leak(walk, suspect);
     case SUSPECT_LOST_ELEMENTS:
-        return is_said_to_be_empty(suspect);
+        return is_said_to_be_empty(suspect) || skips_its_loop(suspect);
     case SUSPECT_STALE_USE:
     case SUSPECT_SECOND_RELEASE:
         return is_doubtful_reuse(walk, suspect);

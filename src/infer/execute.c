@@ -129,6 +129,11 @@ static bool is_held_by(const State *state, const Term *number, const Term *objec
 static const Term *compute(Walk *walk, State *state, const Statement *statement, const Term *a,
                            const Term *b) {
     Operator operation = statement->operation;
+    /* The few largest unsigned values, which serve as codes of failure, are negative to us. */
+    if (operation >= OPERATOR_GREATER && b->kind == TERM_CONSTANT && b->number < 0 &&
+        !walk_type(walk, statement->b.type)->is_signed)
+        return term_binary(&walk->terms, OPERATOR_AND, term_binary(&walk->terms, operation, a, b),
+                           term_binary(&walk->terms, OPERATOR_LESS, a, walk->terms.zero));
     if (operation >= OPERATOR_EQUAL)
         return term_binary(&walk->terms, operation, a, b);
     if (operation == OPERATOR_SUBTRACT &&

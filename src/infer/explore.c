@@ -85,6 +85,9 @@ static bool assume_compared(Walk *walk, State *state, const Block *block, Operat
         !a->is_pointer && !assume_range(walk, state, a, range_between(0, 1)))
         return false;
     if (type->kind <= TYPE_INTEGER && !type->is_signed && operation > OPERATOR_NOT_EQUAL) {
+        if (b->kind == TERM_CONSTANT && b->number < 0 && operation >= OPERATOR_GREATER)
+            return assume(walk, state, OPERATOR_LESS, a, walk->terms.zero) &&
+                   assume(walk, state, operation, a, b);
         if (range_of(state, a).high < 0 || range_of(state, b).high < 0)
             return true;
         for (const Term *side = a; side; side = side == a && a != b ? b : NULL)

@@ -271,7 +271,7 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
             return;
         }
         if (is_element(address.base) && is_one_of_many(walk, root, value->root) &&
-            value->root != root && value->is_pointer &&
+            value->kind != TERM_ELEMENT && value->root != root && value->is_pointer &&
             state_flags(state, value->root) & HELD_OWNED &&
             (root->is_input || root->kind == TERM_FRESH)) {
             Holding *array = walk_hold(walk, state, root);
@@ -282,7 +282,9 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         }
         note_wild_write(walk, state, address);
         if (value->is_pointer || value->kind == TERM_FRESH || value->kind == TERM_PARAMETER ||
-            value->kind == TERM_EITHER)
+            value->kind == TERM_EITHER ||
+            (value->kind == TERM_LOAD && value->source && value->source->kind == TERM_PARAMETER) ||
+            (value->kind == TERM_LOAD && value->a->kind == TERM_PARAMETER))
             escape(walk, state, value);
     } else if ((value->has_fresh || value->is_pointer || value->kind == TERM_PARAMETER) &&
                root->kind == TERM_FRESH && !(state_flags(state, root) & HELD_OWNED)) {

@@ -65,13 +65,25 @@ void losses_confirm(Loss *losses) {
     }
 }
 
+/* A function that empties the field, and releases it on some paths, knows better than we when to.
+ */
+static bool is_left_to_callee(const Walk *walk, const State *state, const Term *object) {
+    if (!walk->callee_takes || !object->slot || state->lacks_memory ||
+        !slots_have(walk->callee_takes, object->slot))
+        return false;
+    EACH(const Cell, cell, state->cells)
+        if (cell->base == object->holder && cell->slot == object->slot && cell->value->has_fresh)
+            return false;
+    return true;
+}
+
 void suspect_leak(Walk *walk, State *state, const Holding *holding) {
     const Term *object = holding->object;
     /* A handle that is only looked at, and never named, is taken to be of a kind that needs no
      * release. */
     bool is_glimpsed = holding->flags & HELD_HANDLE && !object->name && !object->holder &&
                        holding->changed_at != walk->stamp;
-    if (ends_process(walk) || is_glimpsed)
+    if (ends_process(walk) || is_glimpsed || is_left_to_callee(walk, state, object))
         return;
     const Holding *holder = object->holder ? state_holding(state, object->holder->root) : NULL;
     bool with_holder = holder && holder->flags & HELD_RELEASED &&

@@ -81,6 +81,7 @@ typedef struct {
     const Statement *statement; /* NULL at the end of a block */
     const Span *span;
     const char *callee;
+    const SlotSet *callee_takes; /* NULL when no summary is in use */
     const Site *site;
     uint32_t stamp, turn_stamp, loop_depth;
     uint32_t first_loop_term; /* terms with a lower id were made before the outermost loop */
@@ -133,6 +134,7 @@ static inline void walk_move_to(Walk *walk, const Statement *statement, const Sp
     walk_point_at(walk, span);
     walk->statement = statement;
     walk->callee = NULL;
+    walk->callee_takes = NULL;
     walk->stamp++;
 }
 

@@ -148,3 +148,13 @@ void one_element_has_its_own_name(const char **words, int count) {
     free(all);
     free(last);
 }
+
+void loop_is_trusted_to_empty(int count) {
+    char **rows = calloc(count, sizeof *rows);
+    int made = 0;
+    while (rows && made < count && lookup("row"))
+        rows[made++] = strdup("row");
+    for (int left = rand(); left > 0; left--)
+        free(rows[left - 1]);
+    free(rows);
+}

@@ -134,3 +134,18 @@ void text_is_not_empty(const char *folder) {
     if (asprintf(&path, "%s/", folder) > 0)
         free(path);
 }
+
+static int is_error(size_t code) {
+    return code > (size_t)-120;
+}
+
+static size_t set_up(char **table) {
+    *table = malloc(8);
+    return *table ? 0 : (size_t)-64;
+}
+
+void zero_is_no_large_code(void) {
+    char *table;
+    if (!is_error(set_up(&table)))
+        free(table);
+}
