@@ -21,7 +21,7 @@ from bench.measure import ROOT, BenchError, measure, progress, scratch
 from bench.recipes import GROUPS, RECIPES
 
 TOOLS = "dpkg-dev pkg-config cmake autoconf automake libtool bison flex"
-FLAGS_WITH_VALUE = ("-isystem", "-include", "-iquote", "-I", "-D")
+FLAGS_WITH_VALUE = ("-isystem", "-idirafter", "-include", "-iquote", "-I", "-D")
 
 # make goes on past failures, since a rule that runs one of the empty programs cannot succeed.
 PRELUDE = """

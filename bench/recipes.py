@@ -239,6 +239,18 @@ HELD_OUT = {
     "keyutils": Recipe("keyutils", r"[^/]*", "with_make keyctl"),
     "dpkg": Recipe("dpkg", "(lib/dpkg|src)/(?!t/).*", f"""
         {STATIC} --disable-nls --disable-dselect; with_make""", "libmd-dev zlib1g-dev"),
+    "zsh": Recipe("zsh", r"Src/[^/]*", """autoreconf -fi; ./configure CFLAGS=-O0 --with-tcsetpgrp
+        make -C Src headers; with_make -C Src zsh""", "libncurses-dev"),
+    "mdadm": Recipe("mdadm", r"[^/]*", "with_make mdadm CXFLAGS=-DNO_LIBUDEV"),
+    "libbpf": Recipe("libbpf", "src/.*", "with_make -C src BUILD_STATIC_ONLY=y",
+                     "libelf-dev zlib1g-dev"),
+    "elfutils": Recipe("elfutils", "(libelf|libdw|libdwfl)/.*", f"""autoreconf -fi
+        {CONFIGURE} --disable-debuginfod --disable-libdebuginfod --disable-nls
+        for part in libelf libdw libdwfl; do with_make -C $part; done""",
+                       "zlib1g-dev autopoint gawk"),
+    "apr": Recipe("apr", r"(?!test|tools).*", "./configure CFLAGS=-O0; with_make"),
+    "net-tools": Recipe("net-tools", r"lib/.*|netstat\.c",
+                        "cp debian/config.* .; with_make netstat"),
 }
 
 SCALE = {
