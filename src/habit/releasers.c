@@ -113,7 +113,7 @@ static void note_assignment(const Habits *habits, const Text *text, Habit *habit
         habit->refills |= parameters_in(text, &base);
     if (statement->kind != STATEMENT_COPY || statement->a.kind != OPERAND_PLACE)
         return;
-    if (target->kind != PLACE_LOCAL && target->kind != PLACE_DEREF)
+    if (target->kind != PLACE_LOCAL && (target->kind != PLACE_DEREF || !parameters_in(text, &base)))
         habit->may_keep |= parameters_in(text, &statement->a);
     base = text_base(text, statement->a.place);
     if (text_place(text, statement->a.place)->kind == PLACE_DEREF)

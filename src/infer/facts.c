@@ -129,6 +129,9 @@ Range range_of(const State *state, const Term *term) {
     case TERM_BINARY:
         range = range_of_binary(state, term);
         break;
+    case TERM_FRESH: /* never one of the codes of failure that some keep in pointers */
+        range = term->is_pointer ? range_between(0, INT64_MAX) : range;
+        break;
     default:
         break;
     }

@@ -2,6 +2,7 @@
 
 #include "infer/facts.h"
 #include "infer/links.h"
+#include "infer/names.h"
 
 enum { MOST_MEMBERS = 64 };
 
@@ -142,10 +143,13 @@ static bool is_typed_pointer(const Member *member) {
 
 bool fields_leads_back(const Member *member) {
     const Record *target = pointee_record(member->module, member->field->type);
-    for (uint32_t i = 0; target && i < target->member_count; i++)
-        if (pointee_record(target->members[i].module, target->members[i].field->type) ==
-            member->record)
+    for (uint32_t i = 0; target && i < target->member_count; i++) {
+        const Member *back = &target->members[i];
+        TypeId type =
+            member_type(back)->kind == TYPE_ARRAY ? member_type(back)->target : back->field->type;
+        if (pointee_record(back->module, type) == member->record)
             return true;
+    }
     return false;
 }
 
@@ -195,8 +199,7 @@ static bool may_caller_take(const Knowledge *knowledge, const Routine *routine,
 
 static void report_field(const Routine *routine, const Disposal *disposal, const Member *member,
                          bool is_released, Report *report) {
-    g_autofree char *whole = disposal->name ? g_strdup_printf("`%s`", disposal->name)
-                                            : g_strdup_printf("a `%s`", member->record->name);
+    g_autofree char *whole = record_spelling(member->record, disposal->name);
     g_autofree char *message =
         disposal->overwritten
             ? g_strdup_printf("the field `%s` of %s is overwritten while it owns something",

@@ -272,6 +272,8 @@ static void redirect(Walk *walk, State *state, const Call *call) {
     const Term *to = argument(walk, call, 2);
     if (to->kind != TERM_FRESH)
         escape(walk, state, argument(walk, call, 1));
+    else if (call->target.base && is_users_name(call->target.base->name))
+        escape(walk, state, to); /* the result is another name for it */
 }
 
 State *call_model(Walk *walk, State *state, const Call *call, const Model *model) {

@@ -1,5 +1,7 @@
 #include "infer/names.h"
 
+#include "link/numbering.h"
+
 #include <glib.h>
 
 static const char *field_spelling(Pool *pool, const Program *program, const Term *base, Slot slot,
@@ -64,4 +66,11 @@ const char *site_chain(Pool *pool, const Site *site) {
             g_string_append_printf(chain, " -> %s", site->callee);
     }
     return strchr(chain->str, ' ') ? pool_format(pool, " (%s)", chain->str) : "";
+}
+
+char *record_spelling(const Record *record, const char *variable) {
+    if (variable)
+        return g_strdup_printf("`%s`", variable);
+    return record->name[record_stem_length(record)] ? g_strdup("an unnamed record")
+                                                    : g_strdup_printf("a `%s`", record->name);
 }

@@ -14,4 +14,8 @@ const Site *site_innermost(const Site *site);
 /* ` (expand -> xstrdup -> strdup)`, or nothing for a call with no others inside. */
 const char *site_chain(Pool *pool, const Site *site);
 
+/* The variable if there is one, else the type, ready to stand in a sentence. Release with g_free.
+ */
+char *record_spelling(const Record *record, const char *variable);
+
 #endif

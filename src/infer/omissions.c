@@ -1,5 +1,7 @@
 #include "infer/omissions.h"
 
+#include "infer/names.h"
+
 static void report_at(Report *report, const Routine *routine, Span span, const char *message,
                       const char *label, const char *help, Note note) {
     report_finding(report, &(Finding){"leak", routine->function->name,
@@ -96,8 +98,7 @@ static void judge_field(const Knowledge *knowledge, const Member *member, Report
         (is_field &&
          is_within(knowledge->holders.replacers[member_slot(member)], teardown->routine, 2)))
         return;
-    g_autofree char *whole = teardown->name ? g_strdup_printf("`%s`", teardown->name)
-                                            : g_strdup_printf("a `%s`", member->record->name);
+    g_autofree char *whole = record_spelling(member->record, teardown->name);
     g_autofree char *message = g_strdup_printf(
         "%s is %s without what %s `%s` own%s", whole,
         teardown->releases_record ? "released" : "cleaned up",
@@ -134,11 +135,9 @@ static void judge_record(const Knowledge *knowledge, const Record *record, Repor
     g_autofree char *message =
         g_strdup_printf("`%s` is cleaned up, but is never released itself", teardown->name);
     g_autofree char *help = g_strdup_printf("release `%s` itself last", teardown->name);
-    g_autofree char *reason =
-        g_strdup_printf("the program allocates each `%s`, and releases none", record->name);
-    report_at(
-        report, teardown->routine, *teardown->span, message, "this leaves it allocated", help,
-        (Note){span_location(record->members->module->unit, record->members->field->span), reason});
+    report_at(report, teardown->routine, *teardown->span, message, "this leaves it allocated", help,
+              (Note){span_location(record->members->module->unit, record->members->field->span),
+                     "the program allocates records of this type, and releases none"});
 }
 
 /* An untyped argument may be of any kind, unless it is one that nothing else releases. */

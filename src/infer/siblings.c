@@ -98,6 +98,10 @@ static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) 
             (holding->flags & HELD_RELEASED || holding->references < 0))
             released = holding;
     }
+    /* What fails before anything is given up has turned the argument down. */
+    if (released && released->change && released->change->span->line > exit->span->line &&
+        !rejects_null(exit->state))
+        return;
     if (released && succeeds && count_failures(walk, result, parameter) >= 0)
         suspect_kept_argument(walk, exit, parameter, released->change);
 }

@@ -149,3 +149,21 @@ void zero_is_no_large_code(void) {
     if (!is_error(set_up(&table)))
         free(table);
 }
+
+static int is_error_pointer(const void *pointer) {
+    return (unsigned long)pointer >= (unsigned long)-4095;
+}
+
+void new_object_is_no_code(void) {
+    char *table = malloc(8);
+    if (!is_error_pointer(table))
+        free(table);
+}
+
+int keeps_the_number_of_the_copy(int source) {
+    int copy = open("/", O_RDONLY);
+    if (copy < 0)
+        return -1;
+    copy = dup2(source, copy);
+    return copy;
+}

@@ -114,3 +114,19 @@ void task_start(struct task *task, int is_timer) {
 void task_stop(struct task *task) {
     task->end(task->data);
 }
+
+struct cell {
+    struct cell *next;
+};
+
+static struct cell *spare, **last_spare = &spare;
+
+struct cell *cell_new(void) {
+    struct cell *cell = calloc(1, sizeof *cell);
+    return cell;
+}
+
+void cell_free(struct cell *cell) {
+    *last_spare = cell;
+    last_spare = &cell->next;
+}
