@@ -34,6 +34,7 @@ typedef struct {
     Parameters refills;  /* and may store another there */
     Parameters gives;    /* what it stores there may be new */
     Parameters disposes; /* it may release fields of the record that the parameter points to */
+    Parameters walks;    /* it finds those fields by their offsets, and not by name */
     Parameters fills;    /* it may store new objects in those fields */
     Parameters may_take; /* it copies the pointer that the parameter points to */
     Parameters may_keep; /* it stores the argument in a field or a global */

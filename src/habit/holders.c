@@ -138,6 +138,9 @@ static void note_argument(Census *census, const Statement *call, const Habit *ha
         census->holders.records[embedded->number].is_disposed = true;
     if (addressed.index && (embedded ? habit->fills : habit->gives) & bit)
         census->holders.fields[slot_at(census, addressed)] |= FIELD_MADE;
+    const Record *given = pointee_record(text->module, text_place(text, value->place)->type);
+    if (habit->walks & bit && (embedded || given))
+        census->holders.records[(embedded ? embedded : given)->number].is_walked = true;
     const Type *held = type_at(census, value->place);
     if (habit->empties & bit && held->kind == TYPE_POINTER &&
         pointee_record(text->module, held->target))

@@ -25,22 +25,29 @@ static Habit habit_without_source(const Entity *function, const Model *model) {
     return habit;
 }
 
+static Parameters parameters_among(const Sources *sources) {
+    Parameters parameters = 0;
+    EACH_SOURCE(source, *sources)
+        parameters |= source->kind == SOURCE_PARAMETER ? parameter_bit(source->parameter) : 0;
+    return parameters;
+}
+
 static Parameters parameters_in(const Text *text, const Operand *value) {
     Sources sources;
     sources_of(text, value, &sources);
-    Parameters parameters = 0;
-    EACH_SOURCE(source, sources)
-        parameters |= source->kind == SOURCE_PARAMETER ? parameter_bit(source->parameter) : 0;
-    return parameters;
+    return parameters_among(&sources);
 }
 
 /* What the place holds may be released. */
 static void note_emptied(const Text *text, Habit *habit, PlaceId place) {
     Operand base = text_base(text, place);
+    Sources sources;
+    sources_of(text, &base, &sources);
+    habit->walks |= sources.is_shifted ? parameters_among(&sources) : 0;
     if (text_place(text, place)->kind == PLACE_DEREF)
-        habit->empties |= parameters_in(text, &base);
+        habit->empties |= parameters_among(&sources);
     else if (place_member(text->module, place))
-        habit->disposes |= parameters_in(text, &base);
+        habit->disposes |= parameters_among(&sources);
 }
 
 static void note_argument(const Text *text, Habit *habit, const Habit *callee, Parameters bit,
@@ -57,6 +64,9 @@ static void note_argument(const Text *text, Habit *habit, const Habit *callee, P
             habit->empties |= callee->empties & bit ? own : 0;
             habit->refills |= callee->refills & bit ? own : 0;
             habit->disposes |= callee->disposes & bit ? own : 0;
+            Parameters walked =
+                sources.is_shifted ? callee->empties | callee->disposes : callee->walks;
+            habit->walks |= walked & bit ? own : 0;
         } else if (source->kind == SOURCE_READ && callee->may_release & bit) {
             note_emptied(text, habit, source->place);
         } else if (source->kind == SOURCE_ADDRESS && text_local(text, source->place)) {
@@ -167,6 +177,7 @@ static Habit habit_of_choice(const Habits *habits, const Routine *choice) {
         habit.empties |= target->empties;
         habit.refills |= target->refills;
         habit.disposes |= target->disposes;
+        habit.walks |= target->walks;
         habit.releases |= function->body ? 0 : target->releases;
         by_all &= target->releases;
     }

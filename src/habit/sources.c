@@ -86,6 +86,11 @@ static void add(Search *search, Source source) {
 
 static void search_value(Search *search, const Operand *value);
 
+static bool adds_bytes(const Text *text, const Statement *statement) {
+    return statement->kind == STATEMENT_OFFSET &&
+           unit_type(text->unit, unit_type(text->unit, statement->a.type)->target)->size <= 1;
+}
+
 static void search_local(Search *search, uint32_t local) {
     const Text *text = search->text;
     for (uint32_t i = 0; i < search->seen_count; i++)
@@ -99,6 +104,7 @@ static void search_local(Search *search, uint32_t local) {
     for (uint32_t row = text->last_assignment[local]; row && search->steps++ < MOST_STEPS;
          row = text->earlier_assignment[row]) {
         const Statement *statement = &text->first[row - 1];
+        search->sources->is_shifted |= adds_bytes(text, statement);
         if (statement->kind == STATEMENT_CALL)
             add(search, (Source){SOURCE_CALL, .call = statement});
         else if (statement->kind == STATEMENT_ADDRESS && statement->a.kind == OPERAND_PLACE)
@@ -143,12 +149,14 @@ void sources_of(const Text *text, const Operand *value, Sources *sources) {
     search.text = text;
     search.sources = sources;
     search.seen_count = search.steps = sources->count = 0;
+    sources->is_shifted = false;
     search_value(&search, value);
 }
 
 void sources_assigned(const Text *text, const Statement *assignment, Sources *sources) {
     sources->at[0] = (Source){SOURCE_CALL, .call = assignment};
     sources->count = 1;
+    sources->is_shifted = false;
     if (assignment->kind != STATEMENT_CALL)
         sources_of(text, &assignment->a, sources);
 }

@@ -32,6 +32,7 @@ enum { MOST_SOURCES = 16 };
 typedef struct {
     Source at[MOST_SOURCES];
     uint32_t count;
+    bool is_shifted; /* by some bytes, on the way from one of them */
 } Sources;
 
 #define EACH_SOURCE(source, sources)                                                               \
@@ -64,7 +65,7 @@ uint32_t text_variable(const Text *text, const Operand *value);
 PlaceId text_addressed(const Text *text, const Operand *value);
 
 /* The pointer through which a field or element is reached; no place for one of a variable. */
-Operand text_base(const Text *text, PlaceId place);
+Operand text_base(const Text *text, PlaceId id);
 
 static inline const Place *text_place(const Text *text, PlaceId id) {
     return unit_place(text->unit, id);

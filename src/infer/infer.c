@@ -33,9 +33,15 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
             model_of[i] = models_find(models, entity);
     }
     *inference = (Inference){
-        .knowledge = {program, graph, usage_find(graph), habits_find(graph, model_of, pool), models,
-                      model_of, pool_allocate(pool, graph->routine_count * sizeof(void *[PASSES])),
-                      pool_allocate(pool, slot_count(program) * sizeof(uint16_t))},
+        .knowledge = {.program = program,
+                      .graph = graph,
+                      .usage = usage_find(graph),
+                      .habits = habits_find(graph, model_of, pool),
+                      .models = models,
+                      .model_of = model_of,
+                      .summaries =
+                          pool_allocate(pool, graph->routine_count * sizeof(void *[PASSES])),
+                      .evidence = pool_allocate(pool, slot_count(program) * sizeof(uint16_t))},
         .graph = graph,
         .models = models,
         .analyses = POOL_NEW(pool, Analysis, graph->routine_count),

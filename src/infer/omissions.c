@@ -95,6 +95,7 @@ static void judge_field(const Knowledge *knowledge, const Member *member, Report
     const Teardown *teardown = teardown_of(knowledge, member->record);
     if (!teardown || member->record->type->is_from_system ||
         member->record->type->kind == TYPE_UNION ||
+        knowledge->holders.records[member->record->number].is_walked ||
         (is_field &&
          is_within(knowledge->holders.replacers[member_slot(member)], teardown->routine, 2)))
         return;

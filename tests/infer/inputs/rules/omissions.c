@@ -1,4 +1,5 @@
 /* A program that takes a record apart, and nowhere releases one part of it. */
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -129,4 +130,31 @@ struct cell *cell_new(void) {
 void cell_free(struct cell *cell) {
     *last_spare = cell;
     last_spare = &cell->next;
+}
+
+/* A table of offsets releases fields that no statement names. */
+struct message {
+    char *subject, *body;
+};
+
+static const size_t message_texts[] = {offsetof(struct message, subject),
+                                       offsetof(struct message, body)};
+
+struct message *message_new(const char *subject, const char *body) {
+    struct message *message = malloc(sizeof *message);
+    if (!message)
+        return NULL;
+    message->subject = strdup(subject);
+    message->body = strdup(body);
+    return message;
+}
+
+static void free_at(void *record, const size_t *offsets, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        free(*(char **)((char *)record + offsets[i]));
+}
+
+void message_free(struct message *message) {
+    free_at(message, message_texts, 2);
+    free(message);
 }
