@@ -216,10 +216,6 @@ WIDER = {
         {STATIC} --disable-asciidoc --disable-ssh-token --disable-nls
         with_make libcryptsetup.la""", "libssl-dev libjson-c-dev libdevmapper-dev libpopt-dev "
                          "uuid-dev libblkid-dev autopoint"),
-}
-
-# The checker was not run on these while its rules were written.
-HELD_OUT = {
     "giflib": Recipe("giflib", r"[^/]*", "with_make libgif.a libutil.a gif2rgb gifbuild giftool"),
     "lcms": Recipe("lcms2", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src"),
     "libvorbis": Recipe("libvorbis", "lib/(?!psytune|tone|barkmel).*", "with_cmake", "libogg-dev"),
@@ -251,6 +247,60 @@ HELD_OUT = {
     "apr": Recipe("apr", r"(?!test|tools).*", "./configure CFLAGS=-O0; with_make"),
     "net-tools": Recipe("net-tools", r"lib/.*|netstat\.c",
                         "cp debian/config.* .; with_make netstat"),
+}
+
+# The checker was not run on these while its rules were written.
+HELD_OUT = {
+    "libdrm": Recipe("libdrm", r"(?!tests/).*", """meson setup ../build -Dtests=false \\
+        -Dintel=disabled -Dman-pages=disabled -Dvalgrind=disabled -Dcairo-tests=disabled
+        ninja -C ../build generated_static_table_fourcc.h""", "meson"),
+    "wayland": Recipe("wayland", "src/.*", """
+        meson setup ../build -Dtests=false -Ddocumentation=false -Ddtd_validation=false
+        ninja -C ../build src/wayland-{client,server}-protocol{,-core}.h""",
+                      "meson libffi-dev libexpat1-dev"),
+    "lz4": Recipe("lz4", "(lib/(?!xxhash)|programs/).*",
+                  "cmake -S build/cmake -B ../build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"),
+    "jbig2dec": Recipe("jbig2dec", "jbig2.*", """./autogen.sh CFLAGS=-O0 --disable-shared
+        with_make""", "libpng-dev"),
+    "krb5": Recipe("krb5", r"src/lib/krb5/(?!unicode|.*/t_).*", """cd src; autoreconf -fi
+        ./configure CFLAGS=-O0; make -C util; make -C include; with_make -C lib/krb5"""),
+    "cyrus-sasl": Recipe("cyrus-sasl2", "(lib|common|plugins)/(?!md5).*", f"""autoreconf -fi
+        {CONFIGURE} --with-dblib=none --disable-gssapi; make -C include
+        for part in common lib plugins; do with_make -C $part; done""", "libssl-dev"),
+    "strace": Recipe("strace", "src/.*", f"""
+        {CONFIGURE} --enable-mpers=no --enable-bundled=yes --enable-stacktrace=no
+        with_make -C src""", "libselinux1-dev"),
+    "lsof": Recipe("lsof", "(?!lib/(regex|snpf)).*", """./Configure -n linux
+        make version.h; with_make""", "libtirpc-dev libselinux1-dev"),
+    "btrfs-progs": Recipe("btrfs-progs", "(check|cmds|common|kernel-shared|mkfs)/.*", """
+        ./autogen.sh
+        ./configure CFLAGS=-O0 --disable-documentation --disable-convert --disable-python \\
+            --disable-zstd --disable-lzo --disable-libudev
+        with_make btrfs mkfs.btrfs""", "uuid-dev libblkid-dev zlib1g-dev"),
+    "squashfs-tools": Recipe("squashfs-tools", "squashfs-tools/.*", "with_make -C squashfs-tools",
+                             "zlib1g-dev"),
+    "cairo": Recipe("cairo", "src/.*", f"""{STATIC} --disable-xlib --disable-xcb --disable-gobject
+        with_make -C src""", "libpixman-1-dev libpng-dev libfreetype-dev libfontconfig-dev"),
+    "libass": Recipe("libass", "libass/(?!ass_strtod).*", f"{STATIC} --disable-asm; with_make",
+                     "libfreetype-dev libfribidi-dev libharfbuzz-dev libfontconfig-dev"),
+    "flex": Recipe("flex", "src/.*", f"""autoreconf -fi; {STATIC} --disable-nls --disable-bootstrap
+        with_make -C src""", "autopoint"),
+    "libnftnl": Recipe("libnftnl", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src",
+                       "libmnl-dev"),
+    "hwloc": Recipe("hwloc", "hwloc/(?!base64).*", f"{STATIC} --disable-io; with_make -C hwloc",
+                    "libxml2-dev libudev-dev"),
+    "pcsc-lite": Recipe("pcsc-lite", "src/(?!simclist|test|spy|pcsc-wirecheck).*", f"""
+        {STATIC} --disable-libsystemd; with_make -C src""", "libudev-dev"),
+    "rrdtool": Recipe("rrdtool", "src/rrd_(?!snprintf|strtod).*", f"""autoreconf -fi
+        {STATIC} --disable-nls --disable-rrd_graph --disable-rrdcached --disable-docs
+        with_make -C src""", "libxml2-dev libglib2.0-dev autopoint"),
+    "libseccomp": Recipe("libseccomp", "src/(?!hash|arch-syscall-).*", f"""autoreconf -fi
+        {STATIC}; with_make -C src""", "gperf"),
+    "proftpd": Recipe("proftpd-dfsg", "(src|modules)/(?!ftpdctl).*", """./configure CFLAGS=-O0
+        make include/buildstamp.h; with_make -C src src; with_make -C modules static""",
+                      "libssl-dev libcap-dev libpam0g-dev libattr1-dev"),
+    "bison": Recipe("bison", "src/.*", f"""{CONFIGURE} --disable-nls
+        make -o Makefile lib/configmake.h; with_make; with_make src/bison"""),
 }
 
 SCALE = {
