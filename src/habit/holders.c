@@ -167,7 +167,8 @@ static void note_argument(Census *census, const Statement *call, const Habit *ha
                    (habit->disposes | habit->empties | habit->may_release) & bit) {
             if (!embedded || is_disposer || !(habit->fills & bit))
                 note_field_release(census, call, source->place, habit->refills & bit);
-        } else if (source->kind == SOURCE_ADDRESS && habit->may_take & bit) {
+        } else if (source->kind == SOURCE_ADDRESS &&
+                   (habit->may_take & bit || (bit == EXTRA_ARGUMENTS && has_body))) {
             census->holders.fields[slot_at(census, source->place)] |= FIELD_HANDED;
         }
     }

@@ -28,6 +28,7 @@ typedef struct {
     const char *name;       /* of the record there, or NULL */
     uint32_t field_count;
     bool releases_record;
+    bool may_recycle;
     bool is_given_record; /* as a parameter of its own type */
 } Teardown;
 

@@ -99,6 +99,16 @@ static bool is_dropped(const Census *census, const Operand *variable) {
     return !census->stored_in[text_variable(census->text, variable)];
 }
 
+/* A function that stores one node of a list may have put any on a free list. */
+static bool stores_any(const Census *census, const Record *record) {
+    const Text *text = census->text;
+    for (uint32_t i = 0; i < census->pointer_count; i++)
+        if (census->stored_in[text_local(text, census->pointers[i])] &&
+            pointee_record(text->module, text_place(text, census->pointers[i])->type) == record)
+            return true;
+    return false;
+}
+
 /* A destructor may have nothing to release but the record. */
 static void note_handled_records(Census *census) {
     const Text *text = census->text;
@@ -138,6 +148,7 @@ void teardowns_finish(Census *census) {
         note_handled_records(census);
     for (Torn *torn = census->torn; torn < census->torn + census->torn_count; torn++) {
         Teardown *best = &census->holders.records[torn->record->number].teardown;
+        torn->teardown.may_recycle = stores_any(census, torn->record);
         if (thoroughness(&torn->teardown) > thoroughness(best))
             *best = torn->teardown;
     }

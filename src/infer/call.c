@@ -124,5 +124,9 @@ State *call_function(Walk *walk, State *state, const Call *call) {
     }
     if (model)
         return call_model(walk, state, call, model);
+    /* The file that defines it may have been compiled for another program, with other macros. */
+    if (routine && walk->body && !call->signature->is_variadic && call->signature->members.count &&
+        call->callee->body->parameter_count != call->count)
+        routine = NULL;
     return routine ? call_routine(walk, state, call, routine) : call_unknown(walk, state, call);
 }

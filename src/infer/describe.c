@@ -257,6 +257,13 @@ static void tell_dangling(Story *story) {
     story->finding.help = "copy it to the heap, or into memory that the caller provides";
 }
 
+/* The first turn of a loop is exact, so its element is missed on its own as well. */
+static bool is_element_of(const Suspect *element, const Suspect *array) {
+    return element->lost_with_holder && array->kind == SUSPECT_LOST_ELEMENTS &&
+           array->holding.change && element->site->span == array->site->span &&
+           element->object->origin->span == array->holding.change->span;
+}
+
 /* Would one change mend both? */
 static bool is_same_fault(const Suspect *a, const Suspect *b) {
     if (a->kind == SUSPECT_LEAK && b->kind == SUSPECT_LEAK)
@@ -309,6 +316,8 @@ static bool speaks_for_fault(const Walk *walk, const Suspect *suspect) {
     bool is_earlier = true;
     for (const Suspect *other = walk->suspects; other; other = other->next) {
         is_earlier &= other != suspect;
+        if (is_element_of(suspect, other))
+            return false;
         if (other != suspect && is_same_fault(other, suspect) &&
             (other->lacks_memory == suspect->lacks_memory ? is_earlier : suspect->lacks_memory))
             return false;

@@ -101,8 +101,8 @@ static bool belies_count(const Suspect *suspect) {
 
 static bool is_doubtful_leak(const Walk *walk, const Suspect *suspect) {
     const Term *object = suspect->object;
-    return suspect->is_tentative || belies_count(suspect) || skips_its_loop(suspect) ||
-           is_standard_stream(suspect) || is_guessed_node(walk, object) ||
+    return belies_count(suspect) || skips_its_loop(suspect) || is_standard_stream(suspect) ||
+           is_guessed_node(walk, object) ||
            ((suspect->holding.flags & HELD_BLURRED || is_contradictory(suspect)) &&
             is_ever_given_up(walk, object));
 }
@@ -135,7 +135,7 @@ static bool is_doubtful(const Walk *walk, const Suspect *suspect) {
 
 void doubts_dismiss(Walk *walk) {
     for (Suspect **link = &walk->suspects; *link;) {
-        if (is_doubtful(walk, *link))
+        if ((*link)->is_tentative || is_doubtful(walk, *link))
             *link = (*link)->next;
         else
             link = &(*link)->next;

@@ -148,6 +148,10 @@ static const Term *compute(Walk *walk, State *state, const Statement *statement,
                                                                             : NULL;
     bool is_tag_test = operation == OPERATOR_AND && b->kind == TERM_CONSTANT && b->number >= 0 &&
                        b->number <= SMALL_MASK;
+    /* A block may be kept as its distance from its owner. */
+    if (operation == OPERATOR_SUBTRACT && a->root->kind == TERM_FRESH && a->is_pointer &&
+        b->is_pointer && a->root != b->root)
+        escape(walk, state, a);
     if (!pointer || is_tag_test || !term_is_object(pointer->root) ||
         (a->is_pointer && b->is_pointer && operation == OPERATOR_SUBTRACT))
         return term_binary(&walk->terms, operation, a, b);
@@ -178,6 +182,8 @@ static void calculate(Walk *walk, State *state, const Statement *statement) {
     } else {
         int64_t size =
             MAX((int64_t)walk_type(walk, walk_type(walk, statement->a.type)->target)->size, 1);
+        /* What indexes a failed allocation crashes before it can lose anything. */
+        state->is_impossible |= state->lacks_memory && a == walk->terms.zero;
         value = term_element(&walk->terms, term_as_pointer(a), b,
                              statement->operation == OPERATOR_SUBTRACT ? -size : size);
     }

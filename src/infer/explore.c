@@ -268,17 +268,46 @@ static void run_range(Explorer *explorer, uint32_t from, uint32_t to) {
     }
 }
 
+static bool assume_test(Walk *walk, State *state, const Block *block, bool verdict) {
+    return assume_compared(walk, state, block,
+                           verdict ? block->operation : operator_negated(block->operation),
+                           evaluate(walk, state, &block->a), evaluate(walk, state, &block->b));
+}
+
+static bool is_plain(const Walk *walk, const Operand *value) {
+    return value->kind == OPERAND_INTEGER ||
+           (value->kind == OPERAND_PLACE &&
+            unit_place(walk->unit, value->place)->kind == PLACE_LOCAL);
+}
+
+/* After the first turn of `for (i = 0; i < 2; i++)`, the answer is known until `i` is widened. */
+static bool is_settled(Walk *walk, State *state, const Block *block, bool *verdict) {
+    if (block->exit != EXIT_BRANCH || block->statements.count || !is_plain(walk, &block->a) ||
+        !is_plain(walk, &block->b))
+        return false;
+    const Term *a = evaluate(walk, state, &block->a), *b = evaluate(walk, state, &block->b);
+    if (a->kind != TERM_CONSTANT || b->kind != TERM_CONSTANT || a->number < 0 || b->number < 0)
+        return false;
+    *verdict = term_binary(&walk->terms, block->operation, a, b)->number;
+    return true;
+}
+
 static void prepare_turn(Explorer *explorer, uint32_t head, bool is_first, bool is_last) {
     Walk *walk = explorer->walk;
     State *state = explorer->waiting[head].first;
     explorer->waiting[head] = (Paths){0};
     uint32_t since = walk->turn_stamp;
     walk->turn_stamp = ++walk->stamp;
+    const Block *block = walk->flow.stations[head].block;
     for (State *next; state; state = next) {
         next = state->next;
+        bool verdict = false;
         if (is_first && walk->loop_depth == 1)
             mark_passed_over(state, since);
+        bool is_sure = is_first && is_settled(walk, state, block, &verdict);
         widen(walk, state, since, is_last);
+        if (is_sure)
+            assume_test(walk, state, block, verdict);
         collect_garbage(walk, state, head);
         paths_add(walk, &explorer->waiting[head], state, limits(explorer));
     }

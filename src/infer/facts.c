@@ -262,6 +262,18 @@ static void note_range_test(Walk *walk, State *state, const Term *pointer, const
         escape(walk, state, pointer);
 }
 
+/* At most one of `a < b`, `a == b` and `b < a` holds. */
+static bool is_otherwise_related(const State *state, const Term *relation) {
+    EACH(const Fact, fact, state->facts) {
+        const Term *other = fact->term;
+        if (other != relation && is_comparison(other) && range_is(fact->range, 1) &&
+            ((other->a == relation->a && other->b == relation->b) ||
+             (other->a == relation->b && other->b == relation->a)))
+            return true;
+    }
+    return false;
+}
+
 bool assume(Walk *walk, State *state, Operator operation, const Term *a, const Term *b) {
     if (a->kind == TERM_CONSTANT && b->kind != TERM_CONSTANT)
         return assume(walk, state, operator_mirrored(operation), b, a);
@@ -279,7 +291,8 @@ bool assume(Walk *walk, State *state, Operator operation, const Term *a, const T
         return verdict.low;
     /* Who tests a result for -1 knows of no other failure. */
     if (operation == OPERATOR_NOT_EQUAL && a->kind == TERM_UNKNOWN && !a->detail &&
-        !a->is_pointer && b->kind == TERM_CONSTANT && b->number == -1 && !state_fact(state, a))
+        !a->is_pointer && b->kind == TERM_CONSTANT && b->number == -1 &&
+        range_of(state, a).low == INT64_MIN && range_of(state, a).high == INT64_MAX)
         return assume_range(walk, state, a, range_between(0, INT64_MAX));
     bool is_exact =
         operation != OPERATOR_NOT_EQUAL || (b->kind == TERM_CONSTANT && range_bit(b->number));
@@ -296,6 +309,8 @@ bool assume(Walk *walk, State *state, Operator operation, const Term *a, const T
                     swaps ? b : a, swaps ? a : b);
     const Fact *known = state_fact(state, relation);
     if (known && !range_has(known->range, holds))
+        return false;
+    if (holds && is_otherwise_related(state, relation))
         return false;
     state_set_fact(&walk->states, state, relation, range_between(holds, holds));
     if (operation == OPERATOR_EQUAL) {

@@ -72,7 +72,8 @@ void fields_note_write(Walk *walk, const State *state, Address address, const Te
 }
 
 void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
-    if (call->result_type->kind == TYPE_POINTER)
+    /* When memory runs out, what is released tends to be half made. */
+    if (call->result_type->kind == TYPE_POINTER || state->lacks_memory)
         return;
     for (uint32_t i = 0; i < call->count; i++) {
         const Actual *actual = &call->arguments[i];

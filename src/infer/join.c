@@ -379,9 +379,17 @@ static void meet_all(Meeting *meeting) {
                                   : (int64_t)x->base->id - y->base->id)
 }
 
+/* `p = realloc(p, n)` has just failed, which is a leak only if nothing goes on to write to `p`. */
+static bool may_yet_crash(const Walk *walk, const State *state) {
+    const Suspect *last = state->lacks_memory && state->losses ? state->losses->suspect : NULL;
+    return last && last->is_tentative && last->statement &&
+           walk->stamp - state->losses->stamp < RECENT_STAMPS;
+}
+
 uint32_t join_distance(Walk *walk, const State *a, const State *b, uint32_t enough) {
     State *renamed = aligned(walk, a, b, false);
     Meeting meeting = {.walk = walk, .a = a, .b = renamed, .enough = enough};
+    meeting.distance = may_yet_crash(walk, a) != may_yet_crash(walk, b) ? DISTANCE_OWNER : 0;
     meet_all(&meeting);
     if (renamed != b)
         state_discard(&walk->states, renamed);

@@ -127,8 +127,8 @@ static bool is_never_released(const Knowledge *knowledge, const Record *record) 
 static void judge_record(const Knowledge *knowledge, const Record *record, Report *report) {
     const RecordHabit *habit = &knowledge->holders.records[record->number];
     const Teardown *teardown = &habit->teardown;
-    if (!is_never_released(knowledge, record) || habit->is_recast || !teardown->name ||
-        !is_named_like_destructor(teardown->routine->function->name))
+    if (!is_never_released(knowledge, record) || habit->is_recast || teardown->may_recycle ||
+        !teardown->name || !is_named_like_destructor(teardown->routine->function->name))
         return;
     bool is_its_destructor = teardown->is_given_record && is_final(knowledge, record, teardown);
     if (!is_its_destructor && !(is_list_node(record) && !teardown->is_given_record))

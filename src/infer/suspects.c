@@ -40,6 +40,15 @@ static Suspect *add(Walk *walk, const State *state, Suspect suspect) {
     return *link = pool_copy(walk->pool, &suspect, sizeof suspect);
 }
 
+/* For what does no harm on a path that ends the process. */
+static void add_tentative(Walk *walk, State *state, Suspect suspect) {
+    suspect.is_tentative = true;
+    Suspect *added = add(walk, state, suspect);
+    if (added && added->is_tentative)
+        state->losses = pool_copy(
+            walk->pool, &(Loss){added, state->losses, NULL, false, walk->stamp}, sizeof(Loss));
+}
+
 static bool is_main(const Walk *walk) {
     return !walk->function->symbol->is_internal && !strcmp(walk->function->name, "main");
 }
@@ -52,8 +61,9 @@ static bool ends_process(const Walk *walk) {
 Loss *losses_join(Walk *walk, Loss *a, Loss *b) {
     if (!b || b == a || b->is_confirmed)
         return a;
-    return !a || a->is_confirmed ? b
-                                 : pool_copy(walk->pool, &(Loss){NULL, a, b, false}, sizeof(Loss));
+    return !a || a->is_confirmed
+               ? b
+               : pool_copy(walk->pool, &(Loss){.earlier = a, .other = b}, sizeof(Loss));
 }
 
 void losses_confirm(Loss *losses) {
@@ -88,19 +98,16 @@ void suspect_leak(Walk *walk, State *state, const Holding *holding) {
     const Holding *holder = object->holder ? state_holding(state, object->holder->root) : NULL;
     bool with_holder = holder && holder->flags & HELD_RELEASED &&
                        holder->changed_at == walk->stamp && holder->change;
-    Suspect *suspect =
-        add(walk, state,
-            (Suspect){SUSPECT_LEAK, object,
-                      .site = walk_site(walk, with_holder ? holder->change->inner : NULL),
-                      .lost_with_holder = with_holder, .is_tentative = true});
-    if (suspect && suspect->is_tentative)
-        state->losses =
-            pool_copy(walk->pool, &(Loss){suspect, state->losses, NULL, false}, sizeof(Loss));
+    add_tentative(walk, state,
+                  (Suspect){SUSPECT_LEAK, object,
+                            .site = walk_site(walk, with_holder ? holder->change->inner : NULL),
+                            .lost_with_holder = with_holder});
 }
 
-void suspect_lost_elements(Walk *walk, const State *state, const Term *array, const Site *inner) {
+void suspect_lost_elements(Walk *walk, State *state, const Term *array, const Site *inner) {
     if (!ends_process(walk))
-        add(walk, state, (Suspect){SUSPECT_LOST_ELEMENTS, array, .site = walk_site(walk, inner)});
+        add_tentative(walk, state,
+                      (Suspect){SUSPECT_LOST_ELEMENTS, array, .site = walk_site(walk, inner)});
 }
 
 void suspect_kept_reference(Walk *walk, const Exit *exit, const Holding *holding) {
@@ -130,8 +137,13 @@ void suspect_aliased_use(Walk *walk, const State *state, const Term *object, con
         (Suspect){SUSPECT_STALE_USE, object, .site = walk_site(walk, use), .earlier = earlier});
 }
 
-void suspect_second_release(Walk *walk, const State *state, const Term *object, const Site *inner) {
-    add(walk, state, (Suspect){SUSPECT_SECOND_RELEASE, object, .site = walk_site(walk, inner)});
+void suspect_second_release(Walk *walk, State *state, const Term *object, const Site *inner) {
+    Suspect suspect = {SUSPECT_SECOND_RELEASE, object, .site = walk_site(walk, inner)};
+    /* What has taken it over releases it only if the process goes on. */
+    if (state_flags(state, object) & HELD_RELEASED)
+        add(walk, state, suspect);
+    else
+        add_tentative(walk, state, suspect);
 }
 
 void suspect_invalid_release(Walk *walk, const State *state, const Term *pointer, uint8_t family,

@@ -36,6 +36,7 @@ typedef struct Loss {
     Suspect *suspect;
     struct Loss *earlier, *other;
     bool is_confirmed;
+    uint32_t stamp;
 } Loss;
 
 Loss *losses_join(Walk *walk, Loss *a, Loss *b);
@@ -43,7 +44,7 @@ Loss *losses_join(Walk *walk, Loss *a, Loss *b);
 void losses_confirm(Loss *losses);
 
 void suspect_leak(Walk *walk, State *state, const Holding *holding);
-void suspect_lost_elements(Walk *walk, const State *state, const Term *array, const Site *inner);
+void suspect_lost_elements(Walk *walk, State *state, const Term *array, const Site *inner);
 void suspect_kept_reference(Walk *walk, const Exit *exit, const Holding *holding);
 /* Other paths consume the argument; `consumed` may be NULL. */
 void suspect_kept_argument(Walk *walk, const Exit *exit, const Term *object, const Site *consumed);
@@ -51,7 +52,7 @@ void suspect_stale_use(Walk *walk, const State *state, const Term *object, const
 /* Both sites are in the current call. */
 void suspect_aliased_use(Walk *walk, const State *state, const Term *object, const Site *release,
                          const Site *use);
-void suspect_second_release(Walk *walk, const State *state, const Term *object, const Site *inner);
+void suspect_second_release(Walk *walk, State *state, const Term *object, const Site *inner);
 void suspect_invalid_release(Walk *walk, const State *state, const Term *pointer, uint8_t family,
                              const Site *inner);
 void suspect_dangling(Walk *walk, const State *state, const Cell *cell, const Term *dead);

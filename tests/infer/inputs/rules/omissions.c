@@ -1,4 +1,5 @@
 /* A program that takes a record apart, and nowhere releases one part of it. */
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,4 +158,60 @@ static void free_at(void *record, const size_t *offsets, size_t count) {
 void message_free(struct message *message) {
     free_at(message, message_texts, 2);
     free(message);
+}
+
+/* So does a function that takes any number of places. */
+struct pair {
+    char *left, *right, *label;
+};
+
+struct pair *pair_new(void) {
+    struct pair *pair = malloc(sizeof *pair);
+    if (pair)
+        *pair = (struct pair){0};
+    return pair;
+}
+
+void pair_set(struct pair *pair) {
+    replace(&pair->left, "left");
+    replace(&pair->right, "right");
+    replace(&pair->label, "label");
+}
+
+static void free_each(char **first, ...) {
+    va_list places;
+    va_start(places, first);
+    for (char **place = first; place; place = va_arg(places, char **))
+        free(*place);
+    va_end(places);
+}
+
+void pair_free(struct pair *pair) {
+    free(pair->label);
+    free_each(&pair->left, &pair->right, NULL);
+    free(pair);
+}
+
+/* Nodes that go back on a free list are not meant to be released. */
+struct ticket {
+    struct ticket *next;
+    char *holder;
+};
+
+static struct ticket *spare_tickets;
+
+struct ticket *ticket_new(void) {
+    struct ticket *ticket = calloc(1, sizeof *ticket);
+    if (ticket)
+        ticket->holder = strdup("someone");
+    return ticket;
+}
+
+void free_tickets(struct ticket **list) {
+    for (struct ticket *ticket = *list, *next; ticket; ticket = next) {
+        free(ticket->holder);
+        next = ticket->next;
+        ticket->next = spare_tickets;
+        spare_tickets = ticket;
+    }
 }

@@ -1,0 +1,6 @@
+#include <string.h>
+
+int look_up(char **entry, char **copy) {
+    *copy = strdup("x");
+    return entry != NULL;
+}
