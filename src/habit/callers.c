@@ -165,8 +165,9 @@ static bool is_release_optional(const Ballot *ballot) {
 static bool may_make(const Habit *habit, const Entity *function) {
     const Unit *unit = function->module->unit;
     const Type *result = unit_type(unit, unit_type(unit, function->symbol->type)->target);
-    return result->kind == TYPE_POINTER && ((habit->may_allocate && !habit->may_look_up) ||
-                                            unit_type(unit, result->target)->size == 1);
+    return result->kind == TYPE_POINTER &&
+           (!function->body || (habit->may_allocate && !habit->may_look_up) ||
+            unit_type(unit, result->target)->size == 1);
 }
 
 void callers_poll(Habits *habits, const Model *const *model_of) {

@@ -22,6 +22,11 @@ static Habit habit_without_source(const Entity *function, const Model *model) {
     habit.may_allocate = model && model->is_owned;
     if (!model && is_named_like_release(function->name))
         habit.may_release = habit.disposes = UINT32_MAX;
+    const Unit *unit = function->module->unit;
+    if (!model && is_named_like_destructor(function->name) &&
+        result_type(function)->kind == TYPE_VOID &&
+        unit_type(unit, function->symbol->type)->members.count == 1)
+        habit.releases = parameter_bit(0);
     return habit;
 }
 

@@ -99,11 +99,19 @@ static bool belies_count(const Suspect *suspect) {
     return false;
 }
 
+/* Code that uses an object knows that it is there, unless it goes on to put another in its place.
+ */
+static bool may_not_exist(const Suspect *suspect) {
+    bool is_overwritten = suspect->statement && suspect->statement->kind != STATEMENT_DEAD;
+    return suspect->holding.flags & HELD_BLURRED &&
+           (is_overwritten || !(suspect->holding.flags & HELD_SURELY_USED));
+}
+
 static bool is_doubtful_leak(const Walk *walk, const Suspect *suspect) {
     const Term *object = suspect->object;
     return belies_count(suspect) || skips_its_loop(suspect) || is_standard_stream(suspect) ||
            is_guessed_node(walk, object) ||
-           ((suspect->holding.flags & HELD_BLURRED || is_contradictory(suspect)) &&
+           ((may_not_exist(suspect) || is_contradictory(suspect)) &&
             is_ever_given_up(walk, object));
 }
 

@@ -104,7 +104,7 @@ static void apply_writes(const Application *application, State *state, const Out
         Holding *mine = walk_hold(walk, state, fresh);
         *mine = (Holding){.object = fresh,
                           .change = holding->change ? walk_site(walk, holding->change) : NULL,
-                          .flags = holding->flags,
+                          .flags = holding->flags & ~HELD_SURELY_USED,
                           .changed_at = walk->stamp,
                           .references = holding->references,
                           .family = holding->family};

@@ -37,6 +37,8 @@ void use(Walk *walk, State *state, const Term *pointer, bool is_sure, const Site
             suspect_stale_use(walk, state, object, inner);
         return;
     }
+    if (holding && is_sure && holding->flags & HELD_BLURRED && object->is_pointer)
+        holding->flags |= HELD_SURELY_USED;
     if (object->kind == TERM_EITHER &&
         (object->a->kind == TERM_LITERAL || object->b->kind == TERM_LITERAL))
         use(walk, state, object->a->kind == TERM_LITERAL ? object->b : object->a, false, inner);

@@ -103,6 +103,9 @@ static void take_result(Walk *walk, State *state, const Call *call) {
     const Term *made = acquire(walk, state, PRESUMED_KEY, FAMILY_ANY, NULL);
     if (!range_has(range, 0))
         state_set_fact(&walk->states, state, made, RANGE_NOT_ZERO);
+    /* A library may have another way to say that it has made nothing. */
+    if (!call->callee->body)
+        walk_hold(walk, state, made)->flags |= HELD_BLURRED;
     clobber(walk, state, made, NULL);
     call_return(walk, state, call, made);
 }
@@ -111,7 +114,8 @@ void presume_after(Walk *walk, State *state, const Call *call, const Loans *loan
     for (uint32_t i = 0; i < loans->count; i++)
         take_back(state, &loans->at[i]);
     const Habit *habit = habit_of(walk, call);
-    if (habit->makes && has_flags(walk, habit->making_flags) && call->callee->body &&
-        call->target.base && call->result_type->kind == TYPE_POINTER)
+    if (habit->makes && has_flags(walk, habit->making_flags) &&
+        !walk->knowledge->model_of[call->callee->number] && call->target.base &&
+        call->result_type->kind == TYPE_POINTER)
         take_result(walk, state, call);
 }

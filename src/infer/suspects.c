@@ -5,8 +5,8 @@ static bool is_leak(SuspectKind kind) {
 }
 
 /* Suspects that differ in this are kept apart until they are told. */
-static int doubt(const Suspect *suspect) {
-    return 2 * !!(suspect->holding.flags & HELD_BLURRED) + suspect->lacks_memory;
+static uint32_t doubt(const Suspect *suspect) {
+    return (suspect->holding.flags & (HELD_BLURRED | HELD_SURELY_USED)) | suspect->lacks_memory;
 }
 
 static const Span *cause(const Suspect *suspect) {

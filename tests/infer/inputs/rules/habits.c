@@ -77,3 +77,34 @@ void leaves_it_to_the_callback(void) {
     char *name = strdup("g");
     opaque_defer(free, name);
 }
+
+/* A library's objects are known by how the program treats them. */
+struct number;
+struct number *number_new(void);
+struct number *number_pop(void);
+void number_free(struct number *number);
+int number_is_zero(const struct number *number);
+int number_has_failed(void);
+
+void makes_and_frees(void) {
+    struct number *one = number_new(), *other = number_pop();
+    number_free(one);
+    number_free(other);
+}
+
+int frees_unless_zero(void) {
+    struct number *number = number_new();
+    if (!number)
+        return -1;
+    if (number_is_zero(number))
+        return 0; //~ leak
+    number_free(number);
+    return 1;
+}
+
+void learns_of_failure_elsewhere(void) {
+    struct number *number = number_pop();
+    if (number_has_failed())
+        return;
+    number_free(number);
+}
