@@ -53,9 +53,17 @@ static bool only_reads(const Walk *walk, const Call *call, uint32_t index) {
     return target && target->is_const && target->kind != TYPE_VOID;
 }
 
+/* Asked twice about the same object, it is taken to give the same number. */
+static bool is_getter(const Walk *walk, const Call *call) {
+    return call->count == 1 && call->result_type->kind <= TYPE_INTEGER &&
+           !call->signature->is_variadic && only_reads(walk, call, 0) &&
+           type_is_record(walk_type(walk, call->arguments->type->target));
+}
+
 State *call_unknown(Walk *walk, State *state, const Call *call) {
     bool is_pure = call->callee && call->callee->symbol->is_pure;
-    const Term *result = is_pure ? call_answer(walk, state, call) : call_any_result(walk, call);
+    const Term *result = is_pure || is_getter(walk, call) ? call_answer(walk, state, call)
+                                                          : call_any_result(walk, call);
     for (uint32_t i = 0; i < call->count; i++) {
         const Actual *actual = &call->arguments[i];
         if (actual->is_record) {

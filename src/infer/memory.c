@@ -286,8 +286,8 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
             (value->kind == TERM_LOAD && value->source && value->source->kind == TERM_PARAMETER) ||
             (value->kind == TERM_LOAD && value->a->kind == TERM_PARAMETER))
             escape(walk, state, value);
-    } else if ((value->has_fresh || value->is_pointer || value->kind == TERM_PARAMETER) &&
-               root->kind == TERM_FRESH && !(state_flags(state, root) & HELD_OWNED)) {
+    } else if (term_may_own(value) && root->kind == TERM_FRESH &&
+               !(state_flags(state, root) & HELD_OWNED)) {
         escape(walk, state, value);
     }
     Cell *cell = state_cell(state, address.base, address.offset);

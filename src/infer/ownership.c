@@ -190,8 +190,7 @@ static void escape_contents(Walk *walk, State *state, const Term *object) {
     for (uint32_t i = state_cell_index(state, object, INT32_MIN);
          i < state->cells.count && state->cells.at[i].base == object; i++) {
         const Term *value = state->cells.at[i].value;
-        if (value->root != object &&
-            (value->is_pointer || value->has_fresh || value->kind == TERM_PARAMETER))
+        if (value->root != object && term_may_own(value))
             escape(walk, state, value);
     }
 }
@@ -261,7 +260,7 @@ void forget_cell(Walk *walk, State *state, uint32_t index) {
                               walk_key(walk, (uint32_t)cell->offset & 0xffffff), cell->base, NULL);
     cell->written_at = walk->stamp;
     cell->stepping = STEP_NONE;
-    if (old->is_pointer || old->has_fresh || old->kind == TERM_PARAMETER)
+    if (term_may_own(old))
         escape(walk, state, old);
 }
 

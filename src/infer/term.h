@@ -141,6 +141,12 @@ static inline bool term_is_object(const Term *root) {
     return root->kind >= TERM_GLOBAL;
 }
 
+/* A number may be a descriptor, also one that comes wrapped in a record. */
+static inline bool term_may_own(const Term *value) {
+    return value->is_pointer || value->has_fresh || value->kind == TERM_PARAMETER ||
+           (value->kind == TERM_LOAD && value->a->kind == TERM_PARAMETER && !value->number);
+}
+
 /* A parameter, or one of the extra arguments. */
 static inline bool term_is_argument(const Term *root) {
     return root->kind == TERM_PARAMETER ||

@@ -158,3 +158,16 @@ void loop_is_trusted_to_empty(int count) {
         free(rows[left - 1]);
     free(rows);
 }
+
+/* A library's getter gives the same answer twice. */
+struct key;
+int key_kind(const struct key *key);
+
+char *names_a_key(const struct key *key) {
+    char *name = NULL;
+    if (key_kind(key) == 1)
+        name = strdup("short");
+    if (key_kind(key) == 2)
+        name = strdup("long");
+    return name;
+}
