@@ -93,15 +93,16 @@ static void note_elements(Census *census, PlaceId place) {
 static void note_field_release(Census *census, const Statement *call, PlaceId place, bool refills) {
     const Text *text = census->text;
     Slot slot = slot_at(census, place);
-    FieldHabit habit = refills || is_replaced(census, call, slot) ? FIELD_REPLACED
-                       : is_new_record(census, place) || was_made_here(census, call, slot)
-                           ? FIELD_UNDONE
-                           : FIELD_ENDED;
+    Operand base = text_base(text, place);
+    FieldHabit habit =
+        refills || is_replaced(census, call, slot) ? FIELD_REPLACED
+        : is_new_record(census, place) || (base.kind && was_made_here(census, call, slot))
+            ? FIELD_UNDONE
+            : FIELD_ENDED;
     census->holders.fields[slot] |= habit;
     if (habit == FIELD_REPLACED)
         census->holders.replacers[slot] = census->routine;
     note_elements(census, place);
-    Operand base = text_base(text, place);
     for (; text_place(text, place)->kind >= PLACE_FIELD; place = text_place(text, place)->base) {
         const Member *member = place_member(text->module, place);
         Torn *torn = member && habit == FIELD_ENDED && base.kind
@@ -259,6 +260,9 @@ static void note_statement(Census *census, const Statement *statement) {
         census->holders.records[made->number].is_allocated = true;
     if (statement->kind == STATEMENT_COPY)
         note_recast(census, &statement->a);
+    if (statement->kind == STATEMENT_ADDRESS && statement->a.kind == OPERAND_PLACE &&
+        text_place(text, statement->a.place)->kind == PLACE_INDEX)
+        note_variable(census, text->module, text_place(text, statement->a.place)->type);
     if (statement->kind == STATEMENT_CALL) {
         const Habit *habit = habits_of_call(census->habits, text->module, statement);
         if (target && is_giver(census, statement))

@@ -41,7 +41,7 @@ typedef struct {
     bool is_copied;   /* one on the heap starts as a copy of another */
     bool is_recast;   /* a pointer to one is kept under another type */
     bool is_walked;   /* its fields may be released by their offsets */
-    bool is_variable; /* some local or global is one, or an array of them */
+    bool is_variable; /* some local or global is one, or they come in arrays */
 } RecordHabit;
 
 typedef struct {

@@ -91,6 +91,13 @@ static void note_returned_call(const Habits *habits, const Text *text, Habit *ha
     habit->may_look_up |= callee->may_look_up || callee->returns_stored;
 }
 
+/* Such as `stdout`. */
+static bool is_system_variable(const Text *text, PlaceId id) {
+    const Place *place = text_place(text, id);
+    return place->kind == PLACE_GLOBAL &&
+           text->module->entities[place->symbol.index]->symbol->is_from_system;
+}
+
 static void note_result(const Habits *habits, const Text *text, Habit *habit,
                         const Statement *statement) {
     Sources sources;
@@ -99,6 +106,8 @@ static void note_result(const Habits *habits, const Text *text, Habit *habit,
         if (source->kind == SOURCE_CALL)
             note_returned_call(habits, text, habit, source->call);
         habit->returns_stored |= source->kind == SOURCE_READ;
+        habit->may_look_up |=
+            source->kind == SOURCE_READ && is_system_variable(text, source->place);
     }
 }
 

@@ -144,7 +144,10 @@ void teardowns_start(Census *census) {
 }
 
 void teardowns_finish(Census *census) {
-    if (is_named_like_destructor(census->text->function->name))
+    const Text *text = census->text;
+    TypeId result = body_local(text->unit, text->body, (LocalId){RESULT_LOCAL})->type;
+    if (is_named_like_destructor(text->function->name) &&
+        unit_type(text->unit, result)->kind != TYPE_POINTER)
         note_handled_records(census);
     for (Torn *torn = census->torn; torn < census->torn + census->torn_count; torn++) {
         Teardown *best = &census->holders.records[torn->record->number].teardown;

@@ -63,8 +63,9 @@ static Digest digest_declaration(const Digester *digester, const Entity *entity)
                symbol->takes_format, knowledge->graph->by_entity[entity->number] != NULL,
                knowledge->model_of[entity->number] != NULL);
     const Habit *habit = &knowledge->habits->of_entity[entity->number];
-    digest = DIGEST(digest, habit->makes, habit->making_flags.zero, habit->making_flags.set,
-                    habit->borrows, habit->borrowing_flags.zero, habit->borrowing_flags.set);
+    digest = DIGEST(digest, habit->releases, habit->makes, habit->making_flags.zero,
+                    habit->making_flags.set, habit->borrows, habit->borrowing_flags.zero,
+                    habit->borrowing_flags.set);
     digest = digest_text(digest, unit_string(unit, symbol->attributes));
     digest = digest_text(digest, unit_string(unit, symbol->releaser));
     return add_type(digest, entity->module, symbol->type);

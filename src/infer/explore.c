@@ -80,6 +80,10 @@ static bool assume_compared(Walk *walk, State *state, const Block *block, Operat
     const Type *type = walk_type(walk, block->a.type);
     if (type->kind == TYPE_FLOAT)
         return true;
+    /* A descriptor in an unsigned variable. */
+    if (a->kind == TERM_FRESH && !a->is_pointer && operation <= OPERATOR_NOT_EQUAL &&
+        b->kind == TERM_CONSTANT && b->number == UINT32_MAX)
+        b = term_constant(&walk->terms, -1);
     if (block->a.kind == OPERAND_PLACE &&
         walk_type(walk, unit_place(walk->unit, block->a.place)->type)->kind == TYPE_BOOL &&
         !a->is_pointer && !assume_range(walk, state, a, range_between(0, 1)))

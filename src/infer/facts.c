@@ -248,9 +248,11 @@ bool assume_range(Walk *walk, State *state, const Term *term, Range range) {
 static void note_equal(Walk *walk, State *state, const Term *a, const Term *b) {
     if (a->root->kind == TERM_FRESH && a->root != b->root)
         escape(walk, state, a);
-    /* The block has not moved after all. */
+    /* The block has not moved, or has not been unlinked and released, after all. */
     if (state_flags(state, a->root) & HELD_MOVED)
         state_holding(state, a->root)->flags |= HELD_BLURRED;
+    else if (state_flags(state, a->root) & HELD_RELEASED && a->is_pointer)
+        state->is_farfetched = true;
 }
 
 /* `p >= pool->start` asks who owns `p`, and we cannot follow the answer. */

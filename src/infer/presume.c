@@ -110,10 +110,22 @@ static void take_result(Walk *walk, State *state, const Call *call) {
     call_return(walk, state, call, made);
 }
 
+/* An object that we know only by habit also goes by habit. */
+static void give_back(Walk *walk, State *state, const Call *call, Parameters releases) {
+    for (uint32_t i = 0; i < call->count; i++) {
+        const Term *object = call->arguments[i].value->root;
+        if (releases & parameter_bit(i) && state_flags(state, object) & HELD_OWNED &&
+            key_which(object->number) == PRESUMED_KEY)
+            escape(walk, state, object);
+    }
+}
+
 void presume_after(Walk *walk, State *state, const Call *call, const Loans *loans) {
     for (uint32_t i = 0; i < loans->count; i++)
         take_back(state, &loans->at[i]);
     const Habit *habit = habit_of(walk, call);
+    if (habit->releases)
+        give_back(walk, state, call, habit->releases);
     if (habit->makes && has_flags(walk, habit->making_flags) &&
         !walk->knowledge->model_of[call->callee->number] && call->target.base &&
         call->result_type->kind == TYPE_POINTER)

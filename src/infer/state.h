@@ -119,7 +119,7 @@ typedef struct State {
     uint32_t arrived_at;
     uint32_t owned_count; /* while it waits among other paths */
     bool lacks_memory;    /* every path here had an allocation fail */
-    bool is_farfetched;   /* every path here needs an outcome of a call that is only defensive */
+    bool is_farfetched;   /* every path here needs an outcome or an answer that is only defensive */
     bool is_impossible;
     bool may_have_lost; /* a pointer to an owned object has gone since the last search for leaks */
 } State;

@@ -158,6 +158,10 @@ static inline int64_t key_stamp(int64_t key) {
     return key >> 24;
 }
 
+static inline uint32_t key_which(int64_t key) {
+    return key & 0xffffff;
+}
+
 static inline Holding *walk_hold(Walk *walk, State *state, const Term *object) {
     return state_hold(&walk->states, state, object);
 }

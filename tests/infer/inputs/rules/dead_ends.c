@@ -112,3 +112,26 @@ void keeps_a_distance(struct relocatable *owner) {
     char *block = malloc(8);
     owner->distance = (intptr_t)block - (intptr_t)owner;
 }
+
+struct node {
+    struct node *next;
+    int is_empty;
+};
+
+void unlink_node(struct node **link);
+
+static void remove_node(struct node **link) {
+    struct node *node = *link;
+    unlink_node(link);
+    free(node);
+}
+
+/* Whoever asks whether a released node is still linked expects to hear that it is not. */
+void steps_past_what_stays(struct node **link) {
+    for (struct node *node = *link; node; node = *link) {
+        if (node->is_empty)
+            remove_node(link);
+        if (*link == node)
+            link = &node->next;
+    }
+}

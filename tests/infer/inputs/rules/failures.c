@@ -167,3 +167,10 @@ int keeps_the_number_of_the_copy(int source) {
     copy = dup2(source, copy);
     return copy;
 }
+
+int keeps_a_descriptor_unsigned(const char *path) {
+    unsigned file = open(path, O_RDONLY);
+    if (file == -1)
+        return -1;
+    return close(file);
+}

@@ -1,4 +1,5 @@
 /* Callers tell what a summary cannot: who owns a result, and which arguments are only lent. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -107,4 +108,49 @@ void learns_of_failure_elsewhere(void) {
     if (number_has_failed())
         return;
     number_free(number);
+}
+
+/* What callers close only when it is no standard stream is not always theirs. */
+int names_the_screen(const char *path);
+
+static FILE *open_output(const char *path) {
+    return names_the_screen(path) ? stdout : fopen(path, "w");
+}
+
+void closes_a_named_file(void) {
+    FILE *output = open_output("a");
+    if (output)
+        fclose(output);
+}
+
+void closes_another(void) {
+    FILE *output = open_output("b");
+    if (output)
+        fclose(output);
+}
+
+void spares_the_screen(const char *path) {
+    FILE *output = open_output(path);
+    if (output && !names_the_screen(path))
+        fclose(output);
+}
+
+/* An object that is known by habit is released by habit too. */
+char *explain(int code);
+void free_explanation(void *context, const char *text);
+
+static char *message_new(int code) {
+    return explain(code);
+}
+
+static void message_free(void *context, char *message) {
+    free_explanation(context, message);
+}
+
+void prints_two_messages(void *context) {
+    char *first = message_new(1), *second = message_new(2);
+    puts(first);
+    puts(second);
+    message_free(context, first);
+    message_free(context, second);
 }

@@ -215,3 +215,52 @@ void free_tickets(struct ticket **list) {
         spare_tickets = ticket;
     }
 }
+
+/* A function that returns a node is no destructor, and an element is not released by itself. */
+struct shelf {
+    struct ticket *free_list;
+};
+
+struct shelf *shelf_new(void) {
+    struct shelf *shelf = calloc(1, sizeof *shelf);
+    return shelf;
+}
+
+struct ticket *shelf_freelist(struct shelf *shelf) {
+    return shelf->free_list;
+}
+
+struct seat {
+    char *owner;
+};
+
+static struct seat *seats;
+
+struct seat *seat_take(int count) {
+    seats = calloc(count, sizeof *seats);
+    return seats ? &seats[count - 1] : NULL;
+}
+
+void seat_free(struct seat *seat) {
+    free(seat->owner);
+}
+
+/* A field that is released in a record on the stack has its end there. */
+struct job {
+    char *output, *digest;
+};
+
+void job_name_output(struct job *job) {
+    job->output = strdup("b");
+}
+
+void digest_free(struct job *job) {
+    free(job->digest);
+}
+
+void runs_a_job(struct job *source) {
+    struct job job = *source;
+    job.output = strdup("a");
+    free(job.output);
+    digest_free(&job);
+}
