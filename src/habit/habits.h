@@ -36,6 +36,7 @@ typedef struct {
     Parameters disposes; /* it may release fields of the record that the parameter points to */
     Parameters walks;    /* it finds those fields by their offsets, and not by name */
     Parameters fills;    /* it may store new objects in those fields */
+    Parameters drains;   /* it may release elements of the array that the parameter points to */
     Parameters may_take; /* it copies the pointer that the parameter points to */
     Parameters may_keep; /* it stores the argument in a field or a global */
     Parameters borrows;

@@ -157,12 +157,14 @@ static void note_argument(Census *census, const Statement *call, const Habit *ha
     if (habit->may_keep & bit)
         note_recast(census, value);
     EACH_SOURCE(source, sources) {
+        if (source->kind == SOURCE_READ && !empties && habit->drains & bit)
+            census->holders.fields[slot_at(census, source->place)] |= FIELD_ELEMENTS_GONE;
         if (source->kind == SOURCE_READ && releases) {
             note_field_release(census, call, source->place, empties && habit->refills & bit);
         } else if (source->kind == SOURCE_READ && may_keep) {
             census->holders.fields[slot_at(census, source->place)] |= FIELD_HANDED;
             note_elements(census, source->place);
-        } else if (source->kind == SOURCE_READ && (habit->empties | habit->disposes) & bit) {
+        } else if (source->kind == SOURCE_READ && habit->disposes & bit) {
             census->holders.fields[slot_at(census, source->place)] |= FIELD_ELEMENTS_GONE;
         } else if (source->kind == SOURCE_ADDRESS &&
                    (habit->disposes | habit->empties | habit->may_release) & bit) {

@@ -22,6 +22,7 @@ static Habit habit_without_source(const Entity *function, const Model *model) {
     habit.may_allocate = model && model->is_owned;
     if (!model && is_named_like_release(function->name))
         habit.may_release = habit.disposes = UINT32_MAX;
+    habit.drains = habit.disposes;
     const Unit *unit = function->module->unit;
     if (!model && is_named_like_destructor(function->name) &&
         result_type(function)->kind == TYPE_VOID &&
@@ -51,8 +52,8 @@ static void note_emptied(const Text *text, Habit *habit, PlaceId place) {
     habit->walks |= sources.is_shifted ? parameters_among(&sources) : 0;
     if (text_place(text, place)->kind == PLACE_DEREF)
         habit->empties |= parameters_among(&sources);
-    else if (place_member(text->module, place))
-        habit->disposes |= parameters_among(&sources);
+    *(place_member(text->module, place) ? &habit->disposes : &habit->drains) |=
+        parameters_among(&sources);
 }
 
 static void note_argument(const Text *text, Habit *habit, const Habit *callee, Parameters bit,
@@ -69,6 +70,7 @@ static void note_argument(const Text *text, Habit *habit, const Habit *callee, P
             habit->empties |= callee->empties & bit ? own : 0;
             habit->refills |= callee->refills & bit ? own : 0;
             habit->disposes |= callee->disposes & bit ? own : 0;
+            habit->drains |= callee->drains & bit ? own : 0;
             Parameters walked =
                 sources.is_shifted ? callee->empties | callee->disposes : callee->walks;
             habit->walks |= walked & bit ? own : 0;
@@ -153,7 +155,7 @@ static void read_function(const Habits *habits, const Text *text, Habit *habit) 
             continue;
         const Habit *callee = habits_of_call(habits, text->module, statement);
         Parameters touched = callee->may_release | callee->empties | callee->refills |
-                             callee->disposes | callee->may_keep | callee->fills;
+                             callee->disposes | callee->drains | callee->may_keep | callee->fills;
         for (uint32_t i = 0; touched && i < statement->arguments.count; i++) {
             Parameters bit = habits_parameter(text->unit, statement, i);
             if (touched & bit)
@@ -191,6 +193,7 @@ static Habit habit_of_choice(const Habits *habits, const Routine *choice) {
         habit.empties |= target->empties;
         habit.refills |= target->refills;
         habit.disposes |= target->disposes;
+        habit.drains |= target->drains;
         habit.walks |= target->walks;
         habit.releases |= function->body ? 0 : target->releases;
         by_all &= target->releases;

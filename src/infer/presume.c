@@ -39,6 +39,13 @@ static bool has_odd_format(const Walk *walk) {
     return false;
 }
 
+/* What becomes of a record among the extra arguments is up to each call's own format. */
+static bool is_among(const Walk *walk, const Call *call, uint32_t index, Parameters borrows) {
+    Parameters bit = habits_parameter(walk->unit, walk->statement, index);
+    return borrows & bit &&
+           !(bit == EXTRA_ARGUMENTS && type_is_record(call->arguments[index].pointee));
+}
+
 Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
     Loans loans;
     loans.count = 0;
@@ -57,8 +64,7 @@ Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
         uint32_t flags = holding ? holding->flags : 0;
         if (!call->arguments[i].pointee || flags & (HELD_ESCAPED | HELD_RELEASED) ||
             !(flags & HELD_OWNED || object->kind == TERM_PARAMETER) ||
-            !(borrows & habits_parameter(walk->unit, walk->statement, i)) ||
-            !is_only_in_variables(state, object))
+            !is_among(walk, call, i, borrows) || !is_only_in_variables(state, object))
             continue;
         loans.at[loans.count++] = (Loan){holding ? *holding : (Holding){.object = object},
                                          state_count_holders(state, object), object->was_given_up};

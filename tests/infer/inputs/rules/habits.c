@@ -154,3 +154,23 @@ void prints_two_messages(void *context) {
     message_free(context, first);
     message_free(context, second);
 }
+
+/* A format of the library's own says which records it takes over. */
+void opaque_pack(const char *format, ...);
+
+void packs_a_copy(void) {
+    struct number *number = number_new();
+    opaque_pack("copy", number);
+    number_free(number);
+}
+
+void packs_another_copy(void) {
+    struct number *number = number_new();
+    opaque_pack("copy", number);
+    number_free(number);
+}
+
+void packs_the_original(void) {
+    struct number *number = number_new();
+    opaque_pack("take", number);
+}

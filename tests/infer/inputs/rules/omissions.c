@@ -264,3 +264,48 @@ void runs_a_job(struct job *source) {
     free(job.output);
     digest_free(&job);
 }
+
+/* What releases a list may release its elements, with source or without. */
+struct command {
+    char **words, **variables, **paths, **aliases, **hooks;
+};
+
+void opaque_free_list(char **list);
+
+static void free_list(char **list) {
+    for (char **item = list; *item; item++)
+        free(*item);
+    free(list);
+}
+
+static void free_elements(char **list, int count) {
+    for (int i = 0; i < count; i++)
+        free(list[i]);
+}
+
+static void free_counted_list(char **list, int count) {
+    free_elements(list, count);
+    free(list);
+}
+
+static void free_list_elsewhere(char **list) {
+    opaque_free_list(list);
+}
+
+void command_set(struct command *command, int index, const char *text) {
+    command->words[index] = strdup(text);
+    command->variables[index] = strdup(text);
+    command->paths[index] = strdup(text);
+    command->aliases[index] = strdup(text);
+    command->hooks[index] = strdup(text);
+}
+
+void command_free(struct command *command, int count) {
+    opaque_free_list(command->words);
+    free_list(command->variables);
+    free_list_elsewhere(command->paths);
+    free_counted_list(command->aliases, count);
+    free_elements(command->hooks, count);
+    free(command->hooks);
+    free(command);
+}
