@@ -249,7 +249,8 @@ WIDER = {
                         "cp debian/config.* .; with_make netstat"),
 }
 
-# The checker was not run on these while its rules were written.
+# No rule was written for these, but some kinds of false alarm that they showed are now mended. A
+# new figure for unseen projects takes a new set.
 HELD_OUT = {
     "libdrm": Recipe("libdrm", r"(?!tests/).*", """meson setup ../build -Dtests=false \\
         -Dintel=disabled -Dman-pages=disabled -Dvalgrind=disabled -Dcairo-tests=disabled
