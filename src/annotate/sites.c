@@ -5,10 +5,7 @@
 #include <string.h>
 
 #include "base/text_file.h"
-
-static bool is_word_byte(char c) {
-    return g_ascii_isalnum(c) || c == '_';
-}
+#include "base/words.h"
 
 static const char *end_of_line(const char *at) {
     for (;; at++) {
@@ -36,11 +33,7 @@ static const char *skip_blanks(const char *at) {
 }
 
 static const char *skip_token(const char *at) {
-    if (!is_word_byte(*at))
-        return at + (*at != '\0');
-    while (is_word_byte(*at))
-        at++;
-    return at;
+    return at + (is_word_byte(*at) ? word_length(at) : *at != '\0');
 }
 
 static bool token_is(const char *token, const char *word) {

@@ -9,6 +9,7 @@
 
 #include "base/paths.h"
 #include "base/text_file.h"
+#include "base/words.h"
 
 enum { LONGEST_SPAN = (1 << 14) - 1 };
 
@@ -80,15 +81,8 @@ static bool is_at(Locator *locator, CXSourceLocation location, Position at) {
     return file == at.file && offset == at.offset;
 }
 
-static size_t name_length(const char *text) {
-    size_t length = 0;
-    while (g_ascii_isalnum(text[length]) || text[length] == '_')
-        length++;
-    return length;
-}
-
 static bool names_assertion(const char *text) {
-    size_t length = name_length(text), word = strlen("assert");
+    size_t length = word_length(text), word = strlen("assert");
     for (size_t at = 0; at + word <= length; at++)
         if (!g_ascii_strncasecmp(text + at, "assert", word))
             return true;
@@ -136,7 +130,7 @@ static size_t balanced_length(const char *text, size_t least, bool *leaves) {
 
 /* The length of `NAME` or `NAME(...)`. */
 static size_t macro_call_length(const char *text) {
-    size_t name = name_length(text);
+    size_t name = word_length(text);
     size_t bracket = name + strspn(text + name, " \t");
     bool leaves;
     return text[bracket] == '(' ? balanced_length(text, bracket + 1, &leaves) : name;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text_file.h"
+#include "base/words.h"
 
 static bool has_any(const char *text, size_t length, const char *const *parts) {
     for (; *parts; parts++)
@@ -52,13 +53,6 @@ static const char *read_line(const char *at, GString *line) {
         }
     }
     return NULL;
-}
-
-static size_t word_length(const char *text) {
-    size_t length = 0;
-    while (g_ascii_isalnum(text[length]) || text[length] == '_')
-        length++;
-    return length;
 }
 
 /* Of `<name` or `"name`; 0 if the text is no header's name. */

@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "base/words.h"
 #include "layout/fix/plan.h"
 
 enum { FOLDERS_CLIMBED = 3 };
@@ -37,8 +38,7 @@ static void index_file(Plan *plan, const char *path) {
         return;
     const char *kept = tn_arena_text(&plan->catalog->arena, path, strlen(path));
     for (char *word = text, *end; *word; word = end + 1) {
-        for (end = word; g_ascii_isalnum(*end) || *end == '_';)
-            end++;
+        end = word + word_length(word);
         bool is_last = !*end;
         *end = '\0';
         GPtrArray *files = *word ? g_hash_table_lookup(plan->mentions, word) : NULL;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "base/words.h"
 #include "cache/inputs.h"
 #include "project/wire.h"
 
@@ -59,15 +60,11 @@ static void read_files(Precompiled *precompiled) {
     }
 }
 
-static bool is_word_character(char c) {
-    return g_ascii_isalnum(c) || c == '_';
-}
-
 static bool mentions(const GString *text, const char *word) {
     size_t length = strlen(word);
     const char *end = text->str + text->len;
     for (const char *at = text->str; (at = memmem(at, end - at, word, length)); at++)
-        if ((at == text->str || !is_word_character(at[-1])) && !is_word_character(at[length]))
+        if ((at == text->str || !is_word_byte(at[-1])) && !is_word_byte(at[length]))
             return true;
     return false;
 }
