@@ -37,8 +37,10 @@ static void report_gaps(const LoadedProject *loaded, Report *report) {
 }
 
 static void add_advice(const Inputs *inputs, GError **error) {
+    if (!error || !g_error_matches(*error, PROJECT_ERROR, PROJECT_ERROR_NO_INPUT))
+        return;
     g_autofree char *advice = database_advice(inputs);
-    if (!advice || !error || !g_error_matches(*error, PROJECT_ERROR, PROJECT_ERROR_NO_INPUT))
+    if (!advice)
         return;
     g_autofree char *cause = (*error)->message;
     (*error)->message = g_strconcat(cause, "\n", advice, NULL);

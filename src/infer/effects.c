@@ -250,6 +250,8 @@ static void note_reserved(const Application *application, const Outcome *outcome
     for (uint32_t i = 0; i < application->possible_count; i++)
         EACH(const Holding, holding, application->possible[i]->state.holdings)
             may_grow |= holding->flags & HELD_MOVED && holding->object->kind == TERM_LOAD;
+    if (!may_grow)
+        return;
     EACH(const Cell, cell, outcome->state.cells) {
         const Term *base = cell->base;
         const Type *type = base->kind == TERM_LOCAL ? call->result_type
@@ -257,7 +259,7 @@ static void note_reserved(const Application *application, const Outcome *outcome
                                ? call->arguments[base->number].pointee
                                : NULL;
         const Term *buffer = ours(application, cell->value)->root;
-        if (may_grow && points_to_text(application->walk, type) && !buffer->name)
+        if (points_to_text(application->walk, type) && !buffer->name)
             term_notes(buffer)->was_reserved = true;
     }
 }
