@@ -36,12 +36,6 @@ static inline bool is_users_function(const Entity *entity) {
            !name_is_reserved(entity->name);
 }
 
-/* The function that the statement calls by name, or NULL. */
-static inline const Entity *called_entity(const Module *module, const Statement *statement) {
-    bool is_direct = statement->kind == STATEMENT_CALL && statement->a.kind == OPERAND_SYMBOL;
-    return is_direct ? module->entities[statement->a.symbol.index] : NULL;
-}
-
 /* Is it one of the words of `names`, which each have a space on both sides, or its builtin? */
 bool entity_is_among(const Entity *entity, const char *names);
 

@@ -20,10 +20,6 @@ typedef struct Destruction {
 
 static const Destruction no_more = {0};
 
-static const Field *first_field(const Shape *record) {
-    return &record->module->unit->fields[record->type->members.first];
-}
-
 /* Does the path still hold what the caller put there? */
 static bool is_as_passed(const Flow *flow, const Event *destruction) {
     const Path *path = destruction->path;
@@ -51,7 +47,7 @@ static bool describe(const Flow *flow, const Event *event, Destruction *destruct
                                  .field_count = step->depth - 1,
                                  .is_growth = event->frees_only_block};
     for (; step->step == STEP_FIELD && step->depth > 1; step = step->parent)
-        destruction->positions[step->depth - 2] = step->field - first_field(step->parent->shape);
+        destruction->positions[step->depth - 2] = step->field - shape_fields(step->parent->shape);
     return step->depth == 1 && step->step == STEP_DEREF && is_as_passed(flow, event);
 }
 
@@ -113,7 +109,7 @@ void emit_destructions(Lowering *lowering, const Entity *callee, uint32_t parame
              depth < each->field_count && each->positions[depth] < path->shape->type->members.count;
              depth++)
             path = path_field(lowering->flow, path, path->shape->module,
-                              first_field(path->shape) + each->positions[depth]);
+                              shape_fields(path->shape) + each->positions[depth]);
         if (depth < each->field_count)
             continue;
         Event *event = emit(lowering, EVENT_STIR, path);

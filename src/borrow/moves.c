@@ -105,7 +105,7 @@ static bool is_one_struct(const Path *path) {
 }
 
 static void carry_fields(Moves *moves, const Path *record, size_t position, bool is_restoring) {
-    const Field *first = &record->shape->module->unit->fields[record->shape->type->members.first];
+    const Field *first = shape_fields(record->shape);
     FOR_EACH_STATEFUL_CHILD(child, record)
     carry_part(moves, child, position + (child->field - first), is_restoring);
 }

@@ -63,6 +63,10 @@ static inline bool shape_moves(const Shape *shape) {
     return shape->owns || (shape->holds_exclusive && !shape_is_borrow(shape));
 }
 
+static inline const Field *shape_fields(const Shape *record) {
+    return &record->module->unit->fields[record->type->members.first];
+}
+
 static inline TypeId shape_type_id(const Shape *shape) {
     return (TypeId){(uint32_t)(shape->type - shape->module->unit->types)};
 }

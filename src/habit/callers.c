@@ -30,11 +30,6 @@ typedef struct {
     uint8_t *uses; /* by local */
 } Poll;
 
-static const Type *target_of(const Text *text, TypeId pointer) {
-    const Type *type = unit_type(text->unit, pointer);
-    return type->kind == TYPE_POINTER ? unit_type(text->unit, type->target) : NULL;
-}
-
 static void note_uses(const Poll *poll, const Statement *statement) {
     const Text *text = poll->text;
     if (statement->kind <= STATEMENT_ADDRESS && statement->a.kind == OPERAND_PLACE) {
@@ -49,7 +44,7 @@ static void note_uses(const Poll *poll, const Statement *statement) {
     const Habit *habit = habits_of_call(poll->habits, text->module, statement);
     for (uint32_t i = 0; i < statement->arguments.count; i++) {
         const Operand *value = text_argument(text, statement, i);
-        const Type *target = target_of(text, value->type);
+        const Type *target = text_pointee(text, value->type);
         if (!target)
             continue;
         poll->uses[released_variable(text, habit, statement, i)] |= USE_RELEASED;
@@ -58,12 +53,6 @@ static void note_uses(const Poll *poll, const Statement *statement) {
             : target->is_const                                              ? 0
                                                                             : USE_PASSED;
     }
-}
-
-static const Entity *callee_of(const Text *text, const Statement *statement) {
-    return statement && statement->kind == STATEMENT_CALL && statement->a.kind == OPERAND_SYMBOL
-               ? text->module->entities[statement->a.symbol.index]
-               : NULL;
 }
 
 static void vote_for(Votes *votes, const Text *text, const Statement *call) {
@@ -77,13 +66,14 @@ static void vote_on_result(const Poll *poll, const Statement *statement) {
     const Text *text = poll->text;
     const Statement *call =
         statement->kind == STATEMENT_COPY ? text_definition(text, &statement->a) : statement;
-    const Entity *callee = callee_of(text, call);
+    const Entity *callee = call ? called_entity(text->module, call) : NULL;
     uint32_t variable = text_local(text, statement->target);
     if (!callee || (statement->target.index && !variable) ||
         (call != statement && !text_is_named(text, variable)))
         return;
     Votes *votes = &poll->ballots[callee->number].makes;
-    const Type *made = variable ? target_of(text, text_place(text, statement->target)->type) : NULL;
+    const Type *made =
+        variable ? text_pointee(text, text_place(text, statement->target)->type) : NULL;
     /* Records are passed around by those who merely look at them, too. */
     unsigned excuses = made && type_is_record(made) ? USE_HANDED_ON : USE_HANDED_ON | USE_PASSED;
     if (!made || !(poll->uses[variable] & USE_RELEASED))
@@ -111,11 +101,11 @@ static bool is_from_maker(const Poll *poll, const Operand *value) {
 
 static void vote_on_arguments(const Poll *poll, const Statement *call) {
     const Text *text = poll->text;
-    const Entity *callee = callee_of(text, call);
+    const Entity *callee = called_entity(text->module, call);
     for (uint32_t i = 0; callee && i < call->arguments.count; i++) {
         const Operand *value = text_argument(text, call, i);
         bool is_extra = habits_parameter(text->unit, call, i) == EXTRA_ARGUMENTS;
-        if (!target_of(text, value->type) || (i >= POLLED_PARAMETERS && !is_extra))
+        if (!text_pointee(text, value->type) || (i >= POLLED_PARAMETERS && !is_extra))
             continue;
         Votes *votes = &poll->ballots[callee->number].borrows[is_extra ? POLLED_PARAMETERS : i];
         uint32_t variable = text_variable(text, value);
@@ -164,7 +154,7 @@ static bool is_release_optional(const Ballot *ballot) {
 /* Text may be handed out of a buffer. A record that no allocator made was only looked up. */
 static bool may_make(const Habit *habit, const Entity *function) {
     const Unit *unit = function->module->unit;
-    const Type *result = unit_type(unit, unit_type(unit, function->symbol->type)->target);
+    const Type *result = function_result_type(function);
     return result->kind == TYPE_POINTER &&
            (!function->body || (habit->may_allocate && !habit->may_look_up) ||
             unit_type(unit, result->target)->size == 1);

@@ -25,8 +25,9 @@ bool is_named_like_release(const char *name) {
 const Habit *habits_of_call(const Habits *habits, const Module *module, const Statement *call) {
     static const Habit none,
         release = {.may_release = UINT32_MAX, .disposes = UINT32_MAX, .drains = UINT32_MAX};
-    if (call->a.kind == OPERAND_SYMBOL)
-        return &habits->of_entity[module->entities[call->a.symbol.index]->number];
+    const Entity *callee = called_entity(module, call);
+    if (callee)
+        return &habits->of_entity[callee->number];
     const Routine *choice = calls_callee(habits->graph, module, call);
     if (choice)
         return &habits->of_choice[choice->number];

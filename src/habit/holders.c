@@ -56,9 +56,9 @@ static bool is_replaced(const Census *census, const Statement *release, Slot slo
 
 static bool is_giver(const Census *census, const Statement *call) {
     const Module *module = census->text->module;
-    const Habit *habit = habits_of_call(census->habits, module, call);
-    return habit->makes || (call->a.kind == OPERAND_SYMBOL &&
-                            census->gives[module->entities[call->a.symbol.index]->number]);
+    const Entity *callee = called_entity(module, call);
+    return habits_of_call(census->habits, module, call)->makes ||
+           (callee && census->gives[callee->number]);
 }
 
 static const Statement *first_near(const Text *text, const Statement *statement) {
@@ -133,8 +133,8 @@ static void note_argument(Census *census, const Statement *call, const Habit *ha
                             habit->releases & bit && !(habit->disposes & bit));
     const Record *embedded =
         addressed.index ? text->module->records[text_place(text, addressed)->type.index] : NULL;
-    bool is_disposer = habit->disposes & bit && call->a.kind == OPERAND_SYMBOL &&
-                       is_named_like_release(text->module->entities[call->a.symbol.index]->name);
+    const Entity *callee = called_entity(text->module, call);
+    bool is_disposer = habit->disposes & bit && callee && is_named_like_release(callee->name);
     if (embedded && is_disposer)
         census->holders.records[embedded->number].is_disposed = true;
     if (addressed.index && (embedded ? habit->fills : habit->gives) & bit)
@@ -147,10 +147,8 @@ static void note_argument(Census *census, const Statement *call, const Habit *ha
         pointee_record(text->module, held->target))
         census->holders.records[pointee_record(text->module, held->target)->number].is_released =
             true;
-    const Type *type = unit_type(text->unit, value->type);
-    const Type *target = type->kind == TYPE_POINTER ? unit_type(text->unit, type->target) : NULL;
-    bool has_body =
-        call->a.kind != OPERAND_SYMBOL || text->module->entities[call->a.symbol.index]->body;
+    const Type *target = text_pointee(text, value->type);
+    bool has_body = !callee || callee->body;
     /* What takes a `void *` may well be a container, or keep it for a callback. */
     bool may_keep = has_body && !(habit->borrows & bit) &&
                     (!target || target->kind == TYPE_VOID || habit->may_keep & bit);

@@ -4,11 +4,6 @@
 
 enum { MOST_RELEASE_PARAMETERS = 3 };
 
-static const Type *result_type(const Entity *function) {
-    const Unit *unit = function->module->unit;
-    return unit_type(unit, unit_type(unit, function->symbol->type)->target);
-}
-
 static Habit habit_without_source(const Entity *function, const Model *model) {
     Habit habit = {0};
     for (uint32_t i = 0; model && i < model->parameter_count; i++) {
@@ -25,7 +20,7 @@ static Habit habit_without_source(const Entity *function, const Model *model) {
     habit.drains = habit.disposes;
     const Unit *unit = function->module->unit;
     if (!model && is_named_like_destructor(function->name) &&
-        result_type(function)->kind == TYPE_VOID &&
+        function_result_type(function)->kind == TYPE_VOID &&
         unit_type(unit, function->symbol->type)->members.count == 1)
         habit.releases = parameter_bit(0);
     return habit;
@@ -147,7 +142,7 @@ static void note_assignment(const Habits *habits, const Text *text, Habit *habit
 }
 
 static void read_function(const Habits *habits, const Text *text, Habit *habit) {
-    bool returns_pointer = result_type(text->function)->kind == TYPE_POINTER;
+    bool returns_pointer = function_result_type(text->function)->kind == TYPE_POINTER;
     for (const Statement *statement = text->first; statement < text->end; statement++) {
         if (statement->target.index && statement->kind <= STATEMENT_CALL)
             note_assignment(habits, text, habit, statement);

@@ -71,6 +71,12 @@ static inline const Place *text_place(const Text *text, PlaceId id) {
     return unit_place(text->unit, id);
 }
 
+/* NULL when the type is no pointer. */
+static inline const Type *text_pointee(const Text *text, TypeId pointer) {
+    const Type *type = unit_type(text->unit, pointer);
+    return type->kind == TYPE_POINTER ? unit_type(text->unit, type->target) : NULL;
+}
+
 static inline const Operand *text_argument(const Text *text, const Statement *call, uint32_t i) {
     return &text->unit->arguments[call->arguments.first + i].value;
 }

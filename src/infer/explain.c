@@ -184,15 +184,13 @@ static void append_condition(const Explanation *explanation, guint chosen, GStri
 
 static void explain_summary(const Inference *inference, const Entity *function,
                             const Summary *summary, GString *out) {
-    const Unit *unit = function->module->unit;
     g_autoptr(GPtrArray) clauses = g_ptr_array_new();
     g_autoptr(GHashTable) when = g_hash_table_new(g_str_hash, g_str_equal);
     Explanation explanation = {
         pool_new(),
         inference->knowledge.program,
         summary,
-        summary->outcomes->result &&
-            unit_type(unit, unit_type(unit, function->symbol->type)->target)->kind >= TYPE_POINTER,
+        summary->outcomes->result && function_result_type(function)->kind >= TYPE_POINTER,
         clauses,
         when};
     explain_result(&explanation, out);

@@ -60,8 +60,7 @@ void handle_learn_kind(Walk *walk, State *state, const Term *pointer) {
 }
 
 static bool returns_pointer(const Walk *walk) {
-    return walk_type(walk, walk_type(walk, walk->function->symbol->type)->target)->kind ==
-           TYPE_POINTER;
+    return function_result_type(walk->function)->kind == TYPE_POINTER;
 }
 
 static bool is_or_may_be(const Term *value, const Term *pointer) {

@@ -72,6 +72,17 @@ const Member *place_member(const Module *module, PlaceId id);
 /* The record that a pointer type points to; else NULL. */
 const Record *pointee_record(const Module *module, TypeId id);
 
+/* The function that the statement calls by name, or NULL. */
+static inline const Entity *called_entity(const Module *module, const Statement *statement) {
+    bool is_direct = statement->kind == STATEMENT_CALL && statement->a.kind == OPERAND_SYMBOL;
+    return is_direct ? module->entities[statement->a.symbol.index] : NULL;
+}
+
+static inline const Type *function_result_type(const Entity *function) {
+    const Unit *unit = function->module->unit;
+    return unit_type(unit, unit_type(unit, function->symbol->type)->target);
+}
+
 static inline const Type *member_type(const Member *member) {
     return unit_type(member->module->unit, member->field->type);
 }

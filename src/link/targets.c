@@ -125,8 +125,7 @@ static void flow(Targets *targets, const Entity *function, const Operand *value,
 
 static void scan_call(Targets *targets, const Entity *function, const Statement *call) {
     const Unit *unit = function->module->unit;
-    const Entity *callee =
-        call->a.kind == OPERAND_SYMBOL ? function->module->entities[call->a.symbol.index] : NULL;
+    const Entity *callee = called_entity(function->module, call);
     bool has_source = callee && callee->body && callee->body->locals.count;
     if (call->target.index && leads_to_function(unit, unit_place(unit, call->target)->type)) {
         Node *result = place_node(targets, function, call->target);

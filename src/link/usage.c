@@ -91,9 +91,7 @@ static bool may_be_freed(const Module *module, const Body *body, PlaceId object,
             if (argument->kind != OPERAND_PLACE ||
                 (argument->place.index != object.index && argument->place.index != derived.index))
                 continue;
-            const Entity *callee = statement->a.kind == OPERAND_SYMBOL
-                                       ? module->entities[statement->a.symbol.index]
-                                       : NULL;
+            const Entity *callee = called_entity(module, statement);
             if (!callee || !callee->body) {
                 if (!callee || (!statement->target.index && statement->arguments.count <= 2 &&
                                 !callee->symbol->takes_format))
@@ -184,10 +182,7 @@ static void survey_links(const Survey *survey, const Statement *statement) {
         PlaceId id = origin(survey, &unit->arguments[statement->arguments.first + i].value);
         SlotUsage *link = id.index ? link_at(survey, id) : NULL;
         if (link)
-            note_link_use(link, (LinkUse){statement->a.kind == OPERAND_SYMBOL
-                                              ? survey->module->entities[statement->a.symbol.index]
-                                              : NULL,
-                                          i});
+            note_link_use(link, (LinkUse){called_entity(survey->module, statement), i});
     }
     /* A macro works on the link's pointers directly. */
     PlaceId places[] = {statement->target,
