@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include "base/folders.h"
 #include "base/paths.h"
 
 static char *own_folder(void) {

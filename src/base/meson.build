@@ -1,11 +1,12 @@
 base_sources = files('error.c', 'index_map.c', 'installation.c', 'paths.c', 'pool.c', 'text_file.c')
-# Installed folders are given as if the prefix were `/`, so that the tree can move.
-tool_args += [
-  '-DTENURE_PROGRAMS="/@0@"'.format(get_option('bindir')),
-  '-DTENURE_HELPERS="/@0@/tenure"'.format(get_option('libexecdir')),
-  '-DTENURE_HEADERS="/@0@/tenure/include"'.format(get_option('datadir')),
-  '-DTENURE_SOURCE_ROOT="@0@"'.format(meson.project_source_root()),
-]
+# Installed folders are given as if the prefix were `/`, so that the tree can move. They are in a
+# header, so that only one object depends on where the checkout is.
+folders = configuration_data()
+folders.set_quoted('TENURE_PROGRAMS', '/@0@'.format(get_option('bindir')))
+folders.set_quoted('TENURE_HELPERS', '/@0@/tenure'.format(get_option('libexecdir')))
+folders.set_quoted('TENURE_HEADERS', '/@0@/tenure/include'.format(get_option('datadir')))
+folders.set_quoted('TENURE_SOURCE_ROOT', meson.project_source_root())
+configure_file(output: 'folders.h', configuration: folders)
 tool_sources += base_sources
 
 embed = generator(find_program('embed.sh'),

@@ -217,7 +217,7 @@ static void report_field(const Routine *routine, const Disposal *disposal, const
         &(Finding){"leak", routine->function->name,
                    span_location(routine->function->module->unit, *disposal->span), message,
                    disposal->overwritten ? "the old value is lost here" : "the field goes with it",
-                   help, &note, 1, RANK_LIKELY, 0});
+                   help, &note, 1, RANK_LIKELY, .tier = TIER_DEFAULT});
 }
 
 static void judge_write(const Knowledge *knowledge, const Routine *routine,

@@ -56,6 +56,6 @@ void links_judge(const Knowledge *knowledge, const Routine *routine, const Dispo
                        &(Finding){"use-after-free", routine->function->name,
                                   span_location(routine->function->module->unit, *disposal->span),
                                   message, "the next walk along that list reads released memory",
-                                  help, &note, 1, RANK_LIKELY, 0});
+                                  help, &note, 1, RANK_LIKELY, .tier = TIER_DEFAULT});
     }
 }

@@ -6,7 +6,7 @@ static void report_at(Report *report, const Routine *routine, Span span, const c
                       const char *label, const char *help, Note note) {
     report_finding(report, &(Finding){"leak", routine->function->name,
                                       span_location(routine->function->module->unit, span), message,
-                                      label, help, &note, 1, RANK_LIKELY, 0});
+                                      label, help, &note, 1, RANK_LIKELY, .tier = TIER_DEFAULT});
 }
 
 static bool has_evidence(const Knowledge *knowledge, const Member *member, Evidence any) {

@@ -31,6 +31,12 @@ typedef enum {
     RANK_NEEDS_NO_MEMORY, /* happens only after an allocation has failed; the report says so */
 } Rank;
 
+typedef enum {
+    TIER_DEFAULT,  /* confirmed, and worth fixing */
+    TIER_MINOR,    /* a leak that needs an allocation to fail, or that the process's end follows */
+    TIER_DOUBTFUL, /* neither confirmed nor refuted */
+} Tier;
+
 typedef struct {
     const char *kind;
     const char *function;
@@ -42,6 +48,12 @@ typedef struct {
     uint32_t note_count;
     Rank rank;
     uint32_t later_note_count; /* how many of the last notes happen after `where` */
+    Tier tier;
+    /* The source text that names what is lost or misused, such as `item->name`; or NULL. */
+    const char *object;
+    /* Where the object was made or released; no file when that is not known. An analysis reports
+     * each exit on its own: those with one kind, function, message and origin are one fault. */
+    Location origin;
 } Finding;
 
 typedef struct Report Report;

@@ -58,6 +58,9 @@ void report_finding(Report *report, const Finding *finding) {
     copy.label = intern(report, finding->label);
     copy.help = finding->help ? intern(report, finding->help) : NULL;
     copy.notes = notes;
+    copy.object = finding->object ? intern(report, finding->object) : NULL;
+    if (finding->origin.file)
+        copy.origin = intern_location(report, finding->origin);
     g_array_append_val(report->findings, copy);
     g_mutex_unlock(&report->lock);
 }

@@ -45,7 +45,7 @@ static void tells_the_story_over_the_source(void **state G_GNUC_UNUSED) {
                                       notes,
                                       2,
                                       RANK_LEAKS,
-                                      0});
+                                      .tier = TIER_DEFAULT});
     assert_text(report, "error[leak]: `t` is never released\n"
                         "  --> /p/a.c:10:9\n"
                         "   |\n"
@@ -74,7 +74,8 @@ static void numbers_steps_that_are_shown_out_of_turn(void **state G_GNUC_UNUSED)
                                       notes,
                                       3,
                                       RANK_NEEDS_NO_MEMORY,
-                                      1});
+                                      1,
+                                      .tier = TIER_DEFAULT});
     assert_text(report, "error[use-after-free]: m\n"
                         " --> /p/a.c:1:7\n"
                         "  |\n"
