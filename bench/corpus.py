@@ -5,6 +5,7 @@
 Each project gets a folder below the scratch folder, with `src` and `compile_commands.json`.
 """
 import argparse
+import fcntl
 import functools
 import json
 import os
@@ -20,13 +21,19 @@ from pathlib import Path
 from bench.measure import ROOT, BenchError, measure, progress, scratch
 from bench.recipes import GROUPS, RECIPES
 
-TOOLS = "dpkg-dev pkg-config cmake autoconf automake libtool bison flex"
+TOOLS = "dpkg-dev pkg-config cmake meson autoconf automake libtool bison flex"
 FLAGS_WITH_VALUE = ("-isystem", "-idirafter", "-include", "-iquote", "-I", "-D")
 
 # make goes on past failures, since a rule that runs one of the empty programs cannot succeed.
+# The recorder stands in for libtool too, which would take most of the time.
 PRELUDE = """
 with_cmake() { cmake -S . -B ../build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"; }
-with_make() { make -k CC="$RECORDER" "$@" || true; }
+with_meson() {
+    meson setup ../build --wrap-mode=nodownload "$@"
+    ninja -C ../build -t targets all | sed -n 's/\\.h: CUSTOM_COMMAND.*/.h/p' |
+        xargs -r ninja -C ../build
+}
+with_make() { make -k CC="$RECORDER" LIBTOOL="$RECORDER" "$@" || true; }
 """
 
 
@@ -146,8 +153,10 @@ def set_up(project: Project) -> None:
 def prepare(name: str) -> Project:
     """The project of that name, set up first if it is not there yet."""
     project = Project(name, scratch("corpus") / name)
-    if not project.database.exists():
-        set_up(project)
+    with (scratch("corpus", ".locks") / name).open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # another run may be setting it up
+        if not project.database.exists():
+            set_up(project)
     return project
 
 

@@ -1,8 +1,8 @@
 """The Debian 12 source packages that the checker is measured on, and how to configure each.
 
 A script runs in the unpacked source and compiles nothing but configure probes and code
-generators. It has two commands of its own, both defined in corpus.py: `with_cmake OPTIONS` and
-`with_make TARGETS`.
+generators. It has three commands of its own, all defined in corpus.py: `with_cmake OPTIONS`,
+`with_meson OPTIONS` and `with_make TARGETS`.
 """
 from dataclasses import dataclass
 
@@ -40,9 +40,9 @@ TUNING = {
     "jansson": Recipe("jansson", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src"),
     "libyaml": Recipe("libyaml", "src/.*", "with_cmake -DBUILD_TESTING=OFF"),
     "htop": Recipe("htop", ".*", f"autoreconf -fi; {CONFIGURE}; with_make", "libncurses-dev"),
-    "redis": Recipe("redis", r"src/(?!redis-(cli|benchmark)|cli_common).*", """cd src
+    "redis": Recipe("redis", "src/.*", """cd src
         sh mkreleasehdr.sh
-        with_make redis-server MALLOC=libc USE_SYSTEM_JEMALLOC=no"""),
+        with_make redis-server redis-cli redis-benchmark MALLOC=libc USE_SYSTEM_JEMALLOC=no"""),
     "git": Recipe("git", r"(?!t/).*", """
         with_make git NO_CURL=1 NO_EXPAT=1 NO_GETTEXT=1 NO_OPENSSL=1""", "zlib1g-dev"),
     "libxml2": Recipe("libxml2", r"[^/]*", f"""autoreconf -fi; {STATIC} --without-python
@@ -86,8 +86,9 @@ WIDER = {
         {CONFIGURE} --disable-xxhash --disable-zstd --disable-lz4 --disable-md2man \\
             --disable-openssl --with-included-zlib=no
         with_make rsync""", "zlib1g-dev libpopt-dev"),
-    "libarchive": Recipe("libarchive", "libarchive/.*", "with_cmake -DENABLE_TEST=OFF",
-                         "zlib1g-dev libssl-dev"),
+    "libarchive": Recipe("libarchive", "(libarchive|libarchive_fe|tar|cpio|cat)/[^/]*",
+                         "with_cmake -DENABLE_TEST=OFF", "zlib1g-dev libssl-dev libbz2-dev "
+                         "liblzma-dev libzstd-dev liblz4-dev libxml2-dev libacl1-dev"),
     "dropbear": Recipe("dropbear", r"(?!cli-)[^/]*", f"{CONFIGURE}; with_make dropbear",
                        "zlib1g-dev"),
     "screen": Recipe("screen", ".*", f"autoreconf -fi; {CONFIGURE}; with_make screen",
@@ -176,7 +177,8 @@ WIDER = {
     "util-linux": Recipe("util-linux", "(libmount|libblkid|libsmartcols)/src/.*|lib/.*", f"""
         {STATIC} --disable-nls --without-python
         with_make libmount.la libblkid.la libsmartcols.la"""),
-    "alsa": Recipe("alsa-lib", "src/.*", f"autoreconf -fi; {CONFIGURE}; with_make"),
+    "alsa": Recipe("alsa-lib", "src/.*",
+                   f"autoreconf -fi; {CONFIGURE} CPPFLAGS=-DPIC; with_make"),
     "gnupg": Recipe("gnupg2", "(g10|common)/(?!t-).*", f"""{CONFIGURE} --disable-nls --disable-doc
         with_make -C common; with_make -C g10""",
                     "libgcrypt20-dev libassuan-dev libksba-dev libnpth0-dev zlib1g-dev"),
@@ -249,6 +251,52 @@ WIDER = {
                         "cp debian/config.* .; with_make netstat"),
 }
 
+# These are here for the faults that their maintainers fixed: see known-faults.tsv.
+FAULTY = {
+    "fuse3": Recipe("fuse3", "(lib|util|example)/.*",
+                    "with_meson -Dtests=false -Dudevrulesdir=/lib/udev/rules.d"),
+    "libnvme": Recipe("libnvme", "(src|ccan)/.*",
+                      "with_meson -Dpython=false -Ddocs=false -Dlibdbus=disabled",
+                      "libjson-c-dev libssl-dev"),
+    "libyang2": Recipe("libyang2", "(src|compat|tools)/.*",
+                       "with_cmake -DENABLE_TESTS=OFF -DCMAKE_BUILD_TYPE=Release", "libpcre2-dev"),
+    "libcoap3": Recipe("libcoap3", "(src|examples)/.*",
+                       "with_cmake -DENABLE_DOCS=OFF -DDTLS_BACKEND=openssl", "libssl-dev"),
+    "opensc": Recipe("opensc", "src/.*", f"""[ -x configure ] || autoreconf -fi
+        {STATIC} --disable-man --disable-doc --disable-notify --disable-tests --disable-strict
+        for part in common scconf ui pkcs15init sm libopensc pkcs11 tools smm; do
+            with_make -C src/$part
+        done""", "libssl-dev libpcsclite-dev zlib1g-dev"),
+    "mbedtls": Recipe("mbedtls", "(library/|programs/(?!fuzz|test)).*",
+                      "with_cmake -DENABLE_TESTING=OFF -DCMAKE_C_FLAGS=-DMBEDTLS_USE_PSA_CRYPTO"),
+    "bluez": Recipe("bluez", "(src|profiles|plugins|attrib|btio|gdbus|lib|client)/.*", f"""
+        autoreconf -fi
+        {STATIC} --disable-udev --disable-systemd --disable-obex --disable-cups \\
+            --disable-manpages --enable-experimental --enable-health --enable-admin
+        mkdir -p lib/bluetooth; ln -srf lib/*.h lib/bluetooth; make src/builtin.h
+        with_make src/bluetoothd client/bluetoothctl""",
+                    "libglib2.0-dev libdbus-1-dev libreadline-dev"),
+    "librepo": Recipe("librepo", "librepo/.*",
+                      "with_cmake -DENABLE_TESTS=OFF -DENABLE_DOCS=OFF -DWITH_ZCHUNK=OFF",
+                      "libglib2.0-dev libcurl4-openssl-dev libxml2-dev libssl-dev libgpgme-dev "
+                      "python3-dev"),
+    "pillow": Recipe("pillow", "src/(?!_imagingtk|libImaging/Except).*", """
+        for file in src/*.c src/libImaging/*.c; do
+            "$RECORDER" -I/usr/include/{python3.11,freetype2} -DHAVE_LIB{Z,JPEG,TIFF} \\
+                -DHAVE_WEBPMUX -DPILLOW_VERSION='"9"' -c $file -o /dev/null
+        done""", "python3-dev zlib1g-dev libjpeg-dev libfreetype-dev liblcms2-dev libwebp-dev "
+                     "libtiff-dev"),
+    "sssd": Recipe("sssd", "src/(?!tests).*", f"""autoreconf -fi
+        {CONFIGURE} CPPFLAGS="$(pkg-config --cflags ldb)" --disable-static \\
+            --disable-cifs-idmap-plugin --disable-pac-responder --enable-kcm-renewal \\
+            --without-{{samba,selinux,semanage,manpages,oidc-child,nfsv4-idmapd-plugin,libnl}} \\
+            --without-python{{2,3}}-bindings
+        with_make all-am""", "autopoint gettext libtalloc-dev libtevent-dev libtdb-dev libldb-dev "
+                   "libdhash-dev libini-config-dev libpopt-dev libpam0g-dev libldap-dev "
+                   "libpcre2-dev libkrb5-dev libkrad-dev libc-ares-dev libdbus-1-dev libssl-dev "
+                   "libp11-kit-dev libunistring-dev libsasl2-dev uuid-dev bind9-dnsutils"),
+}
+
 # No rule was written for these, but some kinds of false alarm that they showed are now mended. A
 # new figure for unseen projects takes a new set.
 HELD_OUT = {
@@ -266,7 +314,7 @@ HELD_OUT = {
     "krb5": Recipe("krb5", r"src/lib/krb5/(?!unicode|.*/t_).*", """cd src; autoreconf -fi
         ./configure CFLAGS=-O0; make -C util; make -C include; with_make -C lib/krb5"""),
     "cyrus-sasl": Recipe("cyrus-sasl2", "(lib|common|plugins)/(?!md5).*", f"""autoreconf -fi
-        {CONFIGURE} --with-dblib=none --disable-gssapi; make -C include
+        {CONFIGURE} CPPFLAGS=-DPIC --with-dblib=none --disable-gssapi; make -C include
         for part in common lib plugins; do with_make -C $part; done""", "libssl-dev"),
     "strace": Recipe("strace", "src/.*", f"""
         {CONFIGURE} --enable-mpers=no --enable-bundled=yes --enable-stacktrace=no
@@ -311,5 +359,6 @@ SCALE = {
         with_make -C src/backend; with_make -C src/timezone""", "zlib1g-dev perl"),
 }
 
-GROUPS = {"core": CORE, "tuning": TUNING, "wider": WIDER, "held-out": HELD_OUT, "scale": SCALE}
+GROUPS = {"core": CORE, "tuning": TUNING, "wider": WIDER, "faulty": FAULTY,
+          "held-out": HELD_OUT, "scale": SCALE}
 RECIPES = {name: recipe for group in GROUPS.values() for name, recipe in group.items()}
