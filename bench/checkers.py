@@ -46,7 +46,8 @@ class Finding:
     at: Location
     message: str
     notes: list[tuple[Location, str]] = field(default_factory=list, compare=False)
-    function: str = field(default="", compare=False)  # peers do not say
+    function: str = field(default="", compare=False)  # peers say none of these
+    object: str = field(default="", compare=False)
 
 
 @dataclass
@@ -64,9 +65,10 @@ class Outcome:
         self.peak_bytes = max(self.peak_bytes, cost.peak_bytes)
 
 
-def run_tenure(database: Path, *options: str, cache: Path | None = None) -> Outcome:
+def run_tenure(database: Path, *options: str, cache: Path | None = None,
+               program: Path = BUILD / "tenure") -> Outcome:
     """Checks a project; from cold, unless a folder is given for the cache."""
-    result = measure([BUILD / "tenure", "check", "-p", database, "--format", "json", *options,
+    result = measure([program, "check", "-p", database, "--format", "json", *options,
                       *([] if cache else ["--no-cache"])], cwd=database.parent, statuses=(0, 1),
                      env={"XDG_CACHE_HOME": str(cache)} if cache else None)
     report = json.loads(result.stdout)
@@ -75,8 +77,32 @@ def run_tenure(database: Path, *options: str, cache: Path | None = None) -> Outc
     for entry in report["findings"]:
         at, *notes = [(Location((database.parent / part["file"]).resolve(), part["line"]),
                        part["message"]) for part in [entry, *entry["notes"]]]
-        outcome.findings.append(Finding(entry["kind"], *at, notes, entry["function"]))
+        outcome.findings.append(Finding(entry["kind"], *at, notes, entry["function"],
+                                        entry.get("object") or ""))
     return outcome
+
+
+@dataclass(frozen=True)
+class Tenure:
+    """The build that a benchmark of findings scores. Its runs share a cache, as none is timed."""
+    program: Path
+    has_tiers: bool
+
+    def findings(self, database: Path, *, minor: bool, cache: Path | None = None) -> list[Finding]:
+        """Never the doubtful ones. A build without tiers lists the minor ones in any case."""
+        tiers = ["--minor"] if minor and self.has_tiers else []
+        return run_tenure(database, *tiers, cache=cache or scratch("cache"),
+                          program=self.program).findings
+
+
+def add_tenure_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tenure", type=Path, default=BUILD / "tenure", metavar="PROGRAM",
+                        help="the build to score (default: this one)")
+    parser.add_argument("--no-tiers", action="store_true", help="that build has no --minor")
+
+
+def chosen_tenure(options: argparse.Namespace) -> Tenure:
+    return Tenure(options.tenure.resolve(), not options.no_tiers)
 
 
 @dataclass(frozen=True)
@@ -154,6 +180,8 @@ def peer_named(name: str) -> Peer:
 
 
 def add_peers_option(parser: argparse.ArgumentParser, default: str) -> None:
-    parser.add_argument("--peers", default=default, metavar="A,B",
-                        type=lambda text: [peer_named(name) for name in text.split(",") if name],
-                        help=f"parse, clang, gcc, cppcheck, or empty (default: {default!r})")
+    def peers(text: str) -> list[Peer]:
+        return [peer_named(name) for name in text.split(",") if name not in ("", "none")]
+
+    parser.add_argument("--peers", default=default, metavar="A,B", type=peers,
+                        help=f"parse, clang, gcc, cppcheck, or none (default: {default or 'none'})")
