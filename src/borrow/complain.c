@@ -17,7 +17,7 @@ void complain(Flow *flow, const void *cause, const Complaint *complaint) {
     for (size_t i = 0; i < G_N_ELEMENTS(notes); i++) {
         if (!remarks[i].message || !remarks[i].span.line)
             continue;
-        notes[count++] = (Note){span_location(flow->unit, remarks[i].span), remarks[i].message};
+        notes[count++] = (Note){span_location(flow->unit, remarks[i].span), remarks[i].message, 0};
         later_count += i > 0;
     }
     report_finding(flow->report, &(Finding){.kind = complaint->kind,

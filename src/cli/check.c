@@ -17,7 +17,7 @@ typedef struct {
     Output output;
     char *format, *colour, *output_path;
     char *baseline, *new_baseline, *since;
-    gboolean no_baseline, is_strict, dumps_ir;
+    gboolean no_baseline, is_strict, dumps_ir, lists_minor, lists_doubtful;
 } Check;
 
 static void check_clear(Check *check) {
@@ -39,6 +39,10 @@ static bool parse_arguments(Check *check, int argc, char **argv, GError **error)
          "FILE"},
         {"color", 0, 0, G_OPTION_ARG_FILENAME, &check->colour,
          "auto (the default), always or never", "WHEN"},
+        {"minor", 0, 0, G_OPTION_ARG_NONE, &check->lists_minor,
+         "Also list leaks after a failed allocation, or just before the process ends", NULL},
+        {"doubtful", 0, 0, G_OPTION_ARG_NONE, &check->lists_doubtful,
+         "Also list what could be neither confirmed nor refuted", NULL},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &check->baseline,
          "Report only what FILE does not record", "FILE"},
         {"no-baseline", 0, 0, G_OPTION_ARG_NONE, &check->no_baseline,
@@ -192,6 +196,9 @@ static bool run_check(const Check *check, Report *report, GError **error) {
         return false;
     if (revision && report->findings->len && !drop_findings_of(check, revision, report, error))
         return false;
+    const Config *config = check->inputs.config;
+    report_list(report, (bool[]){true, check->lists_minor || config->lists_minor,
+                                 check->lists_doubtful || config->lists_doubtful});
     pipeline_complain(pipeline, report, has_colour);
     return output_write(&check->output, report, error);
 }

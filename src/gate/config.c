@@ -13,7 +13,8 @@
 #define PROGRAM_SECTION "program "
 #define VERSION "1"
 
-static const char *const main_keys[] = {"version", "exclude", "ignore", "models", "baseline", NULL};
+static const char *const main_keys[] = {"version",  "exclude", "ignore",   "models",
+                                        "baseline", "minor",   "doubtful", NULL};
 static const char *const program_keys[] = {"files", NULL};
 
 static char *config_in(const char *folder) {
@@ -91,6 +92,13 @@ static bool check_version(GKeyFile *file, GError **error) {
            error_set(error, "it has version %s, and this tenure reads version " VERSION, version);
 }
 
+static bool read_switch(GKeyFile *file, const char *key, bool *is_on, GError **error) {
+    g_autoptr(GError) cause = NULL;
+    *is_on = g_key_file_get_boolean(file, MAIN_SECTION, key, &cause);
+    return !g_error_matches(cause, G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_INVALID_VALUE) ||
+           error_set(error, "`%s` takes true or false", key);
+}
+
 static bool read_sections(Config *config, GKeyFile *file, GError **error) {
     g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
     for (char **section = sections; *section; section++) {
@@ -158,6 +166,8 @@ Config *config_read(const char *path, GError **error) {
     config->folder = path_resolve(folder);
     config->path = g_canonicalize_filename(path, NULL);
     if (is_sound && check_version(file, error) && read_sections(config, file, error) &&
+        read_switch(file, "minor", &config->lists_minor, error) &&
+        read_switch(file, "doubtful", &config->lists_doubtful, error) &&
         check_values(config, error))
         return g_steal_pointer(&config);
     g_prefix_error(error, "%s: ", path);

@@ -17,8 +17,9 @@ typedef struct {
     char *folder; /* where its patterns start, without symbolic links */
     char **excluded;
     char **ignored_kinds;
-    char **models;    /* absolute */
-    char *baseline;   /* absolute, or NULL */
+    char **models;  /* absolute */
+    char *baseline; /* absolute, or NULL */
+    bool lists_minor, lists_doubtful;
     GArray *programs; /* ProgramFiles */
 } Config;
 

@@ -18,7 +18,7 @@ typedef struct {
 
 static void note(Story *story, Location where, const char *message) {
     if (story->finding.note_count < MOST_NOTES && where.line)
-        story->notes[story->finding.note_count++] = (Note){where, message};
+        story->notes[story->finding.note_count++] = (Note){where, message, 0};
 }
 
 static const char *resource_noun(const Term *object) {
@@ -295,6 +295,8 @@ static Finding tell(Walk *walk, Pool *lasting, const Suspect *suspect) {
                                         tell_invalid_release,
                                         tell_dangling};
     tellers[suspect->kind](&story);
+    if (suspect->lacks_memory && suspect->kind <= SUSPECT_KEPT_ARGUMENT)
+        story.finding.tier = TIER_MINOR;
     const Span *said[MOST_ALSO + 1] = {suspect->site->span};
     int count = 1;
     for (const Suspect *other = walk->suspects; other && count <= MOST_ALSO; other = other->next) {

@@ -211,7 +211,8 @@ static void report_field(const Routine *routine, const Disposal *disposal, const
     Note note = {span_location(member->module->unit, member->field->span),
                  is_released
                      ? "the program gives this field new objects, and elsewhere releases them"
-                     : "the program gives this field new objects, and nothing else holds them"};
+                     : "the program gives this field new objects, and nothing else holds them",
+                 0};
     report_finding(
         report,
         &(Finding){"leak", routine->function->name,

@@ -51,7 +51,7 @@ void links_judge(const Knowledge *knowledge, const Routine *routine, const Dispo
         g_autofree char *inserted =
             g_strdup_printf("`%s` puts it in a list, and nothing takes it out",
                             knowledge->usage->slots[member_slot(link)].link_uses[0].function->name);
-        Note note = {span_location(link->module->unit, link->field->span), inserted};
+        Note note = {span_location(link->module->unit, link->field->span), inserted, 0};
         report_finding(report,
                        &(Finding){"use-after-free", routine->function->name,
                                   span_location(routine->function->module->unit, *disposal->span),

@@ -108,7 +108,8 @@ static void judge_field(const Knowledge *knowledge, const Member *member, Report
         g_strdup_printf("release %s`%s` too", is_field ? "" : "each element of ", member->name);
     report_at(report, teardown->routine, *teardown->span, message, "that is left out here", help,
               (Note){span_location(member->module->unit, member->field->span),
-                     "the program stores new objects here, and nothing releases the last of them"});
+                     "the program stores new objects here, and nothing releases the last of them",
+                     0});
 }
 
 /* A record may be released through a pointer to its first field. */
@@ -138,7 +139,7 @@ static void judge_record(const Knowledge *knowledge, const Record *record, Repor
     g_autofree char *help = g_strdup_printf("release `%s` itself last", teardown->name);
     report_at(report, teardown->routine, *teardown->span, message, "this leaves it allocated", help,
               (Note){span_location(record->members->module->unit, record->members->field->span),
-                     "the program allocates records of this type, and releases none"});
+                     "the program allocates records of this type, and releases none", 0});
 }
 
 /* An untyped argument may be of any kind, unless it is one that nothing else releases. */
@@ -192,7 +193,7 @@ static void judge_siblings(const Inference *inference, const TargetSet *targets,
         g_autofree char *help = g_strdup_printf("release `%s` before returning", name);
         report_at(report, routine, local->span, message, "its caller gives it up", help,
                   (Note){span_location(example->module->unit, example->symbol->span),
-                         "this one is called through the same pointer, and releases it"});
+                         "this one is called through the same pointer, and releases it", 0});
     }
 }
 

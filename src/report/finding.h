@@ -20,9 +20,17 @@ static inline Location span_location(const Unit *unit, Span span) {
 typedef struct {
     Location where;
     const char *message;
+    uint32_t depth; /* 0 in the finding's own function, and one more inside each call */
 } Note;
 
-/* Findings are shown in this order. */
+/* A place that suffers from a fault which must be mended elsewhere, such as a caller. */
+typedef struct {
+    Location where;
+    const char *function;
+    const char *message; /* what happens there, with its names in backquotes; or NULL */
+} Affected;
+
+/* The findings of a tier are shown in this order. */
 typedef enum {
     RANK_PROVED,          /* breaks a rule that an annotation states */
     RANK_CORRUPTS,        /* touches memory that it must not, on a path that was followed */
@@ -36,6 +44,8 @@ typedef enum {
     TIER_MINOR,    /* a leak that needs an allocation to fail, or that the process's end follows */
     TIER_DOUBTFUL, /* neither confirmed nor refuted */
 } Tier;
+
+enum { TIER_COUNT = TIER_DOUBTFUL + 1 };
 
 typedef struct {
     const char *kind;
@@ -54,6 +64,9 @@ typedef struct {
     /* Where the object was made or released; no file when that is not known. An analysis reports
      * each exit on its own: those with one kind, function, message and origin are one fault. */
     Location origin;
+    /* In any order. A finding that is reported twice affects the places of both. */
+    const Affected *affected;
+    uint32_t affected_count;
 } Finding;
 
 typedef struct Report Report;

@@ -14,6 +14,9 @@ void format_json(const Report *report, GString *out);
 void format_sarif(const Report *report, GString *out);
 void format_html(const Report *report, GString *out);
 
+/* A sentence on the first places that a finding affects, or NULL. Release it with g_free. */
+char *format_affected(const Report *report, const Finding *finding);
+
 /* Errors and warnings, one a line. */
 void format_complaints(const Report *report, bool use_colour, GString *out);
 /* The skipped functions, one a line. */

@@ -57,7 +57,9 @@ static json_t *finding_to_json(const Report *report, const Finding *finding, jso
                                (json_int_t)finding_fault_step(finding));
     json_object_set_new(object, "function", shown_string(finding->function));
     json_object_set_new(object, "message", shown_string(finding->message));
-    json_object_set_new(object, "note", shown_string(rank_remark(finding->rank)));
+    json_object_set_new(object, "note", shown_string(finding_remark(finding)));
+    g_autofree char *affected = format_affected(report, finding);
+    json_object_set_new(object, "affected", shown_string(affected));
     json_object_set_new(object, "help", shown_string(finding->help));
     return object;
 }

@@ -2,14 +2,6 @@
 #include "report/formats.h"
 #include "report/identity.h"
 
-static const char *const rank_names[] = {
-    [RANK_PROVED] = "proved",
-    [RANK_CORRUPTS] = "corrupts",
-    [RANK_LEAKS] = "leaks",
-    [RANK_LIKELY] = "likely",
-    [RANK_NEEDS_NO_MEMORY] = "after-failed-allocation",
-};
-
 json_t *json_text(const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
@@ -36,19 +28,42 @@ static json_t *note_to_json(const Report *report, Note note) {
                      "message", json_text(note.message));
 }
 
+static json_t *notes_to_json(const Report *report, const Finding *finding) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < finding->note_count; i++) {
+        json_t *note = note_to_json(report, finding->notes[i]);
+        json_object_set_new(note, "depth", json_integer(finding->notes[i].depth));
+        json_array_append_new(list, note);
+    }
+    return list;
+}
+
+static json_t *affected_to_json(const Report *report, const Finding *finding) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < finding->affected_count; i++) {
+        const Affected *affected = &finding->affected[i];
+        json_t *place = note_to_json(report, (Note){affected->where, affected->message, 0});
+        json_object_set_new(place, "function", json_text(affected->function));
+        json_array_append_new(list, place);
+    }
+    return list;
+}
+
 static json_t *finding_to_json(const Report *report, const Finding *finding,
                                const char *fingerprint) {
-    json_t *notes = json_array();
-    for (uint32_t i = 0; i < finding->note_count; i++)
-        json_array_append_new(notes, note_to_json(report, finding->notes[i]));
     json_t *object = json_pack("{ss}", "kind", finding->kind);
-    json_object_update_new(object, note_to_json(report, (Note){finding->where, finding->message}));
+    json_object_update_new(object,
+                           note_to_json(report, (Note){finding->where, finding->message, 0}));
     json_object_set_new(object, "function", json_text(finding->function));
     json_object_set_new(object, "label", json_text(finding->label));
     json_object_set_new(object, "help", finding->help ? json_text(finding->help) : json_null());
-    json_object_set_new(object, "rank", json_string(rank_names[finding->rank]));
+    json_object_set_new(object, "rank", json_string(rank_name(finding->rank)));
+    json_object_set_new(object, "tier", json_string(tier_name(finding->tier)));
+    json_object_set_new(object, "object",
+                        finding->object ? json_text(finding->object) : json_null());
     json_object_set_new(object, "fingerprint", json_string(fingerprint));
-    json_object_set_new(object, "notes", notes);
+    json_object_set_new(object, "notes", notes_to_json(report, finding));
+    json_object_set_new(object, "affected", affected_to_json(report, finding));
     return object;
 }
 
@@ -67,7 +82,7 @@ static json_t *complaints_to_json(const Report *report, const GArray *complaints
     json_t *list = json_array();
     for (size_t i = 0; i < complaints->len; i++) {
         const Complaint *complaint = &g_array_index(complaints, Complaint, i);
-        Note note = {complaint->where, complaint->message};
+        Note note = {complaint->where, complaint->message, 0};
         json_array_append_new(list, note_to_json(report, note));
     }
     return list;
@@ -88,6 +103,9 @@ static json_t *report_to_json(const Report *report) {
     json_object_set_new(object, "warnings", complaints_to_json(report, report->warnings));
     json_object_set_new(object, "suppressed", json_integer((json_int_t)report->suppressed_count));
     json_object_set_new(object, "old", json_integer((json_int_t)report->old_count));
+    for (Tier tier = TIER_MINOR; tier <= TIER_DOUBTFUL; tier++)
+        json_object_set_new(object, tier_name(tier),
+                            json_integer((json_int_t)report->unlisted_counts[tier]));
     return object;
 }
 

@@ -10,14 +10,37 @@ static void append_place(const Report *report, Location where, GString *out) {
     g_string_append(out, ": ");
 }
 
+static void append_count(GString *out, const char *before, size_t count, const char *noun) {
+    g_string_append_printf(out, "%s%zu %s%s", before, count, noun, count == 1 ? "" : "s");
+}
+
+char *format_affected(const Report *report, const Finding *finding) {
+    enum { MOST_NAMED = 3 };
+    if (!finding->affected_count)
+        return NULL;
+    GString *out = g_string_new("this affects ");
+    for (uint32_t i = 0; i < MIN(finding->affected_count, MOST_NAMED); i++) {
+        const Affected *place = &finding->affected[i];
+        g_string_append_printf(out, "%s`%s` at %s:%u", i ? ", " : "", place->function,
+                               sources_name(report->sources, place->where.file), place->where.line);
+    }
+    if (finding->affected_count > MOST_NAMED)
+        append_count(out, " and ", finding->affected_count - MOST_NAMED, "more place");
+    return g_string_free(out, FALSE);
+}
+
 void format_lines(const Report *report, GString *out) {
     for (size_t i = 0; i < report->findings->len; i++) {
         const Finding *finding = report_finding_at(report, i);
         append_place(report, finding->where, out);
         g_string_append(out, "error: ");
         display_append_string(out, finding->message);
-        if (rank_remark(finding->rank))
-            g_string_append_printf(out, " (%s)", rank_remark(finding->rank));
+        if (finding_remark(finding))
+            g_string_append_printf(out, " (%s)", finding_remark(finding));
+        if (finding->affected_count) {
+            append_count(out, " (affects ", finding->affected_count, "other place");
+            g_string_append_c(out, ')');
+        }
         g_string_append_printf(out, " [%s]\n", finding->kind);
     }
 }
@@ -58,15 +81,15 @@ void format_skipped(const Report *report, GString *out) {
     }
 }
 
-static void append_count(GString *out, const char *before, size_t count, const char *noun) {
-    g_string_append_printf(out, "%s%zu %s%s", before, count, noun, count == 1 ? "" : "s");
-}
-
 void format_summary(const Report *report, GString *out) {
     append_count(out, "", report->findings->len, report->old_count ? "new finding" : "finding");
     append_count(out, " in ", report->file_count, "file");
     append_count(out, "; ", report->function_count, "function");
     g_string_append_printf(out, " analysed, %u skipped", report->skipped->len);
+    for (Tier tier = TIER_MINOR; tier <= TIER_DOUBTFUL; tier++)
+        if (report->unlisted_counts[tier])
+            g_string_append_printf(out, "; %zu more with --%s", report->unlisted_counts[tier],
+                                   tier_name(tier));
     if (report->old_count)
         append_count(out, "; ", report->old_count, "old finding");
     if (report->suppressed_count)

@@ -2,28 +2,47 @@
 
 #define LOCATION "(ayuuu)"
 #define LOCATION_FORMAT "(^&ayuuu)"
-#define NOTES "a(" LOCATION "ay)"
-#define FINDINGS "a(ayay" LOCATION "ayaymay" NOTES "uu)"
+#define NOTES "a(" LOCATION "ayu)"
+#define AFFECTED "a(" LOCATION "ayay)"
+#define FINDINGS "a(ayay" LOCATION "ayaymay" NOTES "uuumay(mayuuu)" AFFECTED ")"
 #define SKIPPED "a(ayayayb)"
 #define COMPLAINTS "a(" LOCATION "ayay)"
 
 #define PACK_LOCATION(where) (where).file, (where).line, (where).column, (where).length
 #define UNPACK_LOCATION(where) &(where).file, &(where).line, &(where).column, &(where).length
 
+static GVariant *pack_notes(const Finding *finding) {
+    GVariantBuilder rows;
+    g_variant_builder_init(&rows, G_VARIANT_TYPE(NOTES));
+    for (uint32_t i = 0; i < finding->note_count; i++) {
+        const Note *row = &finding->notes[i];
+        g_variant_builder_add(&rows, "((^ayuuu)^ayu)", PACK_LOCATION(row->where), row->message,
+                              row->depth);
+    }
+    return g_variant_builder_end(&rows);
+}
+
+static GVariant *pack_affected(const Finding *finding) {
+    GVariantBuilder rows;
+    g_variant_builder_init(&rows, G_VARIANT_TYPE(AFFECTED));
+    for (uint32_t i = 0; i < finding->affected_count; i++) {
+        const Affected *row = &finding->affected[i];
+        g_variant_builder_add(&rows, "((^ayuuu)^ay^ay)", PACK_LOCATION(row->where), row->function,
+                              row->message);
+    }
+    return g_variant_builder_end(&rows);
+}
+
 static GVariant *pack_findings(const Report *report) {
-    GVariantBuilder rows, notes;
+    GVariantBuilder rows;
     g_variant_builder_init(&rows, G_VARIANT_TYPE(FINDINGS));
     for (guint i = 0; i < report->findings->len; i++) {
-        const Finding *finding = report_finding_at(report, i);
-        g_variant_builder_init(&notes, G_VARIANT_TYPE(NOTES));
-        for (const Note *note = finding->notes; note != finding->notes + finding->note_count;
-             note++)
-            g_variant_builder_add(&notes, "((^ayuuu)^ay)", PACK_LOCATION(note->where),
-                                  note->message);
-        g_variant_builder_add(&rows, "(^ay^ay(^ayuuu)^ay^aym^ay" NOTES "uu)", finding->kind,
-                              finding->function, PACK_LOCATION(finding->where), finding->message,
-                              finding->label, finding->help, &notes, finding->rank,
-                              finding->later_note_count);
+        const Finding *row = report_finding_at(report, i);
+        g_variant_builder_add(&rows, "(^ay^ay(^ayuuu)^ay^aym^ay*uuum^ay(m^ayuuu)*)", row->kind,
+                              row->function, PACK_LOCATION(row->where), row->message, row->label,
+                              row->help, pack_notes(row), row->rank, row->later_note_count,
+                              row->tier, row->object, PACK_LOCATION(row->origin),
+                              pack_affected(row));
     }
     return g_variant_builder_end(&rows);
 }
@@ -58,22 +77,41 @@ GBytes *report_pack(const Report *report) {
     return g_variant_get_data_as_bytes(all);
 }
 
+/* Both release `rows`. */
+static GArray *unpack_notes(GVariantIter *rows) {
+    GArray *list = g_array_new(false, false, sizeof(Note));
+    for (Note row; g_variant_iter_next(rows, "(" LOCATION_FORMAT "^&ayu)",
+                                       UNPACK_LOCATION(row.where), &row.message, &row.depth);)
+        g_array_append_val(list, row);
+    g_variant_iter_free(rows);
+    return list;
+}
+
+static GArray *unpack_affected(GVariantIter *rows) {
+    GArray *list = g_array_new(false, false, sizeof(Affected));
+    for (Affected row;
+         g_variant_iter_next(rows, "(" LOCATION_FORMAT "^&ay^&ay)", UNPACK_LOCATION(row.where),
+                             &row.function, &row.message);)
+        g_array_append_val(list, row);
+    g_variant_iter_free(rows);
+    return list;
+}
+
 static void add_findings(Report *report, GVariantIter *rows) {
-    g_autoptr(GArray) notes = g_array_new(false, false, sizeof(Note));
-    Finding finding = {0};
-    GVariantIter *packed_notes;
-    while (g_variant_iter_next(rows, "(^&ay^&ay" LOCATION_FORMAT "^&ay^&aym^&ay" NOTES "uu)",
-                               &finding.kind, &finding.function, UNPACK_LOCATION(finding.where),
-                               &finding.message, &finding.label, &finding.help, &packed_notes,
-                               &finding.rank, &finding.later_note_count)) {
-        g_array_set_size(notes, 0);
-        for (Note note; g_variant_iter_next(packed_notes, "(" LOCATION_FORMAT "^&ay)",
-                                            UNPACK_LOCATION(note.where), &note.message);)
-            g_array_append_val(notes, note);
-        g_variant_iter_free(packed_notes);
-        finding.notes = (const Note *)notes->data;
-        finding.note_count = notes->len;
-        report_finding(report, &finding);
+    Finding row = {0};
+    GVariantIter *packed_notes, *packed_affected;
+    while (g_variant_iter_next(
+        rows, "(^&ay^&ay" LOCATION_FORMAT "^&ay^&aym^&aya*uuum^&ay(m^&ayuuu)a*)", &row.kind,
+        &row.function, UNPACK_LOCATION(row.where), &row.message, &row.label, &row.help,
+        &packed_notes, &row.rank, &row.later_note_count, &row.tier, &row.object,
+        UNPACK_LOCATION(row.origin), &packed_affected)) {
+        g_autoptr(GArray) notes = unpack_notes(packed_notes);
+        g_autoptr(GArray) affected = unpack_affected(packed_affected);
+        row.notes = (const Note *)notes->data;
+        row.note_count = notes->len;
+        row.affected = (const Affected *)affected->data;
+        row.affected_count = affected->len;
+        report_finding(report, &row);
     }
 }
 

@@ -84,7 +84,7 @@ function show() {
   byId("findings").querySelector("[aria-current]")?.removeAttribute("aria-current");
   markIf(true, byId("findings").children[at.finding].firstChild).scrollIntoView({ block: "nearest" });
   byId("headline").replaceChildren(element("span", "kind", finding.kind), " ", ...prose(finding.message));
-  const advice = ["note", "help"].filter((key) => finding[key]).map((key) => `${key}: ${finding[key]}`);
+  const advice = ["note", "affected", "help"].filter((key) => finding[key]).map((key) => `${key}: ${finding[key]}`);
   byId("advice").replaceChildren(...prose(advice.join("\n")));
   byId("steps").replaceChildren(...finding.steps.map((step, i) => {
     const place = element("span", "place", placeOf(step));

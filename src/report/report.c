@@ -5,8 +5,10 @@
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-static void clear_finding(void *finding) {
-    g_free((Note *)((Finding *)finding)->notes);
+static void clear_finding(void *data) {
+    Finding *finding = data;
+    g_free((Note *)finding->notes);
+    g_free((Affected *)finding->affected);
 }
 
 Report *report_new(void) {
@@ -45,11 +47,18 @@ static Location intern_location(Report *report, Location where) {
 
 void report_finding(Report *report, const Finding *finding) {
     g_assert(finding->later_note_count <= finding->note_count);
+    g_assert(finding->tier != TIER_MINOR || g_str_equal(finding->kind, "leak"));
+    g_assert(finding->tier == TIER_DEFAULT || finding->rank != RANK_PROVED);
     g_mutex_lock(&report->lock);
     Note *notes = g_new(Note, finding->note_count);
     for (uint32_t i = 0; i < finding->note_count; i++)
         notes[i] = (Note){intern_location(report, finding->notes[i].where),
-                          intern(report, finding->notes[i].message)};
+                          intern(report, finding->notes[i].message), finding->notes[i].depth};
+    Affected *affected = g_new(Affected, finding->affected_count);
+    for (uint32_t i = 0; i < finding->affected_count; i++)
+        affected[i] = (Affected){intern_location(report, finding->affected[i].where),
+                                 intern(report, finding->affected[i].function),
+                                 intern(report, finding->affected[i].message)};
     Finding copy = *finding;
     copy.kind = intern(report, finding->kind);
     copy.function = intern(report, finding->function);
@@ -58,6 +67,7 @@ void report_finding(Report *report, const Finding *finding) {
     copy.label = intern(report, finding->label);
     copy.help = finding->help ? intern(report, finding->help) : NULL;
     copy.notes = notes;
+    copy.affected = affected;
     copy.object = finding->object ? intern(report, finding->object) : NULL;
     if (finding->origin.file)
         copy.origin = intern_location(report, finding->origin);
@@ -113,10 +123,19 @@ static int compare_paths(const Finding *a, const Finding *b) {
 
 static int compare_findings(const void *left, const void *right) {
     const Finding *a = left, *b = right;
-    int order = ORDER(a->rank, b->rank) ?: compare_locations(a->where, b->where);
+    int order = ORDER(a->tier, b->tier) ?: ORDER(a->rank, b->rank);
+    order = order ?: compare_locations(a->where, b->where);
     order = order ?: strcmp(a->kind, b->kind) ?: strcmp(a->function, b->function);
     order = order ?: strcmp(a->message, b->message) ?: compare_paths(a, b);
-    return order ?: strcmp(a->label, b->label) ?: g_strcmp0(a->help, b->help);
+    order = order ?: strcmp(a->label, b->label) ?: g_strcmp0(a->help, b->help);
+    order = order ?: g_strcmp0(a->object, b->object) ?: g_strcmp0(a->origin.file, b->origin.file);
+    return order || !a->origin.file ? order : compare_locations(a->origin, b->origin);
+}
+
+static int compare_affected(const void *left, const void *right) {
+    const Affected *a = left, *b = right;
+    int order = compare_locations(a->where, b->where) ?: strcmp(a->function, b->function);
+    return order ?: strcmp(a->message, b->message);
 }
 
 /* A failure comes first, so that it is the one that is kept. */
@@ -168,25 +187,63 @@ static char *line_key(const Finding *finding, Location where) {
                            g_str_equal(finding->kind, "leak"));
 }
 
+static void add_affected(Finding *to, const Finding *from) {
+    Affected *all =
+        g_renew(Affected, (Affected *)to->affected, to->affected_count + from->affected_count);
+    for (uint32_t i = 0; i < from->affected_count; i++)
+        all[to->affected_count++] = from->affected[i];
+    to->affected = all;
+}
+
+static void settle_affected(Finding *finding) {
+    Affected *all = (Affected *)finding->affected;
+    if (!finding->affected_count)
+        return;
+    qsort(all, finding->affected_count, sizeof *all, compare_affected);
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < finding->affected_count; i++)
+        if (compare_affected(&all[i], &all[kept - 1]))
+            all[kept++] = all[i];
+    finding->affected_count = kept;
+}
+
+typedef struct {
+    GArray *findings;
+    GHashTable *proved_lines; /* a set of line_key */
+    GHashTable *turns; /* line, kind and headline -> index among the findings that are kept */
+} Repeats;
+
 /* One line can hold several faults of a kind (a `return` that loses two objects), and the headline
  * tells them apart. Two analyses word one fault differently, so there the proof wins. */
-static bool repeats_finding(const Finding *finding, void *seen) {
+static bool repeats_finding(const Finding *finding, void *data) {
+    Repeats *seen = data;
     g_autofree char *line = line_key(finding, finding->where);
     if (finding->rank == RANK_PROVED) {
         for (uint32_t step = finding_fault_step(finding); step < finding_step_count(finding);
              step++)
-            g_hash_table_add(seen, line_key(finding, finding_step(finding, step).where));
-    } else if (g_hash_table_contains(seen, line)) {
+            g_hash_table_add(seen->proved_lines,
+                             line_key(finding, finding_step(finding, step).where));
+    } else if (g_hash_table_contains(seen->proved_lines, line)) {
         return true;
     }
-    return !g_hash_table_add(seen,
-                             g_strdup_printf("%s %p %p", line, finding->kind, finding->message));
+    g_autofree char *key = g_strdup_printf("%s %p %p", line, finding->kind, finding->message);
+    void *turn;
+    if (g_hash_table_lookup_extended(seen->turns, key, NULL, &turn)) {
+        add_affected(&g_array_index(seen->findings, Finding, GPOINTER_TO_UINT(turn)), finding);
+        return true;
+    }
+    guint kept = g_hash_table_size(seen->turns);
+    g_hash_table_insert(seen->turns, g_steal_pointer(&key), GUINT_TO_POINTER(kept));
+    return false;
 }
 
 void report_settle(Report *report) {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) turns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_array_sort(report->findings, compare_findings);
-    report_drop_findings(report, repeats_finding, seen);
+    report_drop_findings(report, repeats_finding, &(Repeats){report->findings, lines, turns});
+    for (size_t i = 0; i < report->findings->len; i++)
+        settle_affected(&g_array_index(report->findings, Finding, i));
     g_array_sort(report->skipped, compare_skipped);
     drop_rows(report->skipped, repeats_skipped, NULL);
     g_array_sort(report->errors, compare_complaints);
@@ -239,6 +296,16 @@ void report_keep_files(Report *report, FileTest *is_kept, void *context) {
     drop_rows(report->warnings, fails_file_test, &filter);
 }
 
+static bool has_tier(const Finding *finding, void *tier) {
+    return finding->tier == *(Tier *)tier;
+}
+
+void report_list(Report *report, const bool is_listed[TIER_COUNT]) {
+    for (Tier tier = TIER_DEFAULT; tier <= TIER_DOUBTFUL; tier++)
+        if (!is_listed[tier])
+            report->unlisted_counts[tier] = report_drop_findings(report, has_tier, &tier);
+}
+
 bool report_has_failed(const Report *report) {
     for (size_t i = 0; i < report->skipped->len; i++)
         if (g_array_index(report->skipped, Skipped, i).is_failure)
@@ -249,10 +316,30 @@ bool report_has_failed(const Report *report) {
 Note finding_step(const Finding *finding, uint32_t step) {
     uint32_t fault = finding_fault_step(finding);
     if (step == fault)
-        return (Note){finding->where, *finding->label ? finding->label : finding->message};
+        return (Note){finding->where, *finding->label ? finding->label : finding->message, 0};
     return finding->notes[step < fault ? step : step - 1];
 }
 
-const char *rank_remark(Rank rank) {
-    return rank == RANK_NEEDS_NO_MEMORY ? "this happens only after an allocation has failed" : NULL;
+const char *rank_name(Rank rank) {
+    static const char *const names[] = {
+        [RANK_PROVED] = "proved",
+        [RANK_CORRUPTS] = "corrupts",
+        [RANK_LEAKS] = "leaks",
+        [RANK_LIKELY] = "likely",
+        [RANK_NEEDS_NO_MEMORY] = "after-failed-allocation",
+    };
+    return names[rank];
+}
+
+const char *tier_name(Tier tier) {
+    static const char *const names[TIER_COUNT] = {"default", "minor", "doubtful"};
+    return names[tier];
+}
+
+const char *finding_remark(const Finding *finding) {
+    if (finding->tier == TIER_DOUBTFUL)
+        return "this could be neither confirmed nor refuted";
+    if (finding->rank == RANK_NEEDS_NO_MEMORY)
+        return "this happens only after an allocation has failed";
+    return finding->tier == TIER_MINOR ? "the process ends straight after this" : NULL;
 }

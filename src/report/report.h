@@ -32,6 +32,7 @@ struct Report {
     size_t suppressed_count; /* findings that a comment answers */
     size_t old_count;        /* findings that the baseline or the earlier revision has too */
     size_t old_error_count;
+    size_t unlisted_counts[TIER_COUNT]; /* findings of the tiers that were not asked for */
     Sources *sources;
     GStringChunk *strings;
     GMutex lock;
@@ -59,6 +60,9 @@ size_t report_drop_errors(Report *report, ErrorTest *is_dropped, void *context);
  * Errors stay: a file that was not parsed may hide a fault in any other. */
 void report_keep_files(Report *report, FileTest *is_kept, void *context);
 
+/* Leaves the findings to show, and counts the rest. This is the last change to a report. */
+void report_list(Report *report, const bool is_listed[TIER_COUNT]);
+
 bool report_has_failed(const Report *report);
 
 static inline const Finding *report_finding_at(const Report *report, size_t index) {
@@ -76,7 +80,10 @@ static inline uint32_t finding_fault_step(const Finding *finding) {
 
 Note finding_step(const Finding *finding, uint32_t step);
 
-/* What the reader should know about a finding of this rank, or NULL. */
-const char *rank_remark(Rank rank);
+const char *rank_name(Rank rank);
+const char *tier_name(Tier tier);
+
+/* What the reader should know about the finding's tier or rank, or NULL. */
+const char *finding_remark(const Finding *finding);
 
 #endif

@@ -75,25 +75,45 @@ static json_t *code_flow(const Report *report, const Finding *finding) {
         json_t *place = location(report, step.where, NULL);
         json_object_set_new(place, "message", message(step.message));
         const char *importance = i == finding_fault_step(finding) ? "essential" : "important";
-        json_array_append_new(steps,
-                              json_pack("{so ss}", "location", place, "importance", importance));
+        json_array_append_new(steps, json_pack("{so ss sI}", "location", place, "importance",
+                                               importance, "nestingLevel", (json_int_t)step.depth));
     }
     return json_pack("{s[{so}]}", "threadFlows", "locations", steps);
 }
 
+static json_t *related_locations(const Report *report, const Finding *finding) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < finding->affected_count; i++) {
+        const Affected *affected = &finding->affected[i];
+        json_t *place = location(report, affected->where, affected->function);
+        json_object_set_new(place, "id", json_integer(i + 1));
+        json_object_set_new(place, "message",
+                            message(*affected->message ? affected->message : "this is affected"));
+        json_array_append_new(list, place);
+    }
+    return list;
+}
+
 static json_t *result(const Report *report, const Finding *finding, const char *fingerprint) {
     g_autoptr(GString) text = g_string_new(finding->message);
-    if (rank_remark(finding->rank))
-        g_string_append_printf(text, "\nnote: %s", rank_remark(finding->rank));
+    if (finding_remark(finding))
+        g_string_append_printf(text, "\nnote: %s", finding_remark(finding));
     if (finding->help)
         g_string_append_printf(text, "\nhelp: %s", finding->help);
-    json_t *object = json_pack("{ss ss}", "ruleId", finding->kind, "level",
-                               finding->rank < RANK_LIKELY ? "error" : "warning");
+    bool is_error = finding->tier == TIER_DEFAULT && finding->rank < RANK_LIKELY;
+    json_t *object =
+        json_pack("{ss ss}", "ruleId", finding->kind, "level", is_error ? "error" : "warning");
     json_object_set_new(object, "message", message(text->str));
     json_object_set_new(object, "locations",
                         json_pack("[o]", location(report, finding->where, finding->function)));
     json_object_set_new(object, "codeFlows", json_pack("[o]", code_flow(report, finding)));
     json_object_set_new(object, "partialFingerprints", json_pack("{ss}", "tenure/v1", fingerprint));
+    if (finding->affected_count)
+        json_object_set_new(object, "relatedLocations", related_locations(report, finding));
+    json_object_set_new(object, "properties",
+                        json_pack("{ss ss so*}", "tier", tier_name(finding->tier), "rank",
+                                  rank_name(finding->rank), "object",
+                                  finding->object ? json_text(finding->object) : NULL));
     return object;
 }
 

@@ -134,7 +134,7 @@ static void print_remark(Page *page, const char *heading, const char *text) {
     g_string_append_c(page->out, '\n');
 }
 
-static void print_finding(Page *page, const Finding *finding) {
+static void print_finding(Page *page, const Report *report, const Finding *finding) {
     uint32_t count = finding_step_count(finding);
     g_autofree Step *steps = arrange_steps(finding);
     page->gutter = 1;
@@ -160,7 +160,9 @@ static void print_finding(Page *page, const Finding *finding) {
                    i > 0 && shares_file &&
                        steps[i].note.where.line == steps[i - 1].note.where.line);
     }
-    print_remark(page, "note", rank_remark(finding->rank));
+    print_remark(page, "note", finding_remark(finding));
+    g_autofree char *affected = format_affected(report, finding);
+    print_remark(page, "note", affected);
     print_remark(page, "help", finding->help);
     g_string_append_c(page->out, '\n');
 }
@@ -168,5 +170,5 @@ static void print_finding(Page *page, const Finding *finding) {
 void format_text(const Report *report, bool use_colour, GString *out) {
     Page page = {.out = out, .sources = report->sources, .palette = palette_for(use_colour)};
     for (size_t i = 0; i < report->findings->len; i++)
-        print_finding(&page, report_finding_at(report, i));
+        print_finding(&page, report, report_finding_at(report, i));
 }

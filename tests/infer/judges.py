@@ -14,7 +14,7 @@ SANITIZER_OPTIONS = {
 
 def findings_in(tenure, files, *flags):
     """Checks files as one program, all of which must be analysed."""
-    result = tenure("check", "--no-cache", "--format", "json", *files, "--", *flags)
+    result = tenure("check", "--no-cache", "--minor", "--format", "json", *files, "--", *flags)
     assert result.returncode in (0, 1), result.stderr
     report = json.loads(result.stdout)
     assert (report["files"], report["skipped"]) == (len(files), [])

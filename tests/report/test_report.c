@@ -34,8 +34,8 @@ static void tells_the_story_over_the_source(void **state G_GNUC_UNUSED) {
     g_autoptr(Report) report = report_new();
     add_source(report, "/p/a.c",
                "\n\n\n\n\n\n\n    t = f(x);\n    if (!o) {\n        return -1; \n");
-    Note notes[] = {{{"/p/a.c", 8, 9, 4}, "allocated here"},
-                    {{"/p/a.c", 9, 9, 2}, "when this is true"}};
+    Note notes[] = {{{"/p/a.c", 8, 9, 4}, "allocated here", 0},
+                    {{"/p/a.c", 9, 9, 2}, "when this is true", 0}};
     report_finding(report, &(Finding){"leak",
                                       "f",
                                       {"/p/a.c", 10, 9, 0},
@@ -62,9 +62,9 @@ static void numbers_steps_that_are_shown_out_of_turn(void **state G_GNUC_UNUSED)
     g_autoptr(Report) report = report_new();
     add_source(report, "/p/a.c", "g(p); *p;\r\nlater;");
     add_source(report, "/p/b.c", "\rfree(q);\r");
-    Note notes[] = {{{"/p/a.c", 1, 1, 4}, "called"},
-                    {{"/p/b.c", 2, 1, 7}, "released"},
-                    {{"/p/a.c", 2, 1, 5}, "after"}};
+    Note notes[] = {{{"/p/a.c", 1, 1, 4}, "called", 0},
+                    {{"/p/b.c", 2, 1, 7}, "released", 0},
+                    {{"/p/a.c", 2, 1, 5}, "after", 0}};
     report_finding(report, &(Finding){"use-after-free",
                                       "f",
                                       {"/p/a.c", 1, 7, 2},
