@@ -52,11 +52,19 @@ bool cache_key_add_file(CacheKey *key, const char *path) {
     return count == 0;
 }
 
-Cache *cache_open(void) {
+/* The XDG specification has a relative path ignored, which GLib does not do. */
+static char *cache_folder(void) {
+    const char *named = g_getenv("TENURE_CACHE_DIR"), *shared = g_get_user_cache_dir();
+    if (named && *named)
+        return g_strdup(named);
+    return g_path_is_absolute(shared)
+               ? g_build_filename(shared, "tenure", NULL)
+               : g_build_filename(g_get_home_dir(), ".cache", "tenure", NULL);
+}
+
+Cache *cache_open_for(const char *program) {
     Cache *cache = g_new0(Cache, 1);
-    const char *folder = g_getenv("TENURE_CACHE_DIR");
-    cache->folder = folder && *folder ? g_strdup(folder)
-                                      : g_build_filename(g_get_user_cache_dir(), "tenure", NULL);
+    cache->folder = cache_folder();
     guint64 megabytes = DEFAULT_MEGABYTES;
     g_ascii_string_to_unsigned(g_getenv("TENURE_CACHE_MB") ?: "", 10, 0, G_MAXUINT32, &megabytes,
                                NULL);
@@ -65,8 +73,12 @@ Cache *cache_open(void) {
     getrlimit(RLIMIT_FSIZE, &file_size);
     cache->largest_blob = MIN(cache->shard_limit, file_size.rlim_cur);
     cache->build = cache_key_add_text((CacheKey){0}, TENURE_VERSION);
-    cache_key_add_file(&cache->build, "/proc/self/exe");
+    cache_key_add_file(&cache->build, program);
     return cache;
+}
+
+Cache *cache_open(void) {
+    return cache_open_for("/proc/self/exe");
 }
 
 static CacheKey for_this_build(const Cache *cache, CacheKey key) {

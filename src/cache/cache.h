@@ -28,6 +28,8 @@ static inline bool cache_keys_equal(CacheKey a, CacheKey b) {
 }
 
 Cache *cache_open(void);
+/* For blobs that another program makes. They last as long as that program is the same. */
+Cache *cache_open_for(const char *program);
 
 /* NULL when absent. The bytes are aligned to 16, and outlive the cache. Each blob is a file, so
  * store few large ones. */

@@ -4,14 +4,14 @@
 
 #include "front/builder.h"
 
-/* clang refuses gcc's `__malloc__(releaser)`, so a macro turns it into this annotation. */
-#define RELEASER_ANNOTATION "released by "
-
 typedef struct {
-    StringId annotations, releaser, cleanup;
+    StringId annotations, cleanup;
     bool is_noreturn, returns_twice, is_weak, is_pure, takes_format;
 } Attributes;
 
 Attributes attributes_of(Builder *builder, CXCursor declaration);
+
+/* The same for a function, whose `allocation` gains what this declaration says. */
+Attributes function_attributes(Builder *builder, CXCursor declaration, Allocation *allocation);
 
 #endif

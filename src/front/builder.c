@@ -53,6 +53,7 @@ void builder_close(Builder *builder) {
     g_array_unref(builder->type_notes);
     g_array_unref(builder->definitions);
     g_clear_pointer(&builder->functions_by_name, g_hash_table_unref);
+    g_clear_pointer(&builder->refused_releasers, g_array_unref);
     obstack_free(&builder->nodes, NULL);
 }
 

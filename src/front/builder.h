@@ -29,7 +29,8 @@ typedef struct {
     IndexMap type_rows, shape_rows, record_rows, field_rows;
     IndexMap symbol_rows; /* symbols.c: by each declaration met */
     GHashTable *functions_by_name;
-    bool lacks_declaration; /* a function named by an attribute could not be found */
+    GArray *refused_releasers; /* allocation.c */
+    bool lacks_declaration;    /* a function named by an attribute could not be found */
 
     GArray *definitions;  /* of CXCursor: bodies and initialisers to lower, in the order met */
     struct obstack nodes; /* syntax.c */

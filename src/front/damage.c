@@ -21,11 +21,16 @@ static int compare_spots(gconstpointer first, gconstpointer second) {
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-bool is_real_error(CXDiagnostic diagnostic) {
+bool refuses_releaser(CXDiagnostic diagnostic) {
     CXString text = clang_getDiagnosticSpelling(diagnostic);
-    bool is_harmless = g_str_equal(clang_getCString(text), "'malloc' attribute takes no arguments");
+    bool does = g_str_equal(clang_getCString(text), "'malloc' attribute takes no arguments");
     clang_disposeString(text);
-    return !is_harmless && clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
+    return does;
+}
+
+bool is_real_error(CXDiagnostic diagnostic) {
+    return !refuses_releaser(diagnostic) &&
+           clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
 }
 
 GArray *damage_find(CXTranslationUnit tu) {

@@ -10,6 +10,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Whether it is clang's refusal of gcc's `malloc(releaser)`. */
+bool refuses_releaser(CXDiagnostic diagnostic);
+
 /* False also when clang only drops an attribute that gcc accepts. */
 bool is_real_error(CXDiagnostic diagnostic);
 

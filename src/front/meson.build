@@ -22,6 +22,7 @@ front_sources = base_sources + layout_model_sources + files(
   '../project/source.c',
   '../project/wire.c',
   '../report/display.c',
+  'allocation.c',
   'atomics.c',
   'attributes.c',
   'braces.c',

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/installation.h"
-#include "front/attributes.h"
+#include "front/allocation.h"
 #include "front/damage.h"
 #include "front/spans.h"
 #include "front/substitutes.h"

@@ -66,12 +66,15 @@ static const char *text_at(Builder *builder, Position at) {
     return file->text + MIN(at.offset, file->size);
 }
 
-typedef void Locator(CXSourceLocation, CXFile *, unsigned *, unsigned *, unsigned *);
-
 static Position locate(Locator *locator, CXSourceLocation location) {
     Position at;
     locator(location, &at.file, &at.line, &at.column, &at.offset);
     return at;
+}
+
+Text text_from(Builder *builder, Locator *locator, CXSourceLocation location) {
+    Position at = locate(locator, location);
+    return (Text){at.file, text_at(builder, at)};
 }
 
 static bool is_at(Locator *locator, CXSourceLocation location, Position at) {

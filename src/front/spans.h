@@ -15,6 +15,14 @@ Span span_of_name(Builder *builder, CXCursor declaration, StringId name);
 /* The last character of a statement: for a block, its `}`. */
 Span span_of_end(Builder *builder, CXCursor statement);
 
+/* A file's text from a location on, as one of libclang's locators places it. */
+typedef void Locator(CXSourceLocation, CXFile *, unsigned *, unsigned *, unsigned *);
+typedef struct {
+    CXFile file;
+    const char *rest;
+} Text;
+Text text_from(Builder *builder, Locator *locator, CXSourceLocation location);
+
 /* The token that is spelled at a location, even inside a macro. It is cut to fit. */
 typedef struct {
     char text[48];

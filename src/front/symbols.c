@@ -83,10 +83,10 @@ static void merge_declaration(Builder *builder, SymbolId id, CXCursor declaratio
         g_array_append_val(builder->definitions, declaration);
     symbol.is_defined |= is_definition;
 
-    Attributes attributes = attributes_of(builder, declaration);
+    Attributes attributes = symbol.is_function
+                                ? function_attributes(builder, declaration, &symbol.allocation)
+                                : attributes_of(builder, declaration);
     symbol.attributes = join_lists(builder, symbol.attributes, attributes.annotations);
-    if (attributes.releaser.index)
-        symbol.releaser = attributes.releaser;
     symbol.is_weak |= attributes.is_weak;
     symbol.is_inline |= clang_Cursor_isFunctionInlined(declaration) != 0;
     symbol.is_noreturn |= attributes.is_noreturn || type_row(builder, symbol.type)->is_noreturn;
@@ -139,7 +139,7 @@ static enum CXChildVisitResult index_function(CXCursor cursor, G_GNUC_UNUSED CXC
     return CXChildVisit_Continue;
 }
 
-SymbolId function_named(Builder *builder, StringId name) {
+static const CXCursor *find_function(Builder *builder, StringId name) {
     if (!builder->functions_by_name) {
         builder->functions_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         clang_visitChildren(clang_getTranslationUnitCursor(builder->tu), index_function,
@@ -147,6 +147,15 @@ SymbolId function_named(Builder *builder, StringId name) {
     }
     CXCursor *found = g_hash_table_lookup(builder->functions_by_name, text_of(builder, name));
     builder->lacks_declaration |= !found;
+    return found;
+}
+
+bool is_function_name(Builder *builder, StringId name) {
+    return find_function(builder, name);
+}
+
+SymbolId function_named(Builder *builder, StringId name) {
+    const CXCursor *found = find_function(builder, name);
     return found ? lower_symbol(builder, *found) : (SymbolId){0};
 }
 

@@ -8,6 +8,7 @@ SymbolId lower_symbol(Builder *builder, CXCursor declaration);
 
 /* The function with this name at file scope. 0, with `lacks_declaration` set, if there is none. */
 SymbolId function_named(Builder *builder, StringId name);
+bool is_function_name(Builder *builder, StringId name);
 
 /* A compound literal at file scope. */
 SymbolId add_unnamed_symbol(Builder *builder, TypeId type, Span span);

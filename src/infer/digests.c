@@ -67,7 +67,13 @@ static Digest digest_declaration(const Digester *digester, const Entity *entity)
                     habit->making_flags.set, habit->borrows, habit->borrowing_flags.zero,
                     habit->borrowing_flags.set);
     digest = digest_text(digest, unit_string(unit, symbol->attributes));
-    digest = digest_text(digest, unit_string(unit, symbol->releaser));
+    const Allocation *allocation = &symbol->allocation;
+    digest = digest_text(digest, unit_string(unit, allocation->releaser));
+    digest = digest_text(digest, unit_string(unit, allocation->family));
+    digest =
+        DIGEST(digest, allocation->takes, allocation->holds, allocation->released_argument,
+               allocation->has_more_releasers, allocation->is_malloc, allocation->returns_owned,
+               allocation->has_alloc_size, allocation->returns_nonnull);
     return add_type(digest, entity->module, symbol->type);
 }
 

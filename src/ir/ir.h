@@ -86,14 +86,27 @@ typedef struct {
     Span span;
 } Field;
 
+/* What gcc's and clang's attributes say of the objects that a function makes and takes. */
+typedef struct {
+    StringId releaser;         /* the first function named by a `malloc(releaser)` */
+    StringId family;           /* the first word of clang's `ownership_*`, such as `malloc` */
+    uint32_t takes, holds;     /* `ownership_takes`, `ownership_holds`; bit 0 is parameter 1 */
+    uint8_t released_argument; /* of `releaser`, from 1 */
+    bool has_more_releasers : 1;
+    bool is_malloc : 1;     /* `malloc` with no argument */
+    bool returns_owned : 1; /* `ownership_returns` */
+    bool has_alloc_size : 1;
+    bool returns_nonnull : 1;
+} Allocation;
+
 /* A function, a global, a `static` local, or a compound literal at file scope. */
 typedef struct {
     StringId name;       /* as in the source, whatever `asm` label it has */
     StringId attributes; /* as for a field */
-    StringId releaser;   /* the function named by `malloc(releaser)` */
-    TypeId type;         /* with the annotations of every redeclaration */
-    Span span;           /* its name, in the definition when there is one */
-    Span declared;       /* its name in the first declaration */
+    Allocation allocation;
+    TypeId type;   /* with the annotations of every redeclaration */
+    Span span;     /* its name, in the definition when there is one */
+    Span declared; /* its name in the first declaration */
     bool is_function : 1;
     bool is_internal : 1; /* other units cannot name it */
     bool is_defined : 1;  /* tentative definitions too */

@@ -278,6 +278,24 @@ static void body_print(const Unit *unit, const Body *body, FILE *out) {
     }
 }
 
+static void put_parameters(const Printer *printer, const char *verb, uint32_t parameters) {
+    for (unsigned position = 1; parameters; position++, parameters >>= 1)
+        if (parameters & 1)
+            fprintf(printer->out, ", %s %u", verb, position);
+}
+
+static void put_allocation(const Printer *printer, const Allocation *allocation) {
+    put_parameters(printer, "takes", allocation->takes);
+    put_parameters(printer, "holds", allocation->holds);
+    put(printer, allocation->family.index ? ", family " : "");
+    put_string(printer, allocation->family);
+    put(printer, allocation->releaser.index ? ", released by " : "");
+    put_string(printer, allocation->releaser);
+    if (allocation->released_argument > 1)
+        fprintf(printer->out, " as argument %u", allocation->released_argument);
+    put(printer, allocation->has_more_releasers ? " and others" : "");
+}
+
 static void put_declaration(const Printer *printer, SymbolId id) {
     const Symbol *symbol = unit_symbol(printer->unit, id);
     put(printer, "symbol ");
@@ -295,9 +313,12 @@ static void put_declaration(const Printer *printer, SymbolId id) {
     FLAG(returns_twice, "returns twice");
     FLAG(is_pure, "pure");
     FLAG(takes_format, "format");
-    FLAG(releaser.index, "released by ");
+    FLAG(allocation.is_malloc, "malloc");
+    FLAG(allocation.has_alloc_size, "alloc size");
+    FLAG(allocation.returns_nonnull, "returns nonnull");
+    FLAG(allocation.returns_owned, "returns owned");
 #undef FLAG
-    put_string(printer, symbol->releaser);
+    put_allocation(printer, &symbol->allocation);
     put(printer, "\n");
 }
 

@@ -20,7 +20,6 @@ struct UnitCache {
 
 UnitCache *unit_cache_open(GHashTable *substitutes) {
     UnitCache *cache = g_new0(UnitCache, 1);
-    cache->blobs = cache_open();
     cache->substitutes = substitutes;
     clock_gettime(CLOCK_REALTIME, &cache->opened);
     cache->before = census_new(substitutes, NULL);
@@ -28,7 +27,7 @@ UnitCache *unit_cache_open(GHashTable *substitutes) {
 
     g_autofree char *worker = installation_helper("tenure-front");
     cache->base = cache_key_add_text(cache->base, worker);
-    cache_key_add_file(&cache->base, worker);
+    cache->blobs = cache_open_for(worker);
     const char *const read_by_clang[] = {"CPATH", "C_INCLUDE_PATH", "LD_LIBRARY_PATH"};
     for (size_t i = 0; i < G_N_ELEMENTS(read_by_clang); i++)
         cache->base = cache_key_add_text(cache->base, g_getenv(read_by_clang[i]) ?: "");

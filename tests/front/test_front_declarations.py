@@ -29,11 +29,38 @@ def test_attributes_of_any_declaration_reach_the_symbol(tenure, tmp_path):
         }""")
     flags = dict(re.findall(r"^symbol (\w+): .*?\) [^,\n]*(.*)", ir, re.M))
     assert flags == {
-        "f": ", defined", "make": ", released by drop", "plain": "",
+        "f": ", defined", "make": ", released by drop", "plain": ", malloc",
         "say": ", weak, format",
         "_setjmp": ", system, returns twice", "gnu": ", noreturn", "later": ", noreturn",
         "macro": ", noreturn"}
     assert ir.count("    never") == 3 and "    return" not in ir
+
+
+def test_attributes_about_allocation_reach_the_symbol(tenure, tmp_path):
+    ir = lowered(tenure, tmp_path, """
+        #define TAKES(n) __attribute__((ownership_takes(pool, n)))
+        #define FREED_BY(f) __attribute__((malloc, malloc(f)))
+        #define DROPPED __attribute__((malloc(drop, 2)))
+        void drop(int, void *), release(void *);
+        void *get(int) __attribute__((ownership_returns(pool, 1), returns_nonnull));
+        void put(int, void *, void *) TAKES(2) TAKES(3);
+        void keep(void *) __attribute__((__ownership_holds__(malloc, 1)));
+        [[gnu::alloc_size(1)]] void *sized(int);
+        __attribute__((malloc(release))) void *before(void);
+        void *between(void);
+        void *wrapped(void) FREED_BY(release);
+        void *fixed(void) DROPPED;
+        void *two(void) __attribute__((__malloc__(__builtin_free, 1), __malloc__(release)));
+        void f(void) {
+            get(1), put(0, 0, 0), keep(0), sized(1), before(), between(), wrapped(), fixed(), two();
+        }""")
+    flags = dict(re.findall(r"^symbol (\w+): .*?\) [^,\n]*(.*)", ir, re.M))
+    assert flags == {
+        "f": ", defined", "get": ", returns nonnull, returns owned, family pool",
+        "put": ", takes 2, takes 3, family pool", "keep": ", holds 1, family malloc",
+        "sized": ", alloc size", "before": ", released by release", "between": "",
+        "wrapped": ", malloc, released by release", "fixed": ", released by drop as argument 2",
+        "two": ", released by free and others"}
 
 
 def test_annotations_keep_their_level(tenure, tmp_path):
