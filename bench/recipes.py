@@ -294,7 +294,8 @@ FAULTY = {
         with_make all-am""", "autopoint gettext libtalloc-dev libtevent-dev libtdb-dev libldb-dev "
                    "libdhash-dev libini-config-dev libpopt-dev libpam0g-dev libldap-dev "
                    "libpcre2-dev libkrb5-dev libkrad-dev libc-ares-dev libdbus-1-dev libssl-dev "
-                   "libp11-kit-dev libunistring-dev libsasl2-dev uuid-dev bind9-dnsutils"),
+                   "libp11-kit-dev libunistring-dev libsasl2-dev uuid-dev bind9-dnsutils "
+                   "libltdl-dev"),
 }
 
 # No rule was written for these, but some kinds of false alarm that they showed are now mended. A
