@@ -1,8 +1,8 @@
-/* Words to insert into one file, as its new text or as a unified diff. No byte is removed. */
+/* Words to insert into one file. No byte is removed. */
 #ifndef TENURE_ANNOTATE_PATCH_H
 #define TENURE_ANNOTATE_PATCH_H
 
-#include <glib.h>
+#include "edit/edits.h"
 
 typedef struct {
     const char *at; /* in the file's text */
@@ -16,12 +16,10 @@ typedef struct {
     GArray *insertions; /* in order */
 } Patch;
 
-/* The file with the annotations, and with the lines that define them. */
-GString *patch_apply(const Patch *patch);
+/* Adds the marks, and the lines that define them. False when the file has changed meanwhile. */
+bool patch_apply(const Patch *patch, Edits *edits);
 
-/* What the checker would see of it, with every line where it was. */
-GBytes *patch_try(const Patch *patch);
-
-void patch_print(const Patch *patch, const char *name, GString *out);
+/* Adds what the checker would see of them, which leaves every line where it was. */
+bool patch_try(const Patch *patch, Edits *edits);
 
 #endif

@@ -7,12 +7,14 @@
 #include "base/text_file.h"
 #include "base/words.h"
 
+static size_t line_end_length(const char *at) {
+    return at[0] == '\r' && at[1] == '\n' ? 2 : *at != '\0';
+}
+
 static const char *end_of_line(const char *at) {
-    for (;; at++) {
-        at = strchrnul(at, '\n');
-        if (!*at || at[at[-1] == '\r' ? -2 : -1] != '\\')
-            return at;
-    }
+    while (*(at += strcspn(at, "\r\n")) && at[-1] == '\\')
+        at += line_end_length(at);
+    return at;
 }
 
 static const char *skip_comment(const char *at) {
@@ -55,7 +57,8 @@ const char *site_of_result(const char *text, const char *name) {
         end = back_over_spaces(text, end - 1);
         return end > text && end[-1] == '*' ? end : NULL;
     }
-    if (memchr(end, '\n', name - end)) /* the line above may end in a comment or a directive */
+    /* The line above may end in a comment or a directive. */
+    if (end + strcspn(end, "\r\n") < name)
         return end[-1] == '*' ? end : NULL;
     return end[-1] == '*' || is_word_byte(end[-1]) ? name : NULL;
 }
@@ -112,7 +115,7 @@ static const char *after_directive(const char *at) {
         at = MAX(skip_comment(at), at + 1);
         end = at > end ? end_of_line(at) : end;
     }
-    return at + (*at != '\0');
+    return at + line_end_length(at);
 }
 
 const char *site_of_definitions(const char *text) {
@@ -134,5 +137,5 @@ const char *site_of_definitions(const char *text) {
         return outside ? outside : in_guard;
     /* A comment that ends on the line where code starts would swallow what goes before that line.
      */
-    return first > start && first[-1] != '\n' ? start : first;
+    return first > start && !strchr("\r\n", first[-1]) ? start : first;
 }

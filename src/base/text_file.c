@@ -9,6 +9,15 @@ size_t text_mark_length(const char *text) {
     return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 }
 
+const char *text_line_end(const char *text, size_t offset) {
+    const char *at = text + offset + strcspn(text + offset, "\r\n");
+    while (at > text && *at != '\r' && *at != '\n')
+        at--;
+    if (*at == '\r')
+        return at[1] == '\n' ? "\r\n" : "\r";
+    return at > text && at[-1] == '\r' ? "\r\n" : "\n";
+}
+
 char *text_file_read(const char *path, GError **error) {
     g_autofree char *text = NULL;
     g_autoptr(GError) failure = NULL;

@@ -11,4 +11,8 @@ char *text_file_read(const char *path, GError **error);
 /* The length of the UTF-8 byte-order mark that the text starts with, or 0. */
 size_t text_mark_length(const char *text);
 
+/* What ends the line that holds this offset, or else the line before: LF, CRLF or CR. The text
+ * ends with a NUL. */
+const char *text_line_end(const char *text, size_t offset);
+
 #endif

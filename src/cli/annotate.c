@@ -3,8 +3,6 @@
  * The annotated project is checked in memory, and each annotation that brings a finding is given
  * up, until none does.
  */
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <stdio.h>
 
 #include "annotate/proposals.h"
@@ -79,15 +77,26 @@ static void blame(const Program *program, const Inference *inference, void *data
     }
 }
 
-static bool try_proposals(Annotator *annotator, GError **error) {
+static Edits *edits_of(const Annotator *annotator, bool (*add)(const Patch *, Edits *),
+                       GError **error) {
     g_autoptr(GArray) patches = proposals_patches(annotator->proposals);
-    g_autoptr(GHashTable) absent = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) contents =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
+    g_autoptr(Edits) edits = edits_new();
     for (guint i = 0; i < patches->len; i++) {
         const Patch *patch = &g_array_index(patches, Patch, i);
-        g_hash_table_insert(contents, (char *)patch->file, patch_try(patch));
+        if (!add(patch, edits)) {
+            error_set(error, "%s has changed since it was read", patch->file);
+            return NULL;
+        }
     }
+    return g_steal_pointer(&edits);
+}
+
+static bool try_proposals(Annotator *annotator, GError **error) {
+    g_autoptr(Edits) edits = edits_of(annotator, patch_try, error);
+    if (!edits)
+        return false;
+    g_autoptr(GHashTable) absent = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) contents = edits_texts(edits);
     g_autoptr(Report) report = annotator->report = report_new();
     Revision annotated = {.contents = contents, .absent = absent};
     g_autoptr(Pipeline) pipeline = pipeline_load(annotator->inputs, &annotated, report, error);
@@ -103,32 +112,14 @@ static bool try_proposals(Annotator *annotator, GError **error) {
     return true;
 }
 
-static bool write_patch(const Patch *patch, GError **error) {
-    g_autoptr(GString) text = patch_apply(patch);
-    g_autofree char *target = path_resolve(patch->file);
-    GStatBuf status = {.st_mode = 0644};
-    (void)g_stat(target, &status);
-    return g_file_set_contents_full(target, text->str, (gssize)text->len,
-                                    G_FILE_SET_CONTENTS_CONSISTENT, (int)(status.st_mode & 0777),
-                                    error);
-}
-
 static bool deliver(const Annotator *annotator, bool writes, GError **error) {
-    g_autoptr(GArray) patches = proposals_patches(annotator->proposals);
-    g_autoptr(GString) out = g_string_new(NULL);
-    for (guint i = 0; i < patches->len; i++) {
-        const Patch *patch = &g_array_index(patches, Patch, i);
-        g_autofree char *name = path_from(annotator->root, patch->file);
-        if (!writes)
-            patch_print(patch, name, out);
-        else if (!write_patch(patch, error))
-            return false;
-    }
-    if (fwrite(out->str, 1, out->len, stdout) != out->len || fflush(stdout))
-        return error_set(error, "cannot write the patch: %s", g_strerror(errno));
+    g_autoptr(Edits) edits = edits_of(annotator, patch_apply, error);
+    if (!edits || !(writes ? edits_write(edits, annotator->pipeline->project, error)
+                           : edits_print(edits, error)))
+        return false;
     fprintf(stderr,
             "annotations: %zu; files: %u; left out, as they cannot be placed or proved: %zu\n",
-            proposals_count(annotator->proposals, false), patches->len,
+            proposals_count(annotator->proposals, false), edits_file_count(edits),
             proposals_count(annotator->proposals, true));
     return true;
 }

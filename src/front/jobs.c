@@ -51,6 +51,12 @@ GVariant *answer_lower(const Request *request) {
                          watch_finish());
 }
 
+GVariant *answer_parse(const Request *request) {
+    g_auto(Parsed) parsed = parse(request, 0);
+    return g_variant_new("(u@" ERRORS_TYPE ")", parsed.tu ? clang_getNumDiagnostics(parsed.tu) : 1,
+                         parsed_errors(&parsed, request->source));
+}
+
 /* libclang dies, loudly, when it fills the disk. */
 static bool has_room(const char *folder) {
     enum { ROOM_FOR_A_PREFIX = 32 << 20 };

@@ -8,6 +8,9 @@
  */
 GVariant *answer_lower(const Request *request);
 
+/* Only parses. It has no details. */
+GVariant *answer_parse(const Request *request);
+
 /* Its details are the text of the prefix. */
 GVariant *answer_precompile(const Request *request);
 

@@ -22,6 +22,7 @@ static const struct {
     GVariant *(*answer)(const Request *request);
 } JOBS[] = {
     {"lower", answer_lower},
+    {"parse", answer_parse},
     {"precompile", answer_precompile},
     {"survey", answer_survey},
 };

@@ -29,7 +29,6 @@ tool_sources += layout_model_sources + files(
   'fix/fix.c',
   'fix/hazards.c',
   'fix/neighbours.c',
-  'fix/rewrite.c',
   'fix/surroundings.c',
   'memory/binary.c',
   'memory/calls.c',

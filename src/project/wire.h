@@ -21,6 +21,9 @@
 #define LOWERED_TYPE "(ay" ERRORS_TYPE "ay)"
 enum { LOWERED_UNIT, LOWERED_ERRORS, LOWERED_INPUTS };
 
+/* The answer to "parse": how many errors there are, and the first few. */
+#define PARSED_TYPE "(u" ERRORS_TYPE ")"
+
 /* The answer to "precompile": the path of a temporary file (empty when it failed), and its inputs.
  */
 #define PRECOMPILED_TYPE "(ayay)"

@@ -72,7 +72,7 @@ def annotated(text, last_directive):
     return text.replace(last_directive, last_directive + DEFINITIONS)
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("way", ["write", "patch"])
 def test_annotates_every_declaration(tenure, build_folder, tmp_path, line_end, way):
     def saved(text):

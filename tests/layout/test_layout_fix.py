@@ -46,7 +46,7 @@ struct limit v1 = { .soft = 1, .total = 2, .hard = 3 };
     assert "No struct would be smaller" in tenure("layout", "--fix", source.name).stderr
 
 
-@pytest.mark.parametrize("mark, line_end", [("", "\n"), ("\xef\xbb\xbf", "\r\n")])
+@pytest.mark.parametrize("mark, line_end", [("", "\n"), ("\xef\xbb\xbf", "\r\n"), ("", "\r")])
 def test_comments_definitions_and_line_ends_are_kept(fix, mark, line_end):
     top = "struct s { // caf\xe9\n\tchar a;\n"
     wide = "\tlong b; /* one;\n\t           two } */\n\tlong d;\n"

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/text_file.h"
+
 #define BLANKS " \t"
 #define SPACES " \t\r\n\f\v"
 
@@ -23,6 +25,14 @@ typedef struct {
     GArray *declarations;
     uint32_t *declaration_of; /* by field */
 } Body;
+
+static bool is_line_end(char byte) {
+    return byte == '\n' || byte == '\r';
+}
+
+static bool has_line_end(const char *start, const char *end) {
+    return memchr(start, '\n', end - start) || memchr(start, '\r', end - start);
+}
 
 static bool is_comment(const char *at) {
     return at[0] == '/' && (at[1] == '/' || at[1] == '*');
@@ -52,7 +62,7 @@ static const char *step(const char *at) {
     char quote = *at++;
     if (quote != '"' && quote != '\'')
         return at;
-    while (*at && *at != quote && *at != '\n')
+    while (*at && *at != quote && !is_line_end(*at))
         at += 1 + (*at == '\\' && at[1]);
     return at + (*at == quote);
 }
@@ -75,7 +85,7 @@ static const char *skip_comments(const char *at) {
 
 static size_t column_of(const Body *body, const char *at) {
     const char *start = at;
-    while (start > body->text && start[-1] != '\n')
+    while (start > body->text && !is_line_end(start[-1]))
         start--;
     size_t column = 0;
     for (; start < at; start++)
@@ -89,8 +99,8 @@ static const char *skip_side_comments(const Body *body, const char *at, size_t c
     *is_line_comment = false;
     for (bool has_one = false;; has_one = true) {
         const char *next = at + strspn(at, BLANKS);
-        if (has_one && (*next == '\n' || (next[0] == '\r' && next[1] == '\n'))) {
-            next += *next == '\r' ? 2 : 1;
+        if (has_one && is_line_end(*next)) {
+            next += next[0] == '\r' && next[1] == '\n' ? 2 : 1;
             next += strspn(next, BLANKS);
             if (column_of(body, next) <= column + 4)
                 return at;
@@ -190,9 +200,10 @@ static void append_part(GString *out, const Body *body, const Declaration *decla
 
 /* The last line end of a lead, with the indent after it; the whole lead if it has no line end. */
 static const char *last_line_of(const Declaration *declaration) {
-    const char *at = memrchr(declaration->lead, '\n', declaration->start - declaration->lead)
-                         ?: declaration->lead;
-    return at > declaration->lead && at[-1] == '\r' ? at - 1 : at;
+    const char *at = declaration->start;
+    while (at > declaration->lead && !is_line_end(*at))
+        at--;
+    return at > declaration->lead && *at == '\n' && at[-1] == '\r' ? at - 1 : at;
 }
 
 typedef struct {
@@ -202,7 +213,7 @@ typedef struct {
 } Writer;
 
 static void append_lead(Writer *writer, const char *start, const char *end) {
-    if (writer->needs_line_end && !memchr(start, '\n', end - start))
+    if (writer->needs_line_end && !has_line_end(start, end))
         g_string_append(writer->out, writer->line_end);
     append_range(writer->out, start, end);
 }
@@ -239,9 +250,7 @@ static const char *assemble(const Body *body, const Order *order, Writer *writer
                    (field == declaration->first_field || order->moved[declaration->first_field])))
             append_range(writer->out, keeper->lead, last_line_of(keeper));
         const Declaration *model =
-            i || memchr(declaration->lead, '\n', declaration->start - declaration->lead)
-                ? declaration
-                : keeper;
+            i || has_line_end(declaration->lead, declaration->start) ? declaration : keeper;
         append_lead(writer, last_line_of(model), model->start);
         if (is_whole)
             append_range(writer->out, declaration->start, declaration->end);
@@ -268,9 +277,8 @@ const char *body_reorder(const char *text, size_t start, const size_t *field_off
     if (*body.close != '}' || !cut(&body, order->count, &rest))
         return "is defined by a macro";
 
-    const char *line_end = strchr(body.open, '\n');
     g_autoptr(GString) out = g_string_new(NULL);
-    Writer writer = {out, line_end && line_end[-1] == '\r' ? "\r\n" : "\n", is_line_comment};
+    Writer writer = {out, text_line_end(text, body.open - text), is_line_comment};
     const char *obstacle = assemble(&body, order, &writer);
     if (obstacle)
         return obstacle;

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "edit/edits.h"
 #include "layout/fix/plan.h"
 #include "layout/readers.h"
 
@@ -182,9 +183,38 @@ static uint64_t size_after(GHashTable *changed, const Candidate *candidate) {
     return UINT64_MAX;
 }
 
+static bool add_edits(Plan *plan, const Candidate *candidate, Edits *edits) {
+    Edit body = candidate->edit;
+    bool fits = edits_replace(edits, candidate->layout.file, body.start, body.end, body.text);
+    const GPtrArray *facts = plan_lookup(plan->facts_by_type, candidate->layout.name);
+    for (guint i = 0; i < facts->len && fits; i++) {
+        const Fact *fact = fact_at(facts, i);
+        if (fact->kind != FACT_POSITIONAL)
+            continue;
+        g_autofree char *designator = g_strdup_printf(".%s = ", fact->detail);
+        fits = edits_replace(edits, fact->file, fact->offset, fact->offset, designator);
+    }
+    return fits;
+}
+
+/* The edits of one candidate, or for NULL of all that are not refused. */
+static Edits *draft_new(Plan *plan, const Candidate *only) {
+    Edits *draft = edits_new();
+    for (guint i = 0; i < plan->candidates->len; i++) {
+        Candidate *candidate = plan->candidates->pdata[i];
+        if (candidate->refusal || (only && candidate != only))
+            continue;
+        g_autoptr(Edits) own = edits_new();
+        if (!add_edits(plan, candidate, own) || !edits_merge(draft, own))
+            candidate->refusal = "needs an edit within that of another struct; run --fix again";
+    }
+    return draft;
+}
+
 static json_t *try_draft(Plan *plan, const Candidate *only, const char *source) {
-    g_autoptr(GHashTable) draft = draft_new(plan, only);
-    return survey_project(plan->project, &(SurveyRequest){.substitutes = draft, .only = source});
+    g_autoptr(Edits) draft = draft_new(plan, only);
+    g_autoptr(GHashTable) texts = edits_texts(draft);
+    return survey_project(plan->project, &(SurveyRequest){.substitutes = texts, .only = source});
 }
 
 static const char *first_problem(json_t *survey) {
@@ -285,10 +315,11 @@ static bool carry_out(Plan *plan, json_t *survey, GError **error) {
     if (plan->candidates->len)
         index_neighbours(plan);
     prepare_all(plan);
-    g_autoptr(GHashTable) draft = verify(plan, error) ? draft_new(plan, NULL) : NULL;
+    g_autoptr(Edits) draft = verify(plan, error) ? draft_new(plan, NULL) : NULL;
     if (!draft)
         return false;
-    bool succeeded = (plan->options->writes ? draft_commit : draft_print_diff)(plan, draft, error);
+    bool succeeded = plan->options->writes ? edits_write(draft, plan->project, error)
+                                           : edits_print(draft, error);
     if (succeeded)
         report(plan);
     return succeeded;

@@ -56,11 +56,6 @@ const char *find_unseen_use(Plan *plan, const char *type, const char *defined_in
 /* neighbours.c: fills `mentions`. */
 void index_neighbours(Plan *plan);
 
-/* rewrite.c. A draft maps the path of each changed file to its new text, as GBytes. */
-GHashTable *draft_new(Plan *plan, const Candidate *only);
-bool draft_print_diff(Plan *plan, GHashTable *draft, GError **error);
-bool draft_commit(Plan *plan, GHashTable *draft, GError **error);
-
 static inline const Fact *fact_at(const GPtrArray *facts, guint index) {
     return facts->pdata[index];
 }

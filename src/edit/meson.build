@@ -1,0 +1,1 @@
+tool_sources += files('diff.c', 'edits.c', 'parse.c', 'write.c')
