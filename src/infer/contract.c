@@ -1,5 +1,5 @@
 /* What is sure about a function on all its paths, in the few words that annotations have. */
-#include "infer/facts.h"
+#include "infer/domain/path_condition.h"
 #include "infer/inference.h"
 
 const Summary *inference_summary(const Inference *inference, const Entity *function) {
@@ -55,7 +55,7 @@ static ParameterRole role_in(const State *state, const Term *parameter) {
     EACH(const Holding, holding, state->holdings)
         is_written |=
             term_outermost(holding->object) == parameter &&
-            holding->flags & (HELD_RELEASED | HELD_CLOBBERED | HELD_SMUDGED | HELD_DROPPED);
+            holding->flags & (HELD_RELEASED | HELD_CLOBBERED | HELD_HAVOCKED | HELD_DROPPED);
     return is_written ? PARAMETER_WRITTEN : PARAMETER_READ;
 }
 

@@ -1,7 +1,7 @@
 /* A function's summary in plain words. */
-#include "infer/facts.h"
+#include "infer/domain/names.h"
+#include "infer/domain/path_condition.h"
 #include "infer/inference.h"
-#include "infer/names.h"
 
 typedef struct {
     Pool *pool;

@@ -36,7 +36,7 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
         .knowledge = {.program = program,
                       .graph = graph,
                       .usage = usage_find(graph),
-                      .habits = habits_find(graph, model_of, pool),
+                      .effect_table = effects_find(graph, model_of, pool),
                       .models = models,
                       .model_of = model_of,
                       .summaries =
@@ -48,19 +48,19 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
         .pools = g_ptr_array_new_with_free_func((GDestroyNotify)pool_free),
     };
     g_ptr_array_add(inference->pools, pool);
-    Recall *recall = options->unit_keys
-                         ? recall_open(&inference->knowledge, options->unit_keys, models_key)
-                         : NULL;
-    schedule_all(&inference->knowledge, options, recall, inference->analyses, inference->pools);
+    Memo *memo = options->unit_keys
+                     ? memo_open(&inference->knowledge, options->unit_keys, models_key)
+                     : NULL;
+    schedule_all(&inference->knowledge, options, memo, inference->analyses, inference->pools);
     /* A model may have been edited while it was read. */
-    if (recall &&
+    if (memo &&
         cache_keys_equal(models_key, infer_key_add_models((CacheKey){0}, options->model_files)))
-        recall_save(recall);
-    g_clear_pointer(&recall, recall_free);
+        memo_save(memo);
+    g_clear_pointer(&memo, memo_free);
     bool *gives = POOL_NEW(pool, bool, program->entity_count);
     for (uint32_t i = 0; i < program->entity_count; i++)
         gives[i] = infer_result(inference, program->entities[i]).role == RESULT_OWNED;
-    inference->knowledge.holders = holders_find(inference->knowledge.habits, gives, pool);
+    inference->knowledge.holders = holders_find(inference->knowledge.effect_table, gives, pool);
     return inference;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TENURE_INFER_INFERENCE_H
 #define TENURE_INFER_INFERENCE_H
 
-#include "infer/analyse.h"
+#include "infer/execute/analyse.h"
 #include "infer/infer.h"
 
 struct Inference {

@@ -1,6 +1,6 @@
 #include "infer/omissions.h"
 
-#include "infer/names.h"
+#include "infer/domain/names.h"
 
 static void report_at(Report *report, const Routine *routine, Span span, const char *message,
                       const char *label, const char *help, Note note) {
@@ -30,12 +30,12 @@ static bool is_final(const Knowledge *knowledge, const Record *record, const Tea
 
 /* A record that is part of just one other, and has no teardown of its own, goes with that. */
 static const Teardown *teardown_of(const Knowledge *knowledge, const Record *record) {
-    const RecordHabit *habit = &knowledge->holders.records[record->number];
-    if (is_final(knowledge, record, &habit->teardown))
-        return &habit->teardown;
-    return habit->embedded_count == 1 && habit->embedded_in->record->type->kind == TYPE_STRUCT &&
-                   !habit->is_allocated
-               ? teardown_of(knowledge, habit->embedded_in->record)
+    const RecordUse *effects = &knowledge->holders.records[record->number];
+    if (is_final(knowledge, record, &effects->teardown))
+        return &effects->teardown;
+    return effects->embedded_count == 1 &&
+                   effects->embedded_in->record->type->kind == TYPE_STRUCT && !effects->is_allocated
+               ? teardown_of(knowledge, effects->embedded_in->record)
                : NULL;
 }
 
@@ -52,32 +52,32 @@ static bool is_list_node(const Record *record) {
 }
 
 static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
-    FieldHabit habit = knowledge->holders.fields[member_slot(member)];
+    FieldUse effects = knowledge->holders.fields[member_slot(member)];
     /* Paths may have seen a release that the text does not show. */
     bool is_unseen =
-        has_evidence(knowledge, member, EVIDENCE_RELEASED) && !(habit & FIELD_RELEASED);
+        has_evidence(knowledge, member, EVIDENCE_RELEASED) && !(effects & FIELD_RELEASED);
     if (member_record(member))
-        return habit == FIELD_MADE &&
+        return effects == FIELD_MADE &&
                knowledge->holders.records[member_record(member)->number].is_disposed;
     /* A descriptor or a node that comes later tends to have been registered somewhere too. */
     const Record *target = pointee_record(member->module, member->field->type);
     if ((member_type(member)->kind != TYPE_POINTER || (target && is_list_node(target))) &&
-        !(habit & (FIELD_BORN | FIELD_RELEASED)))
+        !(effects & (FIELD_BORN | FIELD_RELEASED)))
         return false;
-    bool is_temporary = (habit & (FIELD_UNDONE | FIELD_BORN)) == FIELD_UNDONE &&
+    bool is_temporary = (effects & (FIELD_UNDONE | FIELD_BORN)) == FIELD_UNDONE &&
                         !has_evidence(knowledge, member, EVIDENCE_LASTS);
     return !is_unseen && !is_temporary &&
-           (habit & (FIELD_MADE | FIELD_BORROWS | FIELD_ENDED | FIELD_HANDED |
-                     (habit & FIELD_RELEASED ? 0 : FIELD_FIRST_GONE))) == FIELD_MADE &&
+           (effects & (FIELD_MADE | FIELD_BORROWS | FIELD_ENDED | FIELD_HANDED |
+                       (effects & FIELD_RELEASED ? 0 : FIELD_FIRST_GONE))) == FIELD_MADE &&
            !has_evidence(knowledge, member, EVIDENCE_LENT | EVIDENCE_SHARED) &&
            member_type(member)->kind <= TYPE_POINTER && !fields_leads_back(member);
 }
 
 static bool loses_elements(const Knowledge *knowledge, const Member *member) {
-    FieldHabit habit = knowledge->holders.fields[member_slot(member)];
+    FieldUse effects = knowledge->holders.fields[member_slot(member)];
     return has_evidence(knowledge, member, EVIDENCE_ELEMENTS) &&
            unit_type(member->module->unit, member_type(member)->target)->kind == TYPE_POINTER &&
-           habit & FIELD_ENDED && !(habit & (FIELD_ELEMENTS_GONE | FIELD_HANDED));
+           effects & FIELD_ENDED && !(effects & (FIELD_ELEMENTS_GONE | FIELD_HANDED));
 }
 
 /* A setter that is called with NULL ends what the field holds. */
@@ -120,15 +120,15 @@ static bool is_ever_released(const Holders *holders, const Record *record) {
 }
 
 static bool is_never_released(const Knowledge *knowledge, const Record *record) {
-    const RecordHabit *habit = &knowledge->holders.records[record->number];
-    return habit->is_allocated && !habit->is_variable && !habit->embedded_count &&
+    const RecordUse *effects = &knowledge->holders.records[record->number];
+    return effects->is_allocated && !effects->is_variable && !effects->embedded_count &&
            !is_ever_released(&knowledge->holders, record);
 }
 
 static void judge_record(const Knowledge *knowledge, const Record *record, Report *report) {
-    const RecordHabit *habit = &knowledge->holders.records[record->number];
-    const Teardown *teardown = &habit->teardown;
-    if (!is_never_released(knowledge, record) || habit->is_recast || teardown->may_recycle ||
+    const RecordUse *effects = &knowledge->holders.records[record->number];
+    const Teardown *teardown = &effects->teardown;
+    if (!is_never_released(knowledge, record) || effects->is_recast || teardown->may_recycle ||
         !teardown->name || !is_named_like_destructor(teardown->routine->function->name))
         return;
     bool is_its_destructor = teardown->is_given_record && is_final(knowledge, record, teardown);
@@ -144,7 +144,7 @@ static void judge_record(const Knowledge *knowledge, const Record *record, Repor
 
 /* An untyped argument may be of any kind, unless it is one that nothing else releases. */
 static bool is_taken_apart(const Knowledge *knowledge, const Routine *routine, uint32_t parameter) {
-    const Text *text = &knowledge->habits->texts[routine->number];
+    const Text *text = &knowledge->effect_table->texts[routine->number];
     for (const Statement *copy = text->first; copy < text->end; copy++) {
         const Record *record =
             copy->kind == STATEMENT_COPY &&
@@ -200,7 +200,7 @@ static void judge_siblings(const Inference *inference, const TargetSet *targets,
 void omissions_report(const Inference *inference, Report *report) {
     enum { MOST_PARAMETERS = 8 };
     const Knowledge *knowledge = &inference->knowledge;
-    if (knowledge->habits->has_pools)
+    if (knowledge->effect_table->has_pools)
         return;
     for (uint32_t i = 0; i < knowledge->program->member_count; i++) {
         const Member *member = knowledge->program->members[i];

@@ -6,7 +6,7 @@ enum { PROGRESS_EVERY = 256 };
 typedef struct {
     const Knowledge *knowledge;
     const InferOptions *options;
-    Recall *recall;
+    Memo *memo;
     Analysis *analyses;
     GPtrArray *pools;
     GMutex lock;
@@ -113,8 +113,8 @@ static void *work(void *data) {
         Analysis *analysis = &schedule->analyses[task.routine->number];
         if (!analysis->is_over_budget && has_news(schedule->knowledge, task))
             *analysis =
-                schedule->recall
-                    ? recall_analyse(schedule->recall, task.routine, task.pass, scratch, lasting)
+                schedule->memo
+                    ? memo_analyse(schedule->memo, task.routine, task.pass, scratch, lasting)
                     : analyse(schedule->knowledge, task.routine, task.pass, scratch, lasting);
         schedule->knowledge->summaries[task.routine->number][task.pass] = analysis->summary;
         g_mutex_lock(&schedule->lock);
@@ -145,14 +145,14 @@ static void count_waits(Schedule *schedule, const Routine *routine) {
         make_ready(schedule, (Task){routine, first_pass(routine)});
 }
 
-void schedule_all(const Knowledge *knowledge, const InferOptions *options, Recall *recall,
+void schedule_all(const Knowledge *knowledge, const InferOptions *options, Memo *memo,
                   Analysis *analyses, GPtrArray *pools) {
     const CallGraph *graph = knowledge->graph;
     g_autofree void *waits_for = g_malloc0_n(graph->routine_count, sizeof(uint32_t[PASSES]));
     g_autoptr(GArray) ready = g_array_new(false, false, sizeof(Task));
     g_autoptr(GArray) held_back = g_array_new(false, false, sizeof(Task));
     Schedule schedule = {knowledge,      options,
-                         recall,         analyses,
+                         memo,           analyses,
                          pools,          .waits_for = waits_for,
                          .ready = ready, .held_back = held_back};
     g_mutex_init(&schedule.lock);

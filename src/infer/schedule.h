@@ -5,11 +5,12 @@
 #ifndef TENURE_INFER_SCHEDULE_H
 #define TENURE_INFER_SCHEDULE_H
 
-#include "infer/recall.h"
+#include "infer/cache/memo.h"
+#include "infer/infer.h"
 
 /* Fills in the knowledge's summaries and `analyses`, by routine. They live in pools that are added
- * to `pools`. `recall` may be NULL. */
-void schedule_all(const Knowledge *knowledge, const InferOptions *options, Recall *recall,
+ * to `pools`. `memo` may be NULL. */
+void schedule_all(const Knowledge *knowledge, const InferOptions *options, Memo *memo,
                   Analysis *analyses, GPtrArray *pools);
 
 #endif

@@ -346,6 +346,19 @@ static inline const Block *body_block(const Unit *unit, const Body *body, BlockI
     return &unit->blocks[body->blocks.first + id.index];
 }
 
+/* All the statements of a body. */
+static inline Rows body_statements(const Unit *unit, const Body *body) {
+    uint32_t first = UINT32_MAX, end = 0;
+    for (uint32_t i = 0; i < body->blocks.count; i++) {
+        Rows rows = unit->blocks[body->blocks.first + i].statements;
+        if (rows.count) {
+            first = rows.first < first ? rows.first : first;
+            end = rows.first + rows.count > end ? rows.first + rows.count : end;
+        }
+    }
+    return end ? (Rows){first, end - first} : (Rows){0, 0};
+}
+
 static inline bool type_is_record(const Type *type) {
     return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
 }

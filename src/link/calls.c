@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "base/pool.h"
+#include "graph/components.h"
 
 typedef struct {
     CallGraph *graph;
@@ -107,64 +108,32 @@ static void find_callers(CallGraph *graph) {
     }
 }
 
-/* Tarjan's search for cycles, with its own stack, since call chains can be as long as the program.
- * Routines wait on `finished` in the order that the search leaves them, so that within a cycle too
- * most callees come before their callers. */
-typedef struct {
-    uint32_t entered, lowest, next_callee;
-    bool is_placed;
-} Visit;
-
-static void place_cycle(CallGraph *graph, Visit *visits, GPtrArray *finished, const Routine *head) {
-    guint first = finished->len;
-    while (first && visits[((Routine *)finished->pdata[first - 1])->number].entered >=
-                        visits[head->number].entered)
-        first--;
-    uint32_t size = finished->len - first, cycle = graph->routine_count;
-    bool calls_itself = size > 1;
-    for (uint32_t i = 0; i < head->callee_count; i++)
-        calls_itself |= head->callees[i] == head;
-    for (guint i = first; i < finished->len; i++) {
-        Routine *routine = finished->pdata[i];
-        visits[routine->number].is_placed = true;
-        routine->cycle = cycle;
-        routine->cycle_size = calls_itself ? size : 0;
-        graph->routines[graph->routine_count++] = routine;
-    }
-    g_ptr_array_set_size(finished, (gint)first);
+static uint32_t callee_number(void *context, uint32_t number, uint32_t which) {
+    const Routine *routine = ((Builder *)context)->routines->pdata[number];
+    return which < routine->callee_count ? routine->callees[which]->number : NO_SUCCESSOR;
 }
 
-static void order_routines(CallGraph *graph, const GPtrArray *routines) {
-    g_autofree Visit *visits = g_new0(Visit, routines->len);
-    g_autoptr(GPtrArray) path = g_ptr_array_new();
-    g_autoptr(GPtrArray) finished = g_ptr_array_new();
-    graph->routines = POOL_NEW(graph->pool, Routine *, routines->len);
-    uint32_t clock = 0;
-    for (guint start = 0; start < routines->len; start++) {
-        if (!visits[start].entered)
-            g_ptr_array_add(path, routines->pdata[start]);
-        while (path->len) {
-            Routine *routine = path->pdata[path->len - 1];
-            Visit *visit = &visits[routine->number];
-            if (!visit->entered)
-                visit->entered = visit->lowest = ++clock;
-            if (visit->next_callee == routine->callee_count) {
-                g_ptr_array_add(finished, g_ptr_array_steal_index(path, path->len - 1));
-                if (visit->lowest == visit->entered)
-                    place_cycle(graph, visits, finished, routine);
-                continue;
-            }
-            Routine *callee = routine->callees[visit->next_callee];
-            const Visit *theirs = &visits[callee->number];
-            if (!theirs->entered) {
-                g_ptr_array_add(path, callee);
-                continue;
-            }
-            if (!theirs->is_placed)
-                visit->lowest = MIN(visit->lowest, theirs->lowest);
-            visit->next_callee++;
-        }
+/* Within a cycle too, most callees come before their callers. */
+static void place_cycle(void *context, const uint32_t *numbers, uint32_t count) {
+    const Builder *builder = context;
+    CallGraph *graph = builder->graph;
+    const Routine *head = builder->routines->pdata[numbers[0]];
+    bool calls_itself = count > 1;
+    for (uint32_t i = 0; i < head->callee_count; i++)
+        calls_itself |= head->callees[i] == head;
+    uint32_t cycle = graph->routine_count;
+    for (uint32_t i = 0; i < count; i++) {
+        Routine *routine = builder->routines->pdata[numbers[i]];
+        routine->cycle = cycle;
+        routine->cycle_size = calls_itself ? count : 0;
+        graph->routines[graph->routine_count++] = routine;
     }
+}
+
+static void order_routines(Builder *builder) {
+    CallGraph *graph = builder->graph;
+    graph->routines = POOL_NEW(graph->pool, Routine *, builder->routines->len);
+    components_find(&(Digraph){builder->routines->len, callee_number, place_cycle, builder});
     for (uint32_t i = 0; i < graph->routine_count; i++)
         graph->routines[i]->number = i;
 }
@@ -194,7 +163,7 @@ CallGraph *calls_find(const Program *program) {
         for (uint32_t i = 0; i < module->unit->initials_count; i++)
             note_address(graph, module, &module->unit->initials[i].value);
     targets_free(builder.targets);
-    order_routines(graph, routines);
+    order_routines(&builder);
     find_callers(graph);
     return graph;
 }

@@ -4,5 +4,4 @@ tool_sources += files(
   'program.c',
   'records.c',
   'targets.c',
-  'usage.c',
 )

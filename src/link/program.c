@@ -226,18 +226,6 @@ void program_free(Program *program) {
     pool_free(program->pool);
 }
 
-Rows body_statements(const Unit *unit, const Body *body) {
-    uint32_t first = UINT32_MAX, end = 0;
-    for (uint32_t i = 0; i < body->blocks.count; i++) {
-        Rows rows = unit->blocks[body->blocks.first + i].statements;
-        if (rows.count) {
-            first = MIN(first, rows.first);
-            end = MAX(end, rows.first + rows.count);
-        }
-    }
-    return end ? (Rows){first, end - first} : (Rows){0, 0};
-}
-
 const Member *place_member(const Module *module, PlaceId id) {
     const Place *place = unit_place(module->unit, id);
     while (place->kind == PLACE_INDEX)

@@ -63,9 +63,6 @@ typedef struct {
 Program *program_link(const Unit *const *units, uint32_t count);
 void program_free(Program *program);
 
-/* All the statements of a body. */
-Rows body_statements(const Unit *unit, const Body *body);
-
 /* The field that a place is, or is an element of; else NULL. */
 const Member *place_member(const Module *module, PlaceId id);
 

@@ -1,0 +1,5 @@
+tool_sources += files(
+  'components.c',
+  'flow.c',
+  'liveness.c',
+)

@@ -1,0 +1,201 @@
+/* What is known at one point, on one path or on several that were joined.
+ *
+ * A state lists only what differs from the function's entry: the memory that was written, what
+ * became of each object, and what the branches taken say about values. Each list is sorted by term.
+ */
+#ifndef TENURE_INFER_DOMAIN_STATE_H
+#define TENURE_INFER_DOMAIN_STATE_H
+
+#include "infer/domain/term.h"
+#include "ir/range.h"
+
+/* A scalar's place in memory. Offsets count bits, so that bit-fields are places too. */
+typedef struct {
+    const Term *base; /* never a PLUS */
+    int32_t offset;
+    uint32_t bits;
+    Slot slot;
+} Address;
+
+typedef enum { STEP_NONE, STEP_UP, STEP_DOWN, STEP_ANY } Stepping;
+
+/* Cells never overlap. */
+typedef struct {
+    const Term *base, *value;
+    int32_t offset;
+    Slot slot;
+    uint32_t written_at; /* a stamp */
+    uint16_t bits;
+    uint8_t stepping; /* Stepping: how arithmetic made the value */
+    uint8_t zero;     /* padding would hold anything, and the cache compares summaries as bytes */
+} Cell;
+
+/* What memory reads as where there is no cell. A later fill covers an earlier one. */
+typedef struct {
+    const Term *base;
+    /* Zero; or an INSIDE that loads are taken from; or an UNKNOWN that only numbers are. */
+    const Term *content;
+    int32_t from, to;
+} Fill;
+
+typedef enum {
+    HELD_OWNED = 1 << 0,     /* a resource that this function must release or hand on */
+    HELD_RELEASED = 1 << 1,  /* or, for a local, out of scope */
+    HELD_MOVED = 1 << 2,     /* released by being resized */
+    HELD_ESCAPED = 1 << 3,   /* it, and all that it leads to, may be kept where we cannot follow */
+    HELD_CLOBBERED = 1 << 4, /* in all that it leads to, the disturbed slots may have changed */
+    HELD_DRAINED = 1 << 5,   /* whatever it holds may have been taken */
+    HELD_HAVOCKED = 1 << 6,  /* the numbers in it may have changed */
+    HELD_USED = 1 << 7,
+    HELD_SURELY_USED = 1 << 8,  /* on all the paths joined */
+    HELD_MAYBE_ABSENT = 1 << 9, /* joined with a path on which it does not exist */
+    HELD_ELEMENTS = 1 << 10,    /* an array that was given owners at unknown indices */
+    HELD_COUNTED = 1 << 11,     /* `references` is its whole count */
+    HELD_REFERENCE = 1 << 12,   /* `references` is our share of its count */
+    HELD_DROPPED = 1 << 13,     /* its count was lowered */
+    HELD_HANDLE = 1 << 14,      /* the pointer of a handle */
+    HELD_IDLE = 1 << 15,        /* a handle of a kind that needs no release */
+    HELD_KEPT = 1 << 16,        /* in a summary: an input that one of the cells holds */
+    HELD_AT_RISK = 1 << 17,     /* given to a function that releases it on some paths */
+    HELD_UNSURE = 1 << 18,      /* released, but read from a place that may have been written */
+    HELD_PASSED_OVER = 1 << 19, /* a turn of the running loop took its neighbour and left it */
+    HELD_TAKEN = 1 << 20,       /* a library function has taken it over, and will release it */
+    HELD_FINAL = 1 << 21,       /* its count was lowered by code that releases it at zero */
+} HoldingFlag;
+
+enum { OFFSET_UNKNOWN = INT32_MIN, OFFSET_PAST_START = INT32_MIN + 1 };
+
+/* What became of one object. */
+typedef struct {
+    const Term *object; /* a root */
+    const Site
+        *change; /* its release, the last change of its count, or the storing of an element */
+    const Site *use;
+    uint64_t aliased_slots; /* once released: as in a state, since it may last have been read */
+    uint32_t flags;
+    uint32_t changed_at, used_at; /* stamps; for an owned object, when it came to be */
+    int32_t release_offset;       /* in bytes, of the pointer that was released */
+    int16_t references;           /* its count when COUNTED, else how that has changed */
+    uint8_t family;               /* of the function that released it */
+    uint8_t zero[5];              /* as in a cell */
+} Holding;
+
+typedef struct {
+    const Term *term;
+    Range range;
+} Fact;
+
+/* A branch that was taken. */
+typedef struct Branch {
+    const struct Branch *earlier;
+    const Span *span;
+    /* For a test of equality with a constant: the value, or the variable and when it was written.
+     */
+    const Term *tested;
+    int64_t constant;
+    uint32_t written_at;
+    bool was_equal, tests_pointer;
+    bool finds_none;  /* a number in a field is zero, or no more */
+    bool leaves_loop; /* by its test */
+    uint32_t stamp;
+    enum { BRANCH_FALSE, BRANCH_TRUE, BRANCH_CASE, BRANCH_DEFAULT } kind;
+} Branch;
+
+#define STATE_LISTS(X) X(Cell, cells) X(Fill, fills) X(Holding, holdings) X(Fact, facts)
+
+typedef struct State {
+#define X(Item, list)                                                                              \
+    struct {                                                                                       \
+        Item *at;                                                                                  \
+        uint32_t count, capacity;                                                                  \
+    } list;
+    STATE_LISTS(X)
+#undef X
+    struct State *next;
+    struct Loss *losses; /* leaks that count once the path is known not to end the process */
+    const Branch *trail; /* one of the paths that lead here */
+    /* Slots, modulo 64, that were written through a pointer that could be an alias of another. */
+    uint64_t aliased_slots;
+    uint32_t arrived_at;
+    uint32_t owned_count; /* while it waits among other paths */
+    bool lacks_memory;    /* every path here had an allocation fail */
+    bool is_defensive;    /* every path here needs an outcome or an answer that is only defensive */
+    bool is_impossible;
+    bool may_have_lost; /* a pointer to an owned object has gone since the last search for leaks */
+} State;
+
+#define EACH(Item, item, list)                                                                     \
+    for (Item *item = (list).at; item != (list).at + (list).count; item++)
+
+/* Keeps the items for which `condition` holds. */
+#define KEEP_IF(Item, item, list, condition)                                                       \
+    do {                                                                                           \
+        Item *kept_ = (list).at;                                                                   \
+        EACH(Item, item, list)                                                                     \
+            if (condition)                                                                         \
+                *kept_++ = *item;                                                                  \
+        (list).count = (uint32_t)(kept_ - (list).at);                                              \
+    } while (0)
+
+/* States are recycled with their lists, which live in the pool. */
+typedef struct {
+    Pool *pool;
+    State *spare;
+} States;
+
+State *state_new(States *states);
+State *state_copy(States *states, const State *state);
+void state_discard(States *states, State *state);
+
+/* Each makes room at an index, and moves the list: pointers into it are stale afterwards. */
+#define X(Item, list) Item *state_insert_##list(States *states, State *state, uint32_t index);
+STATE_LISTS(X)
+#undef X
+
+/* The index of the first cell at or after the address. */
+uint32_t state_cell_index(const State *state, const Term *base, int32_t offset);
+Cell *state_cell(const State *state, const Term *base, int32_t offset);
+const Fill *state_fill(const State *state, const Term *base, int32_t offset);
+
+Holding *state_holding(const State *state, const Term *object);
+Holding *state_hold(States *states, State *state, const Term *object);
+
+Fact *state_fact(const State *state, const Term *term);
+void state_set_fact(States *states, State *state, const Term *term, Range range);
+
+/* How many cells point, or may point, into the object. */
+int state_count_holders(const State *state, const Term *object);
+
+/* Restores the order after terms were replaced. */
+void state_sort(State *state);
+
+static inline uint32_t state_flags(const State *state, const Term *object) {
+    const Holding *holding = state_holding(state, object);
+    return holding ? holding->flags : 0;
+}
+
+/* Can only this function reach the object? */
+static inline bool state_is_confined(const State *state, const Term *root) {
+    return term_is_private(root) && !(state_flags(state, root) & HELD_ESCAPED);
+}
+
+/* A write to no field in particular may be to any. */
+static inline uint64_t alias_bit(Slot slot) {
+    return slot ? UINT64_C(1) << slot % 64 : UINT64_MAX;
+}
+
+static inline void state_note_aliased(State *state, uint64_t slots) {
+    state->aliased_slots |= slots;
+    EACH(Holding, holding, state->holdings)
+        holding->aliased_slots |= slots;
+}
+
+static inline uint32_t state_size(const State *state) {
+    return state->cells.count + state->fills.count + state->holdings.count + state->facts.count;
+}
+
+static inline Address cell_address(const Cell *cell) {
+    return (Address){cell->base, cell->offset, cell->bits, cell->slot};
+}
+
+#endif

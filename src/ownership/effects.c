@@ -1,0 +1,69 @@
+#include "ownership/effects.h"
+
+#include "ownership/releasers.h"
+#include "ownership/votes.h"
+
+static bool has_word(const char *name, const char *const *words) {
+    while (*words && !strcasestr(name, *words))
+        words++;
+    return *words;
+}
+
+bool is_named_like_destructor(const char *name) {
+    return has_word(name,
+                    (const char *const[]){"free", "destr", "delete", "dealloc", "cleanup", NULL});
+}
+
+bool is_named_like_release(const char *name) {
+    return is_named_like_destructor(name) ||
+           (has_word(name,
+                     (const char *const[]){"releas", "dispose", "unref", "decref", "close", "clean",
+                                           "deinit", "fini", "discard", "done", NULL}) &&
+            !strcasestr(name, "finit"));
+}
+
+const Effects *effects_of_call(const EffectTable *effect_table, const Module *module,
+                               const Statement *call) {
+    static const Effects none,
+        release = {.may_release = UINT32_MAX, .disposes = UINT32_MAX, .drains = UINT32_MAX};
+    const Entity *callee = called_entity(module, call);
+    if (callee)
+        return &effect_table->of_entity[callee->number];
+    const Routine *choice = calls_callee(effect_table->graph, module, call);
+    if (choice)
+        return &effect_table->of_choice[choice->number];
+    const Member *hook = call->a.kind == OPERAND_PLACE ? place_member(module, call->a.place) : NULL;
+    return hook && is_named_like_release(hook->name) ? &release : &none;
+}
+
+Parameters effects_parameter(const Unit *unit, const Statement *call, uint32_t argument) {
+    const Type *signature = unit_type(unit, call->a.type);
+    if (signature->kind == TYPE_POINTER)
+        signature = unit_type(unit, signature->target);
+    bool is_extra = signature->members.count && argument >= signature->members.count;
+    return is_extra ? EXTRA_ARGUMENTS : parameter_bit(argument);
+}
+
+Flags effects_flags(const Unit *unit, const Statement *call) {
+    Flags flags = {0};
+    for (uint32_t i = 0; i < call->arguments.count; i++) {
+        const Operand *value = &unit->arguments[call->arguments.first + i].value;
+        Parameters bit = effects_parameter(unit, call, i);
+        if (value->kind == OPERAND_INTEGER && bit != EXTRA_ARGUMENTS)
+            *(value->integer ? &flags.set : &flags.zero) |= bit;
+    }
+    return flags;
+}
+
+const EffectTable *effects_find(const CallGraph *graph, const Model *const *model_of, Pool *pool) {
+    EffectTable *effect_table = POOL_NEW(pool, EffectTable, 1);
+    *effect_table = (EffectTable){graph, POOL_NEW(pool, Effects, graph->program->entity_count),
+                                  POOL_NEW(pool, Effects, graph->routine_count),
+                                  POOL_NEW(pool, Text, graph->routine_count), false};
+    for (uint32_t i = 0; i < graph->routine_count; i++)
+        if (graph->routines[i]->function)
+            effect_table->texts[i] = text_read(graph->routines[i]->function, pool);
+    releasers_find(effect_table, model_of);
+    votes_poll(effect_table, model_of);
+    return effect_table;
+}

@@ -1,0 +1,60 @@
+#include "ownership/fates.h"
+
+enum { MOST_BLOCKS = 128 };
+
+uint32_t released_variable(const Text *text, const Effects *effects, const Statement *call,
+                           uint32_t argument) {
+    Parameters bit = effects_parameter(text->unit, call, argument);
+    if (!(effects->releases & bit))
+        return 0;
+    const Operand *value = text_argument(text, call, argument);
+    return effects->empties & bit ? text_local(text, text_addressed(text, value))
+                                  : text_variable(text, value);
+}
+
+static unsigned fate_in(const EffectTable *effect_table, const Text *text,
+                        const Statement *statement, uint32_t variable) {
+    if (statement->kind == STATEMENT_CALL) {
+        const Effects *effects = effects_of_call(effect_table, text->module, statement);
+        for (uint32_t i = 0; effects->releases && i < statement->arguments.count; i++)
+            if (released_variable(text, effects, statement, i) == variable)
+                return FATE_RELEASED;
+    }
+    return text_local(text, statement->target) == variable ? FATE_LEFT : 0;
+}
+
+static bool leads_to_null(const Text *text, const Block *block, uint32_t edge, uint32_t variable) {
+    return block->exit == EXIT_BRANCH && block->operation <= OPERATOR_NOT_EQUAL &&
+           block->b.kind == OPERAND_INTEGER && !block->b.integer &&
+           (block->operation == OPERATOR_EQUAL) == (edge == 0) &&
+           text_variable(text, &block->a) == variable;
+}
+
+unsigned fates_after(const EffectTable *effect_table, const Text *text, const Statement *start,
+                     uint32_t variable) {
+    const Block *reached[MOST_BLOCKS] = {start ? text->blocks[start - text->first]
+                                               : body_block(text->unit, text->body, (BlockId){0})};
+    unsigned fates = 0;
+    for (uint32_t next = 0, count = 1; next < count; next++) {
+        const Block *block = reached[next];
+        const Statement *first = &text->unit->statements[block->statements.first];
+        unsigned fate = 0;
+        for (const Statement *statement = start && !next ? start + 1 : first;
+             !fate && statement < first + block->statements.count; statement++)
+            fate = fate_in(effect_table, text, statement, variable);
+        fates |= !fate && block->exit == EXIT_RETURN ? FATE_LEFT : fate;
+        for (uint32_t i = 0; !fate && i < block_successor_count(block); i++) {
+            const Block *successor =
+                body_block(text->unit, text->body, block_successor(text->unit, block, i));
+            uint32_t seen = start != NULL; /* the first block has been read only in part */
+            while (seen < count && reached[seen] != successor)
+                seen++;
+            if (seen < count || leads_to_null(text, block, i, variable))
+                continue;
+            if (count == MOST_BLOCKS)
+                return fates | FATE_LEFT;
+            reached[count++] = successor;
+        }
+    }
+    return fates;
+}

@@ -1,0 +1,220 @@
+#include "ownership/releasers.h"
+
+#include "ownership/fates.h"
+
+enum { MOST_RELEASE_PARAMETERS = 3 };
+
+static Effects effects_without_source(const Entity *function, const Model *model) {
+    Effects effects = {0};
+    for (uint32_t i = 0; model && i < model->parameter_count; i++) {
+        ActionKind action = model_action(model, i).kind;
+        effects.releases |= action == ACTION_DROP ? parameter_bit(i) : 0;
+        effects.may_release |=
+            action == ACTION_DROP || action == ACTION_TAKE ? parameter_bit(i) : 0;
+        effects.disposes |= action == ACTION_SINK ? parameter_bit(i) : 0;
+        effects.refills |= action == ACTION_OUT || action == ACTION_REGROW ? parameter_bit(i) : 0;
+    }
+    effects.gives = effects.refills;
+    effects.may_allocate = model && model->is_owned;
+    if (!model && is_named_like_release(function->name))
+        effects.may_release = effects.disposes = UINT32_MAX;
+    effects.drains = effects.disposes;
+    const Unit *unit = function->module->unit;
+    if (!model && is_named_like_destructor(function->name) &&
+        function_result_type(function)->kind == TYPE_VOID &&
+        unit_type(unit, function->symbol->type)->members.count == 1)
+        effects.releases = parameter_bit(0);
+    return effects;
+}
+
+static Parameters parameters_among(const Sources *sources) {
+    Parameters parameters = 0;
+    EACH_SOURCE(source, *sources)
+        parameters |= source->kind == SOURCE_PARAMETER ? parameter_bit(source->parameter) : 0;
+    return parameters;
+}
+
+static Parameters parameters_in(const Text *text, const Operand *value) {
+    Sources sources;
+    sources_of(text, value, &sources);
+    return parameters_among(&sources);
+}
+
+/* What the place holds may be released. */
+static void note_emptied(const Text *text, Effects *effects, PlaceId place) {
+    Operand base = text_base(text, place);
+    Sources sources;
+    sources_of(text, &base, &sources);
+    effects->walks |= sources.is_shifted ? parameters_among(&sources) : 0;
+    if (text_place(text, place)->kind == PLACE_DEREF)
+        effects->empties |= parameters_among(&sources);
+    *(place_member(text->module, place) ? &effects->disposes : &effects->drains) |=
+        parameters_among(&sources);
+}
+
+static void note_argument(const Text *text, Effects *effects, const Effects *callee, Parameters bit,
+                          const Operand *value) {
+    Sources sources;
+    sources_of(text, value, &sources);
+    EACH_SOURCE(source, sources) {
+        if (source->kind == SOURCE_PARAMETER) {
+            Parameters own = parameter_bit(source->parameter);
+            effects->may_release |= callee->may_release & bit ? own : 0;
+            effects->may_keep |= callee->may_keep & bit ? own : 0;
+            effects->fills |= callee->fills & bit ? own : 0;
+            effects->gives |= callee->gives & bit ? own : 0;
+            effects->empties |= callee->empties & bit ? own : 0;
+            effects->refills |= callee->refills & bit ? own : 0;
+            effects->disposes |= callee->disposes & bit ? own : 0;
+            effects->drains |= callee->drains & bit ? own : 0;
+            Parameters walked =
+                sources.is_shifted ? callee->empties | callee->disposes : callee->walks;
+            effects->walks |= walked & bit ? own : 0;
+        } else if (source->kind == SOURCE_READ && callee->may_release & bit) {
+            note_emptied(text, effects, source->place);
+        } else if (source->kind == SOURCE_ADDRESS && text_local(text, source->place)) {
+            if (callee->empties & bit)
+                note_argument(text, effects, &(Effects){.may_release = bit}, bit,
+                              &(Operand){OPERAND_PLACE, .place = source->place});
+        } else if (source->kind == SOURCE_ADDRESS && (callee->empties | callee->disposes) & bit) {
+            note_emptied(text, effects, source->place);
+        }
+    }
+}
+
+static void note_returned_call(const EffectTable *effect_table, const Text *text, Effects *effects,
+                               const Statement *call) {
+    const Effects *callee = effects_of_call(effect_table, text->module, call);
+    effects->may_allocate |= callee->may_allocate;
+    effects->may_look_up |= callee->may_look_up || callee->returns_stored;
+}
+
+/* Such as `stdout`. */
+static bool is_system_variable(const Text *text, PlaceId id) {
+    const Place *place = text_place(text, id);
+    return place->kind == PLACE_GLOBAL &&
+           text->module->entities[place->symbol.index]->symbol->is_from_system;
+}
+
+static void note_result(const EffectTable *effect_table, const Text *text, Effects *effects,
+                        const Statement *statement) {
+    Sources sources;
+    sources_assigned(text, statement, &sources);
+    EACH_SOURCE(source, sources) {
+        if (source->kind == SOURCE_CALL)
+            note_returned_call(effect_table, text, effects, source->call);
+        effects->returns_stored |= source->kind == SOURCE_READ;
+        effects->may_look_up |=
+            source->kind == SOURCE_READ && is_system_variable(text, source->place);
+    }
+}
+
+static bool is_allocation(const EffectTable *effect_table, const Text *text,
+                          const Statement *statement) {
+    Sources sources;
+    sources_assigned(text, statement, &sources);
+    EACH_SOURCE(source, sources)
+        if (source->kind == SOURCE_CALL &&
+            effects_of_call(effect_table, text->module, source->call)->may_allocate)
+            return true;
+    return false;
+}
+
+static void note_assignment(const EffectTable *effect_table, const Text *text, Effects *effects,
+                            const Statement *statement) {
+    const Place *target = text_place(text, statement->target);
+    if (unit_type(text->unit, target->type)->kind != TYPE_POINTER ||
+        statement->a.kind == OPERAND_INTEGER)
+        return;
+    Operand base = text_base(text, statement->target);
+    if (target->kind == PLACE_LOCAL && target->local.index == RESULT_LOCAL)
+        note_result(effect_table, text, effects, statement);
+    if (base.kind && target->kind != PLACE_INDEX && is_allocation(effect_table, text, statement))
+        *(target->kind == PLACE_FIELD ? &effects->fills : &effects->gives) |=
+            parameters_in(text, &base);
+    if (target->kind == PLACE_DEREF)
+        effects->refills |= parameters_in(text, &base);
+    if (statement->kind != STATEMENT_COPY || statement->a.kind != OPERAND_PLACE)
+        return;
+    if (target->kind != PLACE_LOCAL && (target->kind != PLACE_DEREF || !parameters_in(text, &base)))
+        effects->may_keep |= parameters_in(text, &statement->a);
+    base = text_base(text, statement->a.place);
+    if (text_place(text, statement->a.place)->kind == PLACE_DEREF)
+        effects->may_take |= parameters_in(text, &base);
+}
+
+static void read_function(const EffectTable *effect_table, const Text *text, Effects *effects) {
+    bool returns_pointer = function_result_type(text->function)->kind == TYPE_POINTER;
+    for (const Statement *statement = text->first; statement < text->end; statement++) {
+        if (statement->target.index && statement->kind <= STATEMENT_CALL)
+            note_assignment(effect_table, text, effects, statement);
+        if (statement->kind != STATEMENT_CALL)
+            continue;
+        const Effects *callee = effects_of_call(effect_table, text->module, statement);
+        Parameters touched = callee->may_release | callee->empties | callee->refills |
+                             callee->disposes | callee->drains | callee->may_keep | callee->fills;
+        for (uint32_t i = 0; touched && i < statement->arguments.count; i++) {
+            Parameters bit = effects_parameter(text->unit, statement, i);
+            if (touched & bit)
+                note_argument(text, effects, callee, bit, text_argument(text, statement, i));
+        }
+    }
+    effects->returns_stored &= !effects->may_allocate; /* from a free list */
+    /* One that hands back a pointer resizes, or frees only when it fails. */
+    uint32_t count = text->body->parameter_count;
+    if (returns_pointer || count > MOST_RELEASE_PARAMETERS)
+        return;
+    bool is_named = is_named_like_release(text->function->name);
+    for (uint32_t i = 0; i < count; i++) {
+        bool releases = effects->may_release & parameter_bit(i) &&
+                        (is_named || fates_after(effect_table, text, NULL, FIRST_PARAMETER + i) ==
+                                         FATE_RELEASED);
+        if (releases)
+            effects->empties &= ~parameter_bit(i);
+        if (releases || (is_named && effects->empties & parameter_bit(i)))
+            effects->releases |= parameter_bit(i);
+    }
+}
+
+/* A hook that is ever `free` is for releasing, whatever else it is set to. */
+static Effects effects_of_choice(const EffectTable *effect_table, const Routine *choice) {
+    Effects effects = {0};
+    Parameters by_all = UINT32_MAX;
+    for (uint32_t i = 0; i < choice->targets.count; i++) {
+        const Entity *function = choice->targets.functions[i];
+        const Effects *target = &effect_table->of_entity[function->number];
+        effects.may_release |= target->may_release;
+        effects.may_allocate |= target->may_allocate;
+        effects.makes |= target->may_allocate && !function->body;
+        effects.may_keep |= target->may_keep;
+        effects.empties |= target->empties;
+        effects.refills |= target->refills;
+        effects.disposes |= target->disposes;
+        effects.drains |= target->drains;
+        effects.walks |= target->walks;
+        effects.releases |= function->body ? 0 : target->releases;
+        by_all &= target->releases;
+    }
+    effects.releases |= by_all;
+    return effects;
+}
+
+void releasers_find(EffectTable *effect_table, const Model *const *model_of) {
+    const CallGraph *graph = effect_table->graph;
+    for (uint32_t i = 0; i < graph->program->entity_count; i++) {
+        const Entity *entity = graph->program->entities[i];
+        if (entity->symbol->is_function && (model_of[i] || !graph->by_entity[i]))
+            effect_table->of_entity[i] = effects_without_source(entity, model_of[i]);
+    }
+    /* Callees come first, except in a cycle, which is read again with all that leads to it. */
+    for (int pass = 0; pass < 3; pass++) {
+        for (uint32_t i = 0; i < graph->routine_count; i++) {
+            const Routine *routine = graph->routines[i];
+            if (!routine->function)
+                effect_table->of_choice[i] = effects_of_choice(effect_table, routine);
+            else if (!model_of[routine->function->number])
+                read_function(effect_table, &effect_table->texts[i],
+                              &effect_table->of_entity[routine->function->number]);
+        }
+    }
+}
