@@ -47,6 +47,22 @@ typedef enum {
 
 enum { TIER_COUNT = TIER_DOUBTFUL + 1 };
 
+/* The change that would end a fault, as far as the analysis can tell. It is not checked. */
+typedef enum {
+    REMEDY_NONE,
+    REMEDY_RELEASE_AT_EXIT, /* release `object` before the return, jump or `}` at `where` */
+    REMEDY_RELEASE_BEFORE,  /* release it before the overwrite, or its owner's release, there */
+    REMEDY_CLEAR_PLACE,     /* empty `object` after its release at `origin` */
+    REMEDY_KEEP_OLD_BLOCK,  /* `where` is `object = realloc(object, ...)` */
+    REMEDY_RELEASE_LATER,   /* move the release at `origin` below the last use */
+} RemedyKind;
+
+typedef struct {
+    RemedyKind kind;
+    const char *releaser; /* the function by which the program releases such an object; or NULL */
+    Location example;     /* one such call, as the user wrote it; no file for none */
+} Remedy;
+
 typedef struct {
     const char *kind;
     const char *function;
@@ -67,6 +83,7 @@ typedef struct {
     /* In any order. A finding that is reported twice affects the places of both. */
     const Affected *affected;
     uint32_t affected_count;
+    Remedy remedy;
 } Finding;
 
 typedef struct Report Report;

@@ -68,6 +68,10 @@ void report_finding(Report *report, const Finding *finding) {
     copy.help = finding->help ? intern(report, finding->help) : NULL;
     copy.notes = notes;
     copy.affected = affected;
+    if (finding->remedy.releaser)
+        copy.remedy.releaser = intern(report, finding->remedy.releaser);
+    if (finding->remedy.example.file)
+        copy.remedy.example = intern_location(report, finding->remedy.example);
     copy.object = finding->object ? intern(report, finding->object) : NULL;
     if (finding->origin.file)
         copy.origin = intern_location(report, finding->origin);

@@ -115,17 +115,20 @@ static void tell_leak(Story *story) {
         finding->message = SAY(story, "%s is released while it still owns %s", holder, subject);
         finding->label = SAY(story, "the last pointer to it goes with %s", holder);
         finding->help = SAY(story, "%s %s first", verb, subject);
+        finding->remedy.kind = REMEDY_RELEASE_BEFORE;
         note_inner_fault(story, "its owner is released");
     } else if (!statement || statement->kind == STATEMENT_DEAD) {
         finding->label = SAY(story, "%s goes out of scope here", subject);
         const char *when = statement ? "leaving its scope" : "returning";
         const Site *release = object->release;
+        finding->remedy.kind = REMEDY_RELEASE_AT_EXIT;
         finding->help =
             release && release->callee && object->name
                 ? SAY(story, "call `%s(%s)` before %s, as line %u does", release->callee,
                       object->name, when, release->span->line)
                 : SAY(story, "%s %s before %s, or hand it to an owner", verb, subject, when);
     } else if (object->name || object->holder) {
+        finding->remedy.kind = REMEDY_RELEASE_BEFORE;
         finding->message = SAY(story, "%s is overwritten before it is %s", subject, done);
         finding->label =
             SAY(story, "the last pointer to the old %s is lost here", resource_noun(object));
@@ -202,6 +205,7 @@ static void tell_reuse(Story *story) {
     note_origin(story);
     note_event(story, candidate->earlier, done);
     note_branches(story, candidate->holding.changed_at);
+    story->finding.remedy.kind = is_use && !is_moved ? REMEDY_RELEASE_LATER : REMEDY_NONE;
     story->finding.kind = is_use ? "use-after-free" : "double-free";
     story->finding.message = is_use || is_moved
                                  ? SAY(story, "%s is %s after it was %s", story->subject,
@@ -295,6 +299,13 @@ static Finding tell(Walk *walk, Pool *lasting, const Candidate *candidate) {
                                         tell_invalid_release,
                                         tell_dangling};
     tellers[candidate->kind](&story);
+    story.finding.object = term_spelling(lasting, walk->program, candidate->object);
+    if (candidate->kind > CANDIDATE_KEPT_ARGUMENT && candidate->earlier)
+        story.finding.origin = site_location(candidate->earlier);
+    if (candidate->object->release) {
+        story.finding.remedy.releaser = candidate->object->release->callee;
+        story.finding.remedy.example = site_location(candidate->object->release);
+    }
     if (candidate->lacks_memory && candidate->kind <= CANDIDATE_KEPT_ARGUMENT)
         story.finding.tier = TIER_MINOR;
     const Span *said[MOST_ALSO + 1] = {candidate->site->span};
