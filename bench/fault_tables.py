@@ -6,11 +6,12 @@ the split was fixed first: a project is on the tuning side if `TUNING_SIDE` has 
 out.
 """
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.checkers import Finding
-from bench.corpus import Project, Unit
+from bench.corpus import Project, Unit, prepare
 from bench.measure import ROOT, BenchError
 from bench.outline import Function, functions_of, read_source
 from bench.recipes import CORE, FAULTY, TUNING
@@ -58,6 +59,10 @@ class Fault:
         return [each for unit in units for each in functions_of(unit)
                 if each.name in self.functions]
 
+    def is_in_source(self, project: Project) -> bool:
+        """Whether all its functions are in code that the configuration compiles."""
+        return {each.name for each in self.places(self.units(project))} == set(self.functions)
+
 
 def names_in(finding: Finding) -> set[str]:
     """The last name of each place that a finding quotes: `s->items[i].key` gives `key`.
@@ -88,3 +93,18 @@ def read_table(path: Path) -> list[Fault]:
 
 def table(name: str) -> list[Fault]:
     return read_table(ROOT / "bench" / TABLES[name])
+
+
+def main() -> int:
+    """`python3 -m bench.fault_tables TABLE...` finds the rows that the corpus no longer has."""
+    status = 0
+    for name in sys.argv[1:]:
+        absent = [number for number, fault in enumerate(table(name), 2)
+                  if not fault.is_in_source(prepare(fault.project))]
+        print(f"{TABLES[name]}: lines that are not in the source: {absent}")
+        status |= bool(absent)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -9,6 +9,7 @@ from bench.measure import measure
 
 NOT_CODE = re.compile(r"""/\*.*?\*/|//[^\n]*|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'"""
                       r"|^[ \t]*#(/\*.*?\*/|\\\n|[^\n])*", re.DOTALL | re.MULTILINE)
+CONDITIONAL = re.compile(r"\s*#\s*(if|el|endif)")
 # A name, its parameters to two levels of parentheses, and perhaps macros that stand for attributes.
 HEADER = re.compile(r"(\w+)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)[\sA-Z_]*$")
 
@@ -26,14 +27,18 @@ class Function:
 
 def compiled_lines(unit: Unit) -> set[int]:
     """The numbers of the lines that conditional compilation leaves in."""
-    output = measure(["gcc", "-E", "-fdirectives-only", "-w", *unit.flags, unit.file],
-                     cwd=unit.directory).stdout
-    kept = set()
+    output = measure(["gcc", "-E", "-w", *unit.flags, unit.file], cwd=unit.directory).stdout
+    printed = set()
     pieces = re.split(r'(?m)^# (\d+) "(.*)".*\n', output)
     for start, file, text in zip(pieces[1::3], pieces[2::3], pieces[3::3]):
         if file == str(unit.file):
-            kept |= {number for number, line in enumerate(text.split("\n"), int(start)) if line}
-    return kept
+            printed |= {number for number, line in enumerate(text.split("\n"), int(start))
+                        if line.strip()}
+    # A macro call of several lines is printed as one, so whole branches are judged.
+    lines = read_source(unit.file).split("\n")
+    edges = [number for number, line in enumerate(lines, 1) if CONDITIONAL.match(line)]
+    branches = map(range, [1, *edges], [*edges, len(lines) + 1])
+    return {number for branch in branches if not printed.isdisjoint(branch) for number in branch}
 
 
 def read_source(file: Path) -> str:
