@@ -5,6 +5,7 @@
 Each project gets a folder below the scratch folder, with `src` and `compile_commands.json`.
 """
 import argparse
+import contextlib
 import fcntl
 import functools
 import json
@@ -32,6 +33,13 @@ with_meson() {
     meson setup ../build --wrap-mode=nodownload "$@"
     ninja -C ../build -t targets all | sed -n 's/\\.h: CUSTOM_COMMAND.*/.h/p' |
         xargs -r ninja -C ../build
+}
+with_python() {
+    local files=()
+    while [ "$1" != -- ]; do files+=("$1"); shift; done
+    for file in "${files[@]}"; do
+        "$RECORDER" $(pkg-config --cflags python3) "${@:2}" -c "$file" -o /dev/null
+    done
 }
 with_make() { make -k CC="$RECORDER" LIBTOOL="$RECORDER" "$@" || true; }
 """
@@ -80,6 +88,14 @@ def install(packages: list[str]) -> None:
             env={"DEBIAN_FRONTEND": "noninteractive"})
 
 
+@contextlib.contextmanager
+def locked(name: str) -> Iterator[None]:
+    """Several runs may share the corpus."""
+    with (scratch("corpus", ".locks") / name).open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
 @functools.cache
 def source_apt() -> list[str]:
     """An apt-get command with source lists of its own, so that the system's stay as they are."""
@@ -91,7 +107,8 @@ def source_apt() -> list[str]:
         (parts / path.name).write_text(sources)
     apt = ["apt-get", "-qq", "-oDir::Etc::SourceList=/dev/null", f"-oDir::Etc::SourceParts={parts}",
            f"-oDir::State::Lists={parts}/lists", f"-oDir::Cache={parts}"]
-    measure([*apt, "update"])
+    with locked(".apt"):
+        measure([*apt, "update"])
     return apt
 
 
@@ -153,8 +170,7 @@ def set_up(project: Project) -> None:
 def prepare(name: str) -> Project:
     """The project of that name, set up first if it is not there yet."""
     project = Project(name, scratch("corpus") / name)
-    with (scratch("corpus", ".locks") / name).open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # another run may be setting it up
+    with locked(name):
         if not project.database.exists():
             set_up(project)
     return project

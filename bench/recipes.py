@@ -1,8 +1,8 @@
 """The Debian 12 source packages that the checker is measured on, and how to configure each.
 
 A script runs in the unpacked source and compiles nothing but configure probes and code
-generators. It has three commands of its own, all defined in corpus.py: `with_cmake OPTIONS`,
-`with_meson OPTIONS` and `with_make TARGETS`.
+generators. It has commands of its own, defined in corpus.py: `with_cmake OPTIONS`,
+`with_meson OPTIONS`, `with_make TARGETS` and, for an extension, `with_python FILES -- FLAGS`.
 """
 from dataclasses import dataclass
 
@@ -249,65 +249,13 @@ WIDER = {
     "apr": Recipe("apr", r"(?!test|tools).*", "./configure CFLAGS=-O0; with_make"),
     "net-tools": Recipe("net-tools", r"lib/.*|netstat\.c",
                         "cp debian/config.* .; with_make netstat"),
-}
-
-# These are here for the faults that their maintainers fixed: see known-faults.tsv.
-FAULTY = {
-    "fuse3": Recipe("fuse3", "(lib|util|example)/.*",
-                    "with_meson -Dtests=false -Dudevrulesdir=/lib/udev/rules.d"),
-    "libnvme": Recipe("libnvme", "(src|ccan)/.*",
-                      "with_meson -Dpython=false -Ddocs=false -Dlibdbus=disabled",
-                      "libjson-c-dev libssl-dev"),
-    "libyang2": Recipe("libyang2", "(src|compat|tools)/.*",
-                       "with_cmake -DENABLE_TESTS=OFF -DCMAKE_BUILD_TYPE=Release", "libpcre2-dev"),
-    "libcoap3": Recipe("libcoap3", "(src|examples)/.*",
-                       "with_cmake -DENABLE_DOCS=OFF -DDTLS_BACKEND=openssl", "libssl-dev"),
-    "opensc": Recipe("opensc", "src/.*", f"""[ -x configure ] || autoreconf -fi
-        {STATIC} --disable-man --disable-doc --disable-notify --disable-tests --disable-strict
-        for part in common scconf ui pkcs15init sm libopensc pkcs11 tools smm; do
-            with_make -C src/$part
-        done""", "libssl-dev libpcsclite-dev zlib1g-dev"),
-    "mbedtls": Recipe("mbedtls", "(library/|programs/(?!fuzz|test)).*",
-                      "with_cmake -DENABLE_TESTING=OFF -DCMAKE_C_FLAGS=-DMBEDTLS_USE_PSA_CRYPTO"),
-    "bluez": Recipe("bluez", "(src|profiles|plugins|attrib|btio|gdbus|lib|client)/.*", f"""
-        autoreconf -fi
-        {STATIC} --disable-udev --disable-systemd --disable-obex --disable-cups \\
-            --disable-manpages --enable-experimental --enable-health --enable-admin
-        mkdir -p lib/bluetooth; ln -srf lib/*.h lib/bluetooth; make src/builtin.h
-        with_make src/bluetoothd client/bluetoothctl""",
-                    "libglib2.0-dev libdbus-1-dev libreadline-dev"),
-    "librepo": Recipe("librepo", "librepo/.*",
-                      "with_cmake -DENABLE_TESTS=OFF -DENABLE_DOCS=OFF -DWITH_ZCHUNK=OFF",
-                      "libglib2.0-dev libcurl4-openssl-dev libxml2-dev libssl-dev libgpgme-dev "
-                      "python3-dev"),
-    "pillow": Recipe("pillow", "src/(?!_imagingtk|libImaging/Except).*", """
-        for file in src/*.c src/libImaging/*.c; do
-            "$RECORDER" -I/usr/include/{python3.11,freetype2} -DHAVE_LIB{Z,JPEG,TIFF} \\
-                -DHAVE_WEBPMUX -DPILLOW_VERSION='"9"' -c $file -o /dev/null
-        done""", "python3-dev zlib1g-dev libjpeg-dev libfreetype-dev liblcms2-dev libwebp-dev "
-                     "libtiff-dev"),
-    "sssd": Recipe("sssd", "src/(?!tests).*", f"""autoreconf -fi
-        {CONFIGURE} CPPFLAGS="$(pkg-config --cflags ldb)" --disable-static \\
-            --disable-cifs-idmap-plugin --disable-pac-responder --enable-kcm-renewal \\
-            --without-{{samba,selinux,semanage,manpages,oidc-child,nfsv4-idmapd-plugin,libnl}} \\
-            --without-python{{2,3}}-bindings
-        with_make all-am""", "autopoint gettext libtalloc-dev libtevent-dev libtdb-dev libldb-dev "
-                   "libdhash-dev libini-config-dev libpopt-dev libpam0g-dev libldap-dev "
-                   "libpcre2-dev libkrb5-dev libkrad-dev libc-ares-dev libdbus-1-dev libssl-dev "
-                   "libp11-kit-dev libunistring-dev libsasl2-dev uuid-dev bind9-dnsutils "
-                   "libltdl-dev"),
-}
-
-# No rule was written for these, but some kinds of false alarm that they showed are now mended. A
-# new figure for unseen projects takes a new set.
-HELD_OUT = {
     "libdrm": Recipe("libdrm", r"(?!tests/).*", """meson setup ../build -Dtests=false \\
         -Dintel=disabled -Dman-pages=disabled -Dvalgrind=disabled -Dcairo-tests=disabled
-        ninja -C ../build generated_static_table_fourcc.h""", "meson"),
+        ninja -C ../build generated_static_table_fourcc.h"""),
     "wayland": Recipe("wayland", "src/.*", """
         meson setup ../build -Dtests=false -Ddocumentation=false -Ddtd_validation=false
         ninja -C ../build src/wayland-{client,server}-protocol{,-core}.h""",
-                      "meson libffi-dev libexpat1-dev"),
+                      "libffi-dev libexpat1-dev"),
     "lz4": Recipe("lz4", "(lib/(?!xxhash)|programs/).*",
                   "cmake -S build/cmake -B ../build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"),
     "jbig2dec": Recipe("jbig2dec", "jbig2.*", """./autogen.sh CFLAGS=-O0 --disable-shared
@@ -351,6 +299,92 @@ HELD_OUT = {
                       "libssl-dev libcap-dev libpam0g-dev libattr1-dev"),
     "bison": Recipe("bison", "src/.*", f"""{CONFIGURE} --disable-nls
         make -o Makefile lib/configmake.h; with_make; with_make src/bison"""),
+}
+
+# These are here for the faults that their maintainers fixed: see known-faults.tsv.
+FAULTY = {
+    "fuse3": Recipe("fuse3", "(lib|util|example)/.*",
+                    "with_meson -Dtests=false -Dudevrulesdir=/lib/udev/rules.d"),
+    "libnvme": Recipe("libnvme", "(src|ccan)/.*",
+                      "with_meson -Dpython=false -Ddocs=false -Dlibdbus=disabled",
+                      "libjson-c-dev libssl-dev"),
+    "libyang2": Recipe("libyang2", "(src|compat|tools)/.*",
+                       "with_cmake -DENABLE_TESTS=OFF -DCMAKE_BUILD_TYPE=Release", "libpcre2-dev"),
+    "libcoap3": Recipe("libcoap3", "(src|examples)/.*",
+                       "with_cmake -DENABLE_DOCS=OFF -DDTLS_BACKEND=openssl", "libssl-dev"),
+    "opensc": Recipe("opensc", "src/.*", f"""[ -x configure ] || autoreconf -fi
+        {STATIC} --disable-man --disable-doc --disable-notify --disable-tests --disable-strict
+        for part in common scconf ui pkcs15init sm libopensc pkcs11 tools smm; do
+            with_make -C src/$part
+        done""", "libssl-dev libpcsclite-dev zlib1g-dev"),
+    "mbedtls": Recipe("mbedtls", "(library/|programs/(?!fuzz|test)).*",
+                      "with_cmake -DENABLE_TESTING=OFF -DCMAKE_C_FLAGS=-DMBEDTLS_USE_PSA_CRYPTO"),
+    "bluez": Recipe("bluez", "(src|profiles|plugins|attrib|btio|gdbus|lib|client)/.*", f"""
+        autoreconf -fi
+        {STATIC} --disable-udev --disable-systemd --disable-obex --disable-cups \\
+            --disable-manpages --enable-experimental --enable-health --enable-admin
+        mkdir -p lib/bluetooth; ln -srf lib/*.h lib/bluetooth; make src/builtin.h
+        with_make src/bluetoothd client/bluetoothctl""",
+                    "libglib2.0-dev libdbus-1-dev libreadline-dev"),
+    "librepo": Recipe("librepo", "librepo/.*",
+                      "with_cmake -DENABLE_TESTS=OFF -DENABLE_DOCS=OFF -DWITH_ZCHUNK=OFF",
+                      "libglib2.0-dev libcurl4-openssl-dev libxml2-dev libssl-dev libgpgme-dev "
+                      "python3-dev"),
+    "pillow": Recipe("pillow", "src/(?!_imagingtk|libImaging/Except).*", """
+        with_python src/*.c src/libImaging/*.c -- -I/usr/include/freetype2 \\
+            -DHAVE_LIB{Z,JPEG,TIFF} -DHAVE_WEBPMUX -DPILLOW_VERSION='"9"'
+        """, "python3-dev zlib1g-dev libjpeg-dev libfreetype-dev liblcms2-dev libwebp-dev "
+                     "libtiff-dev"),
+    "sssd": Recipe("sssd", "src/(?!tests).*", f"""autoreconf -fi
+        {CONFIGURE} CPPFLAGS="$(pkg-config --cflags ldb)" --disable-static \\
+            --disable-cifs-idmap-plugin --disable-pac-responder --enable-kcm-renewal \\
+            --without-{{samba,selinux,semanage,manpages,oidc-child,nfsv4-idmapd-plugin,libnl}} \\
+            --without-python{{2,3}}-bindings
+        with_make all-am""", "autopoint gettext libtalloc-dev libtevent-dev libtdb-dev libldb-dev "
+                   "libdhash-dev libini-config-dev libpopt-dev libpam0g-dev libldap-dev "
+                   "libpcre2-dev libkrb5-dev libkrad-dev libc-ares-dev libdbus-1-dev libssl-dev "
+                   "libp11-kit-dev libunistring-dev libsasl2-dev uuid-dev bind9-dnsutils "
+                   "libltdl-dev"),
+}
+
+# The checker is run on these once its rules are done, and no rule may be written for them. After
+# that they join WIDER: a new figure for unseen projects takes a new set.
+HELD_OUT = {
+    "libsecret": Recipe("libsecret", "(libsecret|egg|tool)/(?!test-|mock-).*", """
+        with_meson -Dmanpage=false -Dvapi=false -Dgtk_doc=false -Dintrospection=false \\
+            -Dbash_completion=disabled""", "libglib2.0-dev libgcrypt20-dev"),
+    "dbus-python": Recipe("dbus-python", "dbus_(glib_)?bindings/.*",
+                          "with_meson -Ddoc=false -Dtests=false",
+                          "python3-dev libdbus-1-dev libglib2.0-dev"),
+    "stunnel": Recipe("stunnel4", "src/.*", f"""{STATIC} --disable-libwrap --disable-systemd
+        with_make -C src stunnel""", "libssl-dev"),
+    "lldpd": Recipe("lldpd", "src/(?!compat).*", f"{STATIC} --without-embedded-libevent; with_make",
+                    "libevent-dev libbsd-dev libnl-route-3-dev"),
+    "xmlstarlet": Recipe("xmlstarlet", "src/.*", f"{CONFIGURE} --disable-build-docs; with_make",
+                         "libxml2-dev libxslt1-dev"),
+    "ethtool": Recipe("ethtool", "(?!test-).*", f"{CONFIGURE}; with_make ethtool", "libmnl-dev"),
+    "numactl": Recipe("numactl", r"[^/]*", f"autoreconf -fi; {STATIC}; with_make"),
+    "cmark": Recipe("cmark", "src/.*", "with_cmake -DCMARK_TESTS=OFF -DCMARK_SHARED=OFF"),
+    "mawk": Recipe("mawk", r"(?!makescan).*", "./configure CFLAGS=-O0; with_make mawk"),
+    "libtirpc": Recipe("libtirpc", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src",
+                       "libkrb5-dev"),
+    "libxmlb": Recipe("libxmlb", "src/(?!xb-self-test).*", """with_meson -Dintrospection=false \\
+        -Dgtkdoc=false -Dtests=false""", "libglib2.0-dev liblzma-dev libzstd-dev"),
+    "psycopg2": Recipe("psycopg2", "psycopg/(?!(aix|solaris|win32)_).*", """
+        with_python psycopg/*.c -- -I. -I/usr/include/postgresql -DPSYCOPG_VERSION=2.9 \\
+            -DPG_VERSION_NUM=150000 -DHAVE_LO64=1""", "python3-dev libpq-dev"),
+    "jose": Recipe("jose", "(lib|cmd)/.*", "with_meson", "libjansson-dev libssl-dev zlib1g-dev"),
+    "redsocks": Recipe("redsocks", r"[^/]*", "with_make", "libevent-dev"),
+    "ngircd": Recipe("ngircd", "src/(ngircd|tool|ipaddr)/.*", f"""{CONFIGURE}
+        for part in tool ipaddr ngircd; do with_make -C src/$part; done""", "zlib1g-dev"),
+    "dosfstools": Recipe("dosfstools", "src/(?!testdevinfo).*",
+                         f"./autogen.sh; {CONFIGURE}; with_make -C src", "gettext"),
+    "iw": Recipe("iw", r"[^/]*", "with_make iw", "libnl-genl-3-dev"),
+    "librabbitmq": Recipe("librabbitmq", "(librabbitmq|tools)/.*", """with_cmake \\
+        -DBUILD_EXAMPLES=OFF -DBUILD_TESTS=OFF -DBUILD_TOOLS=ON -DBUILD_TOOLS_DOCS=OFF""",
+                          "libssl-dev libpopt-dev"),
+    "sysstat": Recipe("sysstat", r"[^/]*", "./configure CFLAGS=-O0 --disable-nls; with_make"),
+    "mg": Recipe("mg", r"[^/]*", "with_make -f GNUmakefile", "libbsd-dev libncurses-dev"),
 }
 
 SCALE = {
