@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/read_files.h"
 
 size_t text_mark_length(const char *text) {
     static const char mark[] = "\xef\xbb\xbf";
@@ -22,6 +23,7 @@ char *text_file_read(const char *path, GError **error) {
     g_autofree char *text = NULL;
     g_autoptr(GError) failure = NULL;
     size_t size;
+    read_files_note(path);
     if (g_file_get_contents(path, &text, &size, &failure) &&
         (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff"))) {
         g_autofree char *wide = text;

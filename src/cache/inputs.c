@@ -7,6 +7,7 @@
 
 #include "base/index_map.h"
 #include "base/paths.h"
+#include "base/read_files.h"
 
 typedef struct {
     bool holds;
@@ -55,6 +56,7 @@ static State examine(const Census *census, InputKind kind, const char *path) {
     if (is_avoided(census, path))
         return state;
     if (kind == INPUT_READ) {
+        read_files_note(path);
         state.holds = cache_key_add_file(&state.content, path) && is_stable(census, path);
     } else if (stat(path, &status) != 0) {
         state.holds = kind == INPUT_MISSING && (errno == ENOENT || errno == ENOTDIR);
@@ -86,6 +88,12 @@ bool census_add(Census *census, const char *inputs, size_t size, CacheKey *key) 
         input += length + 1;
     }
     return true;
+}
+
+void inputs_note_read(const char *inputs, size_t size) {
+    for (size_t at = 0; at < size; at += strlen(inputs + at) + 1)
+        if (inputs[at] == INPUT_READ)
+            read_files_note(inputs + at + 1);
 }
 
 void census_free(Census *census) {

@@ -22,6 +22,9 @@ static inline void inputs_add(GString *inputs, InputKind kind, const char *path)
     g_string_append_len(inputs, path, strlen(path) + 1);
 }
 
+/* Tells base/read_files.h of the files that were read. A census does so by itself. */
+void inputs_note_read(const char *inputs, size_t size);
+
 /* The state of the files. It looks at each one once, however many lists name it. */
 typedef struct Census Census;
 

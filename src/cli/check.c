@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/read_files.h"
 #include "borrow/borrow.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -189,7 +190,8 @@ static bool run_check(const Check *check, Report *report, GError **error) {
     }
     analyse(check, pipeline, report);
     /* A baseline is of the whole project, whichever files the report is about. */
-    if (check->new_baseline && !baseline_write(report, check->new_baseline, error))
+    if (check->new_baseline && (!read_files_spare("--write-baseline", check->new_baseline, error) ||
+                                !baseline_write(report, check->new_baseline, error)))
         return false;
     report_keep_files(report, was_asked_for, pipeline->project);
     if (!apply_baseline(check, report, error))

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/read_files.h"
 #include "report/formats.h"
 #include "report/progress.h"
 
@@ -66,6 +67,8 @@ static void render(const Output *output, const Report *report, GString *out) {
 }
 
 bool output_write(const Output *output, const Report *report, GError **error) {
+    if (output->path && !read_files_spare("--output", output->path, error))
+        return false;
     g_autoptr(GString) out = g_string_new(NULL);
     render(output, report, out);
     FILE *file = output->path ? fopen(output->path, "w") : stdout;

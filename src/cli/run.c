@@ -1,11 +1,11 @@
 /* `tenure run`: runs a program on the heap that checks every free. */
-#include <errno.h>
 #include <glib.h>
 #include <stdio.h>
 
 #include "base/error.h"
 #include "cli/commands.h"
 #include "heap/watch/record.h"
+#include "run/destination.h"
 #include "run/launch.h"
 #include "run/obstacle.h"
 #include "run/summary.h"
@@ -69,12 +69,6 @@ static int trouble(const char *message) {
     return EXIT_TROUBLE;
 }
 
-static int cannot_write(const Options *options) {
-    fprintf(stderr, "tenure: cannot write the report to %s: %s\n",
-            options->output ? options->output : "standard error", g_strerror(errno));
-    return EXIT_TROUBLE;
-}
-
 static void tell_library(const Options *options, const char *folder) {
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_autofree char *bytes =
@@ -97,12 +91,11 @@ static void print_summary(const Options *options, const json_t *summary, FILE *o
 }
 
 static int run_watched(const Options *options, char **command) {
-    /* Opened first, so that a long run does not end in a path that cannot be written. */
-    FILE *file = options->output ? fopen(options->output, "we") : NULL;
-    if (options->output && !file)
-        return cannot_write(options);
-    setvbuf(stderr, NULL, _IOLBF, 0);
     g_autoptr(GError) error = NULL;
+    Destination destination = {0};
+    if (options->output && !destination_open(&destination, options->output, command, &error))
+        return trouble(error->message);
+    setvbuf(stderr, NULL, _IOLBF, 0);
     g_autofree char *folder = g_dir_make_tmp("tenure-run-XXXXXX", &error);
     RunOutcome outcome = {0};
     if (folder) {
@@ -111,13 +104,13 @@ static int run_watched(const Options *options, char **command) {
         json_t *summary = summary_collect(folder, &outcome, options->report);
         if (!error) {
             summary_print_faults(summary, stderr);
-            print_summary(options, summary, file ? file : stderr);
+            bool is_free = destination.file && destination_empty(&destination, &error);
+            print_summary(options, summary, is_free ? destination.file : stderr);
         }
         json_decref(summary);
     }
-    bool unwritten = file && ferror(file);
-    if ((file && fclose(file)) || unwritten)
-        return cannot_write(options);
+    if (destination.file)
+        destination_close(&destination, &error);
     return error ? trouble(error->message) : run_end_alike(&outcome);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/read_files.h"
 #include "ir/pack.h"
 #include "project/prefix/plan.h"
 #include "project/prefix/precompiled.h"
@@ -107,6 +108,15 @@ static void parse_all(Run *run, GHashTable *substitutes) {
     workers_finish(run->workers);
 }
 
+static void note_inputs(const Slot *slot, const GString *more_inputs) {
+    read_files_note(slot->source->path);
+    inputs_note_read(more_inputs->str, more_inputs->len);
+    if (!slot->answer)
+        return;
+    g_autoptr(GVariant) inputs = g_variant_get_child_value(slot->answer, LOWERED_INPUTS);
+    inputs_note_read(g_variant_get_data(inputs), g_variant_get_size(inputs));
+}
+
 static void get_answers(Loading *loading, GHashTable *substitutes, const LoadOptions *options) {
     g_autoptr(UnitCache) cache = options->use_cache ? unit_cache_open(substitutes) : NULL;
     g_autoptr(GPtrArray) unparsed = g_ptr_array_new();
@@ -125,6 +135,7 @@ static void get_answers(Loading *loading, GHashTable *substitutes, const LoadOpt
     for (guint i = 0; i < unparsed->len; i++) {
         Slot *slot = unparsed->pdata[i];
         g_autoptr(GString) more_inputs = g_steal_pointer(&slot->more_inputs);
+        note_inputs(slot, more_inputs);
         if (cache && slot->answer)
             unit_cache_put(cache, slot->source, slot->answer, more_inputs);
     }

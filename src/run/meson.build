@@ -1,6 +1,7 @@
 tool_dependencies += [dependency('libdw'), dependency('libelf')]
 tool_headers += include_directories('../../lib')
 tool_sources += files(
+  'destination.c',
   'launch.c',
   'obstacle.c',
   'summary.c',

@@ -1,0 +1,34 @@
+#include "base/read_files.h"
+
+#include <sys/stat.h>
+
+#include "base/error.h"
+
+G_LOCK_DEFINE_STATIC(paths);
+static GHashTable *paths;
+
+void read_files_note(const char *path) {
+    G_LOCK(paths);
+    if (!paths)
+        paths = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(paths, path))
+        g_hash_table_add(paths, g_strdup(path));
+    G_UNLOCK(paths);
+}
+
+static gboolean is_same_file(void *path, void *value G_GNUC_UNUSED, void *wanted) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_ino == ((struct stat *)wanted)->st_ino &&
+           status.st_dev == ((struct stat *)wanted)->st_dev;
+}
+
+bool read_files_spare(const char *option, const char *output, GError **error) {
+    struct stat status;
+    if (stat(output, &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
+    G_LOCK(paths);
+    bool is_input = paths && g_hash_table_find(paths, is_same_file, &status);
+    G_UNLOCK(paths);
+    return !is_input ||
+           error_set(error, "%s would write over %s, which is an input of this run", option, output);
+}
