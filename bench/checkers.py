@@ -32,6 +32,12 @@ KINDS = {
     "invalid-free": r"free-of-non-heap|free-nonheap|mismatching-dealloc|Argument to '?free"
                     r"|invalidFree|autovarInvalidDeallocation|mismatchAllocDealloc",
 }
+# One stale pointer shows as any of these, by what the program does with it next.
+STALE = {"use-after-free", "double-free", "dangling"}
+
+
+def is_same_kind(a: str, b: str) -> bool:
+    return a == b or {a, b} <= STALE
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,8 @@ class Finding:
     notes: list[tuple[Location, str]] = field(default_factory=list, compare=False)
     function: str = field(default="", compare=False)  # peers say none of these
     object: str = field(default="", compare=False)
+    tier: str = field(default="default", compare=False)
+    affected: tuple[str, ...] = field(default=(), compare=False)  # other functions that it breaks
 
 
 @dataclass
@@ -77,8 +85,11 @@ def run_tenure(database: Path, *options: str, cache: Path | None = None,
     for entry in report["findings"]:
         at, *notes = [(Location((database.parent / part["file"]).resolve(), part["line"]),
                        part["message"]) for part in [entry, *entry["notes"]]]
-        outcome.findings.append(Finding(entry["kind"], *at, notes, entry["function"],
-                                        entry.get("object") or ""))
+        # A build from before tiers can be scored too, and has none of the last three keys.
+        outcome.findings.append(Finding(
+            entry["kind"], *at, notes, entry["function"], entry.get("object") or "",
+            entry.get("tier", "default"),
+            tuple(place["function"] for place in entry.get("affected", []))))
     return outcome
 
 

@@ -10,7 +10,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.checkers import Finding
+from bench.checkers import KINDS, Finding, is_same_kind
 from bench.corpus import Project, Unit, prepare
 from bench.measure import ROOT, BenchError
 from bench.outline import Function, functions_of, read_source
@@ -21,9 +21,6 @@ TUNING_SIDE = {*CORE, *TUNING, *FAULTY, "libgit2", "libarchive", "openvpn", "cai
                "mdadm", "btrfs-progs", "lcms", "cyrus-sasl", "squashfs-tools", "elfutils"}
 TABLES = {"known": "known-faults.tsv", "tuning": "fixed-faults-tuning.tsv",
           "held-out": "fixed-faults-held-out.tsv"}
-# One stale pointer shows as any of these, by what the program does with it next.
-STALE = {"use-after-free", "double-free", "dangling"}
-KINDS = {"leak", "invalid-free", *STALE}
 
 
 @dataclass(frozen=True)
@@ -36,14 +33,11 @@ class Fault:
     fix: str = ""
     what: str = ""
 
-    def has_kind_of(self, finding: Finding) -> bool:
-        return finding.kind == self.kind or {finding.kind, self.kind} <= STALE
-
     def has_object_of(self, finding: Finding) -> bool:
         return not self.objects or not names_in(finding).isdisjoint(self.objects)
 
     def is_found_by(self, finding: Finding) -> bool:
-        return (finding.function in self.functions and self.has_kind_of(finding)
+        return (finding.function in self.functions and is_same_kind(finding.kind, self.kind)
                 and self.has_object_of(finding))
 
     def units(self, project: Project) -> list[Unit]:

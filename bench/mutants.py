@@ -19,8 +19,12 @@ LOOKALIKE = re.compile(r"(?i).*(freeze|mutex|(?<!b)lock|cond_|attr_|sem_|assert)
 PLACE = re.compile(r"(?:\([\w\s]+\*+\s*\)\s*)?(\w+(?:(?:\.|->)\w+|\[\w+\])*)")
 CALL = re.compile(r"\w\(")
 ENDS_PROCESS = re.compile(r"\b(_?exit|abort)\s*\(")
+NOT_TYPES = r"(?!(?:return|else|goto|case|do|sizeof)\b)"
+NUMBERS = re.compile(r"\b(int|long|unsigned|short|s?size_t|u?int\d+_t)\b")
 EXPECTED_KINDS = {
     "delete": {"leak"},
+    "delete-local": {"leak"},  # those deletions that release a local variable
+    "delete-before-store": {"leak"},  # and those from `free(s->f); s->f = other;`
     "double": {"double-free", "use-after-free"},
     "move": {"use-after-free", "double-free"},
 }
@@ -42,7 +46,7 @@ class Mutant:
         text, statement = lines[self.line - 1], self.statement(lines)
         body = statement * 2 if self.operator == "double" else ""
         arguments = statement.removeprefix("(void)").partition("(")[2]
-        if self.operator == "delete" and CALL.search(arguments):
+        if self.operator.startswith("delete") and CALL.search(arguments):
             body = f"(void)({arguments}"  # what was to be released is still made, or unlinked
         lines[self.line - 1] = f"{text[:self.start]}{{{body}}}{text[self.end:]}"
         if self.operator == "move":
@@ -85,6 +89,31 @@ def last_use(lines: tuple[str, ...], index: int, place: str) -> int | None:
     return None
 
 
+def local_type(lines: tuple[str, ...], index: int, name: str) -> str | None:
+    """The words of a declaration above that line, unless it is of a parameter or a static."""
+    body = "\n".join(lines[:index]).partition("{")[2]
+    declarations = re.findall(
+        rf"(?:^|[;{{}}]|\bfor\s*\()\s*{NOT_TYPES}((?:\w+\b[\s*]+)+)(?:\w+[^;{{}}]*?,[\s*]*)?"
+        rf"{name}\s*(?=[;,]|=[^=])", body)
+    if not declarations or re.search(r"\b(static|extern)\b", declarations[-1]):
+        return None
+    return str(declarations[-1])
+
+
+def is_local(lines: tuple[str, ...], index: int, place: str, is_alone: bool) -> bool:
+    """A number beside another argument is a size or a count, and not what is released."""
+    words = local_type(lines, index, place) if re.fullmatch(r"\w+", place) else None
+    return words is not None and (is_alone or "*" in words or not NUMBERS.search(words))
+
+
+def is_stored_next(lines: tuple[str, ...], index: int, place: str) -> bool:
+    """Whether that field gets another object in the next statement."""
+    following = "\n".join(lines[index + 1:])
+    store = re.match(rf"[\s}}]*{re.escape(place)}\s*=(?!=)([^;]*);", following)
+    return bool(store and re.search(r"->|\.", place)
+                and not re.fullmatch(r"\s*(\(.*\)\s*)?(-?\d+|[A-Z_]+)\s*", store[1]))
+
+
 def mutants_of(function: Function) -> Iterator[Mutant]:
     lines = function.lines
     for index, line in enumerate(lines):
@@ -102,6 +131,10 @@ def mutants_of(function: Function) -> Iterator[Mutant]:
         place = PLACE.fullmatch(arguments[-1].strip()) if len(arguments) <= 2 else None
         if place and not re.fullmatch(r"[A-Z_\d]+", place[1]):
             targets["double"] = index
+            if not ends and is_local(lines, index, place[1], len(arguments) == 1):
+                targets["delete-local"] = index
+            if not ends and is_stored_next(lines, index, place[1]):
+                targets["delete-before-store"] = index
             if (use := last_use(lines, index, place[1])) is not None:
                 targets["move"] = use
         for operator, target in targets.items():

@@ -353,21 +353,19 @@ HELD_OUT = {
     "libsecret": Recipe("libsecret", "(libsecret|egg|tool)/(?!test-|mock-).*", """
         with_meson -Dmanpage=false -Dvapi=false -Dgtk_doc=false -Dintrospection=false \\
             -Dbash_completion=disabled""", "libglib2.0-dev libgcrypt20-dev"),
-    "dbus-python": Recipe("dbus-python", "dbus_(glib_)?bindings/.*",
-                          "with_meson -Ddoc=false -Dtests=false",
-                          "python3-dev libdbus-1-dev libglib2.0-dev"),
     "stunnel": Recipe("stunnel4", "src/.*", f"""{STATIC} --disable-libwrap --disable-systemd
         with_make -C src stunnel""", "libssl-dev"),
     "lldpd": Recipe("lldpd", "src/(?!compat).*", f"{STATIC} --without-embedded-libevent; with_make",
                     "libevent-dev libbsd-dev libnl-route-3-dev"),
-    "xmlstarlet": Recipe("xmlstarlet", "src/.*", f"{CONFIGURE} --disable-build-docs; with_make",
-                         "libxml2-dev libxslt1-dev"),
     "ethtool": Recipe("ethtool", "(?!test-).*", f"{CONFIGURE}; with_make ethtool", "libmnl-dev"),
     "numactl": Recipe("numactl", r"[^/]*", f"autoreconf -fi; {STATIC}; with_make"),
     "cmark": Recipe("cmark", "src/.*", "with_cmake -DCMARK_TESTS=OFF -DCMARK_SHARED=OFF"),
     "mawk": Recipe("mawk", r"(?!makescan).*", "./configure CFLAGS=-O0; with_make mawk"),
-    "libtirpc": Recipe("libtirpc", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src",
-                       "libkrb5-dev"),
+    "pygobject": Recipe("pygobject", "gi/.*", "with_meson -Dpycairo=disabled -Dtests=false "
+                        "-Dpython=/usr/bin/python3", "python3-dev libgirepository1.0-dev"),
+    "tinc": Recipe("tinc", "src/.*", f"{CONFIGURE} --disable-lzo; with_make -C src",
+                   "libssl-dev zlib1g-dev"),
+    "exfatprogs": Recipe("exfatprogs", ".*", f"autoreconf -fi; {STATIC}; with_make"),
     "libxmlb": Recipe("libxmlb", "src/(?!xb-self-test).*", """with_meson -Dintrospection=false \\
         -Dgtkdoc=false -Dtests=false""", "libglib2.0-dev liblzma-dev libzstd-dev"),
     "psycopg2": Recipe("psycopg2", "psycopg/(?!(aix|solaris|win32)_).*", """

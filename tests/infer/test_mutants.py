@@ -47,3 +47,47 @@ def test_mutants_of_compiled_releases(tmp_path):
     assert [changes(mutant) for function in functions for mutant in mutants_of(function)] == [
         {8: "{}"}, {8: "{free(text);free(text);}"}, {7: "free(text);puts(text); /* { */", 8: "{}"},
         {15: "{}"}, {15: "{free(why);free(why);}"}, {17: "{free(why);free(why);}"}]
+
+
+DELETIONS = """\
+void drop(struct s *s, char *given)
+{
+    static char *kept;
+    char *first = copy(s), *second;
+    size_t size = 1;
+    handle file;
+    for (struct node *node = s->head; node; node = next(node))
+        free(node);
+    free(first);
+    free(second);
+    pool_free(s->pool, second);
+    close(file);
+    sized_free(s->text, size);
+    free(given);
+    free(kept);
+    free(s->name);
+    s->name = copy(s);
+    if (s->path) {
+        free(s->path);
+    }
+    s->path = given;
+    free(s->title);
+    s->title = NULL;
+    free(s->key);
+    s->key_size = size;
+}
+"""
+
+
+def test_deletions_of_locals_and_before_stores(tmp_path):
+    file = tmp_path / "a.c"
+    file.write_text(DELETIONS)
+    [function] = functions_of(Unit(tmp_path, file, ()))
+
+    def statements(operator):
+        return [mutant.statement(DELETIONS.split("\n")) for mutant in mutants_of(function)
+                if mutant.operator == operator]
+
+    assert statements("delete-local") == ["free(node);", "free(first);", "free(second);",
+                                          "pool_free(s->pool, second);", "close(file);"]
+    assert statements("delete-before-store") == ["free(s->name);", "free(s->path);"]
