@@ -368,7 +368,7 @@ HELD_OUT = {
     "exfatprogs": Recipe("exfatprogs", ".*", f"autoreconf -fi; {STATIC}; with_make"),
     "libxmlb": Recipe("libxmlb", "src/(?!xb-self-test).*", """with_meson -Dintrospection=false \\
         -Dgtkdoc=false -Dtests=false""", "libglib2.0-dev liblzma-dev libzstd-dev"),
-    "psycopg2": Recipe("psycopg2", "psycopg/(?!(aix|solaris|win32)_).*", """
+    "psycopg2": Recipe("psycopg2", "psycopg/(?!(aix|solaris|win32|typecast)_).*", """
         with_python psycopg/*.c -- -I. -I/usr/include/postgresql -DPSYCOPG_VERSION=2.9 \\
             -DPG_VERSION_NUM=150000 -DHAVE_LO64=1""", "python3-dev libpq-dev"),
     "jose": Recipe("jose", "(lib|cmd)/.*", "with_meson", "libjansson-dev libssl-dev zlib1g-dev"),
