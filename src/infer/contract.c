@@ -61,7 +61,15 @@ static ParameterRole role_in(const State *state, const Term *parameter) {
 
 ParameterRole infer_parameter_role(const Inference *inference, const Entity *function,
                                    uint32_t parameter) {
+    return infer_parameter_role_when(inference, function, parameter, RANGE_ANY);
+}
+
+ParameterRole infer_parameter_role_when(const Inference *inference, const Entity *function,
+                                        uint32_t parameter, Range result) {
     const Model *model = inference->knowledge.model_of[function->number];
+    if (model && model->has_success && !range_overlaps(model->success, result) &&
+        model_action(model, parameter).kind == ACTION_TAKE)
+        return PARAMETER_READ;
     if (model)
         return modelled_role(model, parameter);
     const Summary *summary = inference_summary(inference, function);
@@ -72,7 +80,8 @@ ParameterRole infer_parameter_role(const Inference *inference, const Entity *fun
     bool stays_on_success = false;
     for (const Outcome *outcome = summary->outcomes;
          term && outcome < summary->outcomes + summary->outcome_count; outcome++) {
-        if (is_absent(&outcome->state, term))
+        if (is_absent(&outcome->state, term) ||
+            (outcome->result && !range_overlaps(outcome->result_range, result)))
             continue;
         ParameterRole role = role_in(&outcome->state, term);
         roles |= 1U << role;

@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #include "cache/cache.h"
+#include "ir/range.h"
 #include "link/program.h"
 #include "report/finding.h"
 
@@ -63,6 +64,9 @@ typedef struct {
 /* What is sure about a function, inferred or from a model. Parameters count from 0. */
 ParameterRole infer_parameter_role(const Inference *inference, const Entity *function,
                                    uint32_t parameter);
+/* The same, of the calls whose result is in the range. */
+ParameterRole infer_parameter_role_when(const Inference *inference, const Entity *function,
+                                        uint32_t parameter, Range result);
 ResultContract infer_result(const Inference *inference, const Entity *function);
 bool infer_never_returns(const Inference *inference, const Entity *function);
 
