@@ -77,9 +77,11 @@ def run_tenure(database: Path, *options: str, cache: Path | None = None,
                program: Path = BUILD / "tenure") -> Outcome:
     """Checks a project; from cold, unless a folder is given for the cache."""
     result = measure([program, "check", "-p", database, "--format", "json", *options,
-                      *([] if cache else ["--no-cache"])], cwd=database.parent, statuses=(0, 1),
-                     env={"XDG_CACHE_HOME": str(cache)} if cache else None)
-    report = json.loads(result.stdout)
+                      *([] if cache else ["--no-cache"])], cwd=database.parent,
+                     statuses=(0, 1, 2), env={"XDG_CACHE_HOME": str(cache)} if cache else None)
+    # Status 2 is also that of a skipped function, which is counted instead.
+    if not result.stdout or (report := json.loads(result.stdout))["errors"]:
+        raise RuntimeError(f"tenure could not check {database}: {result.stderr}")
     outcome = Outcome(functions=report["functions"], skipped=len(report["skipped"]))
     outcome.add_cost(result)
     for entry in report["findings"]:

@@ -1,4 +1,4 @@
-base_sources = files('error.c', 'index_map.c', 'installation.c', 'paths.c', 'pool.c',
+base_sources = files('error.c', 'index_map.c', 'installation.c', 'overlay.c', 'paths.c', 'pool.c',
   'read_files.c', 'text_file.c')
 # Installed folders are given as if the prefix were `/`, so that the tree can move. They are in a
 # header, so that only one object depends on where the checkout is.

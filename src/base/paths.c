@@ -42,12 +42,24 @@ char *path_from(const char *folder, const char *path) {
     return g_string_free(way, FALSE);
 }
 
+static bool is_repository(const char *folder) {
+    g_autofree char *data = g_build_filename(folder, ".git", NULL);
+    return g_file_test(data, G_FILE_TEST_EXISTS);
+}
+
+static char *if_repository(const char *folder) {
+    return is_repository(folder) ? g_strdup(folder) : NULL;
+}
+
+char *path_repository_top(const char *start) {
+    return path_search_upwards(start, if_repository);
+}
+
 char *path_search_upwards(const char *start, char *(*look)(const char *folder)) {
     g_autofree char *folder = path_resolve(start);
     for (;;) {
         char *found = look(folder);
-        g_autofree char *repository = g_build_filename(folder, ".git", NULL);
-        if (found || strcmp(folder, "/") == 0 || g_file_test(repository, G_FILE_TEST_EXISTS))
+        if (found || strcmp(folder, "/") == 0 || is_repository(folder))
             return found;
         g_autofree char *child = folder;
         folder = g_path_get_dirname(child);

@@ -20,4 +20,7 @@ char *path_from(const char *folder, const char *path);
  * else NULL. */
 char *path_search_upwards(const char *start, char *(*look)(const char *folder));
 
+/* The nearest folder at or above `start` that has a `.git`, or NULL. Release it with g_free. */
+char *path_repository_top(const char *start);
+
 #endif

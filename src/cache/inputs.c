@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 #include "base/index_map.h"
-#include "base/paths.h"
+#include "base/overlay.h"
 #include "base/read_files.h"
 
 typedef struct {
@@ -29,9 +29,8 @@ Census *census_new(GHashTable *avoided, const struct timespec *stable_since) {
 static bool is_avoided(const Census *census, const char *path) {
     if (!census->avoided)
         return false;
-    g_autofree char *resolved = path_resolve(path);
-    return g_hash_table_contains(census->avoided, resolved) ||
-           g_hash_table_contains(census->avoided, path);
+    g_auto(Located) located = overlay_locate(census->avoided, path);
+    return located.is_touched || g_hash_table_contains(census->avoided, path);
 }
 
 /* A date that is still to come is from a clock that is wrong. */

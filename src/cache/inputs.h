@@ -28,8 +28,8 @@ void inputs_note_read(const char *inputs, size_t size);
 /* The state of the files. It looks at each one once, however many lists name it. */
 typedef struct Census Census;
 
-/* A list is refused if it has a path that is a key of `avoided`, or a file that has changed since
- * `stable_since`. Either may be NULL. */
+/* A list is refused if it has a path that the overlay `avoided` touches, or a file that has changed
+ * since `stable_since`. Either may be NULL. */
 Census *census_new(GHashTable *avoided, const struct timespec *stable_since);
 
 /* Adds the state of the inputs to `key`. False when one is not as its kind says, or is refused. */

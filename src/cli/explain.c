@@ -61,7 +61,7 @@ static int explain_function(const Inputs *inputs) {
         error_set(&error, "the project neither defines nor calls a function `%s`", inputs->subject);
         return fail_with(error);
     }
-    return report_has_failed(report) ? EXIT_TROUBLE : EXIT_CLEAN;
+    return report->errors->len ? EXIT_TROUBLE : EXIT_CLEAN;
 }
 
 /* Prints the kind's section of the manual, with its examples indented. */

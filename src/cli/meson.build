@@ -3,6 +3,7 @@ tool_sources += files(
   'annotate.c',
   'check.c',
   'explain.c',
+  'gate.c',
   'inputs.c',
   'layout.c',
   'main.c',
@@ -11,4 +12,5 @@ tool_sources += files(
   'programs.c',
   'run.c',
   'shortcut.c',
+  'since.c',
 )

@@ -80,6 +80,7 @@ bool output_write(const Output *output, const Report *report, GError **error) {
                          g_strerror(errno));
     if (output->format != FORMAT_TEXT || output->path) {
         g_string_truncate(out, 0);
+        format_skipped(report, out);
         format_summary(report, out);
         fprintf(stderr, "%s\n", out->str);
     }

@@ -19,8 +19,8 @@ bool output_choose(Output *output, const char *format, const char *colour, const
 
 bool output_has_colour(const Output *output, int descriptor);
 
-/* Writes a settled report. Unless that puts the closing line on standard output, the line goes to
- * standard error, so that a person always sees it. */
+/* Writes a settled report. Unless that puts the closing line on standard output, the line and the
+ * skipped functions go to standard error, so that a person always sees them. */
 bool output_write(const Output *output, const Report *report, GError **error);
 
 #endif

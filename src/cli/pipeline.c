@@ -57,6 +57,7 @@ Pipeline *pipeline_load(const Inputs *inputs, const Revision *revision, Report *
         .excludes = is_excluded,
         .data = pipeline,
         .substitutes = revision ? revision->contents : NULL,
+        .more_sources = revision ? revision->sources : NULL,
     };
     pipeline->project = project_open(&named, error);
     if (!pipeline->project) {

@@ -91,7 +91,8 @@ static bool relax(GPtrArray *flags, CXTranslationUnit tu) {
 /* Why the file cannot be read, or NULL. */
 static const char *obstacle_to(const char *path) {
     struct stat status;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+    /* `access` follows no redirection. */
+    if (stat(path, &status) != 0 || (access(path, R_OK) != 0 && errno == EACCES))
         return g_strerror(errno);
     return S_ISREG(status.st_mode) ? NULL : "it is not a regular file";
 }

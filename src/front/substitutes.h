@@ -16,7 +16,8 @@ typedef struct {
     GHashTable *sources; /* the others, by path */
 } Substitutes;
 
-Substitutes substitutes_new(GVariant *all);
+/* The redirections among them (see base/overlay.h) take effect at once. */
+Substitutes substitutes_new(GVariant *given);
 
 /* The headers and the source itself, as a floating value of SUBSTITUTES_TYPE. */
 GVariant *substitutes_for(const Substitutes *substitutes, const char *source);

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 
 #include "base/index_map.h"
+#include "base/overlay.h"
 #include "cache/inputs.h"
 
 #define XXH_INLINE_ALL
@@ -23,6 +24,18 @@ static _Thread_local struct {
     char *folder;
     bool has_seen_libclang;
 } watch;
+
+static GHashTable *overlay;
+
+void watch_redirect(GHashTable *redirections) {
+    overlay = redirections;
+}
+
+/* The empty path does not exist. */
+static char *redirect(const char *path) {
+    g_auto(Located) located = overlay && *path ? overlay_locate(overlay, path) : (Located){0};
+    return g_strdup(located.is_touched ? located.on_disk ?: "" : path);
+}
 
 static void note(InputKind kind, const char *path) {
     if (g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/dev/"))
@@ -56,7 +69,8 @@ static int open_watched(const char *path, int flags, va_list rest, const void *c
         return openat64(AT_FDCWD, path, flags, has_mode ? va_arg(rest, mode_t) : 0);
     watch.has_seen_libclang = watch.has_seen_libclang || is_in_llvm(caller);
     /* Without O_NONBLOCK, a header that is a named pipe would hang the run. */
-    int file = openat64(AT_FDCWD, path, flags | O_NONBLOCK);
+    g_autofree char *on_disk = redirect(path);
+    int file = openat64(AT_FDCWD, on_disk, flags | O_NONBLOCK);
     struct stat64 status;
     bool is_folder = file >= 0 && fstat64(file, &status) == 0 && S_ISDIR(status.st_mode);
     return noted(file, is_folder ? INPUT_PRESENT : INPUT_READ, path);
@@ -73,7 +87,8 @@ static int open_watched(const char *path, int flags, va_list rest, const void *c
         return file;                                                                               \
     }                                                                                              \
     int stat##suffix(const char *path, struct stat##suffix *status) {                              \
-        return noted(fstatat##suffix(AT_FDCWD, path, status, 0), INPUT_PRESENT, path);             \
+        g_autofree char *on_disk = redirect(path);                                                 \
+        return noted(fstatat##suffix(AT_FDCWD, on_disk, status, 0), INPUT_PRESENT, path);          \
     }                                                                                              \
     int __xstat##suffix(int version, const char *path, struct stat##suffix *status);               \
     int __xstat##suffix(G_GNUC_UNUSED int version, const char *path,                               \

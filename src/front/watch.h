@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* From now on, files are read through this overlay, which must last. */
+void watch_redirect(GHashTable *redirections);
+
 void watch_start(void);
 
 /* Those since the start, as a floating list of inputs (see cache/inputs.h). It is empty when

@@ -1,4 +1,4 @@
-/* Matches findings with those recorded earlier, and keeps the record as JSON. */
+/* Reads and writes the baseline's file, and applies its three lists. */
 #include "gate/baseline.h"
 
 #include <string.h>
@@ -6,147 +6,22 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/text_file.h"
-#include "report/formats.h"
-#include "report/identity.h"
+#include "gate/pairing.h"
 
-#define VERSION_KEY "tenure-baseline"
-enum { VERSION = 1 };
-
-/* Entries that agree in everything are paired first. Of those left, one may have had its line
- * edited, or its function moved to another file. */
-static const char *const finding_keys[][6] = {
-    {"kind", "function", "message", "file", "code", NULL},
-    {"kind", "function", "message", "file", NULL},
-    {"kind", "function", "message", "code", NULL},
-};
+static const char *const finding_keys[] = {"kind", "function", "message", "file", "code", NULL};
 static const char *const error_keys[] = {"file", "message", NULL};
-static const char *const unproved_keys[] = {"file", "function", NULL};
+static const char *const skipped_keys[] = {"file", "function", NULL};
 
-typedef struct {
-    const Report *report;
-    char *root;        /* paths are relative to it */
-    GHashTable *names; /* absolute path -> relative one */
-} Recorder;
-
-static Recorder recorder_for(const Report *report, const char *folder) {
-    return (Recorder){report, path_resolve(folder),
-                      g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+/* An error without a line says that the file was not read at all, so it could hide anything. */
+static bool can_be_old(const Complaint *error) {
+    return error->where.line != 0;
 }
 
-static void recorder_clear(Recorder *recorder) {
-    g_free(recorder->root);
-    g_hash_table_unref(recorder->names);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recorder, recorder_clear)
-
-/* A system header is the same file for every checkout, so it keeps its absolute path. */
-static json_t *file_name(Recorder *recorder, const char *file) {
-    char *name = g_hash_table_lookup(recorder->names, file);
-    if (!name) {
-        g_autofree char *real = path_resolve(file);
-        name = path_from(recorder->root, real);
-        if (g_str_has_suffix(name, real)) {
-            g_free(name);
-            name = g_steal_pointer(&real);
-        }
-        g_hash_table_insert(recorder->names, (char *)file, name);
-    }
-    return json_text(name);
-}
-
-/* A message may name a type or a file by its path. */
-static json_t *portable_message(const Recorder *recorder, const char *message) {
-    g_autoptr(GString) text = g_string_new(message);
-    g_autofree char *prefix = g_strconcat(recorder->root, "/", NULL);
-    g_string_replace(text, prefix, "", 0);
-    return json_text(text->str);
-}
-
-static json_t *record_findings(Recorder *recorder) {
-    json_t *entries = json_array();
-    for (size_t i = 0; i < recorder->report->findings->len; i++) {
-        const Finding *finding = report_finding_at(recorder->report, i);
-        g_autofree char *code = identity_code(recorder->report, finding->where);
-        json_array_append_new(
-            entries,
-            json_pack("{so so ss so ss}", "file", file_name(recorder, finding->where.file),
-                      "function", json_text(finding->function), "kind", finding->kind, "message",
-                      portable_message(recorder, finding->message), "code", code));
-    }
-    return entries;
-}
-
-static json_t *record_error(Recorder *recorder, const Complaint *error) {
-    return json_pack("{so so}", "file", file_name(recorder, error->where.file), "message",
-                     portable_message(recorder, error->message));
-}
-
-static json_t *record_unproved(Recorder *recorder, const Skipped *skipped) {
-    return json_pack("{so so}", "file", file_name(recorder, skipped->file), "function",
-                     json_text(skipped->function));
-}
-
-/* NULL when the entry lacks one of the keys. */
-static char *join_values(const json_t *entry, const char *const *keys) {
-    g_autoptr(GString) joined = g_string_new(NULL);
-    for (; *keys; keys++) {
-        const char *value = json_string_value(json_object_get(entry, *keys));
-        if (!value)
-            return NULL;
-        g_string_append_printf(joined, "%zu:%s", strlen(value), value);
-    }
-    return g_string_free(g_steal_pointer(&joined), FALSE);
-}
-
-static void free_queue(void *queue) {
-    g_queue_free(queue);
-}
-
-/* The entries that are still unpaired: joined values -> GQueue of them. */
-static GHashTable *index_entries(json_t *entries, const char *const *keys) {
-    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_queue);
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        json_t *entry = json_array_get(entries, i);
-        g_autofree char *key = join_values(entry, keys);
-        if (!key)
-            continue;
-        GQueue *equals = g_hash_table_lookup(index, key);
-        if (!equals)
-            g_hash_table_insert(index, g_steal_pointer(&key), equals = g_queue_new());
-        g_queue_push_tail(equals, entry);
-    }
-    return index;
-}
-
-/* Empties both entries of a pair, so that neither is paired again. */
-static bool pair_entry(GHashTable *index, json_t *entry, const char *const *keys) {
-    g_autofree char *key = join_values(entry, keys);
-    GQueue *equals = key ? g_hash_table_lookup(index, key) : NULL;
-    if (!equals || g_queue_is_empty(equals))
-        return false;
-    json_object_clear(g_queue_pop_head(equals));
+static bool take_entry(GHashTable *index, const json_t *like, const char *const *keys) {
+    GQueue *equals = entries_like(index, like, keys);
+    json_t *entry = equals ? g_queue_pop_head(equals) : NULL;
     json_object_clear(entry);
-    return true;
-}
-
-typedef struct {
-    json_t *entries; /* one for each finding */
-    size_t next;
-} Cursor;
-
-static bool was_paired(const Finding *finding G_GNUC_UNUSED, void *data) {
-    Cursor *cursor = data;
-    return json_object_size(json_array_get(cursor->entries, cursor->next++)) == 0;
-}
-
-static void drop_old_findings(Report *report, Recorder *recorder, json_t *old) {
-    json_auto_t *current = record_findings(recorder);
-    for (size_t round = 0; round < G_N_ELEMENTS(finding_keys); round++) {
-        g_autoptr(GHashTable) index = index_entries(old, finding_keys[round]);
-        for (size_t i = 0; i < json_array_size(current); i++)
-            pair_entry(index, json_array_get(current, i), finding_keys[round]);
-    }
-    report->old_count += report_drop_findings(report, was_paired, &(Cursor){current, 0});
+    return entry != NULL;
 }
 
 typedef struct {
@@ -157,20 +32,17 @@ typedef struct {
 static bool is_old_error(const Complaint *error, void *data) {
     OldErrors *old = data;
     json_auto_t *entry = record_error(old->recorder, error);
-    return pair_entry(old->index, entry, error_keys);
+    return take_entry(old->index, entry, error_keys) && can_be_old(error);
 }
 
-static void excuse_old_failures(Report *report, Recorder *recorder, const json_t *baseline) {
-    g_autoptr(GHashTable) errors = index_entries(json_object_get(baseline, "errors"), error_keys);
-    report->old_error_count +=
-        report_drop_errors(report, is_old_error, &(OldErrors){recorder, errors});
-    g_autoptr(GHashTable) unproved =
-        index_entries(json_object_get(baseline, "unproved"), unproved_keys);
+/* Version 1 recorded only annotated functions, since no other failed a check. */
+static void excuse_skipped(Report *report, Recorder *recorder, json_t *entries, bool has_all) {
+    g_autoptr(GHashTable) index = entries_index(entries, skipped_keys);
     for (size_t i = 0; i < report->skipped->len; i++) {
         Skipped *skipped = &g_array_index(report->skipped, Skipped, i);
-        json_auto_t *entry = skipped->is_failure ? record_unproved(recorder, skipped) : NULL;
-        if (entry && pair_entry(unproved, entry, unproved_keys))
-            skipped->is_failure = false;
+        json_auto_t *entry = record_skipped(recorder, skipped);
+        skipped->is_old |=
+            take_entry(index, entry, skipped_keys) || (!has_all && !skipped->is_annotated);
     }
 }
 
@@ -181,47 +53,157 @@ static bool check_list(const json_t *baseline, const char *name, const char *con
         return error_set(error, "it has no list of `%s`", name);
     for (size_t i = 0; i < json_array_size(entries); i++)
         for (const char *const *key = keys; *key; key++)
-            if (!json_is_string(json_object_get(json_array_get(entries, i), *key)))
+            if (!entry_text(json_array_get(entries, i), *key))
                 return error_set(error, "entry %zu of `%s` has no `%s`", i + 1, name, *key);
     return true;
 }
 
-static bool check_baseline(const json_t *baseline, GError **error) {
-    const json_t *version = json_object_get(baseline, VERSION_KEY);
-    if (!json_is_integer(version))
-        return error_set(error, "this is not a baseline; --write-baseline makes one");
-    if (json_integer_value(version) != VERSION)
-        return error_set(error, "it has version %lld, and this tenure reads version %d",
-                         (long long)json_integer_value(version), VERSION);
-    return check_list(baseline, "findings", finding_keys[0], error) &&
-           check_list(baseline, "errors", error_keys, error) &&
-           check_list(baseline, "unproved", unproved_keys, error);
+static json_int_t version_of(const json_t *baseline) {
+    return json_integer_value(json_object_get(baseline, BASELINE_VERSION_KEY));
 }
 
-bool baseline_apply(Report *report, const char *path, GError **error) {
+static const char *skipped_list(const json_t *baseline) {
+    return version_of(baseline) == 1 ? "unproved" : "skipped";
+}
+
+static bool check_baseline(const json_t *baseline, GError **error) {
+    if (!json_is_integer(json_object_get(baseline, BASELINE_VERSION_KEY)))
+        return error_set(error, "this is not a baseline; --write-baseline makes one");
+    if (version_of(baseline) < 1 || version_of(baseline) > BASELINE_VERSION)
+        return error_set(error, "it has version %lld, and this tenure reads versions 1 to %d",
+                         (long long)version_of(baseline), BASELINE_VERSION);
+    return check_list(baseline, "findings", finding_keys, error) &&
+           check_list(baseline, "errors", error_keys, error) &&
+           check_list(baseline, skipped_list(baseline), skipped_keys, error);
+}
+
+static json_t *read_baseline(const char *path, GError **error) {
     g_autofree char *text = text_file_read(path, error);
     if (!text)
-        return false;
+        return NULL;
     json_error_t syntax;
     json_auto_t *baseline = json_loads(text, JSON_REJECT_DUPLICATES, &syntax);
     if (!baseline)
-        return error_set(error, "%s:%d:%d: %s", path, syntax.line, syntax.column, syntax.text);
-    if (!check_baseline(baseline, error)) {
+        error_set(error, "%s:%d:%d: %s", path, syntax.line, syntax.column, syntax.text);
+    else if (check_baseline(baseline, error))
+        return json_incref(baseline);
+    else
         g_prefix_error(error, "%s: ", path);
-        return false;
+    return NULL;
+}
+
+typedef struct {
+    const Scope *scope;
+    Recorder *recorder;
+    GHashTable *analysed; /* the scope's files, as entries name them */
+} Coverage;
+
+static bool is_covered(const char *name, void *data) {
+    const Coverage *coverage = data;
+    g_autofree char *path = g_canonicalize_filename(name, coverage->recorder->root);
+    return g_hash_table_contains(coverage->analysed, name) ||
+           !g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static char *describe_entry(const json_t *entry) {
+    const char *function = entry_text(entry, "function"), *message = entry_text(entry, "message");
+    if (function && message)
+        return g_strdup_printf("in `%s`, %s", function, message);
+    return function ? g_strdup_printf("`%s` is skipped", function) : g_strdup(message);
+}
+
+/* Left in the file, such an entry would answer its fault if that came back. */
+static void warn_of_unused(Report *report, Location where, const json_t *entries,
+                           Coverage *coverage) {
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const char *name = entry_text(entry, "file");
+        if (!name || !is_covered(name, coverage))
+            continue;
+        g_autofree char *path = g_canonicalize_filename(name, coverage->recorder->root);
+        g_autofree char *subject = describe_entry(entry);
+        if (coverage->scope->is_asked(path, coverage->scope->context))
+            report_warning(report, where, "an entry for %s answers nothing any more: %s", name,
+                           subject);
     }
+}
+
+static bool has_first_version_entries(const json_t *baseline) {
+    const json_t *entries = json_object_get(baseline, "findings");
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        if (!entry_text(json_array_get(entries, i), "guard"))
+            return true;
+    return version_of(baseline) == 1;
+}
+
+bool baseline_apply(Report *report, const char *path, const Scope *scope, GError **error) {
+    json_auto_t *baseline = read_baseline(path, error);
+    if (!baseline)
+        return false;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    report_set_baseline(report, absolute);
+    Location where = {.file = report->baseline};
+    if (has_first_version_entries(baseline))
+        report_warning(
+            report, where,
+            "this baseline is from an earlier tenure, and lets a new exit of an old leak "
+            "pass; write it again with --write-baseline");
+
     g_autofree char *folder = g_path_get_dirname(path);
     g_auto(Recorder) recorder = recorder_for(report, folder);
-    drop_old_findings(report, &recorder, json_object_get(baseline, "findings"));
-    excuse_old_failures(report, &recorder, baseline);
+    g_autoptr(GHashTable) analysed = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, scope->files);
+    for (void *file; g_hash_table_iter_next(&each, &file, NULL);)
+        g_hash_table_add(analysed, (char *)recorder_name(&recorder, file));
+    Coverage coverage = {scope, &recorder, analysed};
+
+    json_t *lists[] = {json_object_get(baseline, "findings"), json_object_get(baseline, "errors"),
+                       json_object_get(baseline, skipped_list(baseline))};
+    Pairing pairing = {report, &recorder, lists[0], is_covered, &coverage};
+    pair_exits(&pairing);
+    pair_objects(&pairing);
+    g_autoptr(GHashTable) errors = entries_index(lists[1], error_keys);
+    report->old_error_count +=
+        report_drop_errors(report, is_old_error, &(OldErrors){&recorder, errors});
+    excuse_skipped(report, &recorder, lists[2], version_of(baseline) > 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        warn_of_unused(report, where, lists[i], &coverage);
     return true;
 }
 
-void baseline_subtract(Report *report, const Report *earlier) {
+static json_t *record_findings(Recorder *recorder) {
+    json_t *entries = json_array();
+    for (size_t i = 0; i < recorder->report->findings->len; i++) {
+        const Finding *finding = report_finding_at(recorder->report, i);
+        if (finding->answer != ANSWER_COMMENT)
+            json_array_append_new(entries, record_exit(recorder, finding));
+    }
+    return entries;
+}
+
+static json_t *record_all_skipped(Recorder *recorder) {
+    json_t *entries = json_array();
+    const GArray *list = recorder->report->skipped;
+    for (size_t i = 0; i < list->len; i++)
+        json_array_append_new(entries, record_skipped(recorder, &g_array_index(list, Skipped, i)));
+    return entries;
+}
+
+static bool is_any_file(const char *name G_GNUC_UNUSED, void *context G_GNUC_UNUSED) {
+    return true;
+}
+
+void baseline_subtract(Report *report, const Report *earlier, GHashTable *renamed) {
     g_auto(Recorder) before = recorder_for(earlier, ".");
     g_auto(Recorder) now = recorder_for(report, ".");
-    json_auto_t *old = record_findings(&before);
-    drop_old_findings(report, &now, old);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, renamed);
+    for (void *old, *new; g_hash_table_iter_next(&each, &old, &new);)
+        g_hash_table_insert(before.names, g_strdup(old), g_strdup(recorder_name(&now, new)));
+    json_auto_t *findings = record_findings(&before), *skipped = record_all_skipped(&before);
+    pair_exits(&(Pairing){report, &now, findings, is_any_file, NULL});
+    excuse_skipped(report, &now, skipped, true);
 }
 
 static int compare_lines(const void *a, const void *b) {
@@ -248,7 +230,7 @@ static bool may_replace(const char *path, GError **error) {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return error_set(error, "%s: a baseline must be a plain file", path);
     g_autofree char *text = text_file_read(path, NULL);
-    return (text && (!*text || strstr(text, "\"" VERSION_KEY "\":"))) ||
+    return (text && (!*text || strstr(text, "\"" BASELINE_VERSION_KEY "\":"))) ||
            error_set(error, "%s: this is not a baseline, so it is not replaced", path);
 }
 
@@ -257,20 +239,17 @@ bool baseline_write(const Report *report, const char *path, GError **error) {
         return false;
     g_autofree char *folder = g_path_get_dirname(path);
     g_auto(Recorder) recorder = recorder_for(report, folder);
-    json_t *errors = json_array(), *unproved = json_array();
-    for (size_t i = 0; i < report->errors->len; i++)
-        json_array_append_new(
-            errors, record_error(&recorder, &g_array_index(report->errors, Complaint, i)));
-    for (size_t i = 0; i < report->skipped->len; i++) {
-        const Skipped *skipped = &g_array_index(report->skipped, Skipped, i);
-        if (skipped->is_failure)
-            json_array_append_new(unproved, record_unproved(&recorder, skipped));
+    json_t *errors = json_array();
+    for (size_t i = 0; i < report->errors->len; i++) {
+        const Complaint *complaint = &g_array_index(report->errors, Complaint, i);
+        if (can_be_old(complaint))
+            json_array_append_new(errors, record_error(&recorder, complaint));
     }
     g_autoptr(GString) out = g_string_new(NULL);
-    g_string_printf(out, "{\n  \"" VERSION_KEY "\": %d", VERSION);
+    g_string_printf(out, "{\n  \"" BASELINE_VERSION_KEY "\": %d", BASELINE_VERSION);
     append_list(out, "findings", record_findings(&recorder));
     append_list(out, "errors", errors);
-    append_list(out, "unproved", unproved);
+    append_list(out, "skipped", record_all_skipped(&recorder));
     g_string_append(out, "\n}\n");
     g_autofree char *real = path_resolve(path);
     return g_file_set_contents(real, out->str, (gssize)out->len, error);

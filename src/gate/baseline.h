@@ -1,20 +1,26 @@
-/* What a project already had, so that only what is new fails a check.
- *
- * An entry holds no line number and no absolute path, and answers at most one finding.
- */
+/* What a project already had, so that only what is new fails a check. */
 #ifndef TENURE_GATE_BASELINE_H
 #define TENURE_GATE_BASELINE_H
 
 #include "report/report.h"
 
-/* Records the findings and errors of a settled report. It replaces only another baseline. */
+/* Records what no comment answers in a settled report, and its errors and skipped functions. It
+ * replaces only another baseline. */
 bool baseline_write(const Report *report, const char *path, GError **error);
 
-/* Drops what the file records from a settled report. */
-bool baseline_apply(Report *report, const char *path, GError **error);
+/* The part of the project that a check has seen. */
+typedef struct {
+    GHashTable *files;  /* the set of those that were analysed */
+    FileTest *is_asked; /* whether the report is about a file */
+    void *context;
+} Scope;
 
-/* Drops the findings that `earlier` has too. Errors stay: two runs that fail alike prove nothing.
- */
-void baseline_subtract(Report *report, const Report *earlier);
+/* Marks what the file records as old, drops the errors that it records, and warns of each entry for
+ * the scope that answers nothing. */
+bool baseline_apply(Report *report, const char *path, const Scope *scope, GError **error);
+
+/* Marks what `earlier` has too as old. `renamed` maps its files to today's. Errors stay: two runs
+ * that fail alike prove nothing. */
+void baseline_subtract(Report *report, const Report *earlier, GHashTable *renamed);
 
 #endif

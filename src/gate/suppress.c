@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "gate/pairing.h"
 #include "report/kinds.h"
+#include "report/listing.h"
 
 #define MARKER "tenure-ignore"
 #define BLANKS " \t"
@@ -138,33 +140,75 @@ static void scan_file(Report *report, const char *file, GPtrArray *found) {
     }
 }
 
-typedef struct {
-    GHashTable *by_place; /* place_key -> GPtrArray of Suppression */
-    bool needs_name;
-} Pairing;
-
-static char *place_key(const char *file, uint32_t line, const char *kind) {
-    return g_strdup_printf("%s %u %s", kind, line, file);
+static char *place_key(const char *file, uint32_t line) {
+    return g_strdup_printf("%u %s", line, file);
 }
 
-/* Does the reason have the first `name` of the headline? */
+/* Does the reason have the first `name` of the headline, or the object? */
 static bool names_subject(const Suppression *suppression, const Finding *finding) {
-    const char *open = strchr(finding->message, '`');
-    const char *close = open ? strchr(open + 1, '`') : NULL;
-    return close &&
-           memmem(suppression->reason, strlen(suppression->reason), open, close + 1 - open);
+    g_auto(GStrv) given = quoted_names(suppression->reason);
+    g_auto(GStrv) names = quoted_names(finding->message);
+    return (*names && g_strv_contains((const char *const *)given, *names)) ||
+           (finding->object && g_strv_contains((const char *const *)given, finding->object));
 }
 
-static bool is_answered(const Finding *finding, void *data) {
-    const Pairing *pairing = data;
-    g_autofree char *key = place_key(finding->where.file, finding->where.line, finding->kind);
-    const GPtrArray *here = g_hash_table_lookup(pairing->by_place, key);
+/* The comments of one line are paired with its findings in this order. */
+typedef enum { FITS_NAME, FITS_KIND, FITS_FAMILY, FITS_ANYTHING } Fit;
+
+static bool fits(const Suppression *suppression, const Finding *finding, Fit fit) {
+    bool has_family = g_str_equal(kind_family(suppression->kind), kind_family(finding->kind));
+    if (fit == FITS_NAME)
+        return has_family && names_subject(suppression, finding);
+    if (fit == FITS_KIND)
+        return g_str_equal(suppression->kind, finding->kind);
+    return has_family || fit == FITS_ANYTHING;
+}
+
+static bool take_comment(GHashTable *by_place, Location where, const Finding *finding, Fit fit) {
+    g_autofree char *key = place_key(where.file, where.line);
+    const GPtrArray *here = g_hash_table_lookup(by_place, key);
     for (size_t i = 0; here && i < here->len; i++) {
         Suppression *suppression = here->pdata[i];
-        if (!suppression->is_used && (!pairing->needs_name || names_subject(suppression, finding)))
+        if (!suppression->is_used && fits(suppression, finding, fit))
             return suppression->is_used = true;
     }
     return false;
+}
+
+/* A fault may also be answered where its harm shows, which can be of another kind. */
+static bool take_comments_at_harm(GHashTable *by_place, const Finding *finding) {
+    bool is_taken = false;
+    for (uint32_t i = 0; i < finding->affected_count; i++)
+        is_taken |= take_comment(by_place, finding->affected[i].where, finding, FITS_FAMILY) ||
+                    take_comment(by_place, finding->affected[i].where, finding, FITS_ANYTHING);
+    if (finding->rank == RANK_PROVED || g_str_equal(finding->kind, "leak"))
+        return is_taken;
+    for (uint32_t i = finding_fault_step(finding); i < finding->note_count; i++)
+        is_taken |= take_comment(by_place, finding->notes[i].where, finding, FITS_FAMILY);
+    return is_taken;
+}
+
+/* Each exit of a leak needs a change of its own. The uses after one release do not. */
+static void answer_findings(Report *report, GHashTable *by_place) {
+    g_autoptr(GHashTable) whole = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (Fit fit = FITS_NAME; fit <= FITS_FAMILY; fit++) {
+        for (size_t i = 0; i < report->findings->len; i++) {
+            Finding *finding = report_row(report, i);
+            if (!finding->answer && take_comment(by_place, finding->where, finding, fit))
+                finding->answer = ANSWER_COMMENT;
+        }
+    }
+    for (size_t i = 0; i < report->findings->len; i++) {
+        const Finding *finding = report_finding_at(report, i);
+        if (take_comments_at_harm(by_place, finding) ||
+            (finding->answer && !g_str_equal(finding->kind, "leak")))
+            g_hash_table_add(whole, listing_fault_key(finding));
+    }
+    for (size_t i = 0; i < report->findings->len; i++) {
+        g_autofree char *fault = listing_fault_key(report_finding_at(report, i));
+        if (g_hash_table_contains(whole, fault))
+            report_row(report, i)->answer = ANSWER_COMMENT;
+    }
 }
 
 static GHashTable *index_by_place(const GPtrArray *suppressions) {
@@ -172,8 +216,7 @@ static GHashTable *index_by_place(const GPtrArray *suppressions) {
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < suppressions->len; i++) {
         Suppression *suppression = suppressions->pdata[i];
-        g_autofree char *key =
-            place_key(suppression->where.file, suppression->target, suppression->kind);
+        g_autofree char *key = place_key(suppression->where.file, suppression->target);
         GPtrArray *here = g_hash_table_lookup(index, key);
         if (!here)
             g_hash_table_insert(index, g_steal_pointer(&key), here = g_ptr_array_new());
@@ -183,8 +226,6 @@ static GHashTable *index_by_place(const GPtrArray *suppressions) {
 }
 
 void suppress_findings(Report *report, GHashTable *files) {
-    for (size_t i = 0; i < report->findings->len; i++)
-        g_hash_table_add(files, (char *)report_finding_at(report, i)->where.file);
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(free_suppression);
     GHashTableIter each;
     g_hash_table_iter_init(&each, files);
@@ -192,10 +233,8 @@ void suppress_findings(Report *report, GHashTable *files) {
         scan_file(report, file, found);
 
     g_autoptr(GHashTable) by_place = index_by_place(found);
-    report->suppressed_count +=
-        report_drop_findings(report, is_answered, &(Pairing){by_place, true});
-    report->suppressed_count +=
-        report_drop_findings(report, is_answered, &(Pairing){by_place, false});
+    if (found->len)
+        answer_findings(report, by_place);
     for (size_t i = 0; i < found->len; i++) {
         const Suppression *suppression = found->pdata[i];
         if (!suppression->is_used)

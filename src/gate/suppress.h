@@ -2,7 +2,7 @@
  *
  *     return 0; // tenure-ignore leak: the table lives until the process ends
  *
- * A comment answers one finding of its kind, on its own line if code stands there, and otherwise on
+ * A comment answers one exit of its kind, on its own line if code stands there, and otherwise on
  * the next line that has code.
  */
 #ifndef TENURE_GATE_SUPPRESS_H
@@ -10,7 +10,7 @@
 
 #include "report/report.h"
 
-/* Drops the findings of a settled report that comments answer, and warns of each comment that is
+/* Marks the exits of a settled report that comments answer, and warns of each comment that is
  * malformed or answers nothing. `files` is the set of paths in which to look for those. */
 void suppress_findings(Report *report, GHashTable *files);
 

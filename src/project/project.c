@@ -102,6 +102,11 @@ static bool list_sources(Project *project, const ProjectInputs *inputs, GError *
     else if (paths[0])
         set_filters(project, paths);
 
+    for (guint i = 0; inputs->more_sources && i < inputs->more_sources->len; i++) {
+        const Source *more = inputs->more_sources->pdata[i];
+        if (g_hash_table_add(listing->seen, path_resolve(more->path)))
+            g_ptr_array_add(listing->sources, source_copy(more));
+    }
     g_ptr_array_sort(listing->sources, by_path);
     /* An earlier revision may well have had no files. */
     if (listing->sources->len || listing->problems->len || inputs->substitutes)

@@ -24,9 +24,9 @@ typedef struct {
     /* Files for which this answers true are left out. It may be NULL. */
     bool (*excludes)(const char *absolute_path, void *data);
     void *data;
-    /* From absolute paths to the GBytes to read in their place. It may be NULL. */
-    GHashTable *substitutes;
-    bool keeps_code_flags; /* -O and its like too, for a caller that compiles the sources */
+    GHashTable *substitutes;       /* an overlay (see base/overlay.h), or NULL */
+    const GPtrArray *more_sources; /* of Source, which only the overlay has; or NULL */
+    bool keeps_code_flags;         /* -O and its like too, for a caller that compiles the sources */
 } ProjectInputs;
 
 typedef struct {

@@ -11,6 +11,11 @@ Source *source_unpack(GVariant *packed) {
     return source;
 }
 
+Source *source_copy(const Source *source) {
+    g_autoptr(GVariant) packed = g_variant_ref_sink(source_pack(source));
+    return source_unpack(packed);
+}
+
 void source_free(Source *source) {
     g_free(source->path);
     g_free(source->folder);

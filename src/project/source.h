@@ -16,6 +16,7 @@ typedef struct {
 GVariant *source_pack(const Source *source);
 Source *source_unpack(GVariant *packed);
 
+Source *source_copy(const Source *source);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 

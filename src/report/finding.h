@@ -63,7 +63,10 @@ typedef struct {
     Location example;     /* one such call, as the user wrote it; no file for none */
 } Remedy;
 
-typedef struct {
+/* What has set an exit aside. */
+typedef enum { ANSWER_NONE, ANSWER_COMMENT, ANSWER_OLD } Answer;
+
+typedef struct Finding {
     const char *kind;
     const char *function;
     Location where;
@@ -84,14 +87,19 @@ typedef struct {
     const Affected *affected;
     uint32_t affected_count;
     Remedy remedy;
+
+    /* An analysis leaves the rest empty: see report/listing.h. */
+    Answer answer;
+    const struct Finding *other_exits;
+    uint32_t other_exit_count;
 } Finding;
 
 typedef struct Report Report;
 
 /* Both copy what they are given, and may be called from any thread, in any order. */
 void report_finding(Report *report, const Finding *finding);
-/* `is_failure`: the run must end with exit status 2. */
+/* It fails the check, unless it is old. `is_annotated`: a proof was asked for. */
 void report_skipped(Report *report, const char *file, const char *function, const char *reason,
-                    bool is_failure);
+                    bool is_annotated);
 
 #endif

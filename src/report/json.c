@@ -49,6 +49,17 @@ static json_t *affected_to_json(const Report *report, const Finding *finding) {
     return list;
 }
 
+static json_t *exits_to_json(const Report *report, const Finding *finding) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < finding->other_exit_count; i++) {
+        const Finding *other = &finding->other_exits[i];
+        json_t *place = note_to_json(report, finding_step(other, finding_fault_step(other)));
+        json_object_set_new(place, "tier", json_string(tier_name(other->tier)));
+        json_array_append_new(list, place);
+    }
+    return list;
+}
+
 static json_t *finding_to_json(const Report *report, const Finding *finding,
                                const char *fingerprint) {
     json_t *object = json_pack("{ss}", "kind", finding->kind);
@@ -63,6 +74,7 @@ static json_t *finding_to_json(const Report *report, const Finding *finding,
                         finding->object ? json_text(finding->object) : json_null());
     json_object_set_new(object, "fingerprint", json_string(fingerprint));
     json_object_set_new(object, "notes", notes_to_json(report, finding));
+    json_object_set_new(object, "other_exits", exits_to_json(report, finding));
     json_object_set_new(object, "affected", affected_to_json(report, finding));
     return object;
 }
@@ -71,9 +83,10 @@ static json_t *skipped_to_json(const Report *report) {
     json_t *list = json_array();
     for (size_t i = 0; i < report->skipped->len; i++) {
         const Skipped *skipped = &g_array_index(report->skipped, Skipped, i);
-        json_array_append_new(
-            list, json_pack("{so so so}", "file", file_to_json(report, skipped->file), "function",
-                            json_text(skipped->function), "reason", json_text(skipped->reason)));
+        json_array_append_new(list, json_pack("{so so so sb}", "file",
+                                              file_to_json(report, skipped->file), "function",
+                                              json_text(skipped->function), "reason",
+                                              json_text(skipped->reason), "old", skipped->is_old));
     }
     return list;
 }

@@ -40,3 +40,7 @@ bool kind_exists(const char *name) {
             return true;
     return false;
 }
+
+const char *kind_family(const char *name) {
+    return strcmp(name, "double-free") == 0 ? "use-after-free" : name;
+}

@@ -15,4 +15,7 @@ extern const Kind finding_kinds[];
 
 bool kind_exists(const char *name);
 
+/* Equal for kinds that one fault may be given, depending on which access is seen first. */
+const char *kind_family(const char *name);
+
 #endif

@@ -37,6 +37,10 @@ void format_lines(const Report *report, GString *out) {
         display_append_string(out, finding->message);
         if (finding_remark(finding))
             g_string_append_printf(out, " (%s)", finding_remark(finding));
+        for (uint32_t j = 0; j < finding->other_exit_count; j++)
+            g_string_append_printf(out, "%s%u%s", j ? ", " : " (also at line ",
+                                   finding->other_exits[j].where.line,
+                                   j + 1 == finding->other_exit_count ? ")" : "");
         if (finding->affected_count) {
             append_count(out, " (affects ", finding->affected_count, "other place");
             g_string_append_c(out, ')');
@@ -77,6 +81,8 @@ void format_skipped(const Report *report, GString *out) {
         display_append_string(out, skipped->function);
         g_string_append(out, "`: ");
         display_append_string(out, skipped->reason);
+        if (skipped->is_old)
+            g_string_append(out, " (as before)");
         g_string_append_c(out, '\n');
     }
 }
@@ -96,8 +102,9 @@ void format_summary(const Report *report, GString *out) {
         g_string_append_printf(out, "; %zu suppressed", report->suppressed_count);
     if (report->old_error_count)
         append_count(out, "; ", report->old_error_count, "old error");
-    if (report->errors->len) {
+    if (report->errors->len)
         append_count(out, "; ", report->errors->len, "error");
-        g_string_append(out, ", so the check is incomplete");
-    }
+    if (report_has_failed(report))
+        g_string_append(out, report->errors->len ? ", so the check is incomplete"
+                                                 : "; the check is incomplete");
 }

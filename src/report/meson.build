@@ -1,9 +1,12 @@
 report_sources = files(
   'display.c',
+  'entries.c',
   'identity.c',
   'json.c',
   'kinds.c',
   'lines.c',
+  'listing.c',
+  'outline.c',
   'packed.c',
   'progress.c',
   'report.c',

@@ -54,7 +54,7 @@ static GVariant *pack_skipped(const GArray *list) {
     for (guint i = 0; i < list->len; i++) {
         const Skipped *row = &g_array_index(list, Skipped, i);
         g_variant_builder_add(&rows, "(^ay^ay^ayb)", row->file, row->function, row->reason,
-                              row->is_failure);
+                              row->is_annotated);
     }
     return g_variant_builder_end(&rows);
 }
@@ -130,10 +130,10 @@ void report_add_packed(Report *report, GBytes *packed) {
     g_variant_get(all, "(a*a*a*a*t)", &findings, &skipped, &errors, &warnings, &function_count);
     report->function_count += function_count;
     add_findings(report, findings);
-    gboolean is_failure;
+    gboolean is_annotated;
     for (Skipped row; g_variant_iter_next(skipped, "(^&ay^&ay^&ayb)", &row.file, &row.function,
-                                          &row.reason, &is_failure);)
-        report_skipped(report, row.file, row.function, row.reason, is_failure);
+                                          &row.reason, &is_annotated);)
+        report_skipped(report, row.file, row.function, row.reason, is_annotated);
     for (Complaint row; next_complaint(errors, &row);)
         report_error(report, row.source, row.where, row.message);
     for (Complaint row; next_complaint(warnings, &row);)

@@ -5,10 +5,12 @@
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-static void clear_finding(void *data) {
-    Finding *finding = data;
+void finding_clear(Finding *finding) {
     g_free((Note *)finding->notes);
     g_free((Affected *)finding->affected);
+    for (uint32_t i = 0; i < finding->other_exit_count; i++)
+        finding_clear((Finding *)&finding->other_exits[i]);
+    g_free((Finding *)finding->other_exits);
 }
 
 Report *report_new(void) {
@@ -17,7 +19,7 @@ Report *report_new(void) {
     report->skipped = g_array_new(FALSE, FALSE, sizeof(Skipped));
     report->errors = g_array_new(FALSE, FALSE, sizeof(Complaint));
     report->warnings = g_array_new(FALSE, FALSE, sizeof(Complaint));
-    g_array_set_clear_func(report->findings, clear_finding);
+    g_array_set_clear_func(report->findings, (GDestroyNotify)finding_clear);
     report->sources = sources_new();
     report->strings = g_string_chunk_new(1 << 14);
     g_mutex_init(&report->lock);
@@ -47,6 +49,7 @@ static Location intern_location(Report *report, Location where) {
 
 void report_finding(Report *report, const Finding *finding) {
     g_assert(finding->later_note_count <= finding->note_count);
+    g_assert(!finding->other_exits);
     g_assert(finding->tier != TIER_MINOR || g_str_equal(finding->kind, "leak"));
     g_assert(finding->tier == TIER_DEFAULT || finding->rank != RANK_PROVED);
     g_mutex_lock(&report->lock);
@@ -80,10 +83,10 @@ void report_finding(Report *report, const Finding *finding) {
 }
 
 void report_skipped(Report *report, const char *file, const char *function, const char *reason,
-                    bool is_failure) {
+                    bool is_annotated) {
     g_mutex_lock(&report->lock);
     Skipped skipped = {intern(report, file), intern(report, function), intern(report, reason),
-                       is_failure};
+                       is_annotated, false};
     g_array_append_val(report->skipped, skipped);
     g_mutex_unlock(&report->lock);
 }
@@ -112,7 +115,7 @@ static int compare_lines(Location a, Location b) {
     return strcmp(a.file, b.file) ?: ORDER(a.line, b.line);
 }
 
-static int compare_locations(Location a, Location b) {
+int location_compare(Location a, Location b) {
     return compare_lines(a, b) ?: ORDER(a.column, b.column) ?: ORDER(a.length, b.length);
 }
 
@@ -120,7 +123,7 @@ static int compare_locations(Location a, Location b) {
 static int compare_paths(const Finding *a, const Finding *b) {
     int order = ORDER(a->note_count, b->note_count);
     for (uint32_t i = 0; !order && i < a->note_count; i++)
-        order = compare_locations(a->notes[i].where, b->notes[i].where)
+        order = location_compare(a->notes[i].where, b->notes[i].where)
                     ?: strcmp(a->notes[i].message, b->notes[i].message);
     return order ?: ORDER(a->later_note_count, b->later_note_count);
 }
@@ -128,30 +131,30 @@ static int compare_paths(const Finding *a, const Finding *b) {
 static int compare_findings(const void *left, const void *right) {
     const Finding *a = left, *b = right;
     int order = ORDER(a->tier, b->tier) ?: ORDER(a->rank, b->rank);
-    order = order ?: compare_locations(a->where, b->where);
+    order = order ?: location_compare(a->where, b->where);
     order = order ?: strcmp(a->kind, b->kind) ?: strcmp(a->function, b->function);
     order = order ?: strcmp(a->message, b->message) ?: compare_paths(a, b);
     order = order ?: strcmp(a->label, b->label) ?: g_strcmp0(a->help, b->help);
     order = order ?: g_strcmp0(a->object, b->object) ?: g_strcmp0(a->origin.file, b->origin.file);
-    return order || !a->origin.file ? order : compare_locations(a->origin, b->origin);
+    return order || !a->origin.file ? order : location_compare(a->origin, b->origin);
 }
 
 static int compare_affected(const void *left, const void *right) {
     const Affected *a = left, *b = right;
-    int order = compare_locations(a->where, b->where) ?: strcmp(a->function, b->function);
+    int order = location_compare(a->where, b->where) ?: strcmp(a->function, b->function);
     return order ?: strcmp(a->message, b->message);
 }
 
-/* A failure comes first, so that it is the one that is kept. */
+/* An annotated one comes first, so that it is the one that is kept. */
 static int compare_skipped(const void *left, const void *right) {
     const Skipped *a = left, *b = right;
     int order = strcmp(a->file, b->file) ?: strcmp(a->function, b->function);
-    return order ?: ORDER(b->is_failure, a->is_failure) ?: strcmp(a->reason, b->reason);
+    return order ?: ORDER(b->is_annotated, a->is_annotated) ?: strcmp(a->reason, b->reason);
 }
 
 static int compare_complaints(const void *left, const void *right) {
     const Complaint *a = left, *b = right;
-    int order = compare_locations(a->where, b->where) ?: strcmp(a->message, b->message);
+    int order = location_compare(a->where, b->where) ?: strcmp(a->message, b->message);
     return order ?: strcmp(a->source, b->source);
 }
 
@@ -182,7 +185,7 @@ static bool repeats_skipped(const void *row, const void *last_kept, void *contex
 /* An error in a header is told once, not for each file that includes it. */
 static bool repeats_complaint(const void *row, const void *last_kept, void *context G_GNUC_UNUSED) {
     const Complaint *a = row, *b = last_kept;
-    return b && !compare_locations(a->where, b->where) && a->message == b->message;
+    return b && !location_compare(a->where, b->where) && a->message == b->message;
 }
 
 /* Of two findings that are not leaks, on one line, the analyses may name different kinds. */
@@ -191,7 +194,7 @@ static char *line_key(const Finding *finding, Location where) {
                            g_str_equal(finding->kind, "leak"));
 }
 
-static void add_affected(Finding *to, const Finding *from) {
+void finding_add_affected(Finding *to, const Finding *from) {
     Affected *all =
         g_renew(Affected, (Affected *)to->affected, to->affected_count + from->affected_count);
     for (uint32_t i = 0; i < from->affected_count; i++)
@@ -199,7 +202,7 @@ static void add_affected(Finding *to, const Finding *from) {
     to->affected = all;
 }
 
-static void settle_affected(Finding *finding) {
+void finding_settle_affected(Finding *finding) {
     Affected *all = (Affected *)finding->affected;
     if (!finding->affected_count)
         return;
@@ -233,7 +236,8 @@ static bool repeats_finding(const Finding *finding, void *data) {
     g_autofree char *key = g_strdup_printf("%s %p %p", line, finding->kind, finding->message);
     void *turn;
     if (g_hash_table_lookup_extended(seen->turns, key, NULL, &turn)) {
-        add_affected(&g_array_index(seen->findings, Finding, GPOINTER_TO_UINT(turn)), finding);
+        finding_add_affected(&g_array_index(seen->findings, Finding, GPOINTER_TO_UINT(turn)),
+                             finding);
         return true;
     }
     guint kept = g_hash_table_size(seen->turns);
@@ -247,7 +251,7 @@ void report_settle(Report *report) {
     g_array_sort(report->findings, compare_findings);
     report_drop_findings(report, repeats_finding, &(Repeats){report->findings, lines, turns});
     for (size_t i = 0; i < report->findings->len; i++)
-        settle_affected(&g_array_index(report->findings, Finding, i));
+        finding_settle_affected(report_row(report, i));
     g_array_sort(report->skipped, compare_skipped);
     drop_rows(report->skipped, repeats_skipped, NULL);
     g_array_sort(report->errors, compare_complaints);
@@ -260,6 +264,7 @@ typedef struct {
     FindingTest *is_dropped;
     ErrorTest *is_dropped_error;
     FileTest *is_kept;
+    bool counts_affected;
     size_t file_offset; /* where a row has its file */
     void *context;
 } Filter;
@@ -290,29 +295,30 @@ size_t report_drop_errors(Report *report, ErrorTest *is_dropped, void *context) 
     return drop_rows(report->errors, fails_error_test, &filter);
 }
 
-void report_keep_files(Report *report, FileTest *is_kept, void *context) {
-    Filter filter = {.is_kept = is_kept, .context = context};
-    filter.file_offset = offsetof(Finding, where.file);
-    drop_rows(report->findings, fails_file_test, &filter);
+static bool is_elsewhere(const Finding *finding, void *data) {
+    const Filter *filter = data;
+    for (uint32_t i = 0; filter->counts_affected && i < finding->affected_count; i++)
+        if (filter->is_kept(finding->affected[i].where.file, filter->context))
+            return false;
+    return !filter->is_kept(finding->where.file, filter->context);
+}
+
+void report_keep_files(Report *report, FileTest *is_kept, void *context, bool counts_affected) {
+    Filter filter = {.is_kept = is_kept, .context = context, .counts_affected = counts_affected};
+    report_drop_findings(report, is_elsewhere, &filter);
     filter.file_offset = offsetof(Skipped, file);
     drop_rows(report->skipped, fails_file_test, &filter);
     filter.file_offset = offsetof(Complaint, where.file);
     drop_rows(report->warnings, fails_file_test, &filter);
 }
 
-static bool has_tier(const Finding *finding, void *tier) {
-    return finding->tier == *(Tier *)tier;
-}
-
-void report_list(Report *report, const bool is_listed[TIER_COUNT]) {
-    for (Tier tier = TIER_DEFAULT; tier <= TIER_DOUBTFUL; tier++)
-        if (!is_listed[tier])
-            report->unlisted_counts[tier] = report_drop_findings(report, has_tier, &tier);
+void report_set_baseline(Report *report, const char *path) {
+    report->baseline = intern(report, path);
 }
 
 bool report_has_failed(const Report *report) {
     for (size_t i = 0; i < report->skipped->len; i++)
-        if (g_array_index(report->skipped, Skipped, i).is_failure)
+        if (!g_array_index(report->skipped, Skipped, i).is_old)
             return true;
     return report->errors->len > 0;
 }

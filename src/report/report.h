@@ -13,7 +13,8 @@
 
 typedef struct {
     const char *file, *function, *reason;
-    bool is_failure;
+    bool is_annotated;
+    bool is_old; /* the baseline or the earlier revision has it too, so it fails no check */
 } Skipped;
 
 /* Source that could not be read or parsed, or a remark on the user's settings. */
@@ -33,6 +34,7 @@ struct Report {
     size_t old_count;        /* findings that the baseline or the earlier revision has too */
     size_t old_error_count;
     size_t unlisted_counts[TIER_COUNT]; /* findings of the tiers that were not asked for */
+    const char *baseline;               /* the file that was applied, or NULL */
     Sources *sources;
     GStringChunk *strings;
     GMutex lock;
@@ -57,17 +59,30 @@ size_t report_drop_findings(Report *report, FindingTest *is_dropped, void *conte
 size_t report_drop_errors(Report *report, ErrorTest *is_dropped, void *context);
 
 /* Forgets findings, skipped functions and warnings outside the files that the user asked about.
- * Errors stay: a file that was not parsed may hide a fault in any other. */
-void report_keep_files(Report *report, FileTest *is_kept, void *context);
+ * Errors stay: a file that was not parsed may hide a fault in any other. With `counts_affected`, so
+ * does a finding that affects one of the files. */
+void report_keep_files(Report *report, FileTest *is_kept, void *context, bool counts_affected);
 
-/* Leaves the findings to show, and counts the rest. This is the last change to a report. */
-void report_list(Report *report, const bool is_listed[TIER_COUNT]);
+/* `path` is absolute. */
+void report_set_baseline(Report *report, const char *path);
 
 bool report_has_failed(const Report *report);
 
 static inline const Finding *report_finding_at(const Report *report, size_t index) {
     return &g_array_index(report->findings, Finding, index);
 }
+
+static inline Finding *report_row(Report *report, size_t index) {
+    return &g_array_index(report->findings, Finding, index);
+}
+
+int location_compare(Location a, Location b);
+
+/* For the rows of a report, which own their lists. */
+void finding_clear(Finding *finding);
+void finding_add_affected(Finding *to, const Finding *from);
+/* Sorts the affected places, and drops repeats. */
+void finding_settle_affected(Finding *finding);
 
 /* The path of a finding is its notes, with the fault itself at its turn among them. */
 static inline uint32_t finding_step_count(const Finding *finding) {

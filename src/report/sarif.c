@@ -150,7 +150,7 @@ static json_t *invocation(const Report *report) {
         const Skipped *skipped = &g_array_index(report->skipped, Skipped, i);
         g_autofree char *text =
             g_strdup_printf("skipped `%s`: %s", skipped->function, skipped->reason);
-        notify(list, skipped->is_failure ? "error" : "warning", text,
+        notify(list, skipped->is_old ? "warning" : "error", text,
                location(report, (Location){.file = skipped->file}, skipped->function));
     }
     return json_pack("{sb so}", "executionSuccessful", !report_has_failed(report),

@@ -4,28 +4,32 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/overlay.h"
 #include "base/paths.h"
 
 typedef struct {
     GBytes *contents;
-    GArray *lines; /* Text; NULL until one is asked for */
+    GArray *lines;    /* Text; NULL until one is asked for */
+    Outline *outline; /* likewise */
 } SourceFile;
 
 struct Sources {
-    GHashTable *files; /* path -> SourceFile */
-    char *folder;      /* the current one, as the shell spells it */
-    char *real_folder; /* without symbolic links */
+    GHashTable *files;   /* path -> SourceFile */
+    GHashTable *overlay; /* or NULL */
+    char *folder;        /* the current one, as the shell spells it */
+    char *real_folder;   /* without symbolic links */
 };
 
 static void free_file(void *data) {
     SourceFile *file = data;
     g_bytes_unref(file->contents);
     g_clear_pointer(&file->lines, g_array_unref);
+    g_clear_pointer(&file->outline, outline_free);
     g_free(file);
 }
 
 Sources *sources_new(void) {
-    Sources *sources = g_new(Sources, 1);
+    Sources *sources = g_new0(Sources, 1);
     sources->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file);
     sources->folder = g_get_current_dir();
     sources->real_folder = path_resolve(sources->folder);
@@ -56,17 +60,24 @@ static GArray *split_lines(GBytes *contents) {
 
 void sources_substitute(Sources *sources, const char *file, GBytes *contents) {
     SourceFile *source = g_new(SourceFile, 1);
-    *source = (SourceFile){g_bytes_ref(contents), NULL};
+    *source = (SourceFile){.contents = g_bytes_ref(contents)};
     g_hash_table_insert(sources->files, g_strdup(file), source);
+}
+
+void sources_redirect(Sources *sources, GHashTable *overlay) {
+    sources->overlay = overlay;
 }
 
 static SourceFile *find_file(Sources *sources, const char *file) {
     if (!g_hash_table_contains(sources->files, file)) {
+        g_auto(Located) located =
+            sources->overlay ? overlay_locate(sources->overlay, file) : (Located){0};
+        const char *path = located.is_touched ? located.on_disk : file;
         char *text = NULL;
         size_t size = 0;
         /* Reading a pipe a second time would never end. */
-        if (g_file_test(file, G_FILE_TEST_IS_REGULAR))
-            g_file_get_contents(file, &text, &size, NULL);
+        if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_file_get_contents(path, &text, &size, NULL);
         g_autoptr(GBytes) contents = g_bytes_new_take(text, size);
         sources_substitute(sources, file, contents);
     }
@@ -106,6 +117,16 @@ Excerpt sources_excerpt(Sources *sources, Location where) {
     return (Excerpt){{line.start, start},
                      {line.start + start, end - start},
                      {line.start + end, line.length - end}};
+}
+
+Surroundings sources_surroundings(Sources *sources, Location where) {
+    const char *place = sources_excerpt(sources, where).marked.start;
+    if (!place)
+        return (Surroundings){0};
+    SourceFile *source = find_file(sources, where.file);
+    if (!source->outline)
+        source->outline = outline_new(sources_text(sources, where.file));
+    return outline_find(source->outline, place);
 }
 
 const char *sources_name(const Sources *sources, const char *file) {

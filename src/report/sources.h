@@ -10,19 +10,18 @@
 #include <stdint.h>
 
 #include "report/finding.h"
+#include "report/outline.h"
 
 typedef struct Sources Sources;
-
-typedef struct {
-    const char *start; /* NULL when there is no such file or line */
-    size_t length;
-} Text;
 
 Sources *sources_new(void);
 void sources_free(Sources *sources);
 
 /* Reads `contents`, which a NUL follows, in place of a file that has not been asked for yet. */
 void sources_substitute(Sources *sources, const char *file, GBytes *contents);
+
+/* Follows the redirections of an overlay, which must outlive the sources. */
+void sources_redirect(Sources *sources, GHashTable *overlay);
 
 /* The whole file. A NUL follows it. */
 Text sources_text(Sources *sources, const char *file);
@@ -37,6 +36,8 @@ typedef struct {
 } Excerpt;
 
 Excerpt sources_excerpt(Sources *sources, Location where);
+
+Surroundings sources_surroundings(Sources *sources, Location where);
 
 /* The path relative to the current folder when the file is below it; otherwise as it is. */
 const char *sources_name(const Sources *sources, const char *file);

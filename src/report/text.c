@@ -11,12 +11,14 @@
 
 /* Longer lines are cut down to what surrounds the mark. */
 enum { WIDEST_LINE = 140, WIDEST_MARK = 80, WIDEST_MARGIN = 30 };
+enum { MOST_OTHER_EXITS = 8 };
 
 typedef struct {
     Note note;
     uint32_t turn;      /* when it happens, from 0 */
     uint32_t file_turn; /* when its file is shown */
     bool is_fault;
+    bool is_other_exit; /* which is no step of the path */
 } Step;
 
 typedef struct {
@@ -36,19 +38,27 @@ static int compare_steps(const void *left, const void *right) {
     return a->turn < b->turn ? -1 : 1;
 }
 
-static Step *arrange_steps(const Finding *finding) {
-    uint32_t count = finding_step_count(finding);
+static Note other_exit(const Finding *other) {
+    static const char *const words[TIER_COUNT] = {"and here too", "and here too (minor)",
+                                                  "and perhaps here too"};
+    return (Note){other->where, words[other->tier], 0};
+}
+
+/* The steps of the path, and as many other exits as make up the count. */
+static Step *arrange_steps(const Finding *finding, uint32_t count) {
+    uint32_t path_length = finding_step_count(finding);
     Step *steps = g_new(Step, count);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_ptr_array_add(files, (char *)finding->where.file);
     for (uint32_t i = 0; i < count; i++) {
-        Note note = finding_step(finding, i);
+        Note note = i < path_length ? finding_step(finding, i)
+                                    : other_exit(&finding->other_exits[i - path_length]);
         guint file_turn;
         if (!g_ptr_array_find(files, note.where.file, &file_turn)) {
             file_turn = files->len;
             g_ptr_array_add(files, (char *)note.where.file);
         }
-        steps[i] = (Step){note, i, file_turn, i == finding_fault_step(finding)};
+        steps[i] = (Step){note, i, file_turn, i == finding_fault_step(finding), i >= path_length};
     }
     qsort(steps, count, sizeof *steps, compare_steps);
     return steps;
@@ -92,7 +102,7 @@ static void print_label_row(Page *page, const Step *step, size_t indent, size_t 
     for (size_t i = 0; i < MAX(width, 1); i++)
         g_string_append_c(out, step->is_fault ? '^' : '-');
     g_string_append_c(out, ' ');
-    if (page->numbers_steps)
+    if (page->numbers_steps && !step->is_other_exit)
         g_string_append_printf(out, "(%u) ", step->turn + 1);
     display_append_string(out, step->note.message);
     g_string_append_printf(out, "%s\n", page->palette.plain);
@@ -134,14 +144,23 @@ static void print_remark(Page *page, const char *heading, const char *text) {
     g_string_append_c(page->out, '\n');
 }
 
+static void print_further_exits(Page *page, const Finding *finding) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t i = MOST_OTHER_EXITS; i < finding->other_exit_count; i++)
+        g_string_append_printf(text, "%s%u", text->len ? ", " : "also at line ",
+                               finding->other_exits[i].where.line);
+    print_remark(page, "note", text->len ? text->str : NULL);
+}
+
 static void print_finding(Page *page, const Report *report, const Finding *finding) {
-    uint32_t count = finding_step_count(finding);
-    g_autofree Step *steps = arrange_steps(finding);
+    uint32_t count = finding_step_count(finding) + MIN(finding->other_exit_count, MOST_OTHER_EXITS);
+    g_autofree Step *steps = arrange_steps(finding, count);
     page->gutter = 1;
     page->numbers_steps = false;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0, turn = 0; i < count; i++) {
         page->gutter = MAX(page->gutter, snprintf(NULL, 0, "%u", steps[i].note.where.line));
-        page->numbers_steps |= steps[i].turn != i;
+        if (!steps[i].is_other_exit)
+            page->numbers_steps |= steps[i].turn != turn++;
     }
 
     g_string_append_printf(page->out, "%serror[%s]%s%s: ", page->palette.error, finding->kind,
@@ -160,6 +179,7 @@ static void print_finding(Page *page, const Report *report, const Finding *findi
                    i > 0 && shares_file &&
                        steps[i].note.where.line == steps[i - 1].note.where.line);
     }
+    print_further_exits(page, finding);
     print_remark(page, "note", finding_remark(finding));
     g_autofree char *affected = format_affected(report, finding);
     print_remark(page, "note", affected);

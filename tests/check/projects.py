@@ -1,6 +1,8 @@
 """Small projects for the tests of `tenure check` as a command."""
 import json
+import os
 import shutil
+import subprocess
 
 from conftest import ROOT
 
@@ -41,3 +43,18 @@ def check(tenure, *arguments, status, **options):
 
 def functions(report):
     return [finding["function"] for finding in report["findings"]]
+
+
+def record(tenure, **options):
+    assert tenure("check", ".", "--write-baseline", "old.json", **options).returncode == 0
+
+
+def git(folder, *words, env=None):
+    environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, **(env or {})}
+    subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words],
+                   cwd=folder, env=environment, check=True, capture_output=True)
+
+
+def commit(folder):
+    for words in (["init"], ["add", "."], ["commit", "-m", "change"]):
+        git(folder, *words)

@@ -1,12 +1,11 @@
-"""Setting old findings aside: the baseline, --since and comments."""
+"""Setting old findings aside: the baseline and comments."""
 import json
-import os
 import random
-import subprocess
 
 import pytest
 
-from projects import HEADERS, check, copy_example, functions, leaking, write, write_database
+from projects import (HEADERS, check, copy_example, functions, leaking, record, write,
+                      write_database)
 
 TWO_LEAKS = HEADERS + """int f(int fail) {
     char *a = malloc(1), *b = malloc(1);
@@ -15,10 +14,6 @@ TWO_LEAKS = HEADERS + """int f(int fail) {
     free(a); free(b); return 0;
 }
 """
-
-
-def record(tenure, **options):
-    assert tenure("check", ".", "--write-baseline", "old.json", **options).returncode == 0
 
 
 def test_baseline_survives_moved_lines_and_another_checkout(tenure, tmp_path):
@@ -82,7 +77,7 @@ def test_baseline_saved_on_windows(tenure, tmp_path):
 
 
 @pytest.mark.parametrize("text, cause", [
-    ("{", "old.json:1:"), ("[]", "not a baseline"), ('{"tenure-baseline": 2}', "version 2"),
+    ("{", "old.json:1:"), ("[]", "not a baseline"), ('{"tenure-baseline": 3}', "version 3"),
     ('{"tenure-baseline": 1}', "no list of `findings`"),
     ('{"tenure-baseline": 1, "findings": [{"kind": 1}]}', "entry 1 of `findings` has no `kind`"),
     ("{}".encode("utf-16-le"), "save it as UTF-8"),
@@ -97,120 +92,6 @@ def test_baseline_replaces_no_other_file(tenure, tmp_path):
     write(tmp_path, {"a.c": "int a;", "b.c": ""})
     assert tenure("check", "--write-baseline", "a.c", "b.c").returncode == 2
     assert (tmp_path / "a.c").read_text() == "int a;"
-
-
-def git(folder, *words):
-    environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull}
-    subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words],
-                   cwd=folder, env=environment, check=True, capture_output=True)
-
-
-def commit(folder):
-    for words in (["init"], ["add", "."], ["commit", "-m", "change"]):
-        git(folder, *words)
-
-
-def snapshot(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
-
-
-def test_since_finds_a_fault_in_a_file_that_did_not_change(tenure, tmp_path):
-    user = HEADERS + '#include "b.h"\nvoid use(void) { char *p = malloc(1); done(p); }\n'
-    write(tmp_path, {"a.c": user + leaking("old"),
-                     "b.h": "static inline void done(char *p) { free(p); }\n"})
-    commit(tmp_path)
-    assert check(tenure, ".", "--since=HEAD", status=0)["old"] == 1
-    write(tmp_path, {"b.h": "static inline void done(char *p) { (void)p; }\n"})
-    before = snapshot(tmp_path)
-    assert functions(check(tenure, ".", "--since=HEAD", status=1)) == ["use"]
-    assert snapshot(tmp_path) == before
-    commit(tmp_path)
-    assert functions(check(tenure, ".", "--since=HEAD~1", status=1)) == ["use"]
-    assert functions(check(tenure, ".", status=1)) == ["use", "old"]
-
-
-@pytest.mark.parametrize("is_deleted", [False, True])
-def test_since_with_a_source_that_another_includes(tenure, tmp_path, is_deleted):
-    write(tmp_path, {"all.c": HEADERS + '#include "part.c"\n', "part.c": leaking("old")})
-    write_database(tmp_path, "all.c")
-    commit(tmp_path)
-    write(tmp_path, {"part.c": leaking("old") + leaking("added")})
-    if is_deleted:
-        write(tmp_path, {"all.c": HEADERS + leaking("old") + leaking("added")})
-        (tmp_path / "part.c").unlink()
-    assert functions(check(tenure, "--since=HEAD", status=1)) == ["added"]
-
-
-def test_since_reads_macros_in_the_old_text(tenure, tmp_path):
-    """An assertion's return loses nothing, so the revision has no leak that answers the new one."""
-    text = HEADERS + """#define my_assert(x) if (!(x)) return -1
-int use(int n) { char *p = malloc(1); my_assert(n); free(p); return 0; }
-"""
-    write(tmp_path, {"a.c": text})
-    commit(tmp_path)
-    write(tmp_path, {"a.c": text.replace("my_assert(n)", "if (!n) return -1")})
-    assert functions(check(tenure, ".", "--since=HEAD", status=1)) == ["use"]
-
-
-def test_since_with_added_renamed_and_deleted_files(tenure, tmp_path):
-    write(tmp_path, {"src/a b.c": '#include "gone.h"\n' + leaking("old") + "int a;\n" * 20,
-                     "src/gone.h": HEADERS})
-    commit(tmp_path)
-    git(tmp_path, "mv", "src/a b.c", "src/renamed.c")
-    git(tmp_path, "rm", "src/gone.h")
-    write(tmp_path, {"src/renamed.c": HEADERS + leaking("old") + "int a;\n" * 20,
-                     "src/added.c": HEADERS + leaking("added")})
-    commit(tmp_path)
-    write(tmp_path, {"src/untracked.c": HEADERS + leaking("untracked")})
-    report = check(tenure, ".", "--since=HEAD~1", status=1, cwd=tmp_path / "src")
-    assert functions(report) == ["added", "untracked"]
-
-
-def test_since_and_a_baseline_do_not_both_spend_one_old_finding(tenure, tmp_path):
-    write(tmp_path, {"a.c": HEADERS + "static " + leaking("f") + "void *use = f;"})
-    record(tenure)
-    commit(tmp_path)
-    write(tmp_path, {"b.c": HEADERS + "static " + leaking("f") + "void *use2 = f;"})
-    assert functions(check(tenure, ".", "--since=HEAD", "--baseline=old.json", status=1)) == ["f"]
-
-
-def test_since_with_a_database_that_reaches_the_tree_through_a_link(tenure, tmp_path):
-    project = tmp_path / "project"
-    write(project, {"a.c": HEADERS + leaking("old")})
-    commit(project)
-    (tmp_path / "link").symlink_to(project)
-    write(project, {"a.c": HEADERS + leaking("old") + leaking("edited"),
-                    "b.c": HEADERS + leaking("added")})
-    write_database(tmp_path / "link", "a.c", "b.c")
-    for _ in ("cold", "cached"):
-        report = check(tenure, "--since=HEAD", status=1, cwd=project)
-        assert functions(report) == ["edited", "added"]
-
-
-def test_since_refuses_the_history_of_another_project(tenure, tmp_path):
-    write(tmp_path, {"here/note": "", "there/a.c": HEADERS + leaking("f")})
-    write_database(tmp_path / "there", "a.c")
-    commit(tmp_path / "here")
-    result = tenure("check", "-p", "../there", "--since=HEAD", cwd=tmp_path / "here")
-    assert result.returncode == 2 and "no source file lies there" in result.stderr
-
-
-def test_since_excuses_no_parse_error(tenure, tmp_path):
-    write(tmp_path, {"a.c": '#include "absent.h"\n'})
-    commit(tmp_path)
-    check(tenure, ".", "--since=HEAD", status=2)
-
-
-def test_since_needs_a_repository_and_a_revision(tenure, tmp_path):
-    write(tmp_path, {"a.c": ""})
-    result = tenure("check", ".", "--since=HEAD",
-                    env={"GIT_CEILING_DIRECTORIES": str(tmp_path.parent)})
-    assert result.returncode == 2 and "not a git repository" in result.stderr
-    commit(tmp_path)
-    assert "--since needs git" in tenure("check", ".", "--since=HEAD", env={"PATH": "none"}).stderr
-    for name in ("nowhere", "--all"):
-        result = tenure("check", ".", f"--since={name}")
-        assert result.returncode == 2 and f"no revision `{name}`" in result.stderr
 
 
 @pytest.mark.parametrize("line", [

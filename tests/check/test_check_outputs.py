@@ -85,7 +85,7 @@ def test_sarif_tells_of_what_was_not_analysed(tenure, tmp_path):
     write(tmp_path, {"a.c": "int f(void) { return absent; }\n"})
     [invocation] = sarif_run(tenure, ".")["invocations"]
     assert not invocation["executionSuccessful"]
-    assert [n["level"] for n in invocation["toolExecutionNotifications"]] == ["error", "warning"]
+    assert [n["level"] for n in invocation["toolExecutionNotifications"]] == ["error", "error"]
 
 
 def test_fingerprints_survive_moved_lines_and_another_folder(tenure, tmp_path):

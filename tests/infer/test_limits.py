@@ -13,10 +13,10 @@ def holding(body):
     return f"int huge(int n) {{\nchar *p = malloc(1);\n{body}\nfree(p);\nfree(p);\nreturn n;\n}}\n"
 
 
-def check(tenure, folder, text, *options):
+def check(tenure, folder, text, *options, status=1):
     (folder / "huge.c").write_text(HEADER + text + LEAK)
     result = tenure("check", "--no-cache", *options, "huge.c")
-    assert result.returncode == 1, result.stderr
+    assert result.returncode == status, result.stderr
     return result
 
 
@@ -52,9 +52,15 @@ def test_a_function_past_the_budget_is_listed_and_keeps_its_findings(tenure, tmp
             + "".join(f"char *p{i} = choose({i}) ? malloc(1) : 0;\n" for i in owners)
             + "".join(f"free(p{i});\n" for i in owners) + "}\n"
             + "void caller(void) { huge(malloc(1)); }\n")
-    findings, skipped = summary(check(tenure, tmp_path, text, "--format=json"))
+    findings, skipped = summary(check(tenure, tmp_path, text, "--format=json", status=2))
     assert (sorted(findings), skipped) == ([("huge", "double-free"), ("leaks", "leak")], ["huge"])
-    assert "1 skipped" in check(tenure, tmp_path, text).stdout
+    assert "1 skipped" in check(tenure, tmp_path, text, status=2).stdout
+
+
+def test_no_finding_is_dropped_for_the_number_of_others(tenure, tmp_path):
+    blocks = "".join(f"{{ char *p{i} = malloc(1); }}\n" for i in range(500))
+    findings, _ = summary(check(tenure, tmp_path, holding(blocks), "--format=json"))
+    assert findings.count(("huge", "leak")) == 500 and ("huge", "double-free") in findings
 
 
 def test_the_report_is_the_same_on_any_number_of_threads(tenure, tmp_path):

@@ -17,7 +17,6 @@ static const Span *cause(const Candidate *candidate) {
 
 /* Several paths, and several turns of a loop, come upon the same fault. */
 static Candidate *add(Walk *walk, const State *state, Candidate candidate) {
-    enum { MOST_CANDIDATES = 200 };
     if (!walk->body || state->is_defensive)
         return NULL;
     const Holding *holding = state_holding(state, candidate.object);
@@ -28,15 +27,13 @@ static Candidate *add(Walk *walk, const State *state, Candidate candidate) {
     if (!candidate.earlier && !is_leak(candidate.kind))
         candidate.earlier = candidate.holding.change;
     Candidate **link = &walk->candidates;
-    for (int count = 0; *link; link = &(*link)->next) {
+    for (; *link; link = &(*link)->next) {
         Candidate *known = *link;
         if (known->kind == candidate.kind && known->site->span == candidate.site->span &&
             cause(known) == cause(&candidate) && doubt(known) == doubt(&candidate) &&
             (cause(known) || known->object == candidate.object)) {
             return known;
         }
-        if (++count == MOST_CANDIDATES)
-            return NULL;
     }
     return *link = pool_copy(walk->pool, &candidate, sizeof candidate);
 }

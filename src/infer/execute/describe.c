@@ -271,7 +271,7 @@ static bool is_element_of(const Candidate *element, const Candidate *array) {
 /* Would one change mend both? */
 static bool is_same_fault(const Candidate *a, const Candidate *b) {
     if (a->kind == CANDIDATE_LEAK && b->kind == CANDIDATE_LEAK)
-        return a->object->origin->span == b->object->origin->span;
+        return a->object->origin->span == b->object->origin->span && a->site->span == b->site->span;
     if (a->kind == CANDIDATE_KEPT_ARGUMENT || a->kind == CANDIDATE_KEPT_REFERENCE)
         return a->kind == b->kind && a->object == b->object;
     if (a->kind <= CANDIDATE_KEPT_ARGUMENT || b->kind <= CANDIDATE_KEPT_ARGUMENT)
@@ -302,6 +302,8 @@ static Finding tell(Walk *walk, Pool *lasting, const Candidate *candidate) {
     story.finding.object = term_spelling(lasting, walk->program, candidate->object);
     if (candidate->kind > CANDIDATE_KEPT_ARGUMENT && candidate->earlier)
         story.finding.origin = site_location(candidate->earlier);
+    if (candidate->kind == CANDIDATE_LEAK)
+        story.finding.origin = site_location(candidate->object->origin);
     if (candidate->object->release) {
         story.finding.remedy.releaser = candidate->object->release->callee;
         story.finding.remedy.example = site_location(candidate->object->release);
