@@ -59,15 +59,16 @@ class Fault:
 
 
 def names_in(finding: Finding) -> set[str]:
-    """The last name of each place that a finding quotes: `s->items[i].key` gives `key`.
+    """The names after the last `->` of each place that a finding quotes.
 
-    Without that rule, a finding about any field of `s` would count for a fault of `s`.
+    `s->items[i].key` gives `items` and `key`: what is embedded in an object is part of it, but a
+    finding about a field that `s` points to is no finding about `s`.
     """
     texts = [finding.message, *(message for _, message in finding.notes)]
     places = [finding.object, *(place for text in texts
                                 for place in re.findall(r"[`']([^`']+)[`']", text))]
-    return {name for place in places
-            for name in re.findall(r"[A-Za-z_]\w*", re.sub(r"\[.*?\]|\(\.*\)", "", place))[-1:]}
+    return {name for place in places for name in
+            re.findall(r"[A-Za-z_]\w*", re.sub(r"\[.*?\]", "", place).rpartition("->")[2])}
 
 
 def read_table(path: Path) -> list[Fault]:

@@ -59,10 +59,10 @@ def test_held_out_faults_are_not_scored_by_project(small_corpus):
         faults.run(["--peers", "none", "--only", "held-out", "--projects", "cjson"])
 
 
-def test_a_field_is_not_its_record():
+def test_a_field_is_not_the_pointer_to_its_record():
     finding = Finding("leak", Location(Path("a.c"), 1), "`s->items[i].key` is never released")
     assert [Fault("", "", (), "leak", (name,)).has_object_of(finding)
-            for name in ("key", "s", "items", "i")] == [True, False, False, False]
+            for name in ("key", "s", "items", "i")] == [True, False, True, False]
 
 
 def test_the_tables_keep_to_the_split():
