@@ -313,7 +313,7 @@ FAULTY = {
     "libcoap3": Recipe("libcoap3", "(src|examples)/.*",
                        "with_cmake -DENABLE_DOCS=OFF -DDTLS_BACKEND=openssl", "libssl-dev"),
     "opensc": Recipe("opensc", "src/.*", f"""[ -x configure ] || autoreconf -fi
-        {STATIC} --disable-man --disable-doc --disable-notify --disable-tests --disable-strict
+        {CONFIGURE} --disable-{{man,doc,notify,tests,strict,static}}
         for part in common scconf ui pkcs15init sm libopensc pkcs11 tools smm; do
             with_make -C src/$part
         done""", "libssl-dev libpcsclite-dev zlib1g-dev"),
