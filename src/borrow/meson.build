@@ -23,4 +23,3 @@ tool_sources += files(
   'transfer.c',
   'values.c',
 )
-tool_sources += embed.process('../../docs/errors.md')

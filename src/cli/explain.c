@@ -8,8 +8,7 @@
 #include "cli/pipeline.h"
 #include "report/display.h"
 #include "report/kinds.h"
-
-extern const char embedded_errors_md[];
+#include "report/manual.h"
 
 typedef struct {
     const char *name;
@@ -64,20 +63,9 @@ static int explain_function(const Inputs *inputs) {
     return report->errors->len ? EXIT_TROUBLE : EXIT_CLEAN;
 }
 
-/* Prints the kind's section of the manual, with its examples indented. */
 static int explain_kind(const char *kind) {
-    g_autofree char *heading = g_strconcat("## ", kind, NULL);
-    g_auto(GStrv) lines = g_strsplit(embedded_errors_md, "\n", -1);
-    bool is_within = false, is_code = false;
-    for (char **line = lines; line[0] && line[1]; line++) {
-        if (g_str_has_prefix(*line, "## "))
-            is_within = g_str_equal(*line, heading);
-        if (g_str_has_prefix(*line, "```"))
-            is_code = !is_code;
-        else if (is_within && !g_str_has_prefix(line[1], "## "))
-            printf("%s%s\n", is_code && **line ? "    " : "",
-                   g_str_equal(*line, heading) ? kind : *line);
-    }
+    g_autofree char *text = manual_text(kind);
+    printf("%s\n\n%s", kind, text);
     return EXIT_CLEAN;
 }
 

@@ -78,6 +78,9 @@ bool output_write(const Output *output, const Report *report, GError **error) {
     if (!is_written)
         return error_set(error, "cannot write %s: %s", output->path ?: "the report",
                          g_strerror(errno));
+    g_autofree char *excess = output->format == FORMAT_SARIF ? format_sarif_excess(report) : NULL;
+    if (excess)
+        fprintf(stderr, "tenure: warning: %s\n", excess);
     if (output->format != FORMAT_TEXT || output->path) {
         g_string_truncate(out, 0);
         format_skipped(report, out);

@@ -14,6 +14,9 @@ void format_json(const Report *report, GString *out);
 void format_sarif(const Report *report, GString *out);
 void format_html(const Report *report, GString *out);
 
+/* A warning that the SARIF form is past GitHub's limits, or NULL. Release it with g_free. */
+char *format_sarif_excess(const Report *report);
+
 /* A sentence on the first places that a finding affects, or NULL. Release it with g_free. */
 char *format_affected(const Report *report, const Finding *finding);
 

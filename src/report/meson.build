@@ -10,8 +10,8 @@ report_sources = files(
   'packed.c',
   'progress.c',
   'report.c',
-  'sarif.c',
   'sources.c',
   'text.c',
 )
-tool_sources += [report_sources, files('html.c'), embed.process('page.css', 'page.html', 'page.js')]
+tool_sources += [report_sources, files('html.c', 'manual.c', 'sarif.c')]
+tool_sources += embed.process('page.css', 'page.html', 'page.js', '../../docs/errors.md')

@@ -6,11 +6,14 @@
 
 #include "base/overlay.h"
 #include "base/paths.h"
+#include "base/text_file.h"
 
 typedef struct {
     GBytes *contents;
     GArray *lines;    /* Text; NULL until one is asked for */
     Outline *outline; /* likewise */
+    GArray
+        *inner_bytes; /* likewise: the offsets, as size_t, of the bytes that start no character */
 } SourceFile;
 
 struct Sources {
@@ -25,6 +28,7 @@ static void free_file(void *data) {
     g_bytes_unref(file->contents);
     g_clear_pointer(&file->lines, g_array_unref);
     g_clear_pointer(&file->outline, outline_free);
+    g_clear_pointer(&file->inner_bytes, g_array_unref);
     g_free(file);
 }
 
@@ -47,7 +51,7 @@ static GArray *split_lines(GBytes *contents) {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(Text));
     size_t size;
     const char *text = g_bytes_get_data(contents, &size);
-    for (size_t start = 0; start < size;) {
+    for (size_t start = size ? text_mark_length(text) : 0; start < size;) {
         size_t end = start;
         while (end < size && text[end] != '\n' && text[end] != '\r')
             end++;
@@ -117,6 +121,42 @@ Excerpt sources_excerpt(Sources *sources, Location where) {
     return (Excerpt){{line.start, start},
                      {line.start + start, end - start},
                      {line.start + end, line.length - end}};
+}
+
+static GArray *find_inner_bytes(Text text) {
+    GArray *offsets = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t at = 0; at < text.length;) {
+        const char *start = text.start + at++;
+        if ((guchar)*start < 0x80 || (gint32)g_utf8_get_char_validated(start, -1) < 0)
+            continue;
+        for (; text.start + at < g_utf8_next_char(start); at++)
+            g_array_append_val(offsets, at);
+    }
+    return offsets;
+}
+
+static size_t count_below(const GArray *offsets, size_t limit) {
+    size_t low = 0;
+    for (size_t high = offsets->len; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (g_array_index(offsets, size_t, middle) < limit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t sources_count_characters(Sources *sources, const char *file, Text part) {
+    if (!part.length)
+        return 0;
+    SourceFile *source = find_file(sources, file);
+    Text text = sources_text(sources, file);
+    if (!source->inner_bytes)
+        source->inner_bytes = find_inner_bytes(text);
+    size_t start = part.start - text.start;
+    return part.length - (count_below(source->inner_bytes, start + part.length) -
+                          count_below(source->inner_bytes, start));
 }
 
 Surroundings sources_surroundings(Sources *sources, Location where) {

@@ -1,7 +1,8 @@
 /* The text of source files, by line, and the names under which the user knows them.
  *
  * Lines are counted as the compiler counts them: LF, CRLF and a lone CR each end one. Their bytes
- * stay as they are, so that columns fit. One thread at a time may use a Sources.
+ * stay as they are, so that columns fit; a byte-order mark is no part of the first. One thread at a
+ * time may use a Sources.
  */
 #ifndef TENURE_REPORT_SOURCES_H
 #define TENURE_REPORT_SOURCES_H
@@ -36,6 +37,10 @@ typedef struct {
 } Excerpt;
 
 Excerpt sources_excerpt(Sources *sources, Location where);
+
+/* Of a part of the file's text, in a time that does not grow with it. A byte that is not UTF-8 is
+ * one. */
+size_t sources_count_characters(Sources *sources, const char *file, Text part);
 
 Surroundings sources_surroundings(Sources *sources, Location where);
 

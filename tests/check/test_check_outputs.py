@@ -11,8 +11,8 @@ MARKUP = "</script><img src=x onerror=document.title=1><!--"
 ODD_NAME = "a <b>&'é {0}.c"
 
 
-def sarif_run(tenure, *arguments):
-    log = json.loads(tenure("check", "--format=sarif", *arguments).stdout)
+def sarif_run(tenure, *arguments, **options):
+    log = json.loads(tenure("check", "--format=sarif", *arguments, **options).stdout)
     assert log["version"] == "2.1.0"
     [run] = log["runs"]
     return run
@@ -79,6 +79,47 @@ def test_sarif_counts_characters_and_escapes_names(tenure, tmp_path):
     location = result["locations"][0]["physicalLocation"]
     assert location["artifactLocation"]["uri"] == "a%20b%23%C3%A9.c"
     assert location["region"]["startColumn"] == len("    /*漢*/ if (fail) ") + 1
+
+
+def test_sarif_counts_characters_after_a_mark_and_bad_bytes(tenure, tmp_path):
+    text = "\ufeff" + "void *malloc(unsigned long), free(void *); " + leaking("f").replace("\n", " ")
+    write(tmp_path, {"a.c": text.replace("if (", "/*é😀@@*/ if (").encode().replace(b"@", b"\xe2")})
+    [result] = sarif_run(tenure, ".")["results"]
+    region = result["locations"][0]["physicalLocation"]["region"]
+    start = text.index("return -1") + len("/*é😀@@*/ ")
+    assert (region["startColumn"], region["endColumn"]) == (start, start + len("return -1"))
+
+
+@pytest.mark.parametrize("folder, path", [("top", "."), ("top/src", "a.c"), ("top/doc", "../src"),
+                                          (".", "top"), ("link", "a.c")])
+def test_sarif_paths_start_at_the_top_of_the_repository(tenure, tmp_path, folder, path):
+    write(tmp_path, {"top/src/a.c": HEADERS + leaking("f"), "top/.git/HEAD": "", "top/doc/a": ""})
+    (tmp_path / "link").symlink_to("top/src")
+    run = sarif_run(tenure, path, cwd=tmp_path / folder, env={"PWD": str(tmp_path / folder)})
+    assert place(run["results"][0]["locations"][0]) == ("src/a.c", 4)
+    assert run["originalUriBaseIds"]["%SRCROOT%"]["uri"] == (tmp_path / "top").as_uri() + "/"
+
+
+def test_sarif_has_help_for_each_rule(tenure, tmp_path):
+    write(tmp_path, {"a.c": ""})
+    for rule in sarif_run(tenure, ".")["tool"]["driver"]["rules"]:
+        assert 0 < len(rule["fullDescription"]["text"]) <= 1024
+        assert "Fixed:" in rule["help"]["text"] and "```c" in rule["help"]["markdown"]
+
+
+def test_sarif_keeps_to_the_limits_and_says_so(tenure, tmp_path):
+    exits = "".join(f"if (n == {i}) return;\n" for i in range(120))
+    many = "".join(f"void f{i}(void) {{ malloc(1); }}\n" for i in range(25000))
+    write(tmp_path, {"a.c": f"{HEADERS}void g(int n) {{ char *p = malloc(1);\n{exits}free(p); }}\n"
+                     + many})
+    result = tenure("check", "--format=sarif", "a.c")
+    assert "the first 25000 of 25001 findings" in result.stderr
+    [run] = json.loads(result.stdout)["runs"]
+    assert len(run["results"]) == 25000
+    assert "25001" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
+    first = run["results"][0]
+    assert [place(each) for each in first["relatedLocations"]] == [("a.c", n) for n in range(4, 103)]
+    assert "also at [a.c:4](1), " in first["message"]["text"] and "20 more" in first["message"]["text"]
 
 
 def test_sarif_tells_of_what_was_not_analysed(tenure, tmp_path):

@@ -1,0 +1,11 @@
+/* What the manual says of each kind of finding. */
+#ifndef TENURE_REPORT_MANUAL_H
+#define TENURE_REPORT_MANUAL_H
+
+/* The kind's section of docs/errors.md, without its heading: a paragraph with the rule, then
+ * examples. Release either with g_free. */
+char *manual_markdown(const char *kind);
+/* The same with its examples indented. */
+char *manual_text(const char *kind);
+
+#endif
