@@ -81,6 +81,11 @@ def test_package_depends_on_libclang_and_its_headers(shipped):
     assert re.search(r"libclang1-(\d+)\b.*libclang-common-\1-dev", needs)
 
 
+def test_the_package_has_no_lintian_error(shipped):
+    [package] = shipped.glob("*.deb")
+    run("lintian", "--fail-on", "error", package)
+
+
 def test_man_page_has_every_command_and_option(shipped):
     tool = shipped / "moved/bin/tenure"
     page = run("man", "--no-hyphenation", "--local-file", shipped / "moved/share/man/man1/tenure.1",

@@ -10,8 +10,9 @@ INPUTS = Path(__file__).resolve().parent / "inputs"
 COMPILERS = ["gcc", "clang-19"]
 
 
-def has_modelled_rustc():
-    return shutil.which("rustc") and run("rustc", "--version").startswith("rustc 1.95.")
+def rustc_version():
+    number = run("rustc", "--version").split()[1] if shutil.which("rustc") else "0.0"
+    return tuple(map(int, number.split(".")[:2]))
 
 
 def run(*command, **options):
@@ -20,7 +21,8 @@ def run(*command, **options):
     return result.stdout
 
 
-needs_rustc = pytest.mark.skipif(not has_modelled_rustc(), reason="needs rustc 1.95")
+RUSTC = rustc_version()
+needs_rustc = pytest.mark.skipif(RUSTC < (1, 95), reason="needs rustc 1.95 or newer")
 
 
 def report(tenure, *arguments):

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, field
 
 import pytest
-from layout_support import needs_rustc, run, types_of
+from layout_support import RUSTC, needs_rustc, run, types_of
 
 pytestmark = needs_rustc
 
@@ -95,7 +95,8 @@ class Generator:
         hint = self.random.choice(["Rust"] * 8 + ["C", "u8", "C, u8", "i32", "align(16)"])
         count = self.random.randint(hint != "Rust", 5)
         variants = [self.types(3) for _ in range(count)]
-        if hint == "C, u8":
+        # Since 1.96, an enum with a declared tag keeps it even if no variant can exist.
+        if hint == "C, u8" or (hint in ("C", "u8", "i32") and RUSTC > (1, 95)):
             variants[0].append("u16")
         self.fields[name] = [f"V{i}.{j}" for i in range(count) for j in range(len(variants[i]))]
         body = ", ".join(f"V{i}({', '.join(types)})" for i, types in enumerate(variants))
