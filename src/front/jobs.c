@@ -23,7 +23,7 @@ static GBytes *lower_after_prefix(const Request *plain) {
     if (!parsed_is_clean(&parsed))
         return NULL;
     bool lacks_declaration;
-    g_autoptr(GBytes) unit = lower_unit(parsed.tu, request.source->path, false, &lacks_declaration);
+    g_autoptr(GBytes) unit = lower_unit(parsed.tu, request.source, false, &lacks_declaration);
     if (!lacks_declaration || lists_prefix)
         return g_steal_pointer(&unit);
     lists_prefix = true;
@@ -41,7 +41,7 @@ GVariant *answer_lower(const Request *request) {
         g_auto(Parsed) parsed = parse(request, 0);
         bool has_substitutes =
             request->all_substitutes || g_variant_n_children(request->substitutes);
-        unit = parsed.tu ? lower_unit(parsed.tu, request->source->path, has_substitutes,
+        unit = parsed.tu ? lower_unit(parsed.tu, request->source, has_substitutes,
                                       &lacks_declaration)
                          : g_bytes_new(NULL, 0);
         errors = parsed_errors(&parsed, request->source);

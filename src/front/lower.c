@@ -61,13 +61,13 @@ static void lower_definition(Builder *builder, CXCursor definition, const char *
     obstack_free(&builder->nodes, root);
 }
 
-GBytes *lower_unit(CXTranslationUnit tu, const char *path, bool has_substitutes,
+GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitutes,
                    bool *lacks_declaration) {
     Builder builder;
     builder_open(&builder, tu);
     builder.has_substitutes = has_substitutes;
-    StringId file = intern(&builder, path);
-    Search search = {&builder, path};
+    StringId file = intern(&builder, source->path);
+    Search search = {&builder, source->path};
     clang_visitChildren(clang_getTranslationUnitCursor(tu), add_root, &search);
 
     g_autoptr(GArray) damage = damage_find(tu);
@@ -82,6 +82,8 @@ GBytes *lower_unit(CXTranslationUnit tu, const char *path, bool has_substitutes,
 
     Unit unit = builder_view(&builder);
     unit.file = file;
+    for (char **flag = source->flags; *flag; flag++)
+        unit.is_kernel |= g_str_has_suffix(*flag, "__KERNEL__") && !g_str_has_prefix(*flag, "-U");
     GBytes *packed = unit_pack(&unit);
     *lacks_declaration = builder.lacks_declaration;
     builder_close(&builder);

@@ -6,9 +6,11 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "project/source.h"
+
 /* The packed unit. `lacks_declaration` tells that a function named by an attribute was not among
  * the declarations that libclang lists. */
-GBytes *lower_unit(CXTranslationUnit tu, const char *path, bool has_substitutes,
+GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitutes,
                    bool *lacks_declaration);
 
 /* Whether the unit would have anything in it. */

@@ -9,12 +9,20 @@ const Summary *inference_summary(const Inference *inference, const Entity *funct
 }
 
 static ParameterRole modelled_role(const Model *model, uint32_t parameter) {
-    switch (model_action(model, parameter).kind) {
+    Action action = model_action(model, parameter);
+    if (model->cases || (action.kind == ACTION_DROP && action.when != WHEN_ALWAYS))
+        return action.kind == ACTION_READ ? PARAMETER_READ : PARAMETER_UNKNOWN;
+    switch (action.kind) {
+    case ACTION_SIZE:
     case ACTION_NONE:
     case ACTION_READ:
         return PARAMETER_READ;
     case ACTION_KEEP:
     case ACTION_TAKE:
+    case ACTION_HOLD:
+    case ACTION_ITEM:
+    case ACTION_RETAIN:
+    case ACTION_LENT:
         return PARAMETER_KEPT;
     case ACTION_DROP:
         return PARAMETER_RELEASED;
@@ -97,10 +105,10 @@ ParameterRole infer_parameter_role_when(const Inference *inference, const Entity
 }
 
 static ResultContract modelled_result(const Model *model) {
-    unsigned lender = model->same ? model->same : model->from;
+    unsigned lender = model->same ? model->same : model->from ? model->from : model->part;
     if (model->is_owned)
         return (ResultContract){model->unless ? RESULT_UNKNOWN : RESULT_OWNED, 0};
-    if (lender)
+    if (lender && lender <= 64 && !model->under)
         return (ResultContract){RESULT_BORROWED, UINT64_C(1) << (lender - 1)};
     return (ResultContract){model->is_static ? RESULT_STATIC : RESULT_UNKNOWN, 0};
 }

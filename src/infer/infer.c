@@ -26,12 +26,7 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
     /* The files were checked when the configuration was read. */
     for (const char *const *path = options->model_files; path && *path; path++)
         models_read(models, *path, NULL);
-    const Model **model_of = POOL_NEW(pool, const Model *, program->entity_count);
-    for (uint32_t i = 0; i < program->entity_count; i++) {
-        const Entity *entity = program->entities[i];
-        if (entity->symbol->is_function && (!graph->by_entity[i] || entity->symbol->is_from_system))
-            model_of[i] = models_find(models, entity);
-    }
+    const Model **model_of = models_bind(models, program);
     *inference = (Inference){
         .knowledge = {.program = program,
                       .graph = graph,

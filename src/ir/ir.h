@@ -315,6 +315,7 @@ typedef struct {
     UNIT_TABLES(X)
 #undef X
     StringId file;
+    bool is_kernel;       /* compiled with `-D__KERNEL__` */
     bool has_annotations; /* all its records then list their fields */
 } Unit;
 

@@ -19,6 +19,7 @@ GBytes *unit_pack(const Unit *unit) {
     size_t size = packed_size(unit);
     Unit *header = g_malloc0(size);
     header->file = unit->file;
+    header->is_kernel = unit->is_kernel;
     header->has_annotations = unit->has_annotations;
     char *at = (char *)(header + 1);
 #define X(Row, table)                                                                              \

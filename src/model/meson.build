@@ -1,5 +1,15 @@
-tool_sources += files('model.c')
+tool_sources += files('bind.c', 'catalog.c', 'declared.c', 'language.c')
 
-foreach name : ['libc', 'posix', 'glibc', 'bsd', 'builtins']
-  tool_sources += embed.process(meson.project_source_root() / 'models' / name + '.model')
+# libc comes first, and a library's generated lines before the ones that correct them.
+shipped_models = []
+foreach name : [
+  'libc/iso', 'libc/posix', 'libc/glibc', 'libc/bsd', 'libc/builtins',
+]
+  shipped_models += meson.project_source_root() / 'models' / name + '.model'
 endforeach
+tool_sources += embed.process(custom_target(
+  input: shipped_models,
+  output: 'shipped.model',
+  command: ['cat', '@INPUT@'],
+  capture: true,
+))

@@ -1,4 +1,8 @@
-/* What a function without source does, as models/README.md describes it. */
+/* What a function does to ownership when somebody says so, as docs/models.md describes it.
+ *
+ * A model is a role for each argument and a few facts about the result. Once the models are bound
+ * to a program nothing in them changes, so any thread may read.
+ */
 #ifndef TENURE_MODEL_MODEL_H
 #define TENURE_MODEL_MODEL_H
 
@@ -15,6 +19,8 @@ typedef enum {
     FAMILY_PIPE,
     FAMILY_DIRECTORY,
     FAMILY_OWNED_INTEGER, /* an annotated handle */
+    FAMILY_FIRST_NAMED,   /* from here on, objects of a library, which may share them */
+    FAMILY_FIRST_COUNTED = 192,
 } Family;
 
 typedef enum {
@@ -30,42 +36,96 @@ typedef enum {
     ACTION_REGROW,
     ACTION_INTO,
     ACTION_ADVANCE,
-    ACTION_SINK, /* takes whatever its target owns */
+    ACTION_SINK,    /* takes whatever its target owns */
+    ACTION_CLEAR,   /* releases what its target holds, and leaves NULL there */
+    ACTION_PUT,     /* moves argument `detail` into its target */
+    ACTION_SCAN,    /* may pass on what its target holds */
+    ACTION_OPERATE, /* works on a library's record during the call */
+    ACTION_SHARE,   /* that, and it may take a reference of its own */
+    ACTION_HOLD,    /* adds a reference, which is the caller's */
+    ACTION_ITEM,    /* stored in the result, which does not release it */
+    ACTION_RETAIN,  /* used after the call, and never released */
+    ACTION_SIZE,
+    ACTION_LENT,   /* by its type; binding leaves it only for the extra arguments */
+    ACTION_FORMAT, /* by the format, whose Dialect is `detail` */
 } ActionKind;
 
+typedef enum { WHEN_ALWAYS, WHEN_SUCCESS, WHEN_FAILURE } When;
+
+typedef enum { DIALECT_SCANF, DIALECT_PYTHON, DIALECT_VARIANT_GET, DIALECT_JSON } Dialect;
+
 typedef struct {
-    uint8_t kind;   /* ActionKind */
-    uint8_t detail; /* a family, or an argument's number */
+    uint8_t kind;      /* ActionKind */
+    uint8_t detail;    /* a family, or an argument's number */
+    uint8_t when;      /* When */
+    bool is_deep : 1;  /* a release takes what the object holds; an output has owned elements */
+    bool needs_empty : 1; /* an output that is made only where there is none yet */
+    const char *field; /* OUT and CLEAR work on this field of the target, */
+    const Member *member; /* which binding finds */
 } Action;
 
-enum { MODEL_PARAMETERS = 12 };
+/* What a call returns when it fails, if not NULL or -1 in the same value as a success. */
+typedef enum { FAILS_PLAINLY, FAILS_WITH_NULL, FAILS_WITH_MINUS_ONE, FAILS_WITH_ERROR } Failing;
 
+/* `argument & mask` is in the range. */
 typedef struct {
-    Action parameters[MODEL_PARAMETERS];
+    uint8_t argument;
+    bool must_be_known; /* else a call for which it is open runs both ways */
+    int64_t mask;       /* 0 for the whole argument */
+    Range holds, fails;
+} Guard;
+
+typedef struct Model {
+    const Action *parameters;
     Action rest;
-    uint8_t parameter_count;
-    uint8_t family; /* of an owned result */
+    uint32_t parameter_count;
+    uint8_t family; /* of a new result */
     /* Arguments, counted from 1; 0 for none. */
-    uint8_t unless, same, from, never_when;
+    uint8_t unless, same, from, never_when, part, under, taken, null_with;
+    uint8_t failing; /* Failing */
     bool is_owned, is_zeroed, is_static, is_stack, is_pure, is_cause;
-    bool copies, fills, clears, redirects, never, replaces;
+    bool is_child; /* new, and released with argument `under` */
+    bool is_borrowed, is_nonnull, is_null, is_optional, is_shared, is_floating, has_elements;
+    bool allocates; /* it fails only when memory has run out */
+    bool copies, fills, clears, redirects, never, replaces, cancels;
+    bool may_call_back;
     bool has_success;
     Range success, failure;
+    Guard guard;              /* of a case */
+    const struct Model *cases; /* tried in order, before this one */
+    const struct Model *next_case;
+    const char *text;   /* the line without its names */
+    const char *source; /* who says so, for `explain` */
 } Model;
 
 typedef struct Models Models;
 
-/* The built-in models. */
+/* The shipped models. A library's are read only once a program turns out to use it. */
 Models *models_new(void);
 void models_free(Models *models);
 
-/* Adds a user's file, whose lines win over those already there. */
+/* Adds a user's file, whose lines win over all others. */
 bool models_read(Models *models, const char *path, GError **error);
 
-/* From the function's annotations, else by its name; else NULL. Not for several threads at once. */
-const Model *models_find(Models *models, const Entity *function);
+/* By entity, the models that stand in for a function, or for a variable that points to one. */
+const Model **models_bind(Models *models, const Program *program);
 
+/* What the attributes or annotations of a function with source say; else NULL. */
+const Model *models_declared(const Models *models, const Entity *function);
+
+/* Differs whenever the entity's models, or the meaning of a family's number, do. */
+uint64_t models_digest(const Models *models, const Entity *entity);
+
+/* Calls `visit` for each line of a user's file, with whether the bound program has a use for it. */
+typedef void LineVisitor(void *context, const char *path, int line, const char *name, bool is_used);
+void models_visit_lines(const Models *models, LineVisitor *visit, void *context);
+
+/* FAMILY_ANY for a name that no model in use has. */
+uint8_t models_family(const Models *models, const char *name);
 const char *models_family_name(const Models *models, uint8_t family);
+
+/* What ACTION_LENT comes to for an argument of this type. */
+ActionKind action_for_lent(const Unit *unit, const Type *type, bool may_be_kept);
 
 static inline Action model_action(const Model *model, uint32_t argument) {
     return argument < model->parameter_count ? model->parameters[argument] : model->rest;
@@ -73,6 +133,10 @@ static inline Action model_action(const Model *model, uint32_t argument) {
 
 static inline bool family_is_integer(uint8_t family) {
     return family == FAMILY_DESCRIPTOR || family == FAMILY_OWNED_INTEGER;
+}
+
+static inline bool family_is_counted(uint8_t family) {
+    return family >= FAMILY_FIRST_COUNTED;
 }
 
 #endif

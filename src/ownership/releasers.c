@@ -8,11 +8,16 @@ static Effects effects_without_source(const Entity *function, const Model *model
     Effects effects = {0};
     for (uint32_t i = 0; model && i < model->parameter_count; i++) {
         ActionKind action = model_action(model, i).kind;
+        bool is_field = model_action(model, i).member;
+        bool is_deep = model_action(model, i).is_deep && action == ACTION_DROP;
         effects.releases |= action == ACTION_DROP ? parameter_bit(i) : 0;
         effects.may_release |=
             action == ACTION_DROP || action == ACTION_TAKE ? parameter_bit(i) : 0;
-        effects.disposes |= action == ACTION_SINK ? parameter_bit(i) : 0;
-        effects.refills |= action == ACTION_OUT || action == ACTION_REGROW ? parameter_bit(i) : 0;
+        effects.disposes |=
+            action == ACTION_SINK || is_deep || (action == ACTION_CLEAR && is_field) ? parameter_bit(i) : 0;
+        effects.empties |= action == ACTION_CLEAR && !is_field ? parameter_bit(i) : 0;
+        effects.may_keep |= action == ACTION_ITEM ? parameter_bit(i) : 0;
+        effects.refills |= (action == ACTION_OUT && !is_field) || action == ACTION_REGROW ? parameter_bit(i) : 0;
     }
     effects.gives = effects.refills;
     effects.may_allocate = model && model->is_owned;

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-MODELS = Path(__file__).resolve().parents[2] / "models"
+MODELS = Path(__file__).resolve().parents[2] / "models" / "libc"
 HEADERS = """aio alloca arpa/inet assert ctype dirent dlfcn err errno error execinfo fcntl fenv
     fnmatch fts ftw getopt glob grp iconv ifaddrs inttypes langinfo libgen libintl locale malloc
     math mntent monetary mqueue net/if netdb netinet/ether nl_types poll pthread pty pwd regex sched
@@ -16,23 +16,24 @@ HEADERS = """aio alloca arpa/inet assert ctype dirent dlfcn err errno error exec
     sys/statvfs sys/swap sys/sysinfo sys/time sys/timerfd sys/times sys/uio sys/utsname sys/wait
     sys/xattr syslog termios threads time uchar ucontext unistd utime utmp utmpx wchar wctype
     wordexp""".split()
-LINE = re.compile(r"([\w ]+) \((.*)\)(?: -> (.+))?")
+LINE = re.compile(r"([\w ]+) \((.*)\)( when \S+)?(?: -> (.+))?")
 WRITES = ("mut", "out", "pair", "regrow", "into", "advance", "resize")
 POINTER_RESULTS = ("own:memory", "own:file", "same", "from", "static", "stack")
 # The vectors are constant; the buffers that they point to are written.
 SCATTERING = {"readv", "preadv", "preadv2", "preadv64"}
 # These take addresses that they do not follow, or handles that are no resources here.
 OPAQUE = re.compile(r"m(un)?(map|lock)(64)?|m(protect|sync|remap|incore)|(posix_)?madvise|dl.*"
-                    r"|shm(at|dt)|__assert.*")
+                    r"|shm(at|dt)|iconv_close|__assert.*")
 
 
 def models():
     for path in sorted(MODELS.glob("*.model")):
         for line in path.read_text().splitlines():
-            if line and not line.startswith("#"):
-                names, roles, result = LINE.fullmatch(line).groups()
+            if line and not line.startswith(("#", "library ")):
+                names, roles, test, result = LINE.fullmatch(line).groups()
                 for name in names.split():
-                    yield name, roles.split(", ") if roles else [], (result or "").split()
+                    yield (name + (test or ""), roles.split(", ") if roles else [],
+                           (result or "").split())
 
 
 @pytest.fixture(scope="module")
@@ -72,8 +73,8 @@ def test_no_function_has_two_models():
 
 def test_every_family_can_be_made_and_released():
     words = [word.partition(":") for _, roles, results in models() for word in roles + results]
-    made = {family for role, _, family in words if role in ("own", "out", "pair") and family}
-    assert made == {family for role, _, family in words if role == "drop"}
+    made = {family for role, _, family in words if role in ("own", "out", "outs", "pair") and family}
+    assert made == {family for role, _, family in words if role in ("drop", "clear")}
 
 
 def test_roles_fit_the_prototypes(prototypes):

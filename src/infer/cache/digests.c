@@ -61,7 +61,7 @@ static Digest digest_declaration(const Digester *digester, const Entity *entity)
                symbol->is_function, symbol->is_internal, symbol->is_defined, symbol->is_weak,
                symbol->is_inline, symbol->is_from_system, symbol->returns_twice, symbol->is_pure,
                symbol->takes_format, knowledge->graph->by_entity[entity->number] != NULL,
-               knowledge->model_of[entity->number] != NULL);
+               models_digest(knowledge->models, entity));
     const Effects *effects = &knowledge->effect_table->of_entity[entity->number];
     digest = DIGEST(digest, effects->releases, effects->makes, effects->making_flags.zero,
                     effects->making_flags.set, effects->borrows, effects->borrowing_flags.zero,

@@ -40,7 +40,8 @@ static const Shape cells_shape = {sizeof(Cell), {TO(TERM, Cell, base), TO(TERM, 
 static const Shape fills_shape = {sizeof(Fill), {TO(TERM, Fill, base), TO(TERM, Fill, content)}};
 static const Shape facts_shape = {sizeof(Fact), {TO(TERM, Fact, term)}};
 static const Shape holdings_shape = {sizeof(Holding), {
-    TO(TERM, Holding, object), TO(SITE, Holding, change), TO(SITE, Holding, use)}};
+    TO(TERM, Holding, object), TO(TERM, Holding, parent),
+    TO(SITE, Holding, change), TO(SITE, Holding, use)}};
 
 #define X(Item, list) LIST(Outcome, state.list.at, state.list.count, list##_shape),
 static const Shape outcome_shape = {sizeof(Outcome), {STATE_LISTS(X) TO(TERM, Outcome, result)}};

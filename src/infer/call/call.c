@@ -89,6 +89,8 @@ State *call_unknown(Walk *walk, State *state, const Call *call) {
         clobber_outside(walk, state, NULL);
         walk->is_impure = true;
     }
+    if (call->callee && call->callee->symbol->allocation.returns_nonnull)
+        state_set_fact(&walk->states, state, result, RANGE_NOT_ZERO);
     call_return(walk, state, call, result);
     return state;
 }

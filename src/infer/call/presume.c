@@ -84,6 +84,7 @@ static void take_back(State *state, const Loan *lent) {
     /* The callee may have taken a reference of its own. */
     if (holding->flags & HELD_COUNTED)
         holding->flags = (holding->flags & ~HELD_COUNTED) | HELD_REFERENCE;
+    holding->flags |= family_is_counted(loan->object->detail) ? HELD_SHARED : 0;
     holding->references = loan->references;
     term_notes(loan->object)->was_given_up = lent->was_given_up;
 }

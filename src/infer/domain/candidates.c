@@ -151,6 +151,10 @@ void propose_invalid_release(Walk *walk, const State *state, const Term *pointer
                     .site = walk_site(walk, inner), .family = family});
 }
 
+void propose_retained(Walk *walk, State *state, const Term *object, const Site *inner) {
+    add(walk, state, (Candidate){CANDIDATE_STALE_USE, object, .site = walk_site(walk, inner)});
+}
+
 void propose_dangling(Walk *walk, const State *state, const Cell *cell, const Term *dead) {
     add(walk, state,
         (Candidate){CANDIDATE_DANGLING, dead, cell->base, .site = walk_site(walk, NULL),

@@ -55,6 +55,8 @@ void propose_aliased_use(Walk *walk, const State *state, const Term *object, con
 void propose_second_release(Walk *walk, State *state, const Term *object, const Site *inner);
 void propose_invalid_release(Walk *walk, const State *state, const Term *pointer, uint8_t family,
                              const Site *inner);
+/* A local ends, or a block is released, while a library goes on using it. */
+void propose_retained(Walk *walk, State *state, const Term *object, const Site *inner);
 void propose_dangling(Walk *walk, const State *state, const Cell *cell, const Term *dead);
 
 #endif

@@ -309,7 +309,7 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
             meeting->distance += holding_distance(x, y);
         } else {
             uint32_t needs_both = HELD_OWNED | HELD_RELEASED | HELD_MOVED | HELD_SURELY_USED |
-                                  HELD_COUNTED | HELD_TAKEN;
+                                  HELD_COUNTED | HELD_TAKEN | HELD_BORROWED | HELD_RETAINED;
             holding.flags = ((x->flags | y->flags) & ~needs_both) | (x->flags & y->flags);
             holding.use = x->use ? x->use : y->use;
             holding.change = x->change ? x->change : y->change;
@@ -329,6 +329,8 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
     if (!meeting->joined)
         return;
     holding.aliased_slots = x->aliased_slots | y->aliased_slots;
+    if (of_a && of_b && x->parent != y->parent)
+        holding.parent = NULL;
     if (x->flags & y->flags & HELD_RELEASED && x->release_offset != y->release_offset)
         holding.release_offset = OFFSET_UNKNOWN;
     if (x->flags & y->flags & HELD_RELEASED && x->family != y->family)

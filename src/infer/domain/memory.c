@@ -287,7 +287,8 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
             (value->kind == TERM_LOAD && value->a->kind == TERM_PARAMETER))
             escape(walk, state, value);
     } else if (term_may_own(value) && root->kind == TERM_FRESH &&
-               !(state_flags(state, root) & HELD_OWNED)) {
+               !(state_flags(state, root) & HELD_OWNED) &&
+               !(state_is_confined(state, root) && state_parent(state, value->root))) {
         escape(walk, state, value);
     }
     Cell *cell = state_cell(state, address.base, address.offset);

@@ -2,7 +2,9 @@
 
 #include "infer/domain/candidates.h"
 #include "infer/domain/memory.h"
+#include "infer/domain/parents.h"
 #include "infer/domain/path_condition.h"
+#include "infer/domain/references.h"
 
 enum { DEEPEST_USE = 2, FEW_HOLDINGS = 8 };
 
@@ -387,9 +389,12 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     const Term *object = pointer->root;
     walk->is_impure = true;
     if (is_nothing(state, pointer) || is_nothing(state, object) ||
-        (pointer != object && family_is_integer(how.family)))
+        (pointer != object && family_is_integer(how.family)) ||
+        reference_release(walk, state, pointer, how))
         return;
     uint32_t flags = state_flags(state, object);
+    if (flags & HELD_RETAINED)
+        propose_retained(walk, state, object, how.inner);
     if (is_wrong_release(state, pointer, how)) {
         propose_invalid_release(walk, state, pointer, how.family, how.inner);
         escape(walk, state, pointer);
@@ -447,6 +452,7 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     bool was_carried =
         object->name || object->was_carried || object->kind == TERM_FRESH || pointer != object;
     holding->aliased_slots = was_carried ? state->aliased_slots : 0;
+    parent_release_children(walk, state, object, how);
 }
 
 void hand_over(Walk *walk, State *state, const Term *value) {
@@ -466,6 +472,7 @@ void count_change(Walk *walk, State *state, const Term *pointer, int change, con
     const Term *object = pointer->root;
     walk->is_impure = true;
     if (!term_is_object(object) || is_nothing(state, object) ||
+        reference_change(walk, state, object, change, inner) ||
         state_flags(state, object) & HELD_RELEASED)
         return;
     uint32_t flags = state_flags(state, object);

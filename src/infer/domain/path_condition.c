@@ -175,8 +175,10 @@ void substitute(Walk *walk, State *state, const Term *from, const Term *to) {
         fill->base = replaced(terms, fill->base, from, to);
         fill->content = replaced(terms, fill->content, from, to);
     }
-    EACH(Holding, holding, state->holdings)
+    EACH(Holding, holding, state->holdings) {
         holding->object = replaced(terms, holding->object, from, to);
+        holding->parent = replaced(terms, holding->parent, from, to);
+    }
     EACH(Fact, fact, state->facts)
         fact->term = replaced(terms, fact->term, from, to);
     KEEP_IF(Cell, cell, state->cells,

@@ -61,6 +61,10 @@ typedef enum {
     HELD_PASSED_OVER = 1 << 19, /* a turn of the running loop took its neighbour and left it */
     HELD_TAKEN = 1 << 20,       /* a library function has taken it over, and will release it */
     HELD_FINAL = 1 << 21,       /* its count was lowered by code that releases it at zero */
+    HELD_SHARED = 1 << 27,      /* a library may have references of its own to it */
+    HELD_FLOATING = 1 << 28,    /* the first library call that shares it takes our reference */
+    HELD_BORROWED = 1 << 29,    /* lent by a library, and not ours to release */
+    HELD_RETAINED = 1 << 30,    /* a library goes on using it */
 } HoldingFlag;
 
 enum { OFFSET_UNKNOWN = INT32_MIN, OFFSET_PAST_START = INT32_MIN + 1 };
@@ -68,6 +72,7 @@ enum { OFFSET_UNKNOWN = INT32_MIN, OFFSET_PAST_START = INT32_MIN + 1 };
 /* What became of one object. */
 typedef struct {
     const Term *object; /* a root */
+    const Term *parent; /* the root that a new object is released with, or NULL */
     const Site
         *change; /* its release, the last change of its count, or the storing of an element */
     const Site *use;
@@ -172,6 +177,11 @@ void state_sort(State *state);
 static inline uint32_t state_flags(const State *state, const Term *object) {
     const Holding *holding = state_holding(state, object);
     return holding ? holding->flags : 0;
+}
+
+static inline const Term *state_parent(const State *state, const Term *object) {
+    const Holding *holding = state_holding(state, object);
+    return holding ? holding->parent : NULL;
 }
 
 /* Can only this function reach the object? */

@@ -1,6 +1,7 @@
 #include "infer/execute/dispatch.h"
 
 #include "infer/call/modelled.h"
+#include "infer/checks/retained.h"
 #include "infer/domain/objects.h"
 #include "infer/summary/apply.h"
 
@@ -29,7 +30,7 @@ State *call_routine(Walk *walk, State *state, const Call *call, const Routine *r
 
 State *call_function(Walk *walk, State *state, const Call *call) {
     const Routine *routine = walk->knowledge->graph->by_entity[call->callee->number];
-    const Model *model = walk->knowledge->model_of[call->callee->number];
+    const Model *model = model_for_call(walk, call->callee);
     walk->callee = call->callee->name;
     if (call->callee->is_noreturn && !model) {
         for (uint32_t i = 0; i < call->count; i++)
@@ -41,6 +42,7 @@ State *call_function(Walk *walk, State *state, const Call *call) {
     }
     if (model)
         return call_model(walk, state, call, model);
+    retained_forget(state);
     /* The file that defines it may have been compiled for another program, with other macros. */
     if (routine && walk->body && !call->signature->is_variadic && call->signature->members.count &&
         call->callee->body->parameter_count != call->count)

@@ -220,6 +220,12 @@ static State *call_through_pointer(Walk *walk, State *state, const Statement *st
                                    Call *call) {
     const Term *pointer = evaluate(walk, state, &statement->a);
     const Routine *choice = calls_callee(walk->knowledge->graph, walk->module, statement);
+    /* A library may name a function by a variable, as libxml2 does `xmlFree`. */
+    if (pointer->kind == TERM_LOAD && pointer->a->kind == TERM_GLOBAL &&
+        walk->knowledge->model_of[pointer->a->number]) {
+        call->callee = walk->program->entities[pointer->a->number];
+        return call_function(walk, state, call);
+    }
     /* `if (hook) hook(p); else free(p);` where only users of the library could set the hook. */
     bool is_unset_hook = !choice && pointer->kind == TERM_LOAD && pointer->a->kind == TERM_GLOBAL &&
                          state_fact(state, pointer);

@@ -1,6 +1,7 @@
 #include "infer/execute/frame.h"
 
 #include "infer/checks/fields.h"
+#include "infer/checks/retained.h"
 #include "infer/domain/candidates.h"
 #include "infer/domain/collect.h"
 #include "infer/domain/memory.h"
@@ -56,6 +57,7 @@ static bool holds_number(const Walk *walk, const Term *base) {
 }
 
 void frame_leave(Walk *walk, State *state) {
+    retained_check_frame(walk, state, 0);
     EACH(const Cell, cell, state->cells)
         state->may_have_lost |= is_frame(cell->base->root) && cell->value->has_fresh;
     KEEP_IF(Cell, cell, state->cells, !is_frame(cell->base->root));

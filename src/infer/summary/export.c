@@ -251,6 +251,7 @@ static void copy_state(Copier *copier, State *copy, const State *state) {
     }
     EACH(Holding, holding, copy->holdings) {
         holding->object = copy_of(copier, holding->object);
+        holding->parent = copy_of(copier, holding->parent);
         holding->change = export_site(copier->lasting, holding->change);
         holding->use = export_site(copier->lasting, holding->use);
         uint32_t telling =
@@ -297,8 +298,10 @@ static Summary *copy_summary(Walk *walk, Pool *lasting, State **states, uint32_t
             gather(&copier, fill->base);
             gather(&copier, fill->content);
         }
-        EACH(const Holding, holding, states[i]->holdings)
+        EACH(const Holding, holding, states[i]->holdings) {
             gather(&copier, holding->object);
+            gather(&copier, holding->parent);
+        }
         EACH(const Fact, fact, states[i]->facts)
             gather(&copier, fact->term);
     }

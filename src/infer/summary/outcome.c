@@ -2,7 +2,9 @@
 
 #include "infer/domain/candidates.h"
 #include "infer/domain/objects.h"
+#include "infer/domain/parents.h"
 #include "infer/domain/path_condition.h"
+#include "infer/domain/references.h"
 #include "infer/summary/ambiguity.h"
 
 static void apply_uses(const Application *application, State *state, const Outcome *outcome) {
@@ -64,6 +66,10 @@ static void apply_losses_of_track(const Application *application, State *state,
         if (!holding->object->is_input)
             continue;
         const Term *value = ours(application, holding->object);
+        if (holding->flags & HELD_SHARED ||
+            (holding->references > 0 && holding->flags & HELD_ESCAPED &&
+             family_is_counted(value->root->detail)))
+            reference_share(walk, state, value);
         if (is_shared_with_callee(application, state, holding)) {
             Holding *shared = state_holding(state, value->root);
             shared->flags = (shared->flags & ~HELD_COUNTED) | HELD_REFERENCE;
@@ -108,6 +114,8 @@ static void apply_writes(const Application *application, State *state, const Out
                           .changed_at = walk->stamp,
                           .references = holding->references,
                           .family = holding->family};
+        if (holding->parent)
+            parent_set(walk, state, fresh, ours(application, holding->parent));
         state->may_have_lost = true;
     }
     EACH(const Fill, fill, outcome->state.fills) {

@@ -3,6 +3,7 @@
 #include "infer/domain/collect.h"
 #include "infer/domain/memory.h"
 #include "infer/domain/objects.h"
+#include "infer/domain/parents.h"
 #include "infer/domain/path_condition.h"
 
 enum {
@@ -294,4 +295,5 @@ void prune(Walk *walk, State *state) {
     prune_facts(walk, state);
     keep_tested_values(walk, state);
     prune_holdings(walk, state);
+    parents_prune(state);
 }

@@ -1,0 +1,17 @@
+#include "infer/checks/retained.h"
+
+#include "infer/domain/candidates.h"
+
+void retained_forget(State *state) {
+    EACH(Holding, holding, state->holdings)
+        holding->flags &= ~HELD_RETAINED;
+}
+
+void retained_check_frame(Walk *walk, State *state, uint32_t since) {
+    if (!strcmp(walk->function->name, "main"))
+        return;
+    EACH(const Holding, holding, state->holdings)
+        if (holding->flags & HELD_RETAINED && holding->object->kind == TERM_LOCAL &&
+            holding->changed_at >= since)
+            propose_retained(walk, state, holding->object, NULL);
+}
