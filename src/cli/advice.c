@@ -21,7 +21,7 @@ static const BuildSystem systems[] = {
     {"makefile", "make" BEAR, "make clean; bear -- make"},
     {"configure", "configure and make" BEAR, "./configure && bear -- make"},
     {"configure.ac", "Autotools" BEAR, "autoreconf -i && ./configure && bear -- make"},
-    {"build.ninja", "Ninja", "ninja && ninja -t compdb > compile_commands.json"},
+    {"build.ninja", "Ninja", "ninja && ninja -t compdb -x > compile_commands.json"},
 };
 
 static const BuildSystem *system_in(const char *folder) {

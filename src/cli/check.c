@@ -75,10 +75,11 @@ static void dump_ir(const Pipeline *pipeline) {
     }
 }
 
-static bool run_check(const Check *check, Report *report, GError **error) {
+static bool run_check(Check *check, Report *report, GError **error) {
     g_autoptr(Revision) revision = NULL;
     if (check->since && !(revision = revision_read(check->inputs.folder, check->since, error)))
         return false;
+    check->inputs.since = revision;
     g_autoptr(Pipeline) pipeline = pipeline_load(&check->inputs, NULL, report, error);
     if (!pipeline || (revision && !since_check_repository(revision, pipeline->loaded, error)))
         return false;

@@ -7,22 +7,51 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "infer/infer.h"
+#include "project/flags.h"
 #include "report/display.h"
 
 enum { MOST_JOBS = 1024 };
 
+typedef struct {
+    GStrv own, flags;
+    bool is_compiler_command; /* it has flags before any `--`, as a build gives them to sparse */
+} Words;
+
+static void words_clear(Words *words) {
+    g_strfreev(words->own);
+    g_strfreev(words->flags);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Words, words_clear)
+
+static bool is_compiler_flag(const char *word) {
+    return g_regex_match_simple("^-([DUIWOfgimx]|M[DMFPTQ]|std=|nostd|ansi$|w$|pthread$|pipe$|pg$|"
+                                "pedantic|-(arch|os|param|sysroot|target)(=|$))",
+                                word, G_REGEX_RAW, 0);
+}
+
 /* GOption does not know `-j4` and `-pbuild`, which compilers and make have taught everyone. */
-static char **own_words(int count, char **argv) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (int i = 0; i < count; i++) {
-        const char *word = argv[i];
-        if (word[0] == '-' && word[1] && strchr("jpo", word[1]) && word[2])
-            g_strv_builder_add_many(words, (char[]){'-', word[1], '\0'},
-                                    word + 2 + (word[2] == '='), NULL);
-        else
-            g_strv_builder_add(words, word);
+static Words sort_words(char **argv) {
+    g_autoptr(GStrvBuilder) own = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    bool has_flags = false;
+    for (; *argv && !g_str_equal(*argv, "--"); argv++) {
+        const char *word = *argv;
+        if (is_compiler_flag(word)) {
+            has_flags = true;
+            g_strv_builder_add(flags, word);
+            if (flag_takes_next(word) && argv[1])
+                g_strv_builder_add(flags, *++argv);
+        } else if (word[0] == '-' && word[1] && strchr("jpo", word[1]) && word[2]) {
+            g_strv_builder_add_many(own, (char[]){'-', word[1], '\0'}, word + 2 + (word[2] == '='),
+                                    NULL);
+        } else {
+            g_strv_builder_add(
+                has_flags && word[0] == '-' && !strchr("-jpoh", word[1]) ? flags : own, word);
+        }
     }
-    return g_strv_builder_end(words);
+    if (*argv)
+        g_strv_builder_addv(flags, (const char **)argv + 1);
+    return (Words){g_strv_builder_end(own), g_strv_builder_end(flags), has_flags};
 }
 
 static char *folder_of(const char *path) {
@@ -79,24 +108,24 @@ static bool parse_options(const CommandSyntax *syntax, const GOptionEntry *commo
 
 bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **argv,
                   GError **error) {
-    int own_count = 0;
-    while (own_count < argc && strcmp(argv[own_count], "--") != 0)
-        own_count++;
-    g_auto(GStrv) words = own_words(own_count, argv);
+    g_assert(!argv[argc]);
+    g_auto(Words) sorted = sort_words(argv);
     g_autofree char *config_path = NULL;
     int jobs = 0;
-    gboolean no_cache = FALSE;
+    gboolean no_cache = FALSE, no_database = FALSE;
     const GOptionEntry common[] = {
         {"database", 'p', 0, G_OPTION_ARG_FILENAME, &inputs->database,
          "compile_commands.json, or its folder", "PATH"},
+        {"no-database", 0, 0, G_OPTION_ARG_NONE, &no_database, "Do not look for a database", NULL},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Work on N cores (default: all)", "N"},
         {"no-cache", 0, 0, G_OPTION_ARG_NONE, &no_cache, "Neither read nor write the cache", NULL},
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path,
          "Read the settings from FILE (default: the nearest tenure.ini)", "FILE"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!parse_options(syntax, common, &words, error))
+    if (!parse_options(syntax, common, &sorted.own, error))
         return false;
+    char **words = sorted.own;
     if (jobs < 0 || jobs > MOST_JOBS)
         return error_set(error, "-j takes a number from 1 to 1024");
     if (syntax->subject && !words[1])
@@ -106,11 +135,12 @@ bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **
     inputs->paths = g_strdupv(words + (syntax->subject ? 2 : 1));
     inputs->jobs = jobs ? (unsigned)jobs : g_get_num_processors();
     inputs->use_cache = !no_cache;
+    inputs->ignores_databases = no_database || (sorted.is_compiler_command && inputs->paths[0]);
     inputs->folder = folder_of(inputs->paths[0] ?: ".");
     if (!config_path)
         config_path = find_config(inputs);
     inputs->config = config_read(config_path, error);
-    return inputs->config && add_flags_and_models(inputs, argv + MIN(own_count + 1, argc), error);
+    return inputs->config && add_flags_and_models(inputs, sorted.flags, error);
 }
 
 void inputs_clear(Inputs *inputs) {

@@ -1,6 +1,7 @@
 /* The arguments that name a project, for every command that reads one:
  *
- *     [-p DIR|DATABASE] [FILE|DIR...] [-j N] [--no-cache] [--config FILE] [-- COMPILER FLAGS]
+ *     [-p DIR|DATABASE | --no-database] [FILE|DIR...] [-j N] [--no-cache] [--config FILE]
+ *     [-- COMPILER FLAGS]
  */
 #ifndef TENURE_CLI_INPUTS_H
 #define TENURE_CLI_INPUTS_H
@@ -9,10 +10,12 @@
 #include <stdbool.h>
 
 #include "gate/config.h"
+#include "gate/revision.h"
 
 /* Each list ends with NULL. */
 typedef struct {
     char *database;
+    bool ignores_databases;
     char **paths;
     char **flags;       /* the user's, and those that the configuration asks for */
     char **model_files; /* the configuration's `.model` files, each known to be well formed */
@@ -20,7 +23,8 @@ typedef struct {
     bool use_cache;
     char *folder; /* a folder of the project */
     Config *config;
-    char *subject; /* the first word, for a command that takes one before its paths */
+    const Revision *since; /* files that it lacks are read even if the database does; or NULL */
+    char *subject;         /* the first word, for a command that takes one before its paths */
 } Inputs;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/exhaustion.h"
 #include "cli/commands.h"
 
 typedef struct {
@@ -29,6 +30,7 @@ static void print_usage(FILE *out) {
 
 int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "");
+    exhaustion_watch("tenure: memory ran out\n", EXIT_TROUBLE);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_TROUBLE;

@@ -12,13 +12,35 @@ static bool is_excluded(const char *file, void *data) {
            (pipeline->revision && revision_lacks(pipeline->revision, file));
 }
 
+static bool is_new(const char *file, void *data) {
+    const Pipeline *pipeline = data;
+    const Revision *since = pipeline->inputs->since;
+    return since && revision_lacks(since, file);
+}
+
 static void show_parsing(size_t done, size_t total, const char *file G_GNUC_UNUSED,
                          void *progress) {
     progress_show(progress, "Parsing", done, total);
 }
 
+/* Each is said once, at the first file that the user has asked about. */
+static void report_assumptions(const Pipeline *pipeline, Report *report) {
+    const LoadedProject *loaded = pipeline->loaded;
+    g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < loaded->assumption_count; i++) {
+        const Assumption *row = &loaded->assumptions[i];
+        if (!g_hash_table_contains(said, row->text) &&
+            project_reports_on(pipeline->project, row->file)) {
+            g_hash_table_add(said, (char *)row->text);
+            report_warning(report, (Location){.file = row->file}, "%s", row->text);
+        }
+    }
+}
+
 static void report_gaps(const LoadedProject *loaded, Report *report) {
-    report->file_count = loaded->unit_count;
+    report->file_count = loaded->file_count;
+    report->unbuilt_file_count = loaded->unlisted_count;
+    report->cxx_file_count = loaded->cxx_count;
     for (size_t i = 0; i < loaded->problem_count; i++) {
         const Problem *problem = &loaded->problems[i];
         report_error(report, problem->source,
@@ -52,9 +74,11 @@ Pipeline *pipeline_load(const Inputs *inputs, const Revision *revision, Report *
     *pipeline = (Pipeline){.inputs = inputs, .revision = revision};
     ProjectInputs named = {
         .database = inputs->database,
+        .ignores_databases = inputs->ignores_databases,
         .paths = (const char *const *)inputs->paths,
         .flags = (const char *const *)inputs->flags,
         .excludes = is_excluded,
+        .is_new = is_new,
         .data = pipeline,
         .substitutes = revision ? revision->contents : NULL,
         .more_sources = revision ? revision->sources : NULL,
@@ -73,6 +97,7 @@ Pipeline *pipeline_load(const Inputs *inputs, const Revision *revision, Report *
     pipeline->loaded = project_load(pipeline->project, &options);
     progress_finish(&progress);
     report_gaps(pipeline->loaded, report);
+    report_assumptions(pipeline, report);
     return g_steal_pointer(&pipeline);
 }
 

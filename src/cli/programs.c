@@ -16,7 +16,7 @@ static void show_analysing(void *progress, uint32_t done, uint32_t total) {
     progress_show(progress, "Analysing", done, total);
 }
 
-/* A function that several programs link counts once. */
+/* A function that several programs link, or that is built in several ways alike, counts once. */
 static uint32_t count_repeats(Walk *walk, const Program *program) {
     uint32_t repeats = 0;
     for (uint32_t i = 0; i < program->entity_count; i++) {
@@ -50,7 +50,9 @@ static void analyse(Walk *walk) {
     Inference *inference = infer_program(program, &options);
     progress_finish(&progress);
     uint32_t count = infer_function_count(inference);
-    uint32_t repeats = inputs->config->programs->len ? count_repeats(walk, program) : 0;
+    const LoadedProject *loaded = walk->pipeline->loaded;
+    bool may_repeat = inputs->config->programs->len || loaded->unit_count > loaded->file_count;
+    uint32_t repeats = may_repeat ? count_repeats(walk, program) : 0;
     walk->report->function_count += count - MIN(repeats, count);
     walk->visit(program, inference, walk->context);
     infer_free(inference);

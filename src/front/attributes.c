@@ -97,6 +97,7 @@ static void read_unexposed(Reading *reading, CXCursor attribute) {
     found->returns_twice |= g_str_equal(name, "returns_twice");
     found->is_weak |= g_str_equal(name, "weak");
     found->takes_format |= g_str_equal(name, "format");
+    found->fails_the_build |= g_str_equal(name, "error");
     read_allocation(reading, name);
     if (reading->declaration.kind == CXCursor_VarDecl && g_str_equal(name, "cleanup"))
         found->cleanup = cleanup_function(reading->builder, reading->declaration);

@@ -6,7 +6,7 @@
 
 typedef struct {
     StringId annotations, cleanup;
-    bool is_noreturn, returns_twice, is_weak, is_pure, takes_format;
+    bool is_noreturn, returns_twice, is_weak, is_pure, takes_format, fails_the_build;
 } Attributes;
 
 Attributes attributes_of(Builder *builder, CXCursor declaration);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "front/attributes.h"
 #include "front/constants.h"
 #include "front/places.h"
 #include "front/spans.h"
@@ -140,8 +141,20 @@ static bool lower_builtin(Flow *flow, Node *node, const char *name, Wish wish, O
     return true;
 }
 
+/* The optimiser removes every such call from a program that builds, by what it knows of the
+ * callers. Taken as written, an assertion that an argument is constant would end every path. */
+static bool is_static_assertion(Builder *builder, Node *call) {
+    if (child_count(builder, call) > 1 ||
+        type_row(builder, value_type(builder, call))->kind != TYPE_VOID)
+        return false;
+    CXCursor callee = clang_getCursorReferenced(call->cursor);
+    return callee.kind == CXCursor_FunctionDecl && attributes_of(builder, callee).fails_the_build;
+}
+
 static Operand lower_plain_call(Flow *flow, Node *node, Wish wish) {
     Builder *builder = flow->builder;
+    if (is_static_assertion(builder, node))
+        return unknown_operand(value_type(builder, node));
     Statement call = {.kind = STATEMENT_CALL, .a = lower_value(flow, child(builder, node, 0))};
     if (call.a.kind == OPERAND_PLACE) {
         unsigned effects = 0;

@@ -113,21 +113,42 @@ static void revive(Flow *flow, const Scope *scope, Span span) {
     emit(flow, (Statement){.kind = STATEMENT_LIVE, .target = place, .span = span});
 }
 
+static const Scope *far_of(const Scope *scope) {
+    return scope ? scope->far : NULL;
+}
+
+/* Myers's skew-binary jump pointers. */
+static const Scope *far_for_child_of(const Scope *outer) {
+    const Scope *far = far_of(outer);
+    return depth_of(outer) - depth_of(far) == depth_of(far) - depth_of(far_of(far)) ? far_of(far)
+                                                                                    : outer;
+}
+
 void enter_scope(Flow *flow, LocalId local) {
     Scope *scope = obstack_alloc(&flow->builder->nodes, sizeof *scope);
-    *scope = (Scope){.outer = flow->scope, .local = local, .depth = depth_of(flow->scope) + 1};
+    *scope = (Scope){.outer = flow->scope,
+                     .far = far_for_child_of(flow->scope),
+                     .local = local,
+                     .depth = depth_of(flow->scope) + 1};
     scope->with_cleanup =
         local_row(flow, local)->cleanup.index ? scope : nearest_cleanup(flow->scope);
     flow->scope = scope;
     revive(flow, scope, local_row(flow, local)->span);
 }
 
+static const Scope *at_depth(const Scope *scope, uint32_t depth) {
+    while (depth_of(scope) > depth)
+        scope = depth_of(scope->far) >= depth ? scope->far : scope->outer;
+    return scope;
+}
+
 const Scope *common_scope(const Scope *a, const Scope *b) {
-    while (a != b) {
-        if (depth_of(a) > depth_of(b))
-            a = a->outer;
-        else
-            b = b->outer;
+    a = at_depth(a, depth_of(b));
+    b = at_depth(b, depth_of(a));
+    while (a && b && a != b) {
+        bool is_far = a->far != b->far;
+        a = is_far ? a->far : a->outer;
+        b = is_far ? b->far : b->outer;
     }
     return a;
 }
@@ -181,15 +202,19 @@ static bool join_shared_step(Flow *flow, const Scope *scope, BlockId target) {
         return true;
     }
     step = new_block(flow);
+    flow->long_steps++;
     index_map_put(&flow->shared_steps, key, step.index);
     start_block(flow, step);
     return false;
 }
 
 /* Many leaps over many variables would take quadratic space, so past its first steps a leap shares
- * those of earlier leaps to its target, and with them their span. */
+ * those of earlier leaps to its target, and with them their span. Leaps to many targets soon use up
+ * the function's allowance of such steps. They then only run clean-ups: the variables that they
+ * pass stay as they are. Annotated code is proved, and so loses no end of a variable. */
 static void fill_leap(Flow *flow, Leap pending) {
-    enum { OWN_STEPS = 64 };
+    enum { OWN_STEPS = 64, LONG_STEPS = 1024, LONG_STEPS_A_LOCAL = 4 };
+    bool is_exact = flow->long_steps < LONG_STEPS + LONG_STEPS_A_LOCAL * flow->body.locals.count;
     const Scope *to = draft_of(flow, pending.target)->scope;
     if (!draft_of(flow, pending.target)->is_started)
         flow_fail(flow, "it jumps to a label that is missing");
@@ -197,7 +222,17 @@ static void fill_leap(Flow *flow, Leap pending) {
     const Scope *common = common_scope(pending.from, to);
     Span span = pending.from == to ? (Span){0} : node_span(flow->builder, pending.statement);
     unsigned steps = 0;
-    for (const Scope *at = pending.from; at != common; at = at->outer) {
+    const Scope *from = pending.from;
+    if (!is_exact && depth_of(to) - depth_of(common) > OWN_STEPS)
+        to = common;
+    if (!is_exact && depth_of(from) - depth_of(common) > OWN_STEPS &&
+        !flow->builder->has_annotations) {
+        for (from = nearest_cleanup(from); depth_of(from) > depth_of(common);
+             from = nearest_cleanup(from->outer))
+            clean_up(flow, from->local, span);
+        from = common;
+    }
+    for (const Scope *at = from; at != common; at = at->outer) {
         if (++steps > OWN_STEPS && join_shared_step(flow, at, pending.target))
             return;
         end_variables(flow, at, at->outer, span);
@@ -261,6 +296,7 @@ void flow_close(Flow *flow) {
     IndexMap *maps[] = {&flow->local_rows, &flow->place_rows, &flow->label_blocks,
                         &flow->for_headers, &flow->shared_steps};
     g_free(flow->printed);
+    g_clear_pointer(&flow->asm_labels, g_hash_table_unref);
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         index_map_clear(maps[i]);
 }

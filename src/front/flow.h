@@ -12,6 +12,7 @@
 typedef struct Scope {
     const struct Scope *outer;
     const struct Scope *with_cleanup; /* the nearest that has a clean-up, itself included */
+    const struct Scope *far;          /* one further out, so that any is few steps away */
     LocalId local;
     uint32_t depth;
 } Scope;
@@ -46,8 +47,9 @@ typedef struct {
     Node *first_computed_goto;
     IndexMap for_headers;
     IndexMap shared_steps; /* flow.c: blocks that long leaps have in common */
+    uint32_t long_steps;   /* how many of those there are */
     char *printed;
-    bool has_asm;
+    GHashTable *asm_labels; /* asm_labels.c */
 } Flow;
 
 void flow_open(Flow *flow, Builder *builder, CXCursor function, SymbolId symbol);

@@ -10,8 +10,18 @@
 /* In a folder that does not exist, so that no header is found beside it. */
 static const char PREFIX_PATH[] = "/nonexistent/tenure/prefix.h";
 
+static GVariant *lowered(GBytes *unit, const Parsed *parsed, const Source *source) {
+    const GPtrArray *remarks = parsed->remarks;
+    return g_variant_new(
+        "(@ay@" ERRORS_TYPE "@ay@aay)",
+        g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, unit, true),
+        parsed_errors(parsed, source), watch_finish(),
+        g_variant_new_bytestring_array(remarks ? (const char **)remarks->pdata : NULL,
+                                       remarks ? remarks->len : 0));
+}
+
 /* NULL when the plain way must be taken. */
-static GBytes *lower_after_prefix(const Request *plain) {
+static GVariant *lower_after_prefix(const Request *plain) {
     /* Listing the prefix's declarations is slow, and only `cleanup` needs it. A project that uses
      * that in one file is likely to in the next. */
     static bool lists_prefix;
@@ -25,30 +35,23 @@ static GBytes *lower_after_prefix(const Request *plain) {
     bool lacks_declaration;
     g_autoptr(GBytes) unit = lower_unit(parsed.tu, request.source, false, &lacks_declaration);
     if (!lacks_declaration || lists_prefix)
-        return g_steal_pointer(&unit);
+        return lowered(unit, &parsed, request.source);
     lists_prefix = true;
     return lower_after_prefix(plain);
 }
 
 GVariant *answer_lower(const Request *request) {
     watch_start();
-    bool has_prefix = g_variant_n_children(request->details), lacks_declaration;
-    g_autoptr(GBytes) unit = has_prefix ? lower_after_prefix(request) : NULL;
-    GVariant *errors;
-    if (unit) {
-        errors = g_variant_new(ERRORS_TYPE, NULL);
-    } else {
-        g_auto(Parsed) parsed = parse(request, 0);
-        bool has_substitutes =
-            request->all_substitutes || g_variant_n_children(request->substitutes);
-        unit = parsed.tu ? lower_unit(parsed.tu, request->source, has_substitutes,
-                                      &lacks_declaration)
-                         : g_bytes_new(NULL, 0);
-        errors = parsed_errors(&parsed, request->source);
-    }
-    return g_variant_new("(@ay@" ERRORS_TYPE "@ay)",
-                         g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, unit, true), errors,
-                         watch_finish());
+    GVariant *answer = g_variant_n_children(request->details) ? lower_after_prefix(request) : NULL;
+    if (answer)
+        return answer;
+    g_auto(Parsed) parsed = parse(request, 0);
+    bool has_substitutes = request->all_substitutes || g_variant_n_children(request->substitutes);
+    bool lacks_declaration;
+    g_autoptr(GBytes) unit =
+        parsed.tu ? lower_unit(parsed.tu, request->source, has_substitutes, &lacks_declaration)
+                  : g_bytes_new(NULL, 0);
+    return lowered(unit, &parsed, request->source);
 }
 
 GVariant *answer_parse(const Request *request) {
@@ -92,8 +95,8 @@ GVariant *answer_precompile(const Request *request) {
               CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization);
     GVariant *inputs = watch_finish();
     /* Its users do not look through its declarations for what to lower. */
-    bool is_usable =
-        parsed_is_clean(&parsed) && g_variant_get_size(inputs) && !defines_anything(parsed.tu);
+    bool is_usable = parsed_is_clean(&parsed) && g_variant_get_size(inputs) &&
+                     !defines_anything(parsed.tu, &source);
     g_autofree char *path = is_usable && has_room(g_get_tmp_dir()) ? save(parsed.tu) : NULL;
     return g_variant_new("(^ay@ay)", path ?: "", inputs);
 }

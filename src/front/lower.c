@@ -2,6 +2,8 @@
  * `static` functions cost nothing in the files that do not use them. */
 #include "front/lower.h"
 
+#include <string.h>
+
 #include "front/damage.h"
 #include "front/fingerprints.h"
 #include "front/initialisers.h"
@@ -11,17 +13,40 @@
 #include "front/types.h"
 #include "ir/pack.h"
 
-static bool is_in_header(CXSourceLocation location, const char *source) {
-    CXFile file;
-    clang_getExpansionLocation(location, &file, NULL, NULL, NULL);
-    CXString name = clang_getFileName(file);
-    const char *path = clang_getCString(name);
-    bool is_header = !path || (g_str_has_suffix(path, ".h") && !g_str_equal(path, source));
-    clang_disposeString(name);
-    return is_header;
+static bool is_wanted_whole(CXFile file, CXTranslationUnit tu, const Source *source) {
+    for (char **flag = source->flags; *flag; flag++)
+        if (g_str_has_prefix(*flag, FLAG_WHOLE_HEADER) &&
+            clang_File_isEqual(file, clang_getFile(tu, *flag + strlen(FLAG_WHOLE_HEADER))))
+            return true;
+    return false;
 }
 
-static bool is_root(CXCursor cursor, const char *source) {
+typedef struct {
+    Builder *builder;
+    const Source *source;
+    bool names_headers;
+} Search;
+
+static Search search_for(Builder *builder, const Source *source) {
+    guint count = g_strv_length(source->flags);
+    return (Search){builder, source,
+                    count && g_str_has_prefix(source->flags[count - 1], FLAG_WHOLE_HEADER)};
+}
+
+static bool is_in_header(CXCursor cursor, const Search *search) {
+    CXFile file;
+    clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
+    CXString name = clang_getFileName(file);
+    const char *path = clang_getCString(name);
+    bool is_header =
+        !path || (g_str_has_suffix(path, ".h") && !g_str_equal(path, search->source->path));
+    clang_disposeString(name);
+    return is_header &&
+           !(search->names_headers &&
+             is_wanted_whole(file, clang_Cursor_getTranslationUnit(cursor), search->source));
+}
+
+static bool is_root(CXCursor cursor, const Search *search) {
     if (cursor.kind == CXCursor_FunctionDecl
             ? !clang_isCursorDefinition(cursor)
             : cursor.kind != CXCursor_VarDecl || (clang_Cursor_hasVarDeclExternalStorage(cursor) &&
@@ -32,18 +57,13 @@ static bool is_root(CXCursor cursor, const char *source) {
         return false;
     bool is_for_others = clang_getCursorLinkage(cursor) == CXLinkage_External &&
                          !clang_Cursor_isFunctionInlined(cursor);
-    return is_for_others || !is_in_header(location, source);
+    return is_for_others || !is_in_header(cursor, search);
 }
-
-typedef struct {
-    Builder *builder;
-    const char *source;
-} Search;
 
 static enum CXChildVisitResult add_root(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                         CXClientData data) {
     Search *search = data;
-    if (is_root(cursor, search->source))
+    if (is_root(cursor, search))
         lower_symbol(search->builder, cursor);
     return CXChildVisit_Continue;
 }
@@ -67,7 +87,7 @@ GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitu
     builder_open(&builder, tu);
     builder.has_substitutes = has_substitutes;
     StringId file = intern(&builder, source->path);
-    Search search = {&builder, source->path};
+    Search search = search_for(&builder, source);
     clang_visitChildren(clang_getTranslationUnitCursor(tu), add_root, &search);
 
     g_autoptr(GArray) damage = damage_find(tu);
@@ -91,10 +111,11 @@ GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitu
 }
 
 static enum CXChildVisitResult find_root(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                         G_GNUC_UNUSED CXClientData data) {
-    return is_root(cursor, "") ? CXChildVisit_Break : CXChildVisit_Continue;
+                                         CXClientData search) {
+    return is_root(cursor, search) ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
-bool defines_anything(CXTranslationUnit tu) {
-    return clang_visitChildren(clang_getTranslationUnitCursor(tu), find_root, NULL);
+bool defines_anything(CXTranslationUnit tu, const Source *source) {
+    Search search = search_for(NULL, source);
+    return clang_visitChildren(clang_getTranslationUnitCursor(tu), find_root, &search);
 }

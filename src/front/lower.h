@@ -14,6 +14,6 @@ GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitu
                    bool *lacks_declaration);
 
 /* Whether the unit would have anything in it. */
-bool defines_anything(CXTranslationUnit tu);
+bool defines_anything(CXTranslationUnit tu, const Source *source);
 
 #endif

@@ -11,11 +11,18 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/exhaustion.h"
 #include "front/jobs.h"
 #include "front/substitutes.h"
 
-/* Parsing and lowering both recurse as deep as the source nests. Untouched pages cost nothing. */
-static const size_t STACK_SIZE = (size_t)1 << 30;
+/* Parsing and lowering both recurse as deep as the source nests. Untouched pages cost nothing, but
+ * they count against a cap. */
+static size_t stack_size(void) {
+    struct rlimit space, data;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return MIN((size_t)1 << 30, MIN(space.rlim_cur, data.rlim_cur) / 8) & ~(size_t)0xffff;
+}
 
 static const struct {
     const char *name;
@@ -65,6 +72,7 @@ int main(void) {
         fputs("tenure-front is started by tenure, and is of no use by hand.\n", stderr);
         return 2;
     }
+    exhaustion_watch("", WORKER_OUT_OF_MEMORY);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a core file would land in the user's tree */
     g_setenv("LIBCLANG_NOTHREADS", "1", true);
@@ -72,7 +80,7 @@ int main(void) {
 
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_attr_setstacksize(&attributes, stack_size());
     pthread_t thread;
     if (pthread_create(&thread, &attributes, serve, NULL) == 0)
         pthread_join(thread, NULL);

@@ -23,6 +23,7 @@ front_sources = base_sources + layout_model_sources + files(
   '../project/wire.c',
   '../report/display.c',
   'allocation.c',
+  'asm_labels.c',
   'atomics.c',
   'attributes.c',
   'braces.c',
@@ -35,6 +36,7 @@ front_sources = base_sources + layout_model_sources + files(
   'fingerprints.c',
   'flow.c',
   'for_headers.c',
+  'gcc.c',
   'initialisers.c',
   'layout/flows.c',
   'layout/initialisers.c',
@@ -47,6 +49,7 @@ front_sources = base_sources + layout_model_sources + files(
   'lower.c',
   'parse.c',
   'places.c',
+  'refusals.c',
   'spans.c',
   'statements.c',
   'substitutes.c',
@@ -56,3 +59,4 @@ front_sources = base_sources + layout_model_sources + files(
   'types.c',
   'watch.c',
 )
+front_sources += embed.process('gcc.prelude')

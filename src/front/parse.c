@@ -1,5 +1,5 @@
-/* The flags may come from another compiler. Those that describe the machine are dropped when clang
- * refuses them, as a parse for a slightly different machine is better than none. */
+/* Code that gcc builds is read with gcc's macros. Where a header then offers what clang cannot
+ * parse, the file is read with clang's instead, and that is said. */
 #include "front/parse.h"
 
 #include <errno.h>
@@ -10,6 +10,8 @@
 #include "base/installation.h"
 #include "front/allocation.h"
 #include "front/damage.h"
+#include "front/gcc.h"
+#include "front/refusals.h"
 #include "front/spans.h"
 #include "front/substitutes.h"
 
@@ -31,61 +33,18 @@ static const char *const SETTINGS[] = {
 static void attempt(Parsed *parsed, const Request *request, const GPtrArray *flags,
                     unsigned options) {
     size_t count = g_variant_n_children(request->substitutes);
-    g_autofree struct CXUnsavedFile *texts = g_new(struct CXUnsavedFile, count);
+    g_autofree struct CXUnsavedFile *texts = g_new(struct CXUnsavedFile, count + 1);
+    texts[count] = gcc_prelude();
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GVariant) text = NULL;
         g_variant_get_child(request->substitutes, i, "(^&ay@ay)", &texts[i].Filename, &text);
         texts[i].Contents = g_variant_get_data(text) ?: "";
         texts[i].Length = g_variant_get_size(text);
     }
-    g_clear_pointer(&parsed->tu, clang_disposeTranslationUnit);
     options |= CXTranslationUnit_KeepGoing | CXTranslationUnit_IncludeAttributedTypes;
     clang_parseTranslationUnit2(parsed->index, request->source->path,
-                                (const char *const *)flags->pdata, flags->len, texts, count,
+                                (const char *const *)flags->pdata, flags->len, texts, count + 1,
                                 options, &parsed->tu);
-}
-
-/* The errors that are about the command line, joined. */
-static char *refusals(CXTranslationUnit tu) {
-    GString *text = g_string_new(NULL);
-    for (unsigned i = 0; i < clang_getNumDiagnostics(tu); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnostic(tu, i);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
-            clang_equalLocations(clang_getDiagnosticLocation(diagnostic),
-                                 clang_getNullLocation())) {
-            CXString spelling = clang_getDiagnosticSpelling(diagnostic);
-            g_string_append(text, clang_getCString(spelling));
-            clang_disposeString(spelling);
-        }
-        clang_disposeDiagnostic(diagnostic);
-    }
-    return g_string_free(text, false);
-}
-
-/* Drops the flags with this prefix: all, or those that `complaints` quotes. */
-static bool drop_flags(GPtrArray *flags, const char *prefix, const char *complaints) {
-    guint before = flags->len;
-    for (guint i = flags->len; i-- > G_N_ELEMENTS(SETTINGS);) {
-        const char *flag = flags->pdata[i];
-        if (!g_str_has_prefix(flag, prefix))
-            continue;
-        g_autofree char *quoted = g_strdup_printf("'%.*s", (int)strcspn(flag, "="), flag);
-        if (!complaints || strstr(complaints, quoted))
-            g_ptr_array_remove_index(flags, i);
-    }
-    return flags->len < before;
-}
-
-/* False when the parse is as good as it gets. */
-static bool relax(GPtrArray *flags, CXTranslationUnit tu) {
-    g_autofree char *complaints = tu ? refusals(tu) : NULL;
-    if (complaints && !*complaints)
-        return false;
-    if (complaints && drop_flags(flags, "-m", complaints))
-        return true;
-    return drop_flags(flags, "-march=", NULL) || drop_flags(flags, "-mcpu=", NULL) ||
-           drop_flags(flags, "-m", NULL) || drop_flags(flags, "-std=", NULL) ||
-           drop_flags(flags, "--target=", NULL);
 }
 
 /* Why the file cannot be read, or NULL. */
@@ -107,35 +66,110 @@ static bool is_substituted(const Request *request) {
     return false;
 }
 
-static Parsed parse_once(const Request *request, unsigned options) {
+/* The version of gcc that builds the source, or NULL. A user's `-fgnuc-version` overrules it. */
+static const char *gcc_version_of(const Source *source) {
+    const char *version = NULL;
+    for (char **flag = source->flags; *flag; flag++) {
+        if (g_str_has_prefix(*flag, FLAG_AS_GCC))
+            version = *flag + strlen(FLAG_AS_GCC);
+        else if (g_str_has_prefix(*flag, "-fgnuc-version="))
+            version = NULL;
+    }
+    return version;
+}
+
+static void add_source_flags(GPtrArray *flags, const Source *source, GPtrArray *remarks) {
+    GHashTable *refused = refused_flags(source->flags);
+    bool needs_own_headers = false;
+    for (char **flag = source->flags; *flag; flag++) {
+        needs_own_headers |= gcc_names_own_headers(*flag);
+        if (g_hash_table_contains(refused, *flag)) {
+            if (flag_may_matter(*flag))
+                g_ptr_array_add(remarks,
+                                g_strdup_printf("clang refuses the flag `%s`, so it is "
+                                                "dropped, which may change what the code means",
+                                                *flag));
+        } else if (!g_str_has_prefix(*flag, FLAG_AS_GCC) &&
+                   !g_str_has_prefix(*flag, FLAG_WHOLE_HEADER)) {
+            g_ptr_array_add(flags, g_strdup(*flag));
+        }
+    }
+    if (needs_own_headers && *TENURE_CLANG_RESOURCES &&
+        g_strv_contains((const char *const *)source->flags, "-nostdinc"))
+        g_ptr_array_add(flags, g_strdup("-isystem" TENURE_CLANG_RESOURCES "/include"));
+}
+
+static Parsed parse_as(const Request *request, const char *gcc_version, unsigned options) {
     const char *obstacle = obstacle_to(request->source->path);
     if (obstacle && !is_substituted(request))
         return (Parsed){.failure = g_strconcat("cannot read the file: ", obstacle, NULL)};
 
-    g_autofree char *headers = installation_headers();
-    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    Parsed parsed = {.index = clang_createIndex(request->prefix && !request->lists_prefix, false),
+                     .remarks = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(SETTINGS); i++)
-        g_ptr_array_add(flags, (char *)SETTINGS[i]);
-    for (char **flag = request->source->flags; *flag; flag++)
-        g_ptr_array_add(flags, *flag);
-    g_ptr_array_add(flags, "-I");
-    g_ptr_array_add(flags, headers);
+        g_ptr_array_add(flags, g_strdup(SETTINGS[i]));
+    if (gcc_version)
+        gcc_add_flags(flags, gcc_version);
+    add_source_flags(flags, request->source, parsed.remarks);
+    g_ptr_array_add(flags, g_strdup("-I"));
+    g_ptr_array_add(flags, installation_headers());
     if (*TENURE_CLANG_RESOURCES)
-        g_ptr_array_add(flags, "-resource-dir=" TENURE_CLANG_RESOURCES);
+        g_ptr_array_add(flags, g_strdup("-resource-dir=" TENURE_CLANG_RESOURCES));
     if (request->prefix) {
-        g_ptr_array_add(flags, "-include-pch");
-        g_ptr_array_add(flags, (char *)request->prefix);
+        g_ptr_array_add(flags, g_strdup("-include-pch"));
+        g_ptr_array_add(flags, g_strdup(request->prefix));
     }
-
-    Parsed parsed = {.index = clang_createIndex(request->prefix && !request->lists_prefix, false)};
-    do
-        attempt(&parsed, request, flags, options);
-    while ((parsed.tu || !request->prefix) && relax(flags, parsed.tu));
+    attempt(&parsed, request, flags, options);
     if (!parsed.tu) {
         g_autofree char *all = g_strjoinv(" ", request->source->flags);
         parsed.failure = g_strconcat("clang refuses one of these flags: ", all, NULL);
     }
     return parsed;
+}
+
+typedef struct {
+    unsigned count;
+    bool is_in_source; /* one of them is in text that the source itself spells */
+    CXFile first_file;
+} Errors;
+
+static Errors survey_errors(CXTranslationUnit tu, const Source *source) {
+    Errors errors = {0};
+    for (unsigned i = 0; i < clang_getNumDiagnostics(tu); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(tu, i);
+        CXFile file;
+        clang_getSpellingLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL, NULL);
+        if (is_real_error(diagnostic)) {
+            errors.first_file = errors.count++ ? errors.first_file : file;
+            errors.is_in_source |= clang_File_isEqual(file, clang_getFile(tu, source->path));
+        }
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return errors;
+}
+
+static Parsed parse_once(const Request *request, unsigned options) {
+    const char *version = gcc_version_of(request->source);
+    Parsed parsed = parse_as(request, version, options);
+    bool is_whole = !request->prefix && !(options & CXTranslationUnit_Incomplete);
+    Errors errors =
+        parsed.tu && version && is_whole ? survey_errors(parsed.tu, request->source) : (Errors){0};
+    if (!errors.count || errors.is_in_source)
+        return parsed;
+    Parsed as_clang = parse_as(request, NULL, options);
+    if (!as_clang.tu || survey_errors(as_clang.tu, request->source).count) {
+        parsed_clear(&as_clang);
+        return parsed;
+    }
+    g_autofree char *path = errors.first_file ? file_path(errors.first_file) : g_strdup("a header");
+    g_autofree char *name = g_path_get_basename(path);
+    g_ptr_array_add(as_clang.remarks,
+                    g_strdup_printf("clang cannot parse what %s offers to gcc, so the files that "
+                                    "use it are read with clang's macros in place of gcc's",
+                                    name));
+    parsed_clear(&parsed);
+    return as_clang;
 }
 
 Parsed parse(const Request *request, unsigned options) {
@@ -152,6 +186,7 @@ void parsed_clear(Parsed *parsed) {
     g_clear_pointer(&parsed->tu, clang_disposeTranslationUnit);
     g_clear_pointer(&parsed->index, clang_disposeIndex);
     g_clear_pointer(&parsed->failure, g_free);
+    g_clear_pointer(&parsed->remarks, g_ptr_array_unref);
 }
 
 /* Warnings are off, so any diagnostic is an error. */

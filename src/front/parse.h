@@ -20,6 +20,7 @@ typedef struct {
     CXIndex index;
     CXTranslationUnit tu; /* NULL, with a `failure`, when there is no syntax tree at all */
     char *failure;
+    GPtrArray *remarks; /* of strings: what had to be assumed; NULL with a `failure` */
 } Parsed;
 
 /* `options` are added to the usual CXTranslationUnit_Flags. */

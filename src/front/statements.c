@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "front/asm_labels.h"
 #include "front/attributes.h"
 #include "front/calls.h"
 #include "front/conditions.h"
@@ -275,11 +276,17 @@ static void lower_asm(Flow *flow, Node *node) {
     Node *outer = enter_site(flow, node);
     lower_opaque(flow, node, (Wish){.is_discarded = true});
     flow->site = outer;
-    /* libclang hides the labels, and only the printed function shows that there are any. */
-    /* libclang hides the labels, and only the printed function shows that there are any. */
-    if (!flow->has_asm && strstr(printed_function(flow), " goto ("))
-        flow_fail(flow, "it has an `asm goto`");
-    flow->has_asm = true;
+    const GArray *labels = asm_labels(flow, node->cursor);
+    if (!labels)
+        return;
+    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(BlockId));
+    for (guint i = 0; i < labels->len; i++) {
+        BlockId target = label_block(flow, *ROW(labels, CXCursor, i));
+        g_array_append_val(targets, target);
+    }
+    BlockId next = new_block(flow);
+    leap_to_any(flow, targets, next, node);
+    start_block(flow, next);
 }
 
 static void lower_computed_goto(Flow *flow, Node *node) {

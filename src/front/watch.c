@@ -14,6 +14,7 @@
 #include "base/index_map.h"
 #include "base/overlay.h"
 #include "cache/inputs.h"
+#include "front/gcc.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -33,6 +34,8 @@ void watch_redirect(GHashTable *redirections) {
 
 /* The empty path does not exist. */
 static char *redirect(const char *path) {
+    if (gcc_header_is_replaced(path))
+        return g_strdup("");
     g_auto(Located) located = overlay && *path ? overlay_locate(overlay, path) : (Located){0};
     return g_strdup(located.is_touched ? located.on_disk ?: "" : path);
 }
@@ -51,7 +54,7 @@ static void note(InputKind kind, const char *path) {
 /* Returns `result`, that of a call that would have found an input of this kind. */
 static int noted(int result, InputKind kind, const char *path) {
     int cause = errno;
-    if (watch.inputs && *path)
+    if (watch.inputs && *path && !gcc_header_is_replaced(path))
         note(result < 0 && (cause == ENOENT || cause == ENOTDIR) ? INPUT_MISSING : kind, path);
     errno = cause;
     return result;

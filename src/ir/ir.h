@@ -315,7 +315,9 @@ typedef struct {
     UNIT_TABLES(X)
 #undef X
     StringId file;
-    bool is_kernel;       /* compiled with `-D__KERNEL__` */
+    bool is_kernel; /* compiled with `-D__KERNEL__` */
+    /* Equal for units with equal flags, and 0 unless some file is built in several ways. */
+    uint32_t configuration;
     bool has_annotations; /* all its records then list their fields */
 } Unit;
 

@@ -120,7 +120,14 @@ static int common_folders(const char *a, const char *b) {
     return count;
 }
 
-/* A strong definition beats a weak one, and then a nearer folder beats a farther one. */
+static bool share_a_file(const Entity *a, const Entity *b) {
+    const Unit *first = a->module->unit, *second = b->module->unit;
+    return first != second &&
+           !strcmp(unit_string(first, first->file), unit_string(second, second->file));
+}
+
+/* A strong definition beats a weak one, and then a nearer folder beats a farther one. Of a file
+ * that is built in several ways, that with the user's flags counts, else the first. */
 static Entity *choose_definition(const Name *name, const Unit *user) {
     enum { STRONG = 1 << 16 };
     Entity *best = NULL;
@@ -130,7 +137,9 @@ static Entity *choose_definition(const Name *name, const Unit *user) {
         const Unit *unit = entity->module->unit;
         int score = common_folders(unit_string(unit, unit->file), unit_string(user, user->file)) +
                     (entity->symbol->is_weak ? 0 : STRONG);
-        if (score >= best_score)
+        if (best && score == best_score && share_a_file(best, entity))
+            best = unit->configuration == user->configuration ? entity : best;
+        else if (score >= best_score)
             best = score > best_score ? entity : NULL;
         best_score = MAX(score, best_score);
     }
@@ -183,7 +192,7 @@ static void withdraw_guesses(Linker *linker, Program *program) {
                 const Entity *mine = user->entities[g_array_index(ours, uint32_t, j % ours->len)],
                              *other = used->entities[symbol];
                 if (mine == other || !mine->body || !other->body ||
-                    strcmp(mine->name, other->name) != 0)
+                    strcmp(mine->name, other->name) != 0 || share_a_file(mine, other))
                     continue;
                 Name *name = find_name(linker, other->name);
                 name->undefined =

@@ -6,21 +6,29 @@
 #ifndef TENURE_PROJECT_FLAGS_H
 #define TENURE_PROJECT_FLAGS_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "project/compiler.h"
 
 typedef struct {
     GPtrArray *kept;    /* of strings; paths in them are absolute */
+    GPtrArray *remarks; /* of strings: what was assumed, and what was dropped though it matters */
     const char *folder; /* where relative paths start */
     char *language;     /* what `-x` named, or NULL */
     bool keeps_code_flags;
+    const Compiler *compiler; /* or NULL */
+    GHashTable *precompiled;  /* the header that each precompiled one is made from; or NULL */
 } Flags;
 
-/* Adds flags as a user gives them. It fails only for a response file that cannot be read. */
+Flags flags_new(const char *folder, bool keeps_code_flags);
+
+/* Adds the flags, after those that the compiler implies. It fails only for a response file that
+ * cannot be read. */
 bool flags_add(Flags *flags, const char *const *words, GError **error);
 
-/* The same for a whole command, which starts with the compiler and any wrappers. */
-bool flags_add_command(Flags *flags, const char *const *words, GError **error);
+/* Whether the next word of the command line belongs to this flag. */
+bool flag_takes_next(const char *flag);
+
+/* Whether a kept flag only makes clang stand in for another compiler, which would refuse it. */
+bool flag_is_clangs(const char *flag);
 
 void flags_clear(Flags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)

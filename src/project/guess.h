@@ -2,11 +2,17 @@
 #ifndef TENURE_PROJECT_GUESS_H
 #define TENURE_PROJECT_GUESS_H
 
-#include <glib.h>
+#include "project/listing.h"
 
-/* Flags for the folders that the `#include`s of `sources` need beyond `given_flags`. Headers are
- * picked from `others`, where the earlier of two wins. All three hold strings. */
-GPtrArray *guess_include_path(const GPtrArray *sources, const GPtrArray *others,
-                              const GPtrArray *given_flags);
+typedef struct Guess Guess;
+
+/* Finds the folders that the `#include`s of `sources` need beyond the user's flags. Headers are
+ * picked from `others`, where the earlier of two wins, with a remark. Both lists hold paths. */
+Guess *guess_new(Listing *listing, const GPtrArray *sources, const GPtrArray *others);
+void guess_free(Guess *guess);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guess, guess_free)
+
+/* The flags for one of the sources. Unreference the list. */
+GPtrArray *guess_flags(Guess *guess, const char *source);
 
 #endif

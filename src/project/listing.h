@@ -1,4 +1,4 @@
-/* The files of a project while they are gathered. The first entry for a file is the one kept. */
+/* The files of a project while they are gathered. A file is there once for each set of flags. */
 #ifndef TENURE_PROJECT_LISTING_H
 #define TENURE_PROJECT_LISTING_H
 
@@ -9,26 +9,45 @@
 typedef struct {
     const ProjectInputs *inputs;
     GPtrArray *user_flags;
-    GPtrArray *sources; /* of Source */
-    GHashTable *seen;   /* the sources' paths, with symbolic links resolved */
-    GArray *problems;   /* of Problem */
+    bool has_only_paths; /* the database was found above them, and only gives them flags */
+    char *root;          /* the folder that would move, were the project checked out elsewhere */
+    GPtrArray *sources;  /* of Source */
+    GHashTable *seen;    /* from each source's resolved path to its first Source */
+    GHashTable *builds;  /* each resolved path with its flags */
+    /* Files that the database lacks. One that a source turns out to include is part of that. */
+    GHashTable *guests;  /* the set of those in `sources` */
+    GPtrArray *headers;  /* of Source: filters that are not `.c` files */
+    GPtrArray *unlisted; /* the paths of C files that are only counted */
+    size_t cxx_count;
+    GArray *problems; /* of Problem */
+    GArray *remarks;  /* of Assumption */
     GStringChunk *texts;
 } Listing;
 
-/* The file gets both lists of flags, in this order. */
-void listing_add(Listing *listing, const char *path, const char *folder, const GPtrArray *flags,
-                 const GPtrArray *added);
+void listing_init(Listing *listing, const ProjectInputs *inputs);
+void listing_clear(Listing *listing);
 
-/* Copies the problem's texts. */
+bool listing_excludes(const Listing *listing, const char *path);
+
+/* Takes the source. False if it is excluded, or there already. */
+bool listing_add(Listing *listing, Source *source);
+
+/* These copy their texts. */
 void listing_complain(Listing *listing, Problem problem);
+void listing_refuse(Listing *listing, const char *path, const char *cause);
+void listing_remark(Listing *listing, const char *path, const char *text);
 
-/* database.c: false when no entry at all could be read. */
-bool list_database(Listing *listing, const char *path, GError **error);
+/* The file gets both lists of flags, in this order. */
+Source *source_new(const char *path, const char *folder, const GPtrArray *flags,
+                   const GPtrArray *added);
 
-/* folders.c: named files, and the C files below named folders. The paths are absolute. */
-void list_paths(Listing *listing, char **paths);
+bool is_cxx_name(const char *path);
+#define CXX_REFUSAL "it is C++, and only C is checked"
 
-/* Whether the path is, or holds, a `.c` file that is not excluded. */
-bool has_c_files(Listing *listing, const char *path);
+/* Whether the path is one of the list, or below one. */
+bool is_within_any(char *const *paths, const char *path);
+
+/* Cuts the folder's path short until the file is below it. */
+void folder_widen(char *folder, const char *file);
 
 #endif

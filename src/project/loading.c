@@ -1,198 +1,191 @@
-/* A unit comes from the cache or from a worker, and is used where it lies in the answer. */
+/* The build's own files are parsed first, since they show which of the others they include. A unit
+ * is used where it lies in its answer. */
 #include "project/loading.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/read_files.h"
+#include "base/paths.h"
+#include "cache/inputs.h"
 #include "ir/pack.h"
-#include "project/prefix/plan.h"
-#include "project/prefix/precompiled.h"
-#include "project/unit_cache.h"
-#include "project/workers.h"
+#include "project/parsing.h"
+#include "project/wire.h"
 
-typedef struct {
-    const LoadOptions *options;
-    size_t done, total;
-    Workers *workers;
-    GPtrArray *unparsed; /* of Slot */
-} Run;
-
-/* The sources that share one prefix. */
-typedef struct {
-    Run *run;
-    const GArray *users; /* of PrefixUser */
-    guint waiting;
-    Precompiled *precompiled;
-} Sharing;
-
-typedef struct Slot {
-    Run *run;
-    const Source *source;
-    off_t size;
-    Sharing *sharing;
-    GString *more_inputs;
-    GVariant *answer;
-    char *failure;
-    Unit unit;
-} Slot;
-
-static void count_done(Run *run, const Slot *slot) {
-    if (run->options->progress)
-        run->options->progress(++run->done, run->total, slot->source->path, run->options->data);
+static Parse *parse_at(const Loading *loading, guint row) {
+    return &g_array_index(loading->parses, Parse, row);
 }
 
-static void add_lowering(Slot *slot, GVariant *details);
+static void add_parse(Loading *loading, const Source *source) {
+    Parse parse = {.source = source};
+    g_array_append_val(loading->parses, parse);
+}
 
-static void take_unit(GVariant *answer, const char *failure, void *data) {
-    Slot *slot = data;
-    Sharing *sharing = g_steal_pointer(&slot->sharing);
-    if (sharing && !--sharing->waiting)
-        g_clear_pointer(&sharing->precompiled, precompiled_free);
-    if (sharing && !answer) { /* the prefix may be to blame */
-        add_lowering(slot, NULL);
-        return;
+static const char *last_name(const char *path) {
+    return strrchr(path, '/') + 1;
+}
+
+/* From the resolved path of each of the files that some source reads, to the first such row, from
+ * 1. */
+static GHashTable *find_includers(const Loading *loading, const GPtrArray *files) {
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < files->len; i++)
+        g_hash_table_add(names, (char *)last_name(files->pdata[i]));
+    GHashTable *rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint row = loading->parses->len; files->len && row-- > 0;) {
+        GVariant *answer = parse_at(loading, row)->answer;
+        g_autoptr(GVariant) list =
+            answer ? g_variant_get_child_value(answer, LOWERED_INPUTS) : NULL;
+        const char *inputs = list ? g_variant_get_data(list) : NULL;
+        for (size_t at = 0; inputs && at < g_variant_get_size(list); at += strlen(inputs + at) + 1)
+            if (inputs[at] == INPUT_READ && g_hash_table_contains(names, last_name(inputs + at)))
+                g_hash_table_insert(rows, path_resolve(inputs + at + 1), GUINT_TO_POINTER(row + 1));
     }
-    slot->answer = answer ? g_variant_ref(answer) : NULL;
-    slot->failure = g_strdup(failure);
-    count_done(slot->run, slot);
+    return rows;
 }
 
-/* A large file that started last would leave the other cores idle. */
-static void add_lowering(Slot *slot, GVariant *details) {
-    workers_add(slot->run->workers,
-                (Job){"lower", slot->source, details, LOWERED_TYPE, take_unit, slot, slot->size});
+static guint includer_of(GHashTable *rows, const char *path) {
+    g_autofree char *resolved = path_resolve(path);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(rows, resolved));
 }
 
-static Slot *slot_of(const Sharing *sharing, guint user) {
-    return sharing->run->unparsed->pdata[g_array_index(sharing->users, PrefixUser, user).source];
+/* A header often makes sense only after others, so it is checked within a source that has it. */
+static void widen(Loading *loading, Parse *parse, const char *header) {
+    g_autofree char *resolved = path_resolve(header);
+    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    g_autoptr(GPtrArray) added = g_ptr_array_new_with_free_func(g_free);
+    for (char **flag = parse->source->flags; *flag; flag++)
+        g_ptr_array_add(flags, *flag);
+    g_ptr_array_add(added, g_strconcat(FLAG_WHOLE_HEADER, resolved, NULL));
+    Source *source = source_new(parse->source->path, parse->source->folder, flags, added);
+    g_ptr_array_add(loading->widened, source);
+    parse_clear(parse);
+    parse->source = source;
 }
 
-static void take_prefix(GVariant *answer, G_GNUC_UNUSED const char *failure, void *data) {
-    Sharing *sharing = data;
-    Precompiled *precompiled = sharing->precompiled = answer ? precompiled_open(answer) : NULL;
-    for (guint i = 0; i < sharing->users->len; i++) {
-        Slot *slot = slot_of(sharing, i);
-        const Step *last = g_array_index(sharing->users, PrefixUser, i).last;
-        add_lowering(slot, precompiled
-                               ? precompiled_use(precompiled, slot->source, last, slot->more_inputs)
-                               : NULL);
-    }
-}
+static void add_guests(Loading *loading, Listing *listing) {
+    g_autoptr(GPtrArray) files = g_ptr_array_copy(listing->unlisted, NULL, NULL);
+    g_ptr_array_set_free_func(files, NULL);
+    g_autoptr(GPtrArray) guests = g_ptr_array_new();
+    for (guint i = 0; i < listing->sources->len; i++)
+        if (g_hash_table_contains(listing->guests, listing->sources->pdata[i]))
+            g_ptr_array_add(guests, listing->sources->pdata[i]);
+    g_ptr_array_extend(guests, listing->headers, NULL, NULL);
+    for (guint i = 0; i < guests->len; i++)
+        g_ptr_array_add(files, ((Source *)guests->pdata[i])->path);
 
-static void parse_all(Run *run, GHashTable *substitutes) {
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    for (guint i = 0; i < run->unparsed->len; i++) {
-        Slot *slot = run->unparsed->pdata[i];
-        struct stat status;
-        slot->size = stat(slot->source->path, &status) == 0 ? status.st_size : 0;
-        slot->more_inputs = g_string_new(NULL);
-        if (!substitutes) /* prefixes are found in the files on disk */
-            g_ptr_array_add(sources, (Source *)slot->source);
-    }
-    run->workers = workers_new(run->options->jobs, substitutes);
-    g_auto(Plan) plan = plan_make(sources);
-    g_autofree Sharing *sharings = g_new(Sharing, plan.prefixes->len);
-    for (guint i = 0; i < plan.prefixes->len; i++) {
-        const GArray *users = plan.prefixes->pdata[i];
-        sharings[i] = (Sharing){.run = run, .users = users, .waiting = users->len};
-        for (guint user = 0; user < users->len; user++)
-            slot_of(&sharings[i], user)->sharing = &sharings[i];
-        GVariant *text = precompiled_request(g_array_index(users, PrefixUser, 0).last);
-        workers_add(run->workers, (Job){"precompile", slot_of(&sharings[i], 0)->source, text,
-                                        PRECOMPILED_TYPE, take_prefix, &sharings[i], INT64_MAX});
-    }
-    for (guint i = 0; i < run->unparsed->len; i++)
-        if (!((Slot *)run->unparsed->pdata[i])->sharing)
-            add_lowering(run->unparsed->pdata[i], NULL);
-    workers_finish(run->workers);
-}
-
-static void note_inputs(const Slot *slot, const GString *more_inputs) {
-    read_files_note(slot->source->path);
-    inputs_note_read(more_inputs->str, more_inputs->len);
-    if (!slot->answer)
-        return;
-    g_autoptr(GVariant) inputs = g_variant_get_child_value(slot->answer, LOWERED_INPUTS);
-    inputs_note_read(g_variant_get_data(inputs), g_variant_get_size(inputs));
-}
-
-static void get_answers(Loading *loading, GHashTable *substitutes, const LoadOptions *options) {
-    g_autoptr(UnitCache) cache = options->use_cache ? unit_cache_open(substitutes) : NULL;
-    g_autoptr(GPtrArray) unparsed = g_ptr_array_new();
-    Run run = {.options = options, .total = loading->slot_count, .unparsed = unparsed};
-    for (Slot *slot = loading->slots; slot < loading->slots + loading->slot_count; slot++) {
-        slot->run = &run;
-        slot->answer = cache ? unit_cache_get(cache, slot->source) : NULL;
-        if (slot->answer)
-            count_done(&run, slot);
-        else
-            g_ptr_array_add(unparsed, slot);
-    }
-    if (cache && unparsed->len)
-        unit_cache_start_parsing(cache);
-    parse_all(&run, substitutes);
-    for (guint i = 0; i < unparsed->len; i++) {
-        Slot *slot = unparsed->pdata[i];
-        g_autoptr(GString) more_inputs = g_steal_pointer(&slot->more_inputs);
-        note_inputs(slot, more_inputs);
-        if (cache && slot->answer)
-            unit_cache_put(cache, slot->source, slot->answer, more_inputs);
+    g_autoptr(GHashTable) includers = find_includers(loading, files);
+    for (guint i = 0; i < listing->unlisted->len; i++)
+        loading->result.unlisted_count += !includer_of(includers, listing->unlisted->pdata[i]);
+    for (guint i = 0; i < guests->len; i++) {
+        const Source *guest = guests->pdata[i];
+        guint row = includer_of(includers, guest->path);
+        bool is_header = g_str_has_suffix(guest->path, ".h");
+        if (row && is_header)
+            widen(loading, parse_at(loading, row - 1), guest->path);
+        else if (!row && (is_header || g_hash_table_contains(listing->guests, guest)))
+            add_parse(loading, guest);
+        else if (!row)
+            listing_refuse(listing, guest->path, "it is not a C file, and no C file includes it");
     }
 }
 
-static void read_answer(Loading *loading, Slot *slot, Listing *listing, bool needs_key) {
-    Problem problem = {.source = slot->source->path, .cause = slot->failure, .is_lost = true};
-    if (!slot->answer) {
+static int by_path(gconstpointer a, gconstpointer b) {
+    return strcmp(((const Parse *)a)->source->path, ((const Parse *)b)->source->path);
+}
+
+static void add_units_of(Loading *loading, Listing *listing, const Parse *parse) {
+    Problem problem = {.source = parse->source->path, .cause = parse->failure, .is_lost = true};
+    if (!parse->answer) {
         listing_complain(listing, problem);
         return;
     }
-    g_autoptr(GVariant) packed = g_variant_get_child_value(slot->answer, LOWERED_UNIT);
-    g_autoptr(GVariant) errors = g_variant_get_child_value(slot->answer, LOWERED_ERRORS);
+    g_autoptr(GVariant) packed = NULL, errors = NULL;
+    g_autofree const char **remarks = NULL;
+    g_variant_get(parse->answer, "(***^a&ay)", &packed, &errors, NULL, &remarks);
+    LoadedProject *result = &loading->result;
+    Unit *unit = &loading->unit_rows[result->unit_count];
     const void *bytes = g_variant_get_data(packed);
-    problem.is_lost = !unit_unpack(bytes, g_variant_get_size(packed), &slot->unit);
+    problem.is_lost = !unit_unpack(bytes, g_variant_get_size(packed), unit);
     for (size_t i = 0; i < g_variant_n_children(errors); i++) {
         g_variant_get_child(errors, i, "(^&ayuu^&ay)", &problem.file, &problem.line,
                             &problem.column, &problem.cause);
         listing_complain(listing, problem);
     }
+    for (const char **remark = remarks; *remark; remark++)
+        listing_remark(listing, parse->source->path, *remark);
     if (problem.is_lost)
         return;
-    size_t at = loading->result.unit_count++;
-    loading->units[at] = &slot->unit;
-    if (needs_key)
-        loading->keys[at] = cache_key_add((CacheKey){0}, bytes, g_variant_get_size(packed));
+
+    CacheKey key = cache_key_add((CacheKey){0}, bytes, g_variant_get_size(packed));
+    size_t first = result->unit_count;
+    while (first &&
+           g_str_equal(unit_string(loading->units[first - 1], loading->units[first - 1]->file),
+                       parse->source->path))
+        if (cache_keys_equal(loading->keys[--first], key))
+            return;
+    result->file_count += first == result->unit_count;
+    g_autofree char *flags = g_strjoinv("\n", parse->source->flags);
+    unit->configuration = g_str_hash(flags);
+    loading->keys[result->unit_count] = key;
+    loading->units[result->unit_count++] = unit;
+}
+
+/* A unit's flags matter to the analyses only when some file has several units. */
+static void settle_configurations(Loading *loading) {
+    const LoadedProject *result = &loading->result;
+    for (size_t i = 0; i < result->unit_count; i++) {
+        uint32_t *configuration = &loading->unit_rows[i].configuration;
+        if (result->unit_count == result->file_count)
+            *configuration = 0;
+        else
+            loading->keys[i] =
+                cache_key_add(loading->keys[i], configuration, sizeof *configuration);
+    }
 }
 
 static int by_source(gconstpointer a, gconstpointer b) {
     return strcmp(((const Problem *)a)->source, ((const Problem *)b)->source);
 }
 
+static void parse_unparsed(Loading *loading, const Listing *listing, GHashTable *substitutes,
+                           const LoadOptions *options) {
+    parse_sources((Parse *)loading->parses->data, loading->parses->len, listing->root,
+                  substitutes && g_hash_table_size(substitutes) ? substitutes : NULL, options);
+}
+
 void loading_run(Loading *loading, Listing *listing, GHashTable *substitutes,
                  const LoadOptions *options) {
-    size_t count = loading->slot_count = listing->sources->len;
-    loading->slots = g_new0(Slot, count);
-    for (size_t i = 0; i < count; i++)
-        loading->slots[i].source = listing->sources->pdata[i];
-    get_answers(loading, substitutes && g_hash_table_size(substitutes) ? substitutes : NULL,
-                options);
+    loading->parses = g_array_new(false, false, sizeof(Parse));
+    g_array_set_clear_func(loading->parses, (GDestroyNotify)parse_clear);
+    loading->widened = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+    for (guint i = 0; i < listing->sources->len; i++)
+        if (!g_hash_table_contains(listing->guests, listing->sources->pdata[i]))
+            add_parse(loading, listing->sources->pdata[i]);
+    parse_unparsed(loading, listing, substitutes, options);
+    add_guests(loading, listing);
+    parse_unparsed(loading, listing, substitutes, options);
+    g_array_sort(loading->parses, by_path);
 
     LoadedProject *result = &loading->result;
+    guint count = loading->parses->len;
+    loading->unit_rows = g_new(Unit, count);
     result->units = loading->units = g_new(const Unit *, count);
-    result->unit_keys = loading->keys = options->use_cache ? g_new(CacheKey, count) : NULL;
-    for (size_t i = 0; i < count; i++)
-        read_answer(loading, &loading->slots[i], listing, options->use_cache);
+    loading->keys = g_new(CacheKey, count);
+    result->unit_keys = options->use_cache ? loading->keys : NULL;
+    for (guint i = 0; i < count; i++)
+        add_units_of(loading, listing, parse_at(loading, i));
+    settle_configurations(loading);
     g_array_sort(listing->problems, by_source);
     result->problems = (const Problem *)listing->problems->data;
     result->problem_count = listing->problems->len;
+    result->assumptions = (const Assumption *)listing->remarks->data;
+    result->assumption_count = listing->remarks->len;
+    result->cxx_count = listing->cxx_count;
 }
 
 void loading_clear(Loading *loading) {
-    for (size_t i = 0; i < loading->slot_count; i++) {
-        g_clear_pointer(&loading->slots[i].answer, g_variant_unref);
-        g_free(loading->slots[i].failure);
-    }
-    g_free(loading->slots);
+    g_clear_pointer(&loading->parses, g_array_unref);
+    g_clear_pointer(&loading->widened, g_ptr_array_unref);
+    g_free(loading->unit_rows);
     g_free(loading->units);
     g_free(loading->keys);
 }

@@ -6,8 +6,9 @@
 
 typedef struct {
     LoadedProject result;
-    struct Slot *slots; /* one for each source */
-    size_t slot_count;
+    GArray *parses;     /* of Parse */
+    GPtrArray *widened; /* of Source: those that were parsed again for a named header */
+    Unit *unit_rows;
     const Unit **units;
     CacheKey *keys;
 } Loading;

@@ -1,11 +1,15 @@
 project_sources = files(
+  'compiler.c',
   'database.c',
   'directives.c',
+  'entries.c',
   'flags.c',
   'folders.c',
   'guess.c',
   'listing.c',
   'loading.c',
+  'microsoft.c',
+  'parsing.c',
   'prefix/candidates.c',
   'prefix/headers.c',
   'prefix/plan.c',
@@ -13,6 +17,7 @@ project_sources = files(
   'project.c',
   'source.c',
   'unit_cache.c',
+  'unlisted.c',
   'wire.c',
   'workers.c',
 )

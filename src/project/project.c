@@ -1,19 +1,19 @@
 /* Decides where the list of files comes from, and owns all that is loaded. */
 #include "project/project.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "project/folders.h"
 #include "project/loading.h"
+#include "project/unlisted.h"
 
 static const char DATABASE_NAME[] = "compile_commands.json";
 
 struct Project {
     Listing listing;
-    char *database;
+    Database *database;
     char **filters; /* resolved paths; NULL when everything is reported */
     GHashTable *substitutes;
     Loading loading;
@@ -29,52 +29,72 @@ char *project_find_database(const char *folder) {
     return NULL;
 }
 
-static bool choose_database(Project *project, const char *named, char **paths, GError **error) {
+static bool open_database(Project *project, char *taken, GError **error) {
+    g_autofree char *path = taken;
+    project->database = database_read(path, error);
+    return project->database;
+}
+
+static char **resolve_all(char *const *paths) {
+    char **resolved = g_new0(char *, g_strv_length((char **)paths) + 1);
+    for (size_t i = 0; paths[i]; i++)
+        resolved[i] = path_resolve(paths[i]);
+    return resolved;
+}
+
+/* One that lies above the paths by chance, and knows none of them, is not theirs. */
+static void find_database_above(Project *project, char *const *paths) {
+    g_auto(GStrv) resolved = resolve_all(paths);
+    g_autofree char *path = path_search_upwards(resolved[0], project_find_database);
+    g_autoptr(Database) database = path ? database_read(path, NULL) : NULL;
+    for (char **named = resolved; database && *named; named++)
+        if (database_knows(database, *named))
+            project->database = g_steal_pointer(&database);
+    project->listing.has_only_paths = true;
+}
+
+static bool choose_database(Project *project, const ProjectInputs *inputs, char **paths,
+                            GError **error) {
+    const char *named = inputs->database;
     if (named && !g_file_test(named, G_FILE_TEST_IS_DIR))
-        project->database = path_tidy(named, NULL);
-    else if (named || !paths[0] || !paths[1])
-        project->database = project_find_database(named ?: paths[0] ?: ".");
-    if (project->database || (!named && paths[0]))
-        return true;
+        return open_database(project, path_tidy(named, NULL), error);
+    char *found = NULL;
     if (named)
-        g_set_error(error, PROJECT_ERROR, PROJECT_ERROR_NO_INPUT, "there is no %s in %s",
-                    DATABASE_NAME, named);
-    else
+        found = project_find_database(named);
+    else if (!inputs->ignores_databases && !paths[0])
+        found = project_find_database(".") ?: path_search_upwards(".", project_find_database);
+    else if (!inputs->ignores_databases && !paths[1])
+        found = project_find_database(paths[0]);
+    if (found)
+        return open_database(project, found, error);
+    if (named || !paths[0]) {
         g_set_error(error, PROJECT_ERROR, PROJECT_ERROR_NO_INPUT,
-                    "no file is named, and there is no %s here or in build/", DATABASE_NAME);
-    return false;
-}
-
-static bool is_within(const char *filter, const char *resolved) {
-    return g_str_equal(filter, resolved) || path_below(filter, resolved);
-}
-
-static bool covers_a_source(const Listing *listing, const char *filter) {
-    GHashTableIter sources;
-    g_hash_table_iter_init(&sources, listing->seen);
-    for (gpointer resolved; g_hash_table_iter_next(&sources, &resolved, NULL);)
-        if (is_within(filter, resolved))
-            return true;
-    return false;
-}
-
-/* A filter that nothing can pass would make any code look clean. */
-static void set_filters(Project *project, char **paths) {
-    Listing *listing = &project->listing;
-    project->filters = g_new0(char *, g_strv_length(paths) + 1);
-    for (size_t i = 0; paths[i]; i++) {
-        project->filters[i] = path_resolve(paths[i]);
-        if (listing->inputs->substitutes) /* the files were others then */
-            continue;
-        const char *cause = NULL;
-        if (access(paths[i], F_OK) != 0)
-            cause = g_strerror(errno);
-        else if (!covers_a_source(listing, project->filters[i]) && has_c_files(listing, paths[i]))
-            cause = "it is not in the compilation database";
-        if (cause)
-            listing_complain(listing,
-                             (Problem){.source = paths[i], .cause = cause, .is_lost = true});
+                    named ? "there is no %s in %s" : "no file is named, and there is no %s %s",
+                    DATABASE_NAME, named ?: "here, in build/ or above");
+        return false;
     }
+    if (!inputs->ignores_databases)
+        find_database_above(project, paths);
+    return true;
+}
+
+static char *root_of_paths(char *const *paths, const char *here) {
+    char *root = g_strdup(is_within_any((char *[]){(char *)here, NULL}, *paths) ? here : *paths);
+    for (; *paths; paths++) {
+        bool is_folder = g_file_test(*paths, G_FILE_TEST_IS_DIR);
+        g_autofree char *inside = g_strconcat(*paths, is_folder ? "/." : "", NULL);
+        folder_widen(root, inside);
+    }
+    return root;
+}
+
+static void list_database(Project *project, char **paths) {
+    g_auto(GStrv) resolved = paths[0] ? resolve_all(paths) : NULL;
+    database_list(project->database, &project->listing,
+                  project->listing.has_only_paths ? resolved : NULL);
+    list_unlisted(project->database, &project->listing, paths);
+    if (!project->listing.has_only_paths)
+        project->filters = g_steal_pointer(&resolved);
 }
 
 static int by_path(gconstpointer a, gconstpointer b) {
@@ -89,41 +109,39 @@ static bool list_sources(Project *project, const ProjectInputs *inputs, GError *
         g_autofree char *named = *path;
         *path = path_tidy(named, here);
     }
-    g_auto(Flags) flags = {.kept = g_ptr_array_ref(listing->user_flags),
-                           .folder = here,
-                           .keeps_code_flags = inputs->keeps_code_flags};
-    if (!flags_add(&flags, inputs->flags, error) ||
-        !choose_database(project, inputs->database, paths, error))
+    g_auto(Flags) flags = flags_new(here, inputs->keeps_code_flags);
+    listing->user_flags = g_ptr_array_ref(flags.kept);
+    if (!flags_add(&flags, inputs->flags, error) || !choose_database(project, inputs, paths, error))
         return false;
-    if (!project->database)
-        list_paths(listing, paths);
-    else if (!list_database(listing, project->database, error))
-        return false;
-    else if (paths[0])
-        set_filters(project, paths);
+    if (project->database)
+        list_database(project, paths);
+    else
+        list_paths(listing, paths, g_strcmp0(flags.language, "c") == 0);
+    listing->root =
+        project->database ? database_root(project->database) : root_of_paths(paths, here);
+    for (guint i = 0; i < flags.remarks->len * listing->sources->len; i++)
+        listing_remark(listing, ((Source *)listing->sources->pdata[i / flags.remarks->len])->path,
+                       flags.remarks->pdata[i % flags.remarks->len]);
 
     for (guint i = 0; inputs->more_sources && i < inputs->more_sources->len; i++) {
         const Source *more = inputs->more_sources->pdata[i];
-        if (g_hash_table_add(listing->seen, path_resolve(more->path)))
-            g_ptr_array_add(listing->sources, source_copy(more));
+        g_autofree char *resolved = path_resolve(more->path);
+        if (!g_hash_table_contains(listing->seen, resolved))
+            listing_add(listing, source_copy(more));
     }
     g_ptr_array_sort(listing->sources, by_path);
     /* An earlier revision may well have had no files. */
-    if (listing->sources->len || listing->problems->len || inputs->substitutes)
+    if (listing->sources->len || listing->headers->len || listing->problems->len ||
+        inputs->substitutes)
         return true;
-    return error_set(error, "there is no C file to read in %s", project->database ?: paths[0]);
+    return error_set(error, "there is no C file to read in %s",
+                     project->database && !project->listing.has_only_paths ? project->database->path
+                                                                           : paths[0]);
 }
 
 Project *project_open(const ProjectInputs *inputs, GError **error) {
     g_autoptr(Project) project = g_new0(Project, 1);
-    project->listing = (Listing){
-        .inputs = inputs,
-        .user_flags = g_ptr_array_new_with_free_func(g_free),
-        .sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free),
-        .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .problems = g_array_new(false, false, sizeof(Problem)),
-        .texts = g_string_chunk_new(1024),
-    };
+    listing_init(&project->listing, inputs);
     if (!list_sources(project, inputs, error))
         return NULL;
     project->listing.inputs = NULL;
@@ -149,25 +167,18 @@ bool project_reports_on(const Project *project, const char *absolute_path) {
     if (!project->filters)
         return true;
     g_autofree char *resolved = path_resolve(absolute_path);
-    for (char **filter = project->filters; *filter; filter++)
-        if (is_within(*filter, resolved))
-            return true;
-    return false;
+    return is_within_any(project->filters, resolved);
 }
 
 const char *project_database(const Project *project) {
-    return project->database;
+    return project->database ? project->database->path : NULL;
 }
 
 void project_free(Project *project) {
     loading_clear(&project->loading);
-    g_ptr_array_unref(project->listing.user_flags);
-    g_ptr_array_unref(project->listing.sources);
-    g_hash_table_unref(project->listing.seen);
-    g_array_unref(project->listing.problems);
-    g_string_chunk_free(project->listing.texts);
+    listing_clear(&project->listing);
     g_clear_pointer(&project->substitutes, g_hash_table_unref);
     g_strfreev(project->filters);
-    g_free(project->database);
+    g_clear_pointer(&project->database, database_free);
     g_free(project);
 }

@@ -16,13 +16,18 @@ typedef struct Project Project;
 
 /* What the user named. Each list ends with NULL, and may itself be NULL. */
 typedef struct {
-    /* `-p`: a compilation database or its folder. Without it, one is looked for in `.` and `build/`
-     * when no path is given, and in FOLDER and FOLDER/build when the only path is a folder. */
+    /* `-p`: a compilation database or its folder. Without it, one is looked for in the first path
+     * or `.`, in the folders above, and in the `build` of each. */
     const char *database;
-    const char *const *paths; /* files and folders; with a database they only filter the report */
+    bool ignores_databases; /* none is looked for */
+    /* Files and folders. With `database` they only filter the report; one that is found above them
+     * only gives them their flags. */
+    const char *const *paths;
     const char *const *flags; /* compiler flags, added to those of the database */
     /* Files for which this answers true are left out. It may be NULL. */
     bool (*excludes)(const char *absolute_path, void *data);
+    /* Files for which this answers true are read even if the database lacks them. Or NULL. */
+    bool (*is_new)(const char *absolute_path, void *data);
     void *data;
     GHashTable *substitutes;       /* an overlay (see base/overlay.h), or NULL */
     const GPtrArray *more_sources; /* of Source, which only the overlay has; or NULL */
@@ -46,13 +51,23 @@ typedef struct {
     bool is_lost; /* `source` has no unit; otherwise its unit has the bodies that were sound */
 } Problem;
 
+/* Something that was guessed or dropped on the way to reading a file. It fails no check. */
 typedef struct {
-    const Unit *const *units; /* ordered by path */
-    size_t unit_count;
+    const char *file, *text; /* equal texts have equal addresses */
+} Assumption;
+
+typedef struct {
+    /* Ordered by path. A file has several when it is built in ways that give different code. */
+    const Unit *const *units;
+    size_t unit_count, file_count;
     /* With `use_cache`, one for each unit. Units with equal keys are equal, row for row. */
     const CacheKey *unit_keys;
     const Problem *problems; /* in the same order; a few at most for each source */
     size_t problem_count;
+    const Assumption *assumptions;
+    size_t assumption_count;
+    /* Files within the paths that were not read: C that the database lacks, and its C++. */
+    size_t unlisted_count, cxx_count;
 } LoadedProject;
 
 #define PROJECT_ERROR g_quark_from_static_string("tenure-project-error")
@@ -69,7 +84,7 @@ char *project_find_database(const char *folder);
 /* Call it once. The result lives as long as the project. */
 const LoadedProject *project_load(Project *project, const LoadOptions *options);
 
-/* Of Source, ordered by path. */
+/* Of Source, ordered by path. A file is there once for each set of flags. */
 const GPtrArray *project_sources(const Project *project);
 
 /* Of Problem. Before loading, these are the faults of the list of files itself. */

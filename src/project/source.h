@@ -10,6 +10,12 @@ typedef struct {
     char **flags; /* for clang: only those that change what the text means (see flags.h) */
 } Source;
 
+/* Two flags are tenure's own. The worker takes them out. */
+#define FLAG_AS_GCC "--as-gcc=" /* a version: read the text as that gcc does */
+#define FLAG_WHOLE_HEADER                                                                          \
+    "--whole-header=" /* a path: lower its unused functions too; comes last                        \
+                       */
+
 #define SOURCE_TYPE "(ayayaay)"
 
 /* A floating value. */

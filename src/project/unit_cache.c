@@ -7,8 +7,8 @@
 #include "base/installation.h"
 #include "project/wire.h"
 
-/* The answer, more inputs, and the state of all inputs. */
-#define ENTRY_TYPE "(@" LOWERED_TYPE "@aytt)"
+/* The answer, and the state of its inputs. */
+#define ENTRY_TYPE "(@" LOWERED_TYPE "tt)"
 
 struct UnitCache {
     Cache *blobs;
@@ -18,7 +18,7 @@ struct UnitCache {
     Census *before, *after; /* parsing */
 };
 
-UnitCache *unit_cache_open(GHashTable *substitutes) {
+UnitCache *unit_cache_open(G_GNUC_UNUSED const char *root, GHashTable *substitutes) {
     UnitCache *cache = g_new0(UnitCache, 1);
     cache->substitutes = substitutes;
     clock_gettime(CLOCK_REALTIME, &cache->opened);
@@ -43,13 +43,11 @@ static bool find_key(const UnitCache *cache, Census *census, const Source *sourc
     return census_add(census, itself->str, itself->len, key);
 }
 
-static bool find_state(Census *census, GVariant *answer, GVariant *more_inputs, CacheKey *state) {
+static bool find_state(Census *census, GVariant *answer, CacheKey *state) {
     g_autoptr(GVariant) inputs = g_variant_get_child_value(answer, LOWERED_INPUTS);
     *state = (CacheKey){0};
     return g_variant_get_size(inputs) &&
-           census_add(census, g_variant_get_data(inputs), g_variant_get_size(inputs), state) &&
-           census_add(census, g_variant_get_data(more_inputs) ?: "",
-                      g_variant_get_size(more_inputs), state);
+           census_add(census, g_variant_get_data(inputs), g_variant_get_size(inputs), state);
 }
 
 GVariant *unit_cache_get(UnitCache *cache, const Source *source) {
@@ -59,11 +57,10 @@ GVariant *unit_cache_get(UnitCache *cache, const Source *source) {
     if (!blob)
         return NULL;
     g_autoptr(GVariant) entry = g_variant_ref_sink(
-        g_variant_new_from_bytes(G_VARIANT_TYPE("(" LOWERED_TYPE "aytt)"), blob, true));
-    g_autoptr(GVariant) answer = NULL, more_inputs = NULL;
-    g_variant_get(entry, ENTRY_TYPE, &answer, &more_inputs, &then.low, &then.high);
-    bool is_current =
-        find_state(cache->before, answer, more_inputs, &now) && cache_keys_equal(then, now);
+        g_variant_new_from_bytes(G_VARIANT_TYPE("(" LOWERED_TYPE "tt)"), blob, true));
+    g_autoptr(GVariant) answer = NULL;
+    g_variant_get(entry, ENTRY_TYPE, &answer, &then.low, &then.high);
+    bool is_current = find_state(cache->before, answer, &now) && cache_keys_equal(then, now);
     return is_current ? g_steal_pointer(&answer) : NULL;
 }
 
@@ -83,16 +80,13 @@ void unit_cache_start_parsing(UnitCache *cache) {
     }
 }
 
-void unit_cache_put(UnitCache *cache, const Source *source, GVariant *answer,
-                    const GString *more_inputs) {
-    g_autoptr(GVariant) more = g_variant_ref_sink(
-        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, more_inputs->str, more_inputs->len, 1));
+void unit_cache_put(UnitCache *cache, const Source *source, GVariant *answer) {
     CacheKey key, state;
     if (cache->substitutes || !find_key(cache, cache->after, source, &key) ||
-        !find_state(cache->after, answer, more, &state))
+        !find_state(cache->after, answer, &state))
         return;
     g_autoptr(GVariant) entry =
-        g_variant_ref_sink(g_variant_new(ENTRY_TYPE, answer, more, state.low, state.high));
+        g_variant_ref_sink(g_variant_new(ENTRY_TYPE, answer, state.low, state.high));
     cache_put(cache->blobs, key, g_variant_get_data(entry), g_variant_get_size(entry));
 }
 

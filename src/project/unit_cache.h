@@ -8,7 +8,7 @@
 typedef struct UnitCache UnitCache;
 
 /* With `substitutes`, it gives only the answers that they do not touch, and keeps none. */
-UnitCache *unit_cache_open(GHashTable *substitutes);
+UnitCache *unit_cache_open(const char *root, GHashTable *substitutes);
 
 /* A value of LOWERED_TYPE, or NULL. */
 GVariant *unit_cache_get(UnitCache *cache, const Source *source);
@@ -16,10 +16,8 @@ GVariant *unit_cache_get(UnitCache *cache, const Source *source);
 /* Call it after the last get, before any file is read for parsing. */
 void unit_cache_start_parsing(UnitCache *cache);
 
-/* Call it once all parsing is over: only then is it known that no file changed meanwhile.
- * `more_inputs` are those that the answer does not list itself. */
-void unit_cache_put(UnitCache *cache, const Source *source, GVariant *answer,
-                    const GString *more_inputs);
+/* Call it once all parsing is over: only then is it known that no file changed meanwhile. */
+void unit_cache_put(UnitCache *cache, const Source *source, GVariant *answer);
 
 void unit_cache_close(UnitCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UnitCache, unit_cache_close)

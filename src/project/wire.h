@@ -16,10 +16,10 @@
 /* The file, line, column and text of errors. */
 #define ERRORS_TYPE "a(ayuuay)"
 
-/* The answer to "lower": a packed unit (empty when there is none), errors, and the unit's inputs
- * (see cache/inputs.h; empty when the answer must not be kept). */
-#define LOWERED_TYPE "(ay" ERRORS_TYPE "ay)"
-enum { LOWERED_UNIT, LOWERED_ERRORS, LOWERED_INPUTS };
+/* The answer to "lower": a packed unit (empty when there is none), errors, the unit's inputs (see
+ * cache/inputs.h; empty when the answer must not be kept), and what had to be assumed. */
+#define LOWERED_TYPE "(ay" ERRORS_TYPE "ayaay)"
+enum { LOWERED_UNIT, LOWERED_ERRORS, LOWERED_INPUTS, LOWERED_REMARKS };
 
 /* The answer to "parse": how many errors there are, and the first few. */
 #define PARSED_TYPE "(u" ERRORS_TYPE ")"
@@ -27,6 +27,9 @@ enum { LOWERED_UNIT, LOWERED_ERRORS, LOWERED_INPUTS };
 /* The answer to "precompile": the path of a temporary file (empty when it failed), and its inputs.
  */
 #define PRECOMPILED_TYPE "(ayay)"
+
+/* The status with which a worker leaves when it has no more memory. */
+enum { WORKER_OUT_OF_MEMORY = 3 };
 
 /* False when the other side is gone. */
 bool wire_send(int socket, GVariant *message);

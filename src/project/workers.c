@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/exhaustion.h"
 #include "base/installation.h"
 
 typedef struct {
@@ -88,6 +89,15 @@ static int stop(Worker *worker) {
 }
 
 static char *describe_death(int status) {
+    enum { CANNOT_LOAD = 127 };
+    int code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    if (code == WORKER_OUT_OF_MEMORY || (code == CANNOT_LOAD && exhaustion_has_cap()))
+        return g_strdup("memory ran out while it was parsed");
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+        return g_strdup("the parser was killed, most likely because memory ran out");
+    if (WIFSIGNALED(status) && exhaustion_has_cap())
+        return g_strdup_printf("the parser stopped (%s), most likely because memory ran out",
+                               g_strsignal(WTERMSIG(status)));
     if (WIFSIGNALED(status))
         return g_strdup_printf("the parser crashed (%s)", g_strsignal(WTERMSIG(status)));
     return g_strdup_printf("the parser stopped with status %d", WEXITSTATUS(status));

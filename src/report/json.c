@@ -109,6 +109,9 @@ static json_t *report_to_json(const Report *report) {
             findings, finding_to_json(report, report_finding_at(report, i), fingerprints[i]));
     json_t *object = json_object();
     json_object_set_new(object, "files", json_integer((json_int_t)report->file_count));
+    json_object_set_new(object, "files_not_in_database",
+                        json_integer((json_int_t)report->unbuilt_file_count));
+    json_object_set_new(object, "cxx_files", json_integer((json_int_t)report->cxx_file_count));
     json_object_set_new(object, "functions", json_integer((json_int_t)report->function_count));
     json_object_set_new(object, "findings", findings);
     json_object_set_new(object, "skipped", skipped_to_json(report));

@@ -96,6 +96,14 @@ void format_summary(const Report *report, GString *out) {
         if (report->unlisted_counts[tier])
             g_string_append_printf(out, "; %zu more with --%s", report->unlisted_counts[tier],
                                    tier_name(tier));
+    if (report->unbuilt_file_count) {
+        append_count(out, "; ", report->unbuilt_file_count, "file");
+        g_string_append(out, " not in the database");
+    }
+    if (report->cxx_file_count) {
+        append_count(out, "; ", report->cxx_file_count, "C++ file");
+        g_string_append(out, " not checked");
+    }
     if (report->old_count)
         append_count(out, "; ", report->old_count, "old finding");
     if (report->suppressed_count)

@@ -30,8 +30,9 @@ struct Report {
     GArray *errors;   /* Complaint; any of them fails the run */
     GArray *warnings; /* Complaint */
     size_t file_count, function_count;
-    size_t suppressed_count; /* findings that a comment answers */
-    size_t old_count;        /* findings that the baseline or the earlier revision has too */
+    size_t unbuilt_file_count, cxx_file_count; /* not read: C that the database lacks, and C++ */
+    size_t suppressed_count;                   /* findings that a comment answers */
+    size_t old_count; /* findings that the baseline or the earlier revision has too */
     size_t old_error_count;
     size_t unlisted_counts[TIER_COUNT]; /* findings of the tiers that were not asked for */
     const char *baseline;               /* the file that was applied, or NULL */

@@ -70,7 +70,7 @@ def test_dump_ir(tenure, tmp_path):
     (["--color=red", "a.c"], "--color takes one of"),
     (["-j", "many", "a.c"], "many"),
     (["-j-1", "a.c"], "-j takes a number"),
-    (["-Iinclude", "a.c"], "compiler flags go after `--`"),
+    (["--std=c11", "a.c"], "compiler flags go after `--`"),
     (["missing.c"], "missing.c"),
     (["-p", "nowhere"], "nowhere"),
     (["--config", "none.ini", "a.c"], "none.ini"),
@@ -163,9 +163,9 @@ def test_advice_names_the_top_of_the_build(tenure, tmp_path):
 
 def test_advice_uses_the_database_that_is_there(tenure, tmp_path):
     write(tmp_path, {"Makefile": "", "my lib/a.c": "int a = VALUE;", "build/compile_commands.json":
-                     json.dumps([{"directory": str(tmp_path), "file": "my lib/a.c",
-                                  "command": "cc -DVALUE=1"}])})
-    for folder, paths in ((".", ["my lib"]), (".", ["my lib/a.c"]), ("my lib", [])):
+                     json.dumps([{"directory": str(tmp_path), "file": "b.c",
+                                  "command": "cc -DVALUE=1"}]), "b.c": ""})
+    for folder, paths in ((".", ["my lib"]), (".", ["my lib/a.c"]), ("my lib", ["a.c"])):
         result = tenure("check", *paths, cwd=tmp_path / folder)
         advised = shlex.split(re.search(r"(?m)^    tenure (.*)", result.stderr)[1])
         assert result.returncode == 2 and advised[3:] == paths

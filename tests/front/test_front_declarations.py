@@ -1,6 +1,8 @@
 """What the IR says beyond behaviour: attributes, annotations, and where things were written."""
 import re
 
+import pytest
+
 from front_support import dump, flawed, functions, write
 
 
@@ -115,9 +117,27 @@ def test_computed_gotos_reach_their_labels(tenure, tmp_path):
     assert re.findall(r"result = (\d)", ir) == ["1", "2"]
 
 
-def test_asm_goto_is_not_passed_off_as_plain_asm(tenure, tmp_path):
+def test_asm_goto_reaches_its_labels_and_no_others(tenure, tmp_path):
     ir = lowered(tenure, tmp_path, """
-        void jumps(void) { asm volatile goto("" : : : : out); out:; }
-        void plain(int n) { asm("" : "=r"(n)); }""")
-    assert flawed(ir) == ["jumps"]
+        #define JUMP(...) asm volatile goto("j: %l1 (" : : "r"(n ? ')' : 0) : "cc" : __VA_ARGS__)
+        #define LOCAL(a, b) ({ __label__ yes; JUMP(yes); return a; yes: return b; })
+        int f(int n) {
+            asm("goto (" : "=r"(n));
+            JUMP(one, two);
+            return 0;
+            one: return 1; never: return 9; two: return 2;
+        }
+        int g(int n) { if (0) LOCAL(8, 9); LOCAL(3, 4); if (0) LOCAL(8, 9); }""")
+    assert not flawed(ir) and re.findall(r"result = (\d)", ir) == ["0", "1", "2", "3", "4"]
     assert "opaque(%2)" in ir
+
+
+@pytest.mark.parametrize("inner", ["{}", "{{ {} }}"], ids=["into scopes", "out of scopes"])
+def test_a_ladder_of_labels_grows_linearly(tenure, tmp_path, inner):
+    def size(count):
+        steps = "".join(f"char *p{i} = get(); if (!p{i}) goto e{i};\n" for i in range(count))
+        labels = "".join(f"e{i}: get();\n" for i in reversed(range(count)))
+        return lowered(tenure, tmp_path,
+                       f"char *get(void); void f(void) {{ {inner.format(steps)} {labels} }}").count("\n")
+
+    assert size(2000) < 5 * size(500)

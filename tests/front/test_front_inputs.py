@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from front_support import database, dump, functions, refusal, results, write
+from front_support import database, dump, functions, results, write
 
 VALUE = "int f(void) { return VALUE; }\n"
 
@@ -70,12 +70,9 @@ def test_the_users_flags_come_last_and_start_from_the_users_folder(tenure, tmp_p
 
 
 def test_paths_filter_a_database(tenure, tmp_path):
-    write(tmp_path, {"a.c": VALUE, "sub/b.c": VALUE, "new.c": VALUE, "other/c.c": VALUE,
-                     "compile_commands.json":
+    write(tmp_path, {"a.c": VALUE, "sub/b.c": VALUE, "compile_commands.json":
                      database(tmp_path, "cc -DVALUE=1 a.c", "cc -DVALUE=2 sub/b.c")})
     assert results(dump(tenure, "-p", ".", "sub")) == [2]
-    for name in ("new.c", "other"):
-        assert "not in the compilation database" in refusal(tenure, "-p", ".", name).stderr
 
 
 def test_a_folder_finds_its_own_headers(tenure, tmp_path):

@@ -47,6 +47,11 @@ PROJECTS = {
                     {}, "-DODD"),
     "forced header": (SWITCHED, plain, {"forced.h": "enum { ONCE };\n#define ODD\n"},
                       "-include forced.h"),
+    "a pushed macro": (
+        '#define VALUE 1\n_Pragma("push_macro(\\"VALUE\\")")\n#undef VALUE\n#define VALUE 2\n',
+        lambda i: '#include "common.h"\n#pragma pop_macro("VALUE")\n' + VALUE, {}, ""),
+    "the depth": ("enum { VALUE = __INCLUDE_LEVEL__ };\n", own_header, OWN, ""),
+    "the source's name": ("enum { VALUE = sizeof __BASE_FILE__ };\n", plain, {}, ""),
     "packing": ("#pragma pack(1)\n#define VALUE sizeof(struct { char c; int i; })\n",
                 plain, {}, ""),
     "cleanup": ("static void drop(int *p) {}\n#define VALUE 1\n", lambda i: plain(i)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "layout/memory/memory.h"
+#include "project/flags.h"
 #include "project/project.h"
 
 typedef struct {
@@ -26,7 +27,7 @@ static char **command_for(const Source *source, const char *output) {
     g_strv_builder_add_many(words, compiler, "-S", "-w", "-fcallgraph-info=su", "-o", output, "-xc",
                             source->path, NULL);
     for (char **flag = source->flags; *flag; flag++)
-        if (!g_str_equal(*flag, "-Xclang") && !g_str_has_prefix(*flag, "--target="))
+        if (!flag_is_clangs(*flag))
             g_strv_builder_add(words, *flag);
     return g_strv_builder_end(words);
 }

@@ -13,7 +13,7 @@
 struct Precompiled {
     int file;
     GString *inputs;
-    GString *text;    /* of all the files that it read, once needed */
+    GString *text;    /* of all the files that it read */
     GHashTable *read; /* their paths, resolved */
 };
 
@@ -29,20 +29,6 @@ GVariant *precompiled_request(const Step *last) {
     g_autoptr(GString) text = g_string_new(NULL);
     append_lines(text, last);
     return g_variant_new_bytestring(text->str);
-}
-
-Precompiled *precompiled_open(GVariant *answer) {
-    const char *path;
-    g_autoptr(GVariant) inputs = NULL;
-    g_variant_get(answer, "(^&ay@ay)", &path, &inputs);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    unlink(path);
-    if (file < 0)
-        return NULL;
-    Precompiled precompiled = {
-        .file = file,
-        .inputs = g_string_new_len(g_variant_get_data(inputs), g_variant_get_size(inputs))};
-    return g_memdup2(&precompiled, sizeof precompiled);
 }
 
 static void read_files(Precompiled *precompiled) {
@@ -69,11 +55,37 @@ static bool mentions(const GString *text, const char *word) {
     return false;
 }
 
+/* A precompiled header forgets what these pragmas did, and these macros tell where they are read.
+ */
+static bool keeps_its_meaning(const Precompiled *precompiled) {
+    static const char *const words[] = {"push_macro", "include_alias", "redefine_extname",
+                                        "__BASE_FILE__", "__INCLUDE_LEVEL__"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (mentions(precompiled->text, words[i]))
+            return false;
+    return true;
+}
+
+Precompiled *precompiled_open(GVariant *answer) {
+    const char *path;
+    g_autoptr(GVariant) inputs = NULL;
+    g_variant_get(answer, "(^&ay@ay)", &path, &inputs);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    unlink(path);
+    if (file < 0)
+        return NULL;
+    Precompiled *precompiled = g_new0(Precompiled, 1);
+    precompiled->file = file;
+    precompiled->inputs = g_string_new_len(g_variant_get_data(inputs), g_variant_get_size(inputs));
+    read_files(precompiled);
+    if (!keeps_its_meaning(precompiled))
+        g_clear_pointer(&precompiled, precompiled_free);
+    return precompiled;
+}
+
 /* Whether the prefix can run before a guard that the source has ahead of it. */
 static bool can_overtake(Precompiled *precompiled, const Source *source, const Step *last,
                          const Step *step) {
-    if (!precompiled->text)
-        read_files(precompiled);
     g_autofree char *resolved = path_resolve(step->file->path);
     if (g_hash_table_contains(precompiled->read, resolved))
         return false;
@@ -122,9 +134,7 @@ GVariant *precompiled_use(Precompiled *precompiled, const Source *source, const 
 void precompiled_free(Precompiled *precompiled) {
     close(precompiled->file);
     g_string_free(precompiled->inputs, true);
-    if (precompiled->text) {
-        g_string_free(precompiled->text, true);
-        g_hash_table_unref(precompiled->read);
-    }
+    g_string_free(precompiled->text, true);
+    g_hash_table_unref(precompiled->read);
     g_free(precompiled);
 }
