@@ -7,6 +7,7 @@
 #include "cli/gate.h"
 #include "cli/output.h"
 #include "cli/since.h"
+#include "cli/why.h"
 #include "ir/print.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     char *format, *colour, *output_path;
     GateOptions gate;
     char *since;
+    char **why;
     gboolean dumps_ir;
 } Check;
 
@@ -26,6 +28,7 @@ static void check_clear(Check *check) {
     g_free(check->gate.baseline);
     g_free(check->gate.new_baseline);
     g_free(check->since);
+    g_strfreev(check->why);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
 
@@ -51,6 +54,8 @@ static bool parse_arguments(Check *check, int argc, char **argv, GError **error)
          "Report only what the git revision REV did not have", "REV"},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &check->gate.is_strict,
          "Also reject each use of a pointer that cannot be proved", NULL},
+        {"why", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &check->why,
+         "Say what became of the objects made or released there, and report nothing", "FILE:LINE"},
         {"dump-ir", 0, 0, G_OPTION_ARG_NONE, &check->dumps_ir,
          "Print the intermediate form, and analyse nothing", NULL},
         G_OPTION_ENTRY_NULL,
@@ -84,8 +89,11 @@ static bool run_check(Check *check, Report *report, GError **error) {
     if (!pipeline || (revision && !since_check_repository(revision, pipeline->loaded, error)))
         return false;
     bool has_colour = output_has_colour(&check->output, STDERR_FILENO);
-    if (check->dumps_ir) {
+    if (check->why && !why_print(pipeline, report, check->why, error))
+        return false;
+    if (check->dumps_ir)
         dump_ir(pipeline);
+    if (check->dumps_ir || check->why) {
         report_settle(report);
         pipeline_complain(pipeline, report, has_colour);
         return true;

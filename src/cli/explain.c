@@ -1,11 +1,12 @@
-/* `tenure explain`: says in plain words what was inferred about a function, or what a kind of
- * finding means. */
+/* `tenure explain`: says in plain words what was inferred about a function, a field or a global, or
+ * what a kind of finding means. */
 #include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/pipeline.h"
+#include "cli/why.h"
 #include "report/display.h"
 #include "report/kinds.h"
 #include "report/manual.h"
@@ -16,32 +17,52 @@ typedef struct {
     GHashTable *said; /* several programs may link the same function */
 } Question;
 
-static char *describe(const Question *question, const Inference *inference, const Entity *entity) {
-    Location where = span_location(entity->module->unit, entity->symbol->span);
+/* Takes `contract`, which has a clause a line. */
+static void say(const Question *question, const char *verb, Location where, char *contract) {
     GString *out = g_string_new("`");
-    display_append_string(out, entity->name);
-    g_string_append_printf(out, "`, %s at ", entity->body ? "defined" : "declared");
+    display_append_string(out, question->name);
+    g_string_append_printf(out, "`, %s at ", verb);
     display_append_string(out, sources_name(question->report->sources, where.file));
     g_string_append_printf(out, ":%u\n", where.line);
-    g_autofree char *contract = infer_explain(inference, entity);
     g_auto(GStrv) clauses = g_strsplit(g_strchomp(contract), "\n", -1);
+    g_free(contract);
     for (char **clause = clauses; *clause; clause++) {
         g_string_append(out, "  ");
         display_append_string(out, *clause);
         g_string_append_c(out, '\n');
     }
-    return g_string_free(out, FALSE);
+    char *text = g_string_free(out, FALSE);
+    if (g_hash_table_add(question->said, text))
+        printf("%s%s", g_hash_table_size(question->said) > 1 ? "\n" : "", text);
+}
+
+/* TYPE.FIELD, where the type is a tag, or the typedef of a record that has none. */
+static bool is_named(const Member *member, const char *name) {
+    const char *dot = strrchr(name, '.');
+    size_t length = dot ? (size_t)(dot - name) : 0;
+    return dot && g_str_equal(member->name, dot + 1) &&
+           !strncmp(member->record->name, name, length) && !member->record->name[length];
 }
 
 static void explain_in_program(const Program *program, const Inference *inference, void *data) {
     const Question *question = data;
+    FileNames names = why_file_names(question->report);
     for (uint32_t i = 0; i < program->entity_count; i++) {
         const Entity *entity = program->entities[i];
-        if (!entity->symbol->is_function || strcmp(entity->name, question->name) != 0)
-            continue;
-        char *text = describe(question, inference, entity);
-        if (g_hash_table_add(question->said, text))
-            printf("%s%s", g_hash_table_size(question->said) > 1 ? "\n" : "", text);
+        if (g_str_equal(entity->name, question->name))
+            say(question,
+                entity->body || (!entity->symbol->is_function && entity->symbol->is_defined)
+                    ? "defined"
+                    : "declared",
+                span_location(entity->module->unit, entity->symbol->span),
+                entity->symbol->is_function ? infer_explain(inference, entity)
+                                            : infer_explain_global(inference, entity, &names));
+    }
+    for (uint32_t i = 0; i < program->member_count; i++) {
+        const Member *member = program->members[i];
+        if (is_named(member, question->name))
+            say(question, "declared", span_location(member->module->unit, member->field->span),
+                infer_explain_member(inference, member, &names));
     }
 }
 
@@ -57,7 +78,12 @@ static int explain_function(const Inputs *inputs) {
     report_settle(report);
     pipeline_complain(pipeline, report, false);
     if (g_hash_table_size(said) == 0) {
-        error_set(&error, "the project neither defines nor calls a function `%s`", inputs->subject);
+        error_set(
+            &error,
+            strchr(inputs->subject, '.')
+                ? "the project uses no field `%s`; name the record by its tag, if it has one"
+                : "the project neither defines nor calls a function `%s`, and has no such global",
+            inputs->subject);
         return fail_with(error);
     }
     return report->errors->len ? EXIT_TROUBLE : EXIT_CLEAN;
@@ -75,7 +101,8 @@ int command_explain(int argc, char **argv) {
     const CommandSyntax syntax = {
         .subject = "NAME",
         .summary =
-            "Says what a function does to ownership, as `tenure check` understands it.\n"
+            "Says what a function does to ownership, or who owns what a global or a TYPE.FIELD\n"
+            "holds, as `tenure check` understands it.\n"
             "A kind of finding, given alone, shows its rule with a wrong example and a fixed one.",
     };
     g_auto(Inputs) inputs = {0};

@@ -13,4 +13,5 @@ tool_sources += files(
   'run.c',
   'shortcut.c',
   'since.c',
+  'why.c',
 )

@@ -1,6 +1,9 @@
-#include "infer/floods.h"
+#include "infer/faults.h"
 #include "infer/omissions.h"
 #include "infer/schedule.h"
+#include "ownership/rules.h"
+
+enum { ROUTINES_PER_JOB = 64 };
 
 bool infer_check_model(const char *path, GError **error) {
     Models *models = models_new();
@@ -14,7 +17,25 @@ CacheKey infer_key_add_models(CacheKey key, const char *const *model_files) {
         key = cache_key_add_text(key, *path);
         cache_key_add_file(&key, *path);
     }
-    return key;
+    return cache_key_add_text(key, rules_switched_off());
+}
+
+static void solve_ownership(Inference *inference, Pool *pool) {
+    Knowledge *knowledge = &inference->knowledge;
+    const Program *program = knowledge->program;
+    bool *gives = POOL_NEW(pool, bool, program->entity_count);
+    for (uint32_t i = 0; i < program->entity_count; i++)
+        gives[i] = infer_result(inference, program->entities[i]).role == RESULT_OWNED;
+    uint32_t count = inference->graph->routine_count;
+    Observations *observations = POOL_NEW(pool, Observations, count);
+    uint32_t *costs = POOL_NEW(pool, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        observations[i] = inference->analyses[i].observations;
+        costs[i] = inference->analyses[i].cost;
+    }
+    knowledge->observations = observations;
+    knowledge->costs = costs;
+    knowledge->table = table_solve(knowledge->effect_table, observations, gives, pool);
 }
 
 Inference *infer_program(const Program *program, const InferOptions *options) {
@@ -35,10 +56,11 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
                       .models = models,
                       .model_of = model_of,
                       .summaries =
-                          pool_allocate(pool, graph->routine_count * sizeof(void *[PASSES])),
-                      .evidence = pool_allocate(pool, slot_count(program) * sizeof(uint16_t))},
+                          pool_allocate(pool, graph->routine_count * sizeof(void *[PASSES]))},
         .graph = graph,
         .models = models,
+        .jobs = MIN(options->jobs ? options->jobs : g_get_num_processors(),
+                    graph->routine_count / ROUTINES_PER_JOB + 1),
         .analyses = POOL_NEW(pool, Analysis, graph->routine_count),
         .pools = g_ptr_array_new_with_free_func((GDestroyNotify)pool_free),
     };
@@ -46,16 +68,14 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
     Memo *memo = options->unit_keys
                      ? memo_open(&inference->knowledge, options->unit_keys, models_key)
                      : NULL;
-    schedule_all(&inference->knowledge, options, memo, inference->analyses, inference->pools);
+    schedule_all(&inference->knowledge, options, inference->jobs, memo, inference->analyses,
+                 inference->pools);
     /* A model may have been edited while it was read. */
     if (memo &&
         cache_keys_equal(models_key, infer_key_add_models((CacheKey){0}, options->model_files)))
         memo_save(memo);
     g_clear_pointer(&memo, memo_free);
-    bool *gives = POOL_NEW(pool, bool, program->entity_count);
-    for (uint32_t i = 0; i < program->entity_count; i++)
-        gives[i] = infer_result(inference, program->entities[i]).role == RESULT_OWNED;
-    inference->knowledge.holders = holders_find(inference->knowledge.effect_table, gives, pool);
+    solve_ownership(inference, pool);
     return inference;
 }
 
@@ -67,17 +87,13 @@ void infer_free(Inference *inference) {
 }
 
 void infer_report(const Inference *inference, Report *report) {
-    g_autoptr(GHashTable) misread = floods_find(inference);
+    faults_report(inference, report);
     for (uint32_t i = 0; i < inference->graph->routine_count; i++) {
         const Routine *routine = inference->graph->routines[i];
         const Entity *function = routine->function;
         const Analysis *analysis = &inference->analyses[i];
         if (!function || function->symbol->is_from_system)
             continue;
-        for (uint32_t j = 0; j < analysis->findings.count; j++)
-            if (!analysis->findings.premises[j] ||
-                !g_hash_table_contains(misread, analysis->findings.premises[j]))
-                report_finding(report, &analysis->findings.at[j]);
         fields_judge(&inference->knowledge, routine, analysis->disposals, report);
         if (analysis->is_over_budget)
             report_skipped(report, unit_string(function->module->unit, function->symbol->span.file),

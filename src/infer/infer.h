@@ -21,6 +21,12 @@ typedef struct {
     void *context;
 } InferOptions;
 
+/* How paths are shown to the user. */
+typedef struct {
+    const char *(*shorten)(const void *context, const char *file);
+    const void *context;
+} FileNames;
+
 /* Can the file be read as a model? */
 bool infer_check_model(const char *path, GError **error);
 
@@ -36,6 +42,17 @@ void infer_report(const Inference *inference, Report *report);
 
 /* How many bodies were analysed. */
 uint32_t infer_function_count(const Inference *inference);
+
+/* What the ownership table says of a field, or of a global, in the same form. */
+char *infer_explain_member(const Inference *inference, const Member *member,
+                           const FileNames *names);
+char *infer_explain_global(const Inference *inference, const Entity *global,
+                           const FileNames *names);
+
+/* What became of the objects that the function makes or releases on a line, or on any when that is
+ * 0. Empty when it does neither. */
+char *infer_why(const Inference *inference, const Entity *function, uint32_t line,
+                const FileNames *names);
 
 /* The contract of a function in plain words, one clause a line. Release it with g_free. */
 char *infer_explain(const Inference *inference, const Entity *function);

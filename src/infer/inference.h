@@ -11,6 +11,7 @@ struct Inference {
     Models *models;
     Analysis *analyses; /* by routine */
     GPtrArray *pools;
+    unsigned jobs;
 };
 
 /* NULL when the function has no source, or could not be analysed. */

@@ -10,7 +10,7 @@ static void report_at(Report *report, const Routine *routine, Span span, const c
 }
 
 static bool has_evidence(const Knowledge *knowledge, const Member *member, Evidence any) {
-    return knowledge->evidence[member_slot(member)] & any;
+    return knowledge->table->slots[member_slot(member)].evidence & any;
 }
 
 /* Releasing one or two of many fields is no sign that the record's life is over. */
@@ -19,7 +19,7 @@ static bool is_final(const Knowledge *knowledge, const Record *record, const Tea
         return false;
     uint32_t owning = 0;
     for (uint32_t i = 0; i < record->member_count; i++)
-        owning += !!(knowledge->holders.fields[member_slot(&record->members[i])] &
+        owning += !!(knowledge->table->holders.fields[member_slot(&record->members[i])] &
                      (FIELD_MADE | FIELD_RELEASED));
     bool is_most = 3 * (teardown->field_count + 1) >= 2 * owning + (teardown->field_count < 2) &&
                    (teardown->field_count || (teardown->is_given_record && owning < 2));
@@ -30,7 +30,7 @@ static bool is_final(const Knowledge *knowledge, const Record *record, const Tea
 
 /* A record that is part of just one other, and has no teardown of its own, goes with that. */
 static const Teardown *teardown_of(const Knowledge *knowledge, const Record *record) {
-    const RecordUse *effects = &knowledge->holders.records[record->number];
+    const RecordUse *effects = &knowledge->table->holders.records[record->number];
     if (is_final(knowledge, record, &effects->teardown))
         return &effects->teardown;
     return effects->embedded_count == 1 &&
@@ -52,13 +52,13 @@ static bool is_list_node(const Record *record) {
 }
 
 static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
-    FieldUse effects = knowledge->holders.fields[member_slot(member)];
+    FieldUse effects = knowledge->table->holders.fields[member_slot(member)];
     /* Paths may have seen a release that the text does not show. */
     bool is_unseen =
         has_evidence(knowledge, member, EVIDENCE_RELEASED) && !(effects & FIELD_RELEASED);
     if (member_record(member))
         return effects == FIELD_MADE &&
-               knowledge->holders.records[member_record(member)->number].is_disposed;
+               knowledge->table->holders.records[member_record(member)->number].is_disposed;
     /* A descriptor or a node that comes later tends to have been registered somewhere too. */
     const Record *target = pointee_record(member->module, member->field->type);
     if ((member_type(member)->kind != TYPE_POINTER || (target && is_list_node(target))) &&
@@ -70,11 +70,11 @@ static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
            (effects & (FIELD_MADE | FIELD_BORROWS | FIELD_ENDED | FIELD_HANDED |
                        (effects & FIELD_RELEASED ? 0 : FIELD_FIRST_GONE))) == FIELD_MADE &&
            !has_evidence(knowledge, member, EVIDENCE_LENT | EVIDENCE_SHARED) &&
-           member_type(member)->kind <= TYPE_POINTER && !fields_leads_back(member);
+           member_type(member)->kind <= TYPE_POINTER && !member_leads_back(member);
 }
 
 static bool loses_elements(const Knowledge *knowledge, const Member *member) {
-    FieldUse effects = knowledge->holders.fields[member_slot(member)];
+    FieldUse effects = knowledge->table->holders.fields[member_slot(member)];
     return has_evidence(knowledge, member, EVIDENCE_ELEMENTS) &&
            unit_type(member->module->unit, member_type(member)->target)->kind == TYPE_POINTER &&
            effects & FIELD_ENDED && !(effects & (FIELD_ELEMENTS_GONE | FIELD_HANDED));
@@ -95,9 +95,9 @@ static void judge_field(const Knowledge *knowledge, const Member *member, Report
     const Teardown *teardown = teardown_of(knowledge, member->record);
     if (!teardown || member->record->type->is_from_system ||
         member->record->type->kind == TYPE_UNION ||
-        knowledge->holders.records[member->record->number].is_walked ||
+        knowledge->table->holders.records[member->record->number].is_walked ||
         (is_field &&
-         is_within(knowledge->holders.replacers[member_slot(member)], teardown->routine, 2)))
+         is_within(knowledge->table->holders.replacers[member_slot(member)], teardown->routine, 2)))
         return;
     g_autofree char *whole = record_spelling(member->record, teardown->name);
     g_autofree char *message = g_strdup_printf(
@@ -120,13 +120,13 @@ static bool is_ever_released(const Holders *holders, const Record *record) {
 }
 
 static bool is_never_released(const Knowledge *knowledge, const Record *record) {
-    const RecordUse *effects = &knowledge->holders.records[record->number];
+    const RecordUse *effects = &knowledge->table->holders.records[record->number];
     return effects->is_allocated && !effects->is_variable && !effects->embedded_count &&
-           !is_ever_released(&knowledge->holders, record);
+           !is_ever_released(&knowledge->table->holders, record);
 }
 
 static void judge_record(const Knowledge *knowledge, const Record *record, Report *report) {
-    const RecordUse *effects = &knowledge->holders.records[record->number];
+    const RecordUse *effects = &knowledge->table->holders.records[record->number];
     const Teardown *teardown = &effects->teardown;
     if (!is_never_released(knowledge, record) || effects->is_recast || teardown->may_recycle ||
         !teardown->name || !is_named_like_destructor(teardown->routine->function->name))

@@ -145,8 +145,8 @@ static void count_waits(Schedule *schedule, const Routine *routine) {
         make_ready(schedule, (Task){routine, first_pass(routine)});
 }
 
-void schedule_all(const Knowledge *knowledge, const InferOptions *options, Memo *memo,
-                  Analysis *analyses, GPtrArray *pools) {
+void schedule_all(const Knowledge *knowledge, const InferOptions *options, unsigned jobs,
+                  Memo *memo, Analysis *analyses, GPtrArray *pools) {
     const CallGraph *graph = knowledge->graph;
     g_autofree void *waits_for = g_malloc0_n(graph->routine_count, sizeof(uint32_t[PASSES]));
     g_autoptr(GArray) ready = g_array_new(false, false, sizeof(Task));
@@ -161,8 +161,6 @@ void schedule_all(const Knowledge *knowledge, const InferOptions *options, Memo 
         schedule.early_left += is_early(&schedule, graph->routines[i]);
     for (uint32_t i = graph->routine_count; i--;)
         count_waits(&schedule, graph->routines[i]);
-    unsigned jobs =
-        MIN(options->jobs ? options->jobs : g_get_num_processors(), graph->routine_count / 64 + 1);
     g_autofree GThread **threads = g_new(GThread *, jobs);
     for (unsigned i = 1; i < jobs; i++)
         threads[i] = g_thread_new("infer", work, &schedule);

@@ -10,7 +10,7 @@
 
 /* Fills in the knowledge's summaries and `analyses`, by routine. They live in pools that are added
  * to `pools`. `memo` may be NULL. */
-void schedule_all(const Knowledge *knowledge, const InferOptions *options, Memo *memo,
-                  Analysis *analyses, GPtrArray *pools);
+void schedule_all(const Knowledge *knowledge, const InferOptions *options, unsigned jobs,
+                  Memo *memo, Analysis *analyses, GPtrArray *pools);
 
 #endif

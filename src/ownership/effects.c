@@ -22,6 +22,18 @@ bool is_named_like_release(const char *name) {
             !strcasestr(name, "finit"));
 }
 
+bool is_named_like_finaliser(const char *name) {
+    return is_named_like_release(name) ||
+           has_word(name,
+                    (const char *const[]){"clear", "exit", "shutdown", "term", "uninit", "teardown",
+                                          "dtor", "unload", "_end", "_put", NULL});
+}
+
+bool is_named_like_initialiser(const char *name) {
+    return has_word(name, (const char *const[]){"init", "new", "create", "alloc", "setup", "dup",
+                                                "copy", "clone", NULL});
+}
+
 const Effects *effects_of_call(const EffectTable *effect_table, const Module *module,
                                const Statement *call) {
     static const Effects none,

@@ -74,4 +74,8 @@ bool is_named_like_destructor(const char *name);
 /* The same, or a weaker one such as "close". */
 bool is_named_like_release(const char *name);
 
+/* After such a function the record is not used, or not before it is initialised again. */
+bool is_named_like_finaliser(const char *name);
+bool is_named_like_initialiser(const char *name);
+
 #endif

@@ -63,6 +63,17 @@ PlaceId text_addressed(const Text *text, const Operand *value) {
                : (PlaceId){0};
 }
 
+bool text_replaces_argument(const Text *text, const Statement *store) {
+    const Statement *call =
+        store->kind <= STATEMENT_CONVERT ? text_definition(text, uncopied(text, &store->a)) : store;
+    for (uint32_t i = 0; call && call->kind == STATEMENT_CALL && i < call->arguments.count; i++) {
+        const Operand *argument = uncopied(text, text_argument(text, call, i));
+        if (argument->kind == OPERAND_PLACE && argument->place.index == store->target.index)
+            return true;
+    }
+    return false;
+}
+
 Operand text_base(const Text *text, PlaceId id) {
     const Place *place = text_place(text, id);
     while (place->kind == PLACE_FIELD || place->kind == PLACE_INDEX)

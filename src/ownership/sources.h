@@ -6,6 +6,8 @@
 #ifndef TENURE_OWNERSHIP_SOURCES_H
 #define TENURE_OWNERSHIP_SOURCES_H
 
+#include <string.h>
+
 #include "base/pool.h"
 #include "link/program.h"
 
@@ -64,6 +66,9 @@ uint32_t text_variable(const Text *text, const Operand *value);
 /* The place whose address a value is; it has index 0 for none. */
 PlaceId text_addressed(const Text *text, const Operand *value);
 
+/* Is the statement `x = f(x)`? */
+bool text_replaces_argument(const Text *text, const Statement *store);
+
 /* The pointer through which a field or element is reached; no place for one of a variable. */
 Operand text_base(const Text *text, PlaceId id);
 
@@ -85,6 +90,13 @@ static inline const Operand *text_argument(const Text *text, const Statement *ca
 static inline uint32_t text_local(const Text *text, PlaceId id) {
     return id.index && text_place(text, id)->kind == PLACE_LOCAL ? text_place(text, id)->local.index
                                                                  : 0;
+}
+
+/* Findings do not speak of the variables that macros declare. Such a one has the span of the whole
+ * macro call. */
+static inline bool local_is_users(const Unit *unit, const Local *local) {
+    const char *name = unit_string(unit, local->name);
+    return *name && (!local->span.in_macro || local->span.length == strlen(name));
 }
 
 static inline bool text_is_named(const Text *text, uint32_t local) {

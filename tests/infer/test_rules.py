@@ -33,9 +33,8 @@ def test_findings_are_those_marked(tenure, path):
     assert found == sorted(marked_findings(files)), [f["message"] for f in findings]
 
 
-@pytest.mark.parametrize("careless, careful, expected", [(3, 0, 3), (10, 0, 0), (10, 20, 10)])
-def test_fault_of_most_callers_is_taken_for_a_misreading(tenure, tmp_path, careless, careful,
-                                                         expected):
+@pytest.mark.parametrize("careless, careful, expected", [(3, 0, 3), (10, 0, 10), (10, 20, 10)])
+def test_every_careless_caller_is_reported(tenure, tmp_path, careless, careful, expected):
     source = tmp_path / "callers.c"
     source.write_text(
         "#include <stdlib.h>\nstatic char *make(void) { return malloc(8); }\n"

@@ -1,5 +1,5 @@
 /* The cache has a blob for each module, a *bucket*, with the entries that its routines used last.
- * An entry is a Label, the summary, the disposals, and the evidence that the walk gave. */
+ * An entry is a Label, the summary, and the rest of the analysis. */
 #include "infer/cache/memo.h"
 
 #include "base/index_map.h"
@@ -8,14 +8,8 @@
 typedef struct {
     Digest key;
     Digest of_summary;
-    uint32_t size; /* of the whole entry */
-    uint32_t is_over_budget;
+    uint64_t size; /* of the whole entry */
 } Label;
-
-typedef struct {
-    Slot slot; /* 0 ends the list */
-    uint32_t evidence;
-} SlotEvidence;
 
 typedef struct {
     Summary summary;
@@ -107,58 +101,28 @@ static const Summary *with_digest(const Summary *summary, Digest digest, Pool *l
     return &known->summary;
 }
 
-static void add_evidence(const Memo *memo, SlotEvidence given) {
-    memo->knowledge->evidence[given.slot] |= given.evidence;
-}
-
-static bool read_entry(const Memo *memo, Stream stream, Analysis *analysis) {
+static bool read_entry(Stream stream, Analysis *analysis) {
     Label label;
     stream_read(&stream, &label, sizeof label);
-    *analysis = (Analysis){.is_over_budget = label.is_over_budget};
-    analysis->summary = with_digest(stream_read_summary(&stream), label.of_summary, stream.pool);
-    analysis->disposals = stream_read_disposals(&stream);
-    for (SlotEvidence given; stream_read(&stream, &given, sizeof given), given.slot;)
-        add_evidence(memo, given);
+    const Summary *summary = stream_read_summary(&stream);
+    *analysis = stream_read_analysis(&stream);
+    analysis->summary = with_digest(summary, label.of_summary, stream.pool);
     return !stream.has_failed;
-}
-
-/* Passes the walk's own evidence on to the program and to the stream. */
-static void write_evidence(const Memo *memo, Stream *stream, const Knowledge *own) {
-    enum { STRIDE = 64 };
-    static const uint8_t silence[STRIDE * sizeof *own->evidence];
-    Slot count = slot_count(stream->program);
-    for (Slot slot = 0; slot < count; slot++) {
-        if (slot % STRIDE == 0 && count - slot >= STRIDE &&
-            !memcmp((const void *)&own->evidence[slot], silence, sizeof silence)) {
-            slot += STRIDE - 1;
-        } else if (own->evidence[slot]) {
-            SlotEvidence given = {slot, own->evidence[slot]};
-            add_evidence(memo, given);
-            stream_write(stream, &given, sizeof given);
-        }
-    }
-    stream_write(stream, &(SlotEvidence){0}, sizeof(SlotEvidence));
 }
 
 static Analysis analyse_anew(Memo *memo, const Routine *routine, unsigned pass, Digest key,
                              Pool *scratch, Stream stream) {
-    Knowledge own = *memo->knowledge;
-    g_autofree void *evidence = g_malloc0_n(slot_count(stream.program), sizeof *own.evidence);
-    own.evidence = evidence;
-    Analysis analysis = analyse(&own, routine, pass, scratch, stream.pool);
-
+    Analysis analysis = analyse(memo->knowledge, routine, pass, scratch, stream.pool);
     g_autoptr(GByteArray) entry = stream.out = g_byte_array_sized_new(1 << 14);
-    Label label = {.key = key, .is_over_budget = analysis.is_over_budget};
+    Label label = {.key = key};
     stream_write(&stream, &label, sizeof label);
     stream_write_summary(&stream, analysis.summary);
     label.of_summary = stream.has_failed
                            ? key
                            : digest_bytes(0, entry->data + sizeof label, entry->len - sizeof label);
     analysis.summary = with_digest(analysis.summary, label.of_summary, stream.pool);
-    stream_write_disposals(&stream, analysis.disposals);
-    write_evidence(memo, &stream, &own);
-    /* Findings show lines of other functions, which the key leaves out. They are few. */
-    if (stream.has_failed || analysis.findings.count)
+    stream_write_analysis(&stream, &analysis);
+    if (stream.has_failed)
         return analysis;
     label.size = entry->len;
     memcpy(entry->data, &label, sizeof label);
@@ -176,7 +140,7 @@ Analysis memo_analyse(Memo *memo, const Routine *routine, unsigned pass, Pool *s
     if (offset) {
         Analysis analysis;
         stream.in = (const uint8_t *)g_bytes_get_data(bucket->old, NULL) + offset - 1;
-        if (read_entry(memo, stream, &analysis)) {
+        if (read_entry(stream, &analysis)) {
             memo->entries[routine->number][pass] = stream.in;
             return analysis;
         }

@@ -41,7 +41,7 @@ static const Shape fills_shape = {sizeof(Fill), {TO(TERM, Fill, base), TO(TERM, 
 static const Shape facts_shape = {sizeof(Fact), {TO(TERM, Fact, term)}};
 static const Shape holdings_shape = {sizeof(Holding), {
     TO(TERM, Holding, object), TO(TERM, Holding, parent),
-    TO(SITE, Holding, change), TO(SITE, Holding, use)}};
+    TO(SITE, Holding, change), TO(SITE, Holding, use), TO(SITE, Holding, loss)}};
 
 #define X(Item, list) LIST(Outcome, state.list.at, state.list.count, list##_shape),
 static const Shape outcome_shape = {sizeof(Outcome), {STATE_LISTS(X) TO(TERM, Outcome, result)}};
@@ -57,6 +57,14 @@ static const Shape summary_shape = {sizeof(Summary), {
 static const Shape disposal_shape = {sizeof(Disposal), {
     TO(RECORD, Disposal, record), TO(SPAN, Disposal, span), TO(TEXT, Disposal, name),
     ONE(Disposal, next, disposal_shape)}};
+static const Shape observation_shape = {sizeof(Observation), {
+    TO(SPAN, Observation, given), TO(SPAN, Observation, released)}};
+static const Shape ending_shape = {sizeof(Ending), {
+    TO(TEXT, Ending, name), TO(SITE, Ending, origin), TO(SITE, Ending, site),
+    ONE(Ending, next, ending_shape)}};
+static const Shape analysis_shape = {sizeof(Analysis), {
+    LIST(Analysis, observations.at, observations.count, observation_shape),
+    ONE(Analysis, endings, ending_shape), ONE(Analysis, disposals, disposal_shape)}};
 // clang-format on
 
 typedef struct {
@@ -244,14 +252,12 @@ const Summary *stream_read_summary(Stream *stream) {
     return read_items(&(Coder){stream, NULL}, &summary_shape, 1);
 }
 
-void stream_write_disposals(Stream *stream, const Disposal *disposals) {
-    bool has_any = disposals;
-    stream_write(stream, &has_any, sizeof has_any);
-    write_items(&(Coder){stream, NULL}, &disposal_shape, (const char *)disposals, has_any);
+void stream_write_analysis(Stream *stream, const Analysis *analysis) {
+    Analysis rest = *analysis;
+    rest.summary = NULL;
+    write_items(&(Coder){stream, NULL}, &analysis_shape, (const char *)&rest, 1);
 }
 
-const Disposal *stream_read_disposals(Stream *stream) {
-    bool has_any;
-    stream_read(stream, &has_any, sizeof has_any);
-    return has_any ? read_items(&(Coder){stream, NULL}, &disposal_shape, 1) : NULL;
+Analysis stream_read_analysis(Stream *stream) {
+    return *(const Analysis *)read_items(&(Coder){stream, NULL}, &analysis_shape, 1);
 }

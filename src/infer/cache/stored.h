@@ -1,4 +1,4 @@
-/* Summaries and disposals as bytes that a later run of this build can read back.
+/* Summaries and analyses as bytes that a later run of this build can read back.
  *
  * Structures are copied whole. Each pointer in one must be NULL, or be listed in its Shape.
  * The number of a function may differ in the later run: only a TERM_FUNCTION may depend on one.
@@ -7,12 +7,12 @@
 #define TENURE_INFER_CACHE_STORED_H
 
 #include "infer/cache/marks.h"
-#include "infer/checks/fields.h"
+#include "infer/execute/analyse.h"
 
 typedef struct {
     const Program *program;
     Marks *marks;
-    const Entity *function; /* that the disposals are in */
+    const Entity *function; /* that was analysed */
     GByteArray *out;        /* when writing */
     const uint8_t *in;      /* when reading, */
     Pool *pool;             /* and where the result lives */
@@ -26,7 +26,8 @@ void stream_read(Stream *stream, void *bytes, size_t size);
 void stream_write_summary(Stream *stream, const Summary *summary);
 const Summary *stream_read_summary(Stream *stream);
 
-void stream_write_disposals(Stream *stream, const Disposal *disposals);
-const Disposal *stream_read_disposals(Stream *stream);
+/* All but the summary. */
+void stream_write_analysis(Stream *stream, const Analysis *analysis);
+Analysis stream_read_analysis(Stream *stream);
 
 #endif

@@ -59,6 +59,7 @@ static bool is_getter(const Walk *walk, const Call *call) {
 }
 
 State *call_unknown(Walk *walk, State *state, const Call *call) {
+    walk_blame(walk, ENDING_UNKNOWN_CALL, NULL);
     bool is_pure = call->callee && call->callee->symbol->is_pure;
     const Term *result = is_pure || is_getter(walk, call) ? call_answer(walk, state, call)
                                                           : call_any_result(walk, call);

@@ -115,7 +115,7 @@ static void redirect(const Modelled *run, State *state) {
         closed->flags = (closed->flags & ~HELD_RELEASED) | HELD_ESCAPED;
     if (to->kind != TERM_FRESH)
         escape(run->walk, state, modelled_argument(run, 1));
-    else if (call->target.base && is_users_name(call->target.base->name))
+    else if (call->target.base && call->target.base->name)
         escape(run->walk, state, to); /* the result is another name for it */
 }
 

@@ -97,8 +97,10 @@ static bool is_lost_track_of(const State *state, const Call *call, const Term *r
         if (call->arguments[i].value->root == object)
             return false;
     return object->kind == TERM_UNKNOWN ? object->detail != UNKNOWN_PENDING
-           : object->kind == TERM_FRESH ? state_flags(state, object) & HELD_ESCAPED
-                                        : object->kind == TERM_INSIDE;
+           : object->kind == TERM_FRESH
+               ? state_flags(state, object) & HELD_ESCAPED
+               : object->kind == TERM_INSIDE || (object->kind == TERM_LOAD && object->source &&
+                                                 object->source->kind == TERM_LOCAL);
 }
 
 static void take_result(Walk *walk, State *state, const Call *call) {

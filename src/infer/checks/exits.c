@@ -122,7 +122,7 @@ static void check_left_address(Walk *walk, const Exit *exit, const Cell *cell) {
     for (const Exit *other = walk->exits; other; other = other->next) {
         const Cell *theirs = state_cell(other->state, cell->base, cell->offset);
         if (theirs && is_put_right(theirs) && other->span != exit->span) {
-            walk_move_to(walk, NULL, exit->span);
+            walk_move_to_exit(walk, exit);
             propose_dangling(walk, exit->state, cell, dead);
             return;
         }
@@ -130,9 +130,8 @@ static void check_left_address(Walk *walk, const Exit *exit, const Cell *cell) {
 }
 
 void siblings_compare_exits(Walk *walk) {
-    enum { MOST_EXITS = 200 };
-    int count = 0;
-    for (const Exit *exit = walk->exits; exit && ++count < MOST_EXITS; exit = exit->next) {
+
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
         const State *state = exit->state;
         EACH(const Holding, holding, state->holdings) {
             if (holding->object->is_input)

@@ -28,53 +28,13 @@ static Disposal *disposal_here(Walk *walk, const Record *record, const Term *obj
     return walk->disposals = pool_copy(walk->pool, &disposal, sizeof disposal);
 }
 
-/* Might this path have released the value, or have it under another name? */
-static bool is_dealt_with(const Walk *walk, const State *state, const Term *old) {
-    const Holding *holding = state_holding(state, old);
-    if (old->name || is_nothing(state, old) || state_count_holders(state, old) ||
-        slots_have(&walk->forgotten, old->slot) ||
-        (holding && (holding->references || holding->flags & ~(HELD_USED | HELD_SURELY_USED |
-                                                               HELD_HAVOCKED | HELD_DRAINED))))
-        return true;
-    const Term *object = old->a->root;
-    return old->was_given_up
-               ? old->depth > 1 || !old->is_input || state_flags(state, object) & HELD_ESCAPED
-               : slots_have(&walk->takes, old->slot) &&
-                     (state_flags(state, term_outermost(object)) &
-                          (HELD_CLOBBERED | HELD_ESCAPED) ||
-                      !old->is_input || term_outermost(object)->kind == TERM_GLOBAL);
-}
-
-void fields_note_write(Walk *walk, const State *state, Address address, const Term *value) {
-    const Member *member = slot_member(walk->program, address.slot);
-    const Term *object = address.base;
-    bool is_new = value->kind != TERM_CONSTANT && state_flags(state, value->root) & HELD_OWNED;
-    if (!member || member_type(member)->kind != TYPE_POINTER || !term_is_object(object) ||
-        object->depth >= DEEPEST_TERM)
-        return;
-    if (term_is_private(object->root)) {
-        walk_add_evidence(walk, address.slot,
-                          is_new && object->kind == TERM_FRESH ? EVIDENCE_BORN : 0);
-        return;
-    }
-    if (object != object->root || !(is_new || value->kind == TERM_CONSTANT))
-        return;
-    const Term *old = term_load(&walk->terms, object, address.offset, address.slot);
-    bool is_full =
-        !range_has(range_of(state, old), 0) || state_flags(state, old) & HELD_SURELY_USED;
-    if (!is_full && !(is_new && object->was_read))
-        return;
-    Disposal *disposal = disposal_here(walk, member->record, object);
-    disposal->overwritten = (uint32_t)(member - member->record->members) + 1;
-    disposal->was_full |= is_full;
-    disposal->settled |= state_cell(state, object, address.offset) ||
-                         state_fill(state, object, address.offset) ||
-                         is_dealt_with(walk, state, old);
-}
-
 void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
-    /* When memory runs out, what is released tends to be half made. */
-    if (call->result_type->kind == TYPE_POINTER || state->lacks_memory)
+    /* When memory runs out, what is released tends to be half made. */ if (walk->stage !=
+                                                                                STAGE_SUMMARY ||
+                                                                            call->result_type
+                                                                                    ->kind ==
+                                                                                TYPE_POINTER ||
+                                                                            state->lacks_memory)
         return;
     for (uint32_t i = 0; i < call->count; i++) {
         const Actual *actual = &call->arguments[i];
@@ -143,31 +103,17 @@ static bool is_typed_pointer(const Member *member) {
            unit_type(member->module->unit, type->target)->kind != TYPE_VOID;
 }
 
-bool fields_leads_back(const Member *member) {
-    const Record *target = pointee_record(member->module, member->field->type);
-    for (uint32_t i = 0; target && i < target->member_count; i++) {
-        const Member *back = &target->members[i];
-        TypeId type =
-            member_type(back)->kind == TYPE_ARRAY ? member_type(back)->target : back->field->type;
-        if (pointee_record(back->module, type) == member->record)
-            return true;
-    }
-    return false;
-}
-
 bool fields_owns(const Knowledge *knowledge, const Member *member) {
-    Evidence evidence = knowledge->evidence[member_slot(member)];
-    return (evidence & (EVIDENCE_GIVEN | EVIDENCE_LENT | EVIDENCE_SHARED)) == EVIDENCE_GIVEN &&
-           evidence & (EVIDENCE_RELEASED | EVIDENCE_RESIZED) && is_typed_pointer(member) &&
-           member->record->type->kind == TYPE_STRUCT && !fields_leads_back(member);
+    const Ownership *entry = &knowledge->table->slots[member_slot(member)];
+    return ownership_is_sure(entry) && entry->evidence & EVIDENCE_GIVEN && is_typed_pointer(member);
 }
 
 /* A field that nothing releases owns all the same if it gets new objects that nothing else holds.
  */
 static bool is_sole_holder(const Knowledge *knowledge, const Member *member) {
-    Evidence evidence = knowledge->evidence[member_slot(member)];
+    Evidence evidence = knowledge->table->slots[member_slot(member)].evidence;
     if (!is_typed_pointer(member) || member->record->type->kind != TYPE_STRUCT ||
-        fields_leads_back(member))
+        member_leads_back(member))
         return false;
 
     return (evidence & ~(EVIDENCE_BORN | EVIDENCE_HANDED | EVIDENCE_LASTS | EVIDENCE_ELEMENTS)) ==
@@ -176,12 +122,12 @@ static bool is_sole_holder(const Knowledge *knowledge, const Member *member) {
 
 /* A field for a record that is set only now and then tends to be emptied by whoever set it. */
 static bool stays_full(const Knowledge *knowledge, const Routine *routine, const Member *member) {
-    return knowledge->evidence[member_slot(member)] & EVIDENCE_BORN ||
+    return knowledge->table->slots[member_slot(member)].evidence & EVIDENCE_BORN ||
            /* A second destructor that leaves a field out is meant to. */
-           (knowledge->holders.fields[member_slot(member)] & FIELD_BORN &&
+           (knowledge->table->holders.fields[member_slot(member)] & FIELD_BORN &&
             !is_named_like_destructor(routine->function->name)) ||
            (unit_type(member->module->unit, member_type(member)->target)->size == 1 &&
-            knowledge->holders.records[member->record->number].teardown.routine == routine);
+            knowledge->table->holders.records[member->record->number].teardown.routine == routine);
 }
 
 static bool may_take(const Knowledge *knowledge, const Routine *routine, const Member *member) {
@@ -203,45 +149,26 @@ static void report_field(const Routine *routine, const Disposal *disposal, const
                          bool is_released, Report *report) {
     g_autofree char *whole = record_spelling(member->record, disposal->name);
     g_autofree char *message =
-        disposal->overwritten
-            ? g_strdup_printf("the field `%s` of %s is overwritten while it owns something",
-                              member->name, whole)
-            : g_strdup_printf("%s is released without what its field `%s` owns", whole,
-                              member->name);
+        g_strdup_printf("%s is released without what its field `%s` owns", whole, member->name);
     g_autofree char *help = g_strdup_printf("release `%s` first", member->name);
     Note note = {span_location(member->module->unit, member->field->span),
                  is_released
                      ? "the program gives this field new objects, and elsewhere releases them"
                      : "the program gives this field new objects, and nothing else holds them",
                  0};
-    report_finding(
-        report,
-        &(Finding){"leak", routine->function->name,
-                   span_location(routine->function->module->unit, *disposal->span), message,
-                   disposal->overwritten ? "the old value is lost here" : "the field goes with it",
-                   help, &note, 1, RANK_LIKELY, .tier = TIER_DEFAULT});
-}
-
-static void judge_write(const Knowledge *knowledge, const Routine *routine,
-                        const Disposal *disposal, Report *report) {
-    const Member *member = &disposal->record->members[disposal->overwritten - 1];
-    Evidence evidence = knowledge->evidence[member_slot(member)];
-    bool is_released = fields_owns(knowledge, member);
-    if (disposal->settled || !(is_released || is_sole_holder(knowledge, member)))
-        return;
-    FieldUse effects = knowledge->holders.fields[member_slot(member)];
-    bool is_always_full = (evidence & (EVIDENCE_BORN | EVIDENCE_TORN)) == EVIDENCE_BORN ||
-                          (effects & (FIELD_BORN | FIELD_CLEARED | FIELD_BORROWS)) == FIELD_BORN;
-    if (disposal->was_full ? !(evidence & EVIDENCE_COPIED) : is_always_full)
-        report_field(routine, disposal, member, is_released, report);
+    report_finding(report,
+                   &(Finding){"leak", routine->function->name,
+                              span_location(routine->function->module->unit, *disposal->span),
+                              message, "the field goes with it", help, &note, 1, RANK_LIKELY,
+                              .tier = TIER_DEFAULT});
 }
 
 static bool is_forgotten(const Knowledge *knowledge, const Routine *routine, const Member *member) {
-    if (knowledge->evidence[member_slot(member)] & EVIDENCE_TORN ||
+    if (knowledge->table->slots[member_slot(member)].evidence & EVIDENCE_TORN ||
         may_take(knowledge, routine, member))
         return false;
     /* One that nothing ends is an omission of the whole program. */
-    return knowledge->holders.fields[member_slot(member)] & FIELD_ENDED &&
+    return knowledge->table->holders.fields[member_slot(member)] & FIELD_ENDED &&
            (fields_owns(knowledge, member) ? !may_caller_take(knowledge, routine, member)
                                            : is_sole_holder(knowledge, member)) &&
            stays_full(knowledge, routine, member);
@@ -253,7 +180,7 @@ static void judge_release(const Knowledge *knowledge, const Routine *routine,
     enum { MOST_FORGOTTEN = 2 };
     links_judge(knowledge, routine, disposal, report);
     const Record *record = disposal->record;
-    if (knowledge->holders.records[record->number].is_copied)
+    if (knowledge->table->holders.records[record->number].is_copied)
         return;
     uint64_t forgotten = 0;
     for (uint32_t i = 0; i < MIN(record->member_count, MOST_MEMBERS); i++)
@@ -268,5 +195,5 @@ static void judge_release(const Knowledge *knowledge, const Routine *routine,
 void fields_judge(const Knowledge *knowledge, const Routine *routine, const Disposal *disposals,
                   Report *report) {
     for (const Disposal *disposal = disposals; disposal; disposal = disposal->next)
-        (disposal->overwritten ? judge_write : judge_release)(knowledge, routine, disposal, report);
+        judge_release(knowledge, routine, disposal, report);
 }

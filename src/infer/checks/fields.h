@@ -16,15 +16,10 @@ typedef struct Disposal {
     const char *name; /* or NULL */
     uint64_t settled; /* by member, up to 64: known to be NULL or dealt with, on some path */
     struct Disposal *next;
-    uint32_t overwritten; /* the member that is written, counted from 1; 0 for a release */
-    bool was_full;        /* that member is known to have held a pointer */
 } Disposal;
 
 /* Notes the arguments that the call just made has released. */
 void fields_note_disposals(Walk *walk, const State *state, const Call *call);
-
-/* Notes an assignment of a pointer, before it is made. */
-void fields_note_write(Walk *walk, const State *state, Address address, const Term *value);
 
 /* Notes the fields that the function empties ahead of their object's release. */
 void fields_note_teardown(Walk *walk, const State *exit);
@@ -33,9 +28,6 @@ void fields_note_teardown(Walk *walk, const State *exit);
 const Disposal *fields_keep(const Walk *walk, Pool *lasting);
 
 bool fields_owns(const Knowledge *knowledge, const Member *member);
-
-/* Does the record that the field points to point back? Then neither may own the other. */
-bool fields_leads_back(const Member *member);
 
 /* Reports each owning field that one of the routine's disposals forgets. */
 void fields_judge(const Knowledge *knowledge, const Routine *routine, const Disposal *disposals,

@@ -1,18 +1,16 @@
 #include "infer/domain/candidates.h"
 
-static bool is_leak(CandidateKind kind) {
-    return kind <= CANDIDATE_KEPT_ARGUMENT;
-}
+#include <xxhash.h>
 
-/* Candidates that differ in this are kept apart until they are told. */
-static uint32_t doubt(const Candidate *candidate) {
-    return (candidate->holding.flags & (HELD_MAYBE_ABSENT | HELD_SURELY_USED)) |
-           candidate->lacks_memory;
-}
-
-static const Span *cause(const Candidate *candidate) {
-    const Site *site = is_leak(candidate->kind) ? candidate->object->origin : candidate->earlier;
-    return site ? site->span : NULL;
+/* Candidates that differ in how sure they are stay apart until they are confirmed. */
+static uint64_t identity(const Candidate *candidate) {
+    const Site *cause = candidate_cause(candidate);
+    uint64_t words[] = {candidate->kind, (uintptr_t)candidate->site->span,
+                        cause ? (uintptr_t)cause->span : (uintptr_t)candidate->object,
+                        (uint64_t)candidate->object->slot << 32 | candidate->place.slot,
+                        (candidate->holding.flags & (HELD_MAYBE_ABSENT | HELD_SURELY_USED)) |
+                            candidate->lacks_memory};
+    return XXH3_64bits(words, sizeof words);
 }
 
 /* Several paths, and several turns of a loop, come upon the same fault. */
@@ -20,22 +18,23 @@ static Candidate *add(Walk *walk, const State *state, Candidate candidate) {
     if (!walk->body || state->is_defensive)
         return NULL;
     const Holding *holding = state_holding(state, candidate.object);
+    Caller outermost = walk_outermost(walk);
     candidate.holding = holding ? *holding : (Holding){0};
-    candidate.statement = walk->statement;
+    candidate.statement = outermost.statement;
+    candidate.node = outermost.node;
     candidate.trail = state->trail;
     candidate.lacks_memory = state->lacks_memory;
-    if (!candidate.earlier && !is_leak(candidate.kind))
+    if (!candidate.earlier && !candidate_is_leak(&candidate))
         candidate.earlier = candidate.holding.change;
-    Candidate **link = &walk->candidates;
-    for (; *link; link = &(*link)->next) {
-        Candidate *known = *link;
-        if (known->kind == candidate.kind && known->site->span == candidate.site->span &&
-            cause(known) == cause(&candidate) && doubt(known) == doubt(&candidate) &&
-            (cause(known) || known->object == candidate.object)) {
-            return known;
-        }
+    uint64_t key = identity(&candidate);
+    uint32_t row = index_map_get(&walk->known_candidates, key);
+    if (!row) {
+        if (walk->stage != STAGE_SUMMARY)
+            candidate.state = state_copy(&walk->states, state);
+        g_ptr_array_add(walk->candidates, pool_copy(walk->pool, &candidate, sizeof candidate));
+        index_map_put(&walk->known_candidates, key, row = walk->candidates->len);
     }
-    return *link = pool_copy(walk->pool, &candidate, sizeof candidate);
+    return walk->candidates->pdata[row - 1];
 }
 
 /* For what does no harm on a path that ends the process. */
@@ -43,33 +42,25 @@ static void add_tentative(Walk *walk, State *state, Candidate candidate) {
     candidate.is_tentative = true;
     Candidate *added = add(walk, state, candidate);
     if (added && added->is_tentative)
-        state->losses = pool_copy(
-            walk->pool, &(Loss){added, state->losses, NULL, false, walk->stamp}, sizeof(Loss));
+        state->pending =
+            pool_copy(walk->pool, &(Pending){added, state->pending, NULL, false, walk->stamp},
+                      sizeof(Pending));
 }
 
-static bool is_main(const Walk *walk) {
-    return !walk->function->symbol->is_internal && !strcmp(walk->function->name, "main");
-}
-
-/* What `main` still holds when it returns does no harm. */
-static bool ends_process(const Walk *walk) {
-    return walk->body && is_main(walk) && !walk->node->is_in_loop;
-}
-
-Loss *losses_join(Walk *walk, Loss *a, Loss *b) {
+Pending *pending_join(Walk *walk, Pending *a, Pending *b) {
     if (!b || b == a || b->is_confirmed)
         return a;
     return !a || a->is_confirmed
                ? b
-               : pool_copy(walk->pool, &(Loss){.earlier = a, .other = b}, sizeof(Loss));
+               : pool_copy(walk->pool, &(Pending){.earlier = a, .other = b}, sizeof(Pending));
 }
 
-void losses_confirm(Loss *losses) {
-    for (; losses && !losses->is_confirmed; losses = losses->earlier) {
-        losses->is_confirmed = true;
-        if (losses->candidate)
-            losses->candidate->is_tentative = false;
-        losses_confirm(losses->other);
+void pending_confirm(Pending *pending) {
+    for (; pending && !pending->is_confirmed; pending = pending->earlier) {
+        pending->is_confirmed = true;
+        if (pending->candidate)
+            pending->candidate->is_tentative = false;
+        pending_confirm(pending->other);
     }
 }
 
@@ -91,7 +82,7 @@ void propose_leak(Walk *walk, State *state, const Holding *holding) {
      * release. */
     bool is_glimpsed = holding->flags & HELD_HANDLE && !object->name && !object->holder &&
                        holding->changed_at != walk->stamp;
-    if (ends_process(walk) || is_glimpsed || is_left_to_callee(walk, state, object))
+    if (is_glimpsed || is_left_to_callee(walk, state, object))
         return;
     const Holding *holder = object->holder ? state_holding(state, object->holder->root) : NULL;
     bool with_holder = holder && holder->flags & HELD_RELEASED &&
@@ -103,20 +94,20 @@ void propose_leak(Walk *walk, State *state, const Holding *holding) {
 }
 
 void propose_lost_elements(Walk *walk, State *state, const Term *array, const Site *inner) {
-    if (!ends_process(walk))
-        add_tentative(walk, state,
-                      (Candidate){CANDIDATE_LOST_ELEMENTS, array, .site = walk_site(walk, inner)});
+
+    add_tentative(walk, state,
+                  (Candidate){CANDIDATE_LOST_ELEMENTS, array, .site = walk_site(walk, inner)});
 }
 
 void propose_kept_reference(Walk *walk, const Exit *exit, const Holding *holding) {
-    walk_move_to(walk, NULL, exit->span);
-    if (!is_main(walk))
-        add(walk, exit->state,
-            (Candidate){CANDIDATE_KEPT_REFERENCE, holding->object, .site = walk_site(walk, NULL)});
+    walk_move_to_exit(walk, exit);
+
+    add(walk, exit->state,
+        (Candidate){CANDIDATE_KEPT_REFERENCE, holding->object, .site = walk_site(walk, NULL)});
 }
 
 void propose_kept_argument(Walk *walk, const Exit *exit, const Term *object, const Site *consumed) {
-    walk_move_to(walk, NULL, exit->span);
+    walk_move_to_exit(walk, exit);
     add(walk, exit->state,
         (Candidate){CANDIDATE_KEPT_ARGUMENT, object, .site = walk_site(walk, NULL),
                     .earlier = consumed});
@@ -159,4 +150,18 @@ void propose_dangling(Walk *walk, const State *state, const Cell *cell, const Te
     add(walk, state,
         (Candidate){CANDIDATE_DANGLING, dead, cell->base, .site = walk_site(walk, NULL),
                     .earlier = dead->origin});
+}
+
+void propose_detached(Walk *walk, const State *state, const Holding *holding) {
+    add(walk, state,
+        (Candidate){CANDIDATE_DETACHED, holding->object, .site = walk_site(walk, NULL)});
+}
+
+void propose_stale_place(Walk *walk, const State *state, const Term *object, Address place) {
+    add(walk, state,
+        (Candidate){CANDIDATE_STALE_PLACE, object, .site = walk_site(walk, NULL), .place = place});
+}
+
+void propose_stale_result(Walk *walk, const State *state, const Term *object) {
+    add(walk, state, (Candidate){CANDIDATE_STALE_RESULT, object, .site = walk_site(walk, NULL)});
 }

@@ -1,4 +1,4 @@
-/* Faults seen on a path. They become findings once the function is done, one for each fault. */
+/* Faults seen on a path. They become findings only once a replay has seen them too. */
 #ifndef TENURE_INFER_DOMAIN_CANDIDATES_H
 #define TENURE_INFER_DOMAIN_CANDIDATES_H
 
@@ -7,12 +7,15 @@
 typedef enum {
     CANDIDATE_LEAK,
     CANDIDATE_LOST_ELEMENTS,
+    CANDIDATE_DETACHED, /* from an owning place, and then lost */
     CANDIDATE_KEPT_REFERENCE,
     CANDIDATE_KEPT_ARGUMENT,
     CANDIDATE_STALE_USE,
     CANDIDATE_SECOND_RELEASE,
     CANDIDATE_INVALID_RELEASE,
     CANDIDATE_DANGLING,
+    CANDIDATE_STALE_PLACE, /* a released object is left in a place that outlives the function */
+    CANDIDATE_STALE_RESULT,
 } CandidateKind;
 
 typedef struct Candidate {
@@ -22,26 +25,40 @@ typedef struct Candidate {
     Holding holding;     /* the object's, at the time */
     const Site *site;
     const Statement *statement; /* NULL at a return */
+    const Node *node;
     const Branch *trail;
     const Site *earlier; /* the release before; for a kept argument, the one elsewhere */
+    const State *state;  /* a copy, except when the function is only summarised */
+    Address place;       /* that is stale */
     uint8_t family;
     bool lacks_memory;
     bool lost_with_holder;
     bool is_tentative; /* no path from it has yet gone on to return */
-    struct Candidate *next;
+
 } Candidate;
 
+static inline bool candidate_is_leak(const Candidate *candidate) {
+    return candidate->kind <= CANDIDATE_KEPT_ARGUMENT;
+}
+
+/* Where the lost object was made, or the misused one released; NULL when that is not known. */
+static inline const Site *candidate_cause(const Candidate *candidate) {
+    if (candidate->kind == CANDIDATE_DETACHED)
+        return candidate->holding.change;
+    return candidate_is_leak(candidate) ? candidate->object->origin : candidate->earlier;
+}
+
 /* A tree of tentative candidates, shared between the states that come from theirs. */
-typedef struct Loss {
+typedef struct Pending {
     Candidate *candidate;
-    struct Loss *earlier, *other;
+    struct Pending *earlier, *other;
     bool is_confirmed;
     uint32_t stamp;
-} Loss;
+} Pending;
 
-Loss *losses_join(Walk *walk, Loss *a, Loss *b);
+Pending *pending_join(Walk *walk, Pending *a, Pending *b);
 /* The path goes on, or at least is not known to end the process. */
-void losses_confirm(Loss *losses);
+void pending_confirm(Pending *pending);
 
 void propose_leak(Walk *walk, State *state, const Holding *holding);
 void propose_lost_elements(Walk *walk, State *state, const Term *array, const Site *inner);
@@ -58,5 +75,10 @@ void propose_invalid_release(Walk *walk, const State *state, const Term *pointer
 /* A local ends, or a block is released, while a library goes on using it. */
 void propose_retained(Walk *walk, State *state, const Term *object, const Site *inner);
 void propose_dangling(Walk *walk, const State *state, const Cell *cell, const Term *dead);
+
+/* These three are seen at a return. */
+void propose_detached(Walk *walk, const State *state, const Holding *holding);
+void propose_stale_place(Walk *walk, const State *state, const Term *object, Address place);
+void propose_stale_result(Walk *walk, const State *state, const Term *object);
 
 #endif

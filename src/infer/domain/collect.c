@@ -27,9 +27,10 @@ static bool hold(const Walk *walk, const Term *value) {
 }
 
 static bool is_dead(const Walk *walk, const Term *base, uint32_t position) {
-    return base->kind == TERM_LOCAL && position != NO_POSITION && base->number >= 0 &&
-           !walk->flow.is_addressed[base->number] &&
-           !flow_is_live(&walk->flow, position, base->number);
+    if (position == NO_POSITION || !walk_declares(walk, base))
+        return false;
+    uint32_t local = (uint32_t)(base->number - walk->first_local);
+    return !walk->flow.is_addressed[local] && !flow_is_live(&walk->flow, position, local);
 }
 
 static bool is_reachable(const Walk *walk, const State *state, const Term *object) {
@@ -74,15 +75,18 @@ static bool has_lost(Walk *walk, const State *state) {
     return is_any_lost;
 }
 
-static void disown_lost(const Walk *walk, State *state) {
-    EACH(Holding, holding, state->holdings)
-        if (is_lost(walk, holding))
-            holding->flags &= ~HELD_OWNED;
+static void disown_lost(Walk *walk, State *state, EndingKind kind) {
+    EACH(Holding, holding, state->holdings) {
+        if (!is_lost(walk, holding))
+            continue;
+        walk_note_ending(walk, holding->object, kind, NULL);
+        holding->flags &= ~HELD_OWNED;
+    }
 }
 
 void collect_orphans(Walk *walk, State *state) {
     if (has_lost(walk, state))
-        disown_lost(walk, state);
+        disown_lost(walk, state, walk->blame.kind);
 }
 
 void collect_leaks(Walk *walk, State *state) {
@@ -103,7 +107,7 @@ void collect_leaks(Walk *walk, State *state) {
     /* They all hold each other. */
     if (!has_reported)
         propose_leak(walk, state, oldest);
-    disown_lost(walk, state);
+    disown_lost(walk, state, ENDING_UNREACHABLE);
 }
 
 /* Could a later statement come upon this term? */
@@ -164,6 +168,7 @@ static void drop_dead_locals(Walk *walk, State *state, uint32_t position) {
 static bool is_kept_holding(const Walk *walk, const Holding *holding) {
     const Term *object = holding->object;
     if (holding->flags & HELD_OWNED ||
+        (holding->flags & (HELD_DETACHED | HELD_RELEASED | HELD_ESCAPED)) == HELD_DETACHED ||
         (object->kind == TERM_LOCAL && holding->flags && !(holding->flags & HELD_RELEASED)))
         return true;
     uint32_t telling = object->is_input || object->kind == TERM_LOCAL

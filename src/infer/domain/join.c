@@ -262,6 +262,8 @@ static uint32_t holding_distance(const Holding *x, const Holding *y) {
         return object->kind == TERM_PARAMETER || object->kind == TERM_FRESH ? DISTANCE_OWNER
                : object->depth > 1 && object->is_input && !object->name     ? DISTANCE_FACT
                                                                             : DISTANCE_NULLABLE;
+    if (differing & HELD_DETACHED || (differing & HELD_ESCAPED && x->flags & HELD_DETACHED))
+        return DISTANCE_WEAK;
     if (differing & (HELD_ESCAPED | HELD_IDLE) && object->kind == TERM_PARAMETER &&
         object->is_pointer)
         return (x->flags | y->flags) & HELD_HANDLE ? DISTANCE_OWNER : DISTANCE_WEAK;
@@ -312,6 +314,8 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
                                   HELD_COUNTED | HELD_TAKEN | HELD_BORROWED | HELD_RETAINED;
             holding.flags = ((x->flags | y->flags) & ~needs_both) | (x->flags & y->flags);
             holding.use = x->use ? x->use : y->use;
+            holding.loss = x->loss ? x->loss : y->loss;
+            holding.cause = x->loss ? x->cause : y->cause;
             holding.change = x->change ? x->change : y->change;
             if ((x->flags ^ y->flags) &
                     (HELD_OWNED | HELD_RELEASED | HELD_ESCAPED | HELD_COUNTED) ||
@@ -346,6 +350,10 @@ static void meet_facts(Meeting *meeting, const Fact *of_a, const Fact *of_b) {
         if (of_a && of_b && tested->kind == TERM_PARAMETER &&
             !range_overlaps(of_a->range, of_b->range))
             meeting->distance += DISTANCE_FACT;
+        else if (meeting->walk->replay && (tested->is_retested || !tested->is_input) && of_a &&
+                 of_b)
+            meeting->distance +=
+                memcmp(&of_a->range, &of_b->range, sizeof(Range)) ? DISTANCE_FACT : 0;
         return;
     }
     Range range = of_a ? of_a->range : of_b->range;
@@ -383,9 +391,10 @@ static void meet_all(Meeting *meeting) {
 
 /* `p = realloc(p, n)` has just failed, which is a leak only if nothing goes on to write to `p`. */
 static bool may_yet_crash(const Walk *walk, const State *state) {
-    const Candidate *last = state->lacks_memory && state->losses ? state->losses->candidate : NULL;
+    const Candidate *last =
+        state->lacks_memory && state->pending ? state->pending->candidate : NULL;
     return last && last->is_tentative && last->statement &&
-           walk->stamp - state->losses->stamp < RECENT_STAMPS;
+           walk->stamp - state->pending->stamp < RECENT_STAMPS;
 }
 
 uint32_t join_distance(Walk *walk, const State *a, const State *b, uint32_t enough) {
@@ -440,15 +449,17 @@ State *join(Walk *walk, State *a, State *b) {
     join_fills(&meeting, a, renamed);
     join_fills(&meeting, renamed, a);
     joined->trail = a->trail;
-    joined->losses = losses_join(walk, a->losses, b->losses);
+    joined->pending = pending_join(walk, a->pending, b->pending);
     joined->aliased_slots = a->aliased_slots | b->aliased_slots;
     joined->arrived_at = MAX(a->arrived_at, b->arrived_at);
     joined->is_defensive = a->is_defensive && b->is_defensive;
     joined->lacks_memory = a->lacks_memory && b->lacks_memory;
+    Blame outer = walk_blame(walk, ENDING_JOIN, NULL);
     for (uint32_t i = 0; i < meeting.escaping_count; i++)
         escape(walk, joined, meeting.escaping[i]);
     drop_forgotten(walk, joined);
     collect_orphans(walk, joined);
+    walk->blame = outer;
     /* Each arm of a long switch leaves something behind. */
     if (joined->holdings.count > MANY_HOLDINGS)
         collect_garbage(walk, joined, NO_POSITION);

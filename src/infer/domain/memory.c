@@ -1,5 +1,6 @@
 #include "infer/domain/memory.h"
 
+#include "infer/domain/detach.h"
 #include "infer/domain/objects.h"
 #include "infer/domain/path_condition.h"
 
@@ -203,6 +204,11 @@ static void store_count(Walk *walk, State *state, Address address, const Term *v
     }
 }
 
+static bool is_aggregate_copy(const Walk *walk) {
+    return walk_type(walk, unit_place(walk->unit, walk->statement->target)->type)->kind >
+           TYPE_POINTER;
+}
+
 static void note_holder(Walk *walk, State *state, Address address, const Term *value) {
     const Term *object = value->root;
     if (object->kind == TERM_FRESH && object != address.base->root &&
@@ -213,6 +219,9 @@ static void note_holder(Walk *walk, State *state, Address address, const Term *v
         term_notes(object)->was_given_up |= address.base->root->is_input;
         if (!object->holder && address.base->root->holder != object) {
             term_notes(object)->holder = address.base;
+            if (!walk->caller && !walk->is_applying_writes && walk->statement &&
+                walk->stage != STAGE_SUMMARY && !is_aggregate_copy(walk))
+                term_notes(object)->place = walk->statement->target;
             term_notes(object)->slot = address.slot;
         }
     } else if (object->kind == TERM_LITERAL || object->kind == TERM_GLOBAL ||
@@ -256,9 +265,11 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         return;
     }
     if (root->kind == TERM_LOCAL && !address.slot && value->kind == TERM_FRESH && !value->name &&
-        walk->callee && root == address.base && (!address.offset || !value->is_pointer) &&
-        is_users_name(root->name))
+        (walk->callee || walk->caller) && root == address.base &&
+        (!address.offset || !value->is_pointer) && root->name)
         term_notes(value)->name = root->name;
+    if (root->kind != TERM_LOCAL && !stepping)
+        detach_old_value(walk, state, address, value);
     if (root->kind != TERM_LOCAL || address.slot) {
         note_holder(walk, state, address, value);
         walk->is_impure |= root->kind != TERM_LOCAL;

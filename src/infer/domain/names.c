@@ -43,6 +43,60 @@ const char *term_spelling(Pool *pool, const Program *program, const Term *term) 
     return spelling(pool, program, term, 0);
 }
 
+const char *address_spelling(Pool *pool, const Program *program, const Term *base, Slot slot) {
+    return field_spelling(pool, program, base, slot, 0);
+}
+
+static const char *operand_spelling(Pool *pool, const Text *text, const Operand *value) {
+    if (value->kind == OPERAND_INTEGER)
+        return pool_format(pool, "%" G_GINT64_FORMAT, value->integer);
+    return value->kind == OPERAND_PLACE ? place_spelling(pool, text, value->place) : NULL;
+}
+
+static const char *local_spelling(Pool *pool, const Text *text, PlaceId id) {
+    const Local *local = body_local(text->unit, text->body, text_place(text, id)->local);
+    if (local->name.index)
+        return local_is_users(text->unit, local) ? unit_string(text->unit, local->name) : NULL;
+    const Statement *definition = text_definition(text, &(Operand){OPERAND_PLACE, .place = id});
+    return definition && definition->kind <= STATEMENT_CONVERT
+               ? operand_spelling(pool, text, &definition->a)
+               : NULL;
+}
+
+/* What stands before a `.` or a `[`, with the `->` or `.` that a field would need. */
+static const char *base_spelling(Pool *pool, const Text *text, PlaceId id, const char **joint) {
+    const Place *place = text_place(text, id);
+    if (place->kind == PLACE_FIELD && !unit_field(text->unit, place->field)->name.index)
+        return base_spelling(pool, text, place->base, joint);
+    *joint = place->kind == PLACE_DEREF ? "->" : ".";
+    const char *base = place_spelling(pool, text, place->kind == PLACE_DEREF ? place->base : id);
+    return base && *base == '*' ? pool_format(pool, "(%s)", base) : base;
+}
+
+const char *place_spelling(Pool *pool, const Text *text, PlaceId id) {
+    const Place *place = text_place(text, id);
+    const char *joint, *base, *index;
+    switch (place->kind) {
+    case PLACE_LOCAL:
+        return local_spelling(pool, text, id);
+    case PLACE_GLOBAL:
+        return text->module->entities[place->symbol.index]->name;
+    case PLACE_DEREF:
+        base = place_spelling(pool, text, place->base);
+        return base ? pool_format(pool, "*%s", base) : NULL;
+    case PLACE_FIELD:
+        base = base_spelling(pool, text, place->base, &joint);
+        return base ? pool_format(
+                          pool, "%s%s%s", base, joint,
+                          unit_string(text->unit, unit_field(text->unit, place->field)->name))
+                    : NULL;
+    default:
+        base = base_spelling(pool, text, place->base, &joint);
+        index = operand_spelling(pool, text, &place->subscript);
+        return base ? pool_format(pool, "%s[%s]", base, index ? index : "..") : NULL;
+    }
+}
+
 Location site_location(const Site *site) {
     return span_location(site->function->module->unit, *site->span);
 }

@@ -3,10 +3,15 @@
 #define TENURE_INFER_DOMAIN_NAMES_H
 
 #include "infer/domain/term.h"
+#include "ownership/sources.h"
 #include "report/finding.h"
 
 /* An expression such as `list->name`, without quotes; NULL when the user has none for it. */
 const char *term_spelling(Pool *pool, const Program *program, const Term *term);
+
+/* The same for a place, and for an object of the function under analysis, as its text has them. */
+const char *address_spelling(Pool *pool, const Program *program, const Term *base, Slot slot);
+const char *place_spelling(Pool *pool, const Text *text, PlaceId id);
 
 Location site_location(const Site *site);
 const Site *site_innermost(const Site *site);

@@ -204,6 +204,16 @@ static void forget_zeros(Walk *walk, State *state, const Term *object) {
                 term_intern(&walk->terms, TERM_INSIDE, 0, walk_key(walk, 0), object, NULL);
 }
 
+static void blame_escape(Walk *walk, Holding *holding) {
+    if (holding->flags & HELD_OWNED)
+        walk_note_ending(walk, holding->object, walk->blame.kind, walk->blame.inner);
+    if ((holding->flags & HELD_OWNED || holding->object->kind == TERM_PARAMETER) &&
+        walk->stage == STAGE_SUMMARY) {
+        holding->cause = walk->blame.kind;
+        holding->loss = walk_site(walk, walk->blame.inner);
+    }
+}
+
 void escape(Walk *walk, State *state, const Term *value) {
     const Term *object = value->root;
     if (!term_is_object(object) || object->kind == TERM_DEAD ||
@@ -212,7 +222,8 @@ void escape(Walk *walk, State *state, const Term *value) {
         state_flags(state, object) & (HELD_ESCAPED | HELD_PASSED_OVER))
         return;
     /* Of the numbers in memory, only an `int` near a parameter is worth taking for a descriptor. */
-    if (object->kind == TERM_LOAD && !object->is_pointer && object->bits < POINTER_BITS &&
+    if (object->kind == TERM_LOAD && !object->is_pointer && !object->replacement &&
+        object->bits < POINTER_BITS &&
         (object->bits < 32 || !object->is_input || object->depth > 1))
         return;
     if (object->is_input)
@@ -220,9 +231,11 @@ void escape(Walk *walk, State *state, const Term *value) {
     Holding *holding = state_holding(state, object);
     if (!holding && (!object->is_input || has_cells(state, object)))
         holding = walk_hold(walk, state, object);
-    if (holding)
+    if (holding) {
+        blame_escape(walk, holding);
         holding->flags =
             (holding->flags | HELD_ESCAPED) & ~(HELD_OWNED | HELD_ELEMENTS | HELD_MAYBE_ABSENT);
+    }
     term_notes(object)->was_given_up = walk->is_impure = true;
     if (object->kind == TERM_EITHER) {
         escape(walk, state, object->a);
@@ -439,6 +452,8 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     if (how.flags & HELD_HANDLE || flags & HELD_ESCAPED)
         escape_contents(walk, state, object);
     erase_object(state, object);
+    if (flags & HELD_OWNED)
+        walk_note_ending(walk, object, ENDING_RELEASED, how.inner);
     term_notes(object)->was_given_up = true;
     Holding *holding = walk_hold(walk, state, object);
     holding->flags = (holding->flags | how.flags | HELD_RELEASED) &
@@ -482,12 +497,15 @@ void count_change(Walk *walk, State *state, const Term *pointer, int change, con
     if (change < 0) {
         note_taken(walk, state, object);
         term_notes(object)->was_given_up = true;
-        walk_add_evidence(walk, object->slot, EVIDENCE_RELEASED);
+        walk_add_evidence(walk, object->slot, EVIDENCE_RELEASED | EVIDENCE_DROPPED);
     }
     Holding *holding = walk_hold(walk, state, object);
     holding->references = (int16_t)CLAMP(holding->references + change, INT8_MIN, INT8_MAX);
     holding->flags |= change < 0 ? HELD_DROPPED : 0;
     holding->change = walk_site(walk, inner);
-    if (holding->flags & HELD_REFERENCE && holding->references <= 0)
+    if (holding->flags & HELD_REFERENCE && holding->references <= 0) {
+        Blame outer = walk_blame(walk, ENDING_RELEASED, inner);
         escape(walk, state, object);
+        walk->blame = outer;
+    }
 }

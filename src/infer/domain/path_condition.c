@@ -221,7 +221,20 @@ static bool settle_either(Walk *walk, State *state, const Term *either, Range ra
     return assume_range(walk, state, value, range);
 }
 
+/* Replay keeps paths apart only by the facts that a later test will ask for. */
+static void note_tested(const Walk *walk, const Term *term) {
+    for (; term && term->kind != TERM_CONSTANT && walk->stage != STAGE_SUMMARY; term = term->a) {
+        uint32_t place = (uint32_t)(uintptr_t)walk->span | 1;
+        term_notes(term)->is_retested |= term->tested_at && term->tested_at != place;
+        term_notes(term)->tested_at = place;
+        if (term->kind != TERM_BINARY && term->kind != TERM_PLUS)
+            return;
+        note_tested(walk, term->b);
+    }
+}
+
 bool assume_range(Walk *walk, State *state, const Term *term, Range range) {
+    note_tested(walk, term);
     Range known = range_of(state, term), both = range_meet(known, range);
     if (range_is_empty(both))
         return false;
@@ -234,6 +247,8 @@ bool assume_range(Walk *walk, State *state, const Term *term, Range range) {
         return assume(walk, state, both.low ? term->detail : operator_negated(term->detail),
                       term->a, term->b);
     state_set_fact(&walk->states, state, term, both);
+    if (state_flags(state, term) & HELD_DETACHED && is_nothing(state, term))
+        state_holding(state, term)->flags &= ~HELD_DETACHED;
     if (term->kind == TERM_FRESH)
         forget_if_missing(walk, state, term, both);
     else if (term->kind == TERM_EITHER)
@@ -248,6 +263,7 @@ bool assume_range(Walk *walk, State *state, const Term *term, Range range) {
 /* What we cannot follow has turned out to be an object that we do: it has another name somewhere.
  */
 static void note_equal(Walk *walk, State *state, const Term *a, const Term *b) {
+    walk_blame(walk, ENDING_COMPARED, NULL);
     if (a->root->kind == TERM_FRESH && a->root != b->root)
         escape(walk, state, a);
     /* The block has not moved, or has not been unlinked and released, after all. */
@@ -281,6 +297,8 @@ static bool is_otherwise_related(const State *state, const Term *relation) {
 bool assume(Walk *walk, State *state, Operator operation, const Term *a, const Term *b) {
     if (a->kind == TERM_CONSTANT && b->kind != TERM_CONSTANT)
         return assume(walk, state, operator_mirrored(operation), b, a);
+    note_tested(walk, a);
+    note_tested(walk, b);
     if (b->kind != TERM_CONSTANT)
         term_notes(a)->was_compared = term_notes(b)->was_compared = true;
     if (operation > OPERATOR_NOT_EQUAL) {

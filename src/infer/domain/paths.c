@@ -1,5 +1,6 @@
 #include "infer/domain/paths.h"
 
+#include "infer/domain/candidates.h"
 #include "infer/domain/join.h"
 
 static uint32_t count_owned(const State *state) {
@@ -26,9 +27,27 @@ static State **nearest(Walk *walk, State **link, const State *state, uint32_t ga
     return best;
 }
 
+/* Which of two paths is the likelier to lead to a fault that is worth showing? */
+static bool is_better(const State *a, const State *b) {
+    if (a->is_defensive != b->is_defensive)
+        return b->is_defensive;
+    return a->lacks_memory != b->lacks_memory ? b->lacks_memory : a->facts.count <= b->facts.count;
+}
+
+/* Replay must keep each path exact, so it drops one where a search would join two. */
+static State *choose(Walk *walk, State *a, State *b) {
+    if (!is_better(a, b))
+        return choose(walk, b, a);
+    walk->replay->is_partial = walk->replay->is_partial || join_distance(walk, a, b, 1);
+    a->pending = pending_join(walk, a->pending, b->pending);
+    a->arrived_at = MAX(a->arrived_at, b->arrived_at);
+    state_discard(&walk->states, b);
+    return a;
+}
+
 static void join_at(Walk *walk, State **link, State *state) {
     State *rest = (*link)->next;
-    *link = join(walk, *link, state);
+    *link = walk->replay ? choose(walk, *link, state) : join(walk, *link, state);
     (*link)->next = rest;
     (*link)->owned_count = count_owned(*link);
 }

@@ -61,9 +61,13 @@ static const Term *read_place(Walk *walk, State *state, PlaceId id) {
     if (place->kind == PLACE_FIELD && !term_is_private(address.base->root) &&
         !address.base->was_read && !state_cell(state, address.base, address.offset))
         term_notes(address.base)->was_read = true;
-    return value ? value
-                 : load(walk, state, scalar_address(walk, address, place->type),
-                        type->kind >= TYPE_POINTER);
+    if (!value)
+        value = load(walk, state, scalar_address(walk, address, place->type),
+                     type->kind >= TYPE_POINTER);
+    if (walk->stage != STAGE_SUMMARY && !walk->caller && place->kind != PLACE_LOCAL &&
+        !value->place.index && value == value->root && term_is_object(value))
+        term_notes(value)->place = id;
+    return value;
 }
 
 static const Term *follow(Walk *walk, State *state, PlaceId id, bool is_accessed) {

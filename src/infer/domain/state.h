@@ -6,6 +6,7 @@
 #ifndef TENURE_INFER_DOMAIN_STATE_H
 #define TENURE_INFER_DOMAIN_STATE_H
 
+#include "graph/flow.h"
 #include "infer/domain/term.h"
 #include "ir/range.h"
 
@@ -61,6 +62,9 @@ typedef enum {
     HELD_PASSED_OVER = 1 << 19, /* a turn of the running loop took its neighbour and left it */
     HELD_TAKEN = 1 << 20,       /* a library function has taken it over, and will release it */
     HELD_FINAL = 1 << 21,       /* its count was lowered by code that releases it at zero */
+    HELD_DETACHED = 1 << 22,    /* it was in an owning place on entry, which has been overwritten */
+    HELD_EXISTS = 1 << 23,      /* that place was known not to be empty */
+    HELD_BY_CALLEE = 1 << 24,   /* it was a callee that overwrote it */
     HELD_SHARED = 1 << 27,      /* a library may have references of its own to it */
     HELD_FLOATING = 1 << 28,    /* the first library call that shares it takes our reference */
     HELD_BORROWED = 1 << 29,    /* lent by a library, and not ours to release */
@@ -76,13 +80,15 @@ typedef struct {
     const Site
         *change; /* its release, the last change of its count, or the storing of an element */
     const Site *use;
+    const Site *loss;       /* where an argument escaped */
     uint64_t aliased_slots; /* once released: as in a state, since it may last have been read */
     uint32_t flags;
     uint32_t changed_at, used_at; /* stamps; for an owned object, when it came to be */
     int32_t release_offset;       /* in bytes, of the pointer that was released */
     int16_t references;           /* its count when COUNTED, else how that has changed */
     uint8_t family;               /* of the function that released it */
-    uint8_t zero[5];              /* as in a cell */
+    uint8_t cause;                /* EndingKind: why it escaped */
+    uint8_t zero[4];              /* as in a cell */
 } Holding;
 
 typedef struct {
@@ -90,10 +96,26 @@ typedef struct {
     Range range;
 } Fact;
 
-/* A branch that was taken. */
+/* A call whose callee is being run inline. */
+typedef struct Caller {
+    const struct Caller *outer;
+    const Entity *function;
+    const Span *span;
+    const char *callee;
+    const Statement *statement;
+    const Node *node;
+    uint32_t depth; /* 1 for a call in the function under analysis */
+} Caller;
+
+/* A branch that was taken, or the one of several outcomes that a call had. */
 typedef struct Branch {
     const struct Branch *earlier;
+    const Entity *function;
     const Span *span;
+    uint32_t depth; /* of inlining */
+    const Node *leads_to;
+    const char *callee;
+    Range result;
     /* For a test of equality with a constant: the value, or the variable and when it was written.
      */
     const Term *tested;
@@ -103,7 +125,7 @@ typedef struct Branch {
     bool finds_none;  /* a number in a field is zero, or no more */
     bool leaves_loop; /* by its test */
     uint32_t stamp;
-    enum { BRANCH_FALSE, BRANCH_TRUE, BRANCH_CASE, BRANCH_DEFAULT } kind;
+    enum { BRANCH_FALSE, BRANCH_TRUE, BRANCH_CASE, BRANCH_DEFAULT, BRANCH_OUTCOME } kind;
 } Branch;
 
 #define STATE_LISTS(X) X(Cell, cells) X(Fill, fills) X(Holding, holdings) X(Fact, facts)
@@ -117,8 +139,8 @@ typedef struct State {
     STATE_LISTS(X)
 #undef X
     struct State *next;
-    struct Loss *losses; /* leaks that count once the path is known not to end the process */
-    const Branch *trail; /* one of the paths that lead here */
+    struct Pending *pending; /* leaks that count once the path is known not to end the process */
+    const Branch *trail;     /* one of the paths that lead here */
     /* Slots, modulo 64, that were written through a pointer that could be an alias of another. */
     uint64_t aliased_slots;
     uint32_t arrived_at;

@@ -68,12 +68,16 @@ typedef struct Term {
         *source; /* for a root that is neither input nor private: where it was found */
 
     /* What was learnt on the way. None of it is part of the term's identity. */
-    const Site *origin;        /* FRESH: the allocation. DEAD: the local's declaration */
-    const Site *release;       /* where some path releases it */
-    const char *name;          /* the first variable that held it */
-    const struct Term *holder; /* the first object that it was stored in, */
-    Slot slot;                 /* and where; for a LOAD or a field's address, which field */
+    const Site *origin;             /* FRESH: the allocation. DEAD: the local's declaration */
+    const Site *release;            /* where some path releases it */
+    const char *name;               /* the first variable that held it */
+    const struct Term *replacement; /* what took its place, once it is detached */
+    PlaceId place;                  /* where the function under analysis first names it */
+    const struct Term *holder;      /* the first object that it was stored in, */
+    Slot slot;                      /* and where; for a LOAD or a field's address, which field */
     uint32_t seen_mark, held_mark;
+    uint32_t tested_at;                 /* the first place that tests it, as a hash */
+    uint16_t endings;                   /* FRESH: those noted so far, as bits */
     uint8_t bits;                       /* of a LOAD */
     bool has_holding : 1, has_fact : 1; /* in some state: most searches end here */
     bool is_pointer : 1;
@@ -83,6 +87,7 @@ typedef struct Term {
     bool was_carried : 1;          /* by a variable or a result, away from where it was read */
     bool was_stored_in_loop : 1;   /* that started after it was made */
     bool has_two_fields : 1;       /* LOAD: the place is known by more than one */
+    bool is_retested : 1;          /* at more than one place */
     bool was_reserved : 1;         /* text, from a function that made room for it */
     bool was_given_up : 1;         /* released or handed on, on some path */
 } Term;

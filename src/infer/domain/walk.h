@@ -2,10 +2,12 @@
 #ifndef TENURE_INFER_DOMAIN_WALK_H
 #define TENURE_INFER_DOMAIN_WALK_H
 
+#include "base/index_map.h"
 #include "graph/flow.h"
+#include "infer/domain/losses.h"
 #include "infer/domain/summary.h"
 #include "model/model.h"
-#include "ownership/holders.h"
+#include "ownership/table.h"
 #include "ownership/usage.h"
 
 /* A cycle of calls is summarised this many times, each from the summaries of the time before. */
@@ -19,22 +21,7 @@ static inline bool routine_is_sketched(const Routine *routine) {
            routine->function->body->blocks.count > MANY_BLOCKS;
 }
 
-/* How the paths of the whole program treat a field or global. */
-typedef enum {
-    EVIDENCE_GIVEN = 1,      /* it gets a new object */
-    EVIDENCE_RELEASED = 2,   /* what it holds is released */
-    EVIDENCE_LENT = 4,       /* it gets a pointer to something that lives elsewhere */
-    EVIDENCE_SHARED = 8,     /* a new object in it is stored somewhere else too */
-    EVIDENCE_COPIED = 16,    /* it gets a pointer of unknown origin */
-    EVIDENCE_TORN = 32,      /* it is emptied for good while its object lives on */
-    EVIDENCE_BORN = 64,      /* it gets a new object when its own object is made */
-    EVIDENCE_HANDED = 128,   /* what it holds is stored elsewhere, or returned */
-    EVIDENCE_ELEMENTS = 256, /* the array that it points to gets new objects */
-    EVIDENCE_RESIZED = 512,
-    EVIDENCE_LASTS = 1024, /* a new object is still in it when a function returns */
-} Evidence;
-
-/* What all walks share. Only `summaries` and `evidence` change, and never what a walk may read. */
+/* What all walks share. Only `summaries` changes, and never what a walk may read. */
 typedef struct {
     const Program *program;
     const CallGraph *graph;
@@ -43,14 +30,38 @@ typedef struct {
     const Models *models;
     const Model **model_of;              /* by entity */
     const Summary *(*summaries)[PASSES]; /* by routine */
-    _Atomic uint16_t *evidence;          /* by slot */
-    Holders holders;                     /* only once the walks are done */
+    /* Only once every function is summarised. */
+    const OwnershipTable *table;
+    const Observations *observations; /* by routine */
+    const uint32_t *costs;            /* by routine: the steps that its walk took */
 } Knowledge;
+
+typedef enum {
+    STAGE_SUMMARY, /* callees first, for the summary and the evidence */
+    STAGE_SEARCH,  /* again, with the ownership table, for candidates */
+    STAGE_REPLAY,  /* no paths are joined, and the callees that matter are inlined */
+} Stage;
+
+typedef struct {
+    uint32_t width;  /* how many paths are followed side by side */
+    uint32_t depth;  /* of inlining */
+    IndexMap wanted; /* the spans of the calls that the candidates lead through */
+    IndexMap frames; /* a function's number -> 1 + its row in `prepared` */
+    GPtrArray *prepared;
+    const bool *leads_on; /* by position: a candidate lies ahead; NULL to follow every path */
+    bool is_partial;      /* a path that differs from all the others was dropped */
+} Replay;
+
+/* The function must have a body that could be lowered. */
+static inline const Text *knowledge_text(const Knowledge *knowledge, const Entity *function) {
+    return &knowledge->effect_table->texts[knowledge->graph->by_entity[function->number]->number];
+}
 
 /* A state at a return, with the locals gone. */
 typedef struct Exit {
     State *state;
     const Span *span;
+    const Node *node;
     struct Exit *next;
 } Exit;
 
@@ -75,6 +86,11 @@ typedef struct {
     States states;
     Flow flow;
     const Term **locals; /* their addresses, once needed */
+    Stage stage;
+    Replay *replay;
+    const Caller *caller; /* NULL unless the body is that of an inlined callee */
+    int64_t first_local;  /* the number of this body's local 0 */
+    uint64_t budget;      /* in steps */
 
     /* Where we are. A stamp is used for one statement on one visit, in all the states there. */
     const Node *node;
@@ -89,14 +105,24 @@ typedef struct {
     uint64_t steps;
 
     SlotSet disturbs, takes; /* as in a summary */
-    SlotSet forgotten;       /* slots of which a cell was dropped */
+    SlotSet taken_by_callees;
+    SlotSet forgotten; /* slots of which a cell was dropped */
     Sweep *sweeps;
     Exit *exits;
-    struct Candidate *candidates;
+    const Exit *search_exits;
+    GPtrArray *candidates;
+    IndexMap known_candidates; /* what tells one apart -> 1 + its row */
+    GArray *observations;      /* Observation */
+    IndexMap observed;         /* a slot -> 1 + its row there */
+    Ending *endings;
+    Blame blame;
+    bool tells_all_endings;
     struct Disposal *disposals;
     bool is_impure;
-    bool clears_cause;  /* it has set `errno` to zero */
-    bool opens_handles; /* it reads the pointer in one */
+    bool may_lose_block;     /* to a resize that fails */
+    bool is_applying_writes; /* those of a summary */
+    bool clears_cause;       /* it has set `errno` to zero */
+    bool opens_handles;      /* it reads the pointer in one */
     bool has_dropped_paths;
     bool may_end_process;
 } Walk;
@@ -109,19 +135,21 @@ static inline const Local *walk_declaration(const Walk *walk, uint32_t local) {
     return body_local(walk->unit, walk->body, (LocalId){local});
 }
 
-/* Findings do not speak of the variables inside libtenure's macros. */
-static inline bool is_users_name(const char *name) {
-    return name && *name && !g_str_has_prefix(name, "tn_");
-}
-
 static inline const Term *walk_local(Walk *walk, uint32_t local) {
     if (!walk->locals[local]) {
-        walk->locals[local] = term_leaf(&walk->terms, TERM_LOCAL, local);
-        if (walk->body)
+        walk->locals[local] = term_leaf(&walk->terms, TERM_LOCAL, walk->first_local + local);
+        if (walk->body && !walk->caller &&
+            local_is_users(walk->unit, walk_declaration(walk, local)))
             term_notes(walk->locals[local])->name =
                 unit_string(walk->unit, walk_declaration(walk, local)->name);
     }
     return walk->locals[local];
+}
+
+/* Is it a variable of the body at hand, and not of a function that it was inlined into? */
+static inline bool walk_declares(const Walk *walk, const Term *object) {
+    return object->kind == TERM_LOCAL && object->number >= walk->first_local &&
+           object->number < walk->first_local + (walk->body ? walk->body->locals.count : 1);
 }
 
 /* Narrows the place to a part of the statement, or widens it again. */
@@ -135,19 +163,20 @@ static inline void walk_move_to(Walk *walk, const Statement *statement, const Sp
     walk->statement = statement;
     walk->callee = NULL;
     walk->callee_takes = NULL;
+    walk->blame = (Blame){ENDING_STORED_AWAY, NULL};
     walk->stamp++;
 }
 
-/* Here, or at `inner` within the call that is here. */
-static inline const Site *walk_site(Walk *walk, const Site *inner) {
-    if (!walk->body)
-        return inner;
-    if (!walk->site || walk->site->inner != inner || walk->site->callee != walk->callee) {
-        Site site = {walk->function, walk->span, walk->callee, inner};
-        walk->site = pool_copy(walk->pool, &site, sizeof site);
-    }
-    return walk->site;
+static inline void walk_move_to_exit(Walk *walk, const Exit *exit) {
+    walk_move_to(walk, NULL, exit->span);
+    walk->node = exit->node;
 }
+
+/* Here, or at `inner` within the call that is here, as seen from the function under analysis. */
+const Site *walk_site(Walk *walk, const Site *inner);
+
+/* The call in the function under analysis that we are inside of, or else where we are in it. */
+Caller walk_outermost(const Walk *walk);
 
 /* A number for a new term: the same in every state at this statement. */
 static inline int64_t walk_key(const Walk *walk, uint32_t which) {
@@ -166,16 +195,22 @@ static inline Holding *walk_hold(Walk *walk, State *state, const Term *object) {
     return state_hold(&walk->states, state, object);
 }
 
-static inline void walk_add_evidence(const Walk *walk, Slot slot, Evidence evidence) {
-    _Atomic uint16_t *known = &walk->knowledge->evidence[slot];
-    if (slot && (*known & evidence) != evidence)
-        *known |= evidence;
+void walk_add_evidence(Walk *walk, Slot slot, Evidence evidence);
+
+/* Until the next statement, or until the result is put back, this is why objects escape. */
+static inline Blame walk_blame(Walk *walk, EndingKind kind, const Site *inner) {
+    Blame outer = walk->blame;
+    walk->blame = (Blame){kind, inner};
+    return outer;
 }
+
+/* Notes what became of a new object on this path. */
+void walk_note_ending(Walk *walk, const Term *object, EndingKind kind, const Site *inner);
 
 /* NULL for a callee in the same cycle that the first pass has not come to. */
 static inline const Summary *walk_summary_of(const Walk *walk, const Routine *callee) {
     const Summary *const *passes = walk->knowledge->summaries[callee->number];
-    if (callee->cycle != walk->routine->cycle)
+    if (callee->cycle != walk->routine->cycle || walk->stage != STAGE_SUMMARY)
         return passes[PASSES - 1];
     if (callee->number < walk->routine->number)
         return passes[walk->pass];

@@ -1,11 +1,11 @@
 #include "infer/execute/analyse.h"
 
 #include "infer/checks/exits.h"
+#include "infer/domain/candidates.h"
 #include "infer/domain/memory.h"
 #include "infer/domain/objects.h"
 #include "infer/domain/places.h"
 #include "infer/execute/dispatch.h"
-#include "infer/execute/doubts.h"
 #include "infer/execute/explore.h"
 #include "infer/execute/frame.h"
 #include "infer/summary/export.h"
@@ -37,6 +37,7 @@ static bool is_output(const Walk *walk, const Cell *cell) {
 
 /* Which callback goes with which data is not known, so what only some of them do to it is vague. */
 static void blur_data(Walk *walk, State *state) {
+    walk_blame(walk, ENDING_CALLBACK, NULL);
     for (uint32_t i = 0; i < state->cells.count; i++)
         if (state->cells.at[i].base->is_input && !is_output(walk, &state->cells.at[i])) {
             forget_cell(walk, state, i);
@@ -106,56 +107,145 @@ static bool is_handle_release(const Walk *walk) {
     return false;
 }
 
-static const Summary *summarise(Walk *walk, Pool *lasting) {
-    const Summary *by_pointer = NULL;
-    bool is_release = is_handle_release(walk);
-    if (is_release) {
-        Exit *exits = walk->exits;
-        walk->exits = NULL;
-        for (const Exit *exit = exits; exit; exit = exit->next)
-            walk->exits =
-                pool_copy(walk->pool,
-                          &(Exit){state_copy(&walk->states, exit->state), exit->span, walk->exits},
-                          sizeof *exit);
-        by_pointer = export_summary(walk, lasting);
-        walk->exits = exits;
-    }
-    if (walk->knowledge->usage->release_count &&
-        (is_release || !walk->knowledge->usage->serves_release[walk->routine->number]))
+/* The checks that compare the returns with each other. */
+static void check_exits(Walk *walk) {
+    const Usage *usage = walk->knowledge->usage;
+    if (usage->release_count &&
+        (is_handle_release(walk) || !usage->serves_release[walk->routine->number]))
         handles_tidy_exits(walk);
     if (walk->body)
         siblings_compare_exits(walk);
+}
+
+static const Summary *summarise(Walk *walk, Pool *lasting) {
+    const Summary *by_pointer = NULL;
+    if (is_handle_release(walk)) {
+        Exit *exits = walk->exits;
+        walk->exits = NULL;
+        for (const Exit *exit = exits; exit; exit = exit->next)
+            walk->exits = pool_copy(walk->pool,
+                                    &(Exit){state_copy(&walk->states, exit->state), exit->span,
+                                            exit->node, walk->exits},
+                                    sizeof *exit);
+        by_pointer = export_summary(walk, lasting);
+        walk->exits = exits;
+    }
+    check_exits(walk);
     Summary *summary = export_summary(walk, lasting);
     summary->by_pointer = by_pointer;
     return summary;
 }
 
+void walk_open(Walk *walk, const Knowledge *knowledge, const Routine *routine, Pool *scratch) {
+    const Entity *function = routine->function ? routine->function : routine->targets.functions[0];
+    *walk = (Walk){.knowledge = knowledge,
+                   .program = knowledge->program,
+                   .routine = routine,
+                   .function = function,
+                   .module = function->module,
+                   .unit = function->module->unit,
+                   .body = routine->function ? function->body : NULL,
+                   .pool = scratch,
+                   .states = {scratch, NULL},
+                   .candidates = g_ptr_array_new(),
+                   .observations = g_array_new(false, false, sizeof(Observation))};
+    terms_start(&walk->terms, scratch);
+    walk->locals = POOL_NEW(scratch, const Term *, walk->body ? walk->body->locals.count : 1);
+    if (!walk->body)
+        return;
+    flow_build(&walk->flow, scratch, walk->unit, walk->body);
+    walk->budget = explore_budget(&walk->flow);
+}
+
+void walk_close(Walk *walk) {
+    g_ptr_array_unref(walk->candidates);
+    g_array_unref(walk->observations);
+    index_map_clear(&walk->known_candidates);
+    index_map_clear(&walk->observed);
+    pool_reset(walk->pool);
+}
+
+/* A path that the budget cut short is not known to end the process. */
+static bool follow_paths(Walk *walk) {
+    bool is_whole = explore(walk, frame_enter(walk));
+    for (guint i = 0; !is_whole && i < walk->candidates->len; i++) {
+        Candidate *candidate = walk->candidates->pdata[i];
+        candidate->is_tentative &= candidate->lacks_memory;
+    }
+    return is_whole;
+}
+
+GPtrArray *walk_search(Walk *walk, bool *is_whole) {
+    g_assert(walk->body && walk->stage != STAGE_SUMMARY);
+    walk->steps = 0;
+    walk->exits = NULL;
+    walk->disturbs = walk->takes = walk->taken_by_callees = walk->forgotten = (SlotSet){0};
+    *is_whole = follow_paths(walk);
+    if (*is_whole)
+        check_exits(walk);
+    if (walk->stage == STAGE_SEARCH)
+        walk->search_exits = walk->exits;
+    return walk_take_candidates(walk);
+}
+
+GPtrArray *walk_take_candidates(Walk *walk) {
+    GPtrArray *found = g_ptr_array_new();
+    for (guint i = 0; i < walk->candidates->len; i++)
+        if (!((Candidate *)walk->candidates->pdata[i])->is_tentative)
+            g_ptr_array_add(found, walk->candidates->pdata[i]);
+    g_ptr_array_set_size(walk->candidates, 0);
+    index_map_clear(&walk->known_candidates);
+    return found;
+}
+
+static const Ending *keep_endings(const Walk *walk, Pool *lasting) {
+    Ending *kept = NULL;
+    for (const Ending *ending = walk->endings; ending; ending = ending->next) {
+        Ending copy = {ending->kind, ending->name, pool_copy(lasting, ending->origin, sizeof(Site)),
+                       pool_copy(lasting, ending->site, sizeof(Site)), kept};
+        kept = pool_copy(lasting, &copy, sizeof copy);
+    }
+    return kept;
+}
+
+/* A place that the body does not name was given or released by a callee, which shows it better. */
+static Observations keep_observations(const Walk *walk, Pool *lasting) {
+    const GArray *all = walk->observations;
+    Observation *kept = POOL_NEW(lasting, Observation, all->len);
+    for (uint32_t i = 0; walk->body && all->len && i < walk->body->places.count; i++) {
+        Slot slot =
+            place_slot(walk->program, walk->module, (PlaceId){walk->body->places.first + i});
+        uint32_t row = slot ? index_map_get(&walk->observed, slot) : 0;
+        if (!row)
+            continue;
+        kept[row - 1] = g_array_index(all, Observation, row - 1);
+        kept[row - 1].is_named = true;
+    }
+    for (guint i = 0; i < all->len; i++) {
+        kept[i].slot = g_array_index(all, Observation, i).slot;
+        kept[i].evidence = g_array_index(all, Observation, i).evidence;
+    }
+    return (Observations){kept, all->len};
+}
+
 Analysis analyse(const Knowledge *knowledge, const Routine *routine, unsigned pass, Pool *scratch,
                  Pool *lasting) {
-    const Entity *function = routine->function ? routine->function : routine->targets.functions[0];
-    Walk walk = {knowledge,
-                 knowledge->program,
-                 routine,
-                 pass,
-                 function,
-                 function->module,
-                 function->module->unit,
-                 routine->function ? function->body : NULL,
-                 scratch,
-                 .states = {scratch, NULL}};
-    terms_start(&walk.terms, scratch);
-    walk.locals = POOL_NEW(scratch, const Term *, walk.body ? walk.body->locals.count : 1);
+    Walk walk;
+    walk_open(&walk, knowledge, routine, scratch);
+    walk.pass = pass;
     Analysis analysis = {0};
-    if (walk.body) {
-        flow_build(&walk.flow, scratch, walk.unit, walk.body);
-        analysis.is_over_budget = !explore(&walk);
-    } else {
+    if (walk.body)
+        analysis.is_over_budget = !follow_paths(&walk);
+    else
         explore_choice(&walk);
-    }
+    analysis.cost = (uint32_t)MIN(walk.steps, UINT32_MAX);
+    analysis.endings = keep_endings(&walk, lasting);
     analysis.summary = analysis.is_over_budget ? cautious_summary() : summarise(&walk, lasting);
-    doubts_dismiss(&walk);
-    analysis.findings = describe_candidates(&walk, lasting);
+    for (guint i = 0; i < walk.candidates->len; i++)
+        analysis.has_candidates |= !((Candidate *)walk.candidates->pdata[i])->is_tentative;
+    analysis.has_candidates |= walk.may_lose_block;
+    analysis.observations = keep_observations(&walk, lasting);
     analysis.disposals = fields_keep(&walk, lasting);
-    pool_reset(scratch);
+    walk_close(&walk);
     return analysis;
 }

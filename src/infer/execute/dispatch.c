@@ -3,9 +3,12 @@
 #include "infer/call/modelled.h"
 #include "infer/checks/retained.h"
 #include "infer/domain/objects.h"
+#include "infer/execute/inline.h"
 #include "infer/summary/apply.h"
 
 State *call_routine(Walk *walk, State *state, const Call *call, const Routine *routine) {
+    if (should_inline(walk, state, call, routine))
+        return call_inline(walk, state, call, routine);
     const Summary *summary = walk_summary_of(walk, routine);
     if (summary)
         return summary->is_cautious ? call_unknown(walk, state, call)
@@ -40,6 +43,7 @@ State *call_function(Walk *walk, State *state, const Call *call) {
         state_discard(&walk->states, state);
         return NULL;
     }
+    walk_blame(walk, ENDING_KEPT, NULL);
     if (model)
         return call_model(walk, state, call, model);
     retained_forget(state);

@@ -42,8 +42,7 @@ static void assign(Walk *walk, State *state, PlaceId target, const Term *value, 
     Address address = locate(walk, state, target, true);
     walk->clears_cause |= value == walk->terms.zero && is_cause(address.base);
     value = as_failure(walk, state, value);
-    if (place->kind == PLACE_FIELD && !stepping)
-        fields_note_write(walk, state, address, value);
+
     store_value(walk, state, address, place->type, value, stepping);
 }
 
@@ -56,10 +55,12 @@ static void name_value(const Walk *walk, const State *state, PlaceId target) {
     const Handle *handle = walk_handle(walk, place->type);
     const Cell *cell = state_cell(state, walk->locals[place->local.index],
                                   handle ? (int32_t)handle->bit_offset : 0);
-    if (cell && !cell->value->root->name && is_users_name(walk->locals[place->local.index]->name) &&
-        term_is_object(cell->value->root) && !is_aggregate(walk, place->type) &&
-        (cell->value == cell->value->root ||
-         (cell->value->has_fresh && !cell->value->root->holder)))
+    if (cell && !walk->locals[place->local.index]->name)
+        term_notes(cell->value->root)->was_carried = true;
+    else if (cell && !cell->value->root->name && term_is_object(cell->value->root) &&
+             !is_aggregate(walk, place->type) &&
+             (cell->value == cell->value->root ||
+              (cell->value->has_fresh && !cell->value->root->holder)))
         term_notes(cell->value->root)->name =
             unit_string(walk->unit, walk_declaration(walk, place->local.index)->name);
 }
@@ -234,7 +235,8 @@ static State *call_through_pointer(Walk *walk, State *state, const Statement *st
         return NULL;
     }
     /* In a cycle, only the choice is sure to be summarised before us. */
-    if (is_among(choice, pointer) && choice->cycle != walk->routine->cycle) {
+    if (is_among(choice, pointer) &&
+        (choice->cycle != walk->routine->cycle || walk->stage != STAGE_SUMMARY)) {
         call->callee = walk->program->entities[pointer->number];
         return call_function(walk, state, call);
     }
@@ -242,6 +244,25 @@ static State *call_through_pointer(Walk *walk, State *state, const Statement *st
         statement->a.kind == OPERAND_PLACE ? place_member(walk->module, statement->a.place) : NULL;
     walk->callee = member ? member->name : pointer->name;
     return choice ? call_routine(walk, state, call, choice) : call_unknown(walk, state, call);
+}
+
+/* Puts on the path which way the call went. */
+static void note_outcome(Walk *walk, State *state, const Call *call) {
+    const Cell *result = call->target.base && !call->returns_record
+                             ? state_cell(state, call->target.base, call->target.offset)
+                             : NULL;
+    Branch outcome = {.earlier = state->trail,
+                      .function = walk->function,
+                      .span = walk->span,
+                      .callee = walk->callee,
+                      .result = result ? range_of(state, result->value) : RANGE_ANY,
+                      .tests_pointer = call->result_type->kind == TYPE_POINTER,
+                      .stamp = walk->stamp,
+                      .kind = BRANCH_OUTCOME};
+    for (uint32_t i = 0; i < call->count; i++)
+        if (call->arguments[i].value->root->kind == TERM_FRESH)
+            outcome.tested = call->arguments[i].value->root;
+    state->trail = pool_copy(walk->pool, &outcome, sizeof outcome);
 }
 
 static State *make_call(Walk *walk, State *state, const Statement *statement) {
@@ -292,6 +313,8 @@ static State *make_call(Walk *walk, State *state, const Statement *statement) {
         after = call_through_pointer(walk, state, statement, &call);
     }
     for (State *each = after; each; each = each->next) {
+        if (after->next && walk->stage != STAGE_SUMMARY && !walk->caller && walk->callee)
+            note_outcome(walk, each, &call);
         fields_note_disposals(walk, each, &call);
         drop_forgotten(walk, each);
     }

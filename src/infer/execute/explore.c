@@ -15,6 +15,7 @@ enum {
     BUDGET_PER_STATEMENT = 200,
     DEEPEST_TWO_TURNS = 3, /* loops nested deeper get one */
     DEEPEST_LOOP = 200,
+    NARROWEST_REPLAY = 2,
     LONGEST_LOOP_TEST = 4, /* in blocks */
 };
 
@@ -23,16 +24,22 @@ typedef struct {
     Paths *waiting;     /* by position */
     uint32_t *swept_at; /* by position: the start of the loop that last swept the states there */
     GArray *arrivals;   /* the positions that got a state while a loop ran */
-    uint64_t budget;
 } Explorer;
 
 /* The more of the budget is gone, the fewer paths are kept apart. */
 static Limits limits(const Explorer *explorer) {
     const Walk *walk = explorer->walk;
-    uint64_t steps = !walk->pass && routine_is_sketched(walk->routine) ? UINT64_MAX : walk->steps;
-    return steps < explorer->budget / 16  ? (Limits){4, 12}
-           : steps < explorer->budget / 5 ? (Limits){2, 6}
-                                          : (Limits){1, 2};
+    if (walk->replay) {
+        uint32_t width = walk->steps < walk->budget / 2 ? walk->replay->width : NARROWEST_REPLAY;
+        return (Limits){width, width + width / 2};
+    }
+    uint64_t steps =
+        walk->stage == STAGE_SUMMARY && !walk->pass && routine_is_sketched(walk->routine)
+            ? UINT64_MAX
+            : walk->steps;
+    return steps < walk->budget / 16  ? (Limits){4, 12}
+           : steps < walk->budget / 5 ? (Limits){2, 6}
+                                      : (Limits){1, 2};
 }
 
 static void send(Explorer *explorer, State *state, BlockId block) {
@@ -47,6 +54,11 @@ static void send(Explorer *explorer, State *state, BlockId block) {
     }
     if (state->may_have_lost)
         collect_leaks(walk, state);
+    if (walk->replay && walk->replay->leads_on && !walk->caller &&
+        !walk->replay->leads_on[position] && !state->pending) {
+        state_discard(&walk->states, state);
+        return;
+    }
     Paths *paths = &explorer->waiting[position];
     if (walk->loop_depth && !paths->first)
         g_array_append_val(explorer->arrivals, position);
@@ -68,9 +80,13 @@ static void take(Explorer *explorer, State *state, BlockId block, Branch turn) {
     Walk *walk = explorer->walk;
     turn.earlier = state->trail;
     turn.stamp = walk->stamp;
+    turn.function = walk->function;
+    turn.leads_to = &walk->flow.nodes[walk->flow.positions[block.index]];
+    turn.depth = walk->caller ? walk->caller->depth : 0;
     turn.leaves_loop =
         walk->node->loop_end && walk->flow.positions[block.index] >= walk->node->loop_end;
-    state->trail = pool_copy(walk->pool, &turn, sizeof turn);
+    if (walk->stage != STAGE_SUMMARY)
+        state->trail = pool_copy(walk->pool, &turn, sizeof turn);
     send(explorer, state, block);
 }
 
@@ -117,7 +133,7 @@ static Branch branch_if_true(const Walk *walk, const State *state, const Block *
     turn.written_at = cell ? cell->written_at : 0;
     turn.constant = b->number;
     turn.was_equal = block->operation == OPERATOR_EQUAL;
-    turn.tests_pointer = a->is_pointer;
+    turn.tests_pointer = a->is_pointer || walk_type(walk, block->a.type)->kind == TYPE_POINTER;
     return turn;
 }
 
@@ -235,10 +251,10 @@ static void run_block(Explorer *explorer, uint32_t position) {
     explorer->waiting[position] = (Paths){0};
     walk->node = &walk->flow.nodes[position];
     const Block *block = walk->node->block;
-    for (uint32_t i = 0;
-         i < block->statements.count && paths.first && walk->steps < explorer->budget; i++)
+    for (uint32_t i = 0; i < block->statements.count && paths.first && walk->steps < walk->budget;
+         i++)
         run_statement(explorer, &paths, block->statements.first + i);
-    if (walk->steps >= explorer->budget)
+    if (walk->steps >= walk->budget)
         return;
     walk_move_to(walk, NULL, &block->span);
     for (State *state = paths.first, *next; state; state = next) {
@@ -261,7 +277,8 @@ static void run_loop(Explorer *explorer, uint32_t head);
 
 static void run_range(Explorer *explorer, uint32_t from, uint32_t to) {
     const Flow *flow = &explorer->walk->flow;
-    for (uint32_t position = from; position < to && explorer->walk->steps < explorer->budget;) {
+    for (uint32_t position = from;
+         position < to && explorer->walk->steps < explorer->walk->budget;) {
         if (flow->nodes[position].loop_end) {
             run_loop(explorer, position);
             position = flow->nodes[position].loop_end;
@@ -354,7 +371,7 @@ static void run_loop(Explorer *explorer, uint32_t head) {
     Walk *walk = explorer->walk;
     uint32_t end = walk->flow.nodes[head].loop_end, outer_turn = walk->turn_stamp;
     if (walk->loop_depth == DEEPEST_LOOP) {
-        walk->steps = explorer->budget;
+        walk->steps = walk->budget;
         return;
     }
     uint32_t started = ++walk->stamp;
@@ -379,7 +396,7 @@ static void run_loop(Explorer *explorer, uint32_t head) {
     for (uint32_t position = head; position < end; position++) {
         for (State *state = explorer->waiting[position].first, *next; state; state = next) {
             next = state->next;
-            losses_confirm(state->losses);
+            pending_confirm(state->pending);
             state_discard(&walk->states, state);
         }
         explorer->waiting[position] = (Paths){0};
@@ -397,16 +414,16 @@ static void run_loop(Explorer *explorer, uint32_t head) {
     walk->turn_stamp = outer_turn;
 }
 
-bool explore(Walk *walk) {
+uint64_t explore_budget(const Flow *flow) {
+    return BASE_BUDGET + (uint64_t)BUDGET_PER_STATEMENT * (flow->statements.count + flow->count);
+}
+
+bool explore(Walk *walk, State *entry) {
     g_autoptr(GArray) arrivals = g_array_new(false, false, sizeof(uint32_t));
     Explorer explorer = {walk, POOL_NEW(walk->pool, Paths, walk->flow.count),
-                         POOL_NEW(walk->pool, uint32_t, walk->flow.count), arrivals,
-                         BASE_BUDGET + (uint64_t)BUDGET_PER_STATEMENT *
-                                           (walk->flow.statements.count + walk->flow.count)};
-    explorer.waiting[0] = (Paths){frame_enter(walk), 1, false};
+                         POOL_NEW(walk->pool, uint32_t, walk->flow.count), arrivals};
+    entry->next = NULL;
+    explorer.waiting[0] = (Paths){entry, 1, false};
     run_range(&explorer, 0, walk->flow.count);
-    for (Candidate *candidate = walk->candidates; candidate && walk->steps >= explorer.budget;
-         candidate = candidate->next)
-        candidate->is_tentative &= candidate->lacks_memory;
-    return walk->steps < explorer.budget;
+    return walk->steps < walk->budget;
 }

@@ -1,10 +1,13 @@
-/* Follows the paths of a body, block by block, with all the states that reach each. */
+/* Follows the paths of a body, in an order that visits a block after those that lead to it. */
 #ifndef TENURE_INFER_EXECUTE_EXPLORE_H
 #define TENURE_INFER_EXECUTE_EXPLORE_H
 
 #include "infer/domain/walk.h"
 
-/* Leaves the states that return in `walk->exits`. Returns false when the budget ran out. */
-bool explore(Walk *walk);
+/* How many steps a body of this size may take. */
+uint64_t explore_budget(const Flow *flow);
+
+/* Adds the states at the returns to `walk->exits`. False when the budget ran out. */
+bool explore(Walk *walk, State *entry);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "infer/checks/fields.h"
 #include "infer/checks/retained.h"
+#include "infer/checks/invariant.h"
 #include "infer/domain/candidates.h"
 #include "infer/domain/collect.h"
 #include "infer/domain/memory.h"
@@ -31,14 +32,16 @@ State *frame_enter(Walk *walk) {
     return state;
 }
 
-static bool is_frame(const Term *object) {
-    return object->kind == TERM_LOCAL && object->number != RESULT_LOCAL;
+static bool is_frame(const Walk *walk, const Term *object) {
+    return (walk->caller ? walk_declares(walk, object) : object->kind == TERM_LOCAL) &&
+           object->number != walk->first_local + RESULT_LOCAL;
 }
 
 static const Term *as_dead(Walk *walk, const Term *local) {
     const Term *dead = term_leaf(&walk->terms, TERM_DEAD, local->number);
     if (!dead->origin) {
-        const Local *declared = local->number > 0 ? walk_declaration(walk, local->number) : NULL;
+        const Local *declared =
+            local->number > 0 ? walk_declaration(walk, local->number - walk->first_local) : NULL;
         Site site = {walk->function, declared ? &declared->span : walk->span, NULL, NULL};
         term_notes(dead)->origin = pool_copy(walk->pool, &site, sizeof site);
         term_notes(dead)->name =
@@ -56,19 +59,45 @@ static bool holds_number(const Walk *walk, const Term *base) {
     return (is_result ? type : walk_type(walk, type->target))->kind == TYPE_INTEGER;
 }
 
+static void add_exit(Walk *walk, State *state) {
+    walk->exits =
+        pool_copy(walk->pool, &(Exit){state, walk->span, walk->node, walk->exits}, sizeof(Exit));
+}
+
+static void note_survivors(Walk *walk, const State *state) {
+    const Cell *result = frame_result(walk, state);
+    EACH(const Holding, holding, state->holdings)
+        if (holding->flags & HELD_OWNED)
+            walk_note_ending(walk, holding->object,
+                             result && result->value->root == holding->object
+                                 ? ENDING_RETURNED
+                                 : ENDING_LEFT_TO_CALLER,
+                             NULL);
+}
+
 void frame_leave(Walk *walk, State *state) {
     retained_check_frame(walk, state, 0);
     EACH(const Cell, cell, state->cells)
-        state->may_have_lost |= is_frame(cell->base->root) && cell->value->has_fresh;
-    KEEP_IF(Cell, cell, state->cells, !is_frame(cell->base->root));
-    KEEP_IF(Fill, fill, state->fills, !is_frame(fill->base->root));
+        state->may_have_lost |= is_frame(walk, cell->base->root) && cell->value->has_fresh;
+    KEEP_IF(Cell, cell, state->cells, !is_frame(walk, cell->base->root));
+    KEEP_IF(Fill, fill, state->fills, !is_frame(walk, fill->base->root));
     if (state->may_have_lost)
         collect_leaks(walk, state);
-    losses_confirm(state->losses);
+    if (walk->caller) {
+        EACH(Cell, cell, state->cells)
+            if (is_frame(walk, cell->value->root))
+                cell->value = as_dead(walk, cell->value->root);
+        KEEP_IF(Holding, holding, state->holdings, !is_frame(walk, holding->object));
+        add_exit(walk, state);
+        return;
+    }
+    if (walk->tells_all_endings)
+        note_survivors(walk, state);
+    pending_confirm(state->pending);
     EACH(Cell, cell, state->cells) {
-        if (is_frame(cell->value->root) && is_nothing(state, cell->value))
+        if (is_frame(walk, cell->value->root) && is_nothing(state, cell->value))
             cell->value = walk->terms.zero;
-        if (!is_frame(cell->value->root))
+        if (!is_frame(walk, cell->value->root))
             continue;
         const Term *dead = as_dead(walk, cell->value->root), *base = cell->base;
         bool is_output = base->kind == TERM_PARAMETER && !cell->slot;
@@ -85,7 +114,7 @@ void frame_leave(Walk *walk, State *state) {
         }
         cell->value = dead;
     }
-    KEEP_IF(Holding, holding, state->holdings, !is_frame(holding->object));
+    KEEP_IF(Holding, holding, state->holdings, !is_frame(walk, holding->object));
     const Cell *result = frame_result(walk, state);
     if (result && result->value->root->kind == TERM_FRESH)
         term_notes(result->value->root)->was_given_up = true;
@@ -95,6 +124,7 @@ void frame_leave(Walk *walk, State *state) {
         slots_add(&walk->takes, result->value->root->slot);
     }
     fields_note_teardown(walk, state);
+    invariant_check(walk, state);
     collect_garbage(walk, state, NO_POSITION);
-    walk->exits = pool_copy(walk->pool, &(Exit){state, walk->span, walk->exits}, sizeof(Exit));
+    add_exit(walk, state);
 }

@@ -47,6 +47,7 @@ static const Term *widen_pointer(Walk *walk, State *state, const Cell *cell, int
 }
 
 void widen(Walk *walk, State *state, uint32_t since, bool is_last) {
+    walk_blame(walk, ENDING_LOOP, NULL);
     EACH(Holding, holding, state->holdings)
         if (holding->changed_at >= since) {
             holding->flags &= ~HELD_AT_RISK;
@@ -91,6 +92,7 @@ void unmark_passed_over(State *state) {
 }
 
 void apply_sweeps(Walk *walk, State *state, const Sweep *sweeps) {
+    walk_blame(walk, ENDING_LOOP, NULL);
     for (const Sweep *sweep = sweeps; sweep; sweep = sweep->earlier)
         if (sweep->object->kind != TERM_FRESH || state_holding(state, sweep->object))
             take_from(walk, state, sweep->object, sweep->slot);

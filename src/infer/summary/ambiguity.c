@@ -67,6 +67,12 @@ bool is_replaced(const Outcome *outcome, const Holding *holding) {
            (cell && cell->value->kind == TERM_FRESH && holding->flags & (HELD_DRAINED | HELD_USED));
 }
 
+/* A caller that ignores a result which says that its argument is gone is at fault itself. */
+static bool is_told_by_result(const Outcome *one, const Outcome *other, const Holding *holding) {
+    return holding->flags & HELD_RELEASED && holding->object->kind == TERM_PARAMETER &&
+           !range_overlaps(one->result_range, other->result_range);
+}
+
 bool is_doubtful(const Application *application, const Outcome *outcome, const Holding *holding) {
     for (uint32_t i = 0; i < application->possible_count; i++) {
         const Outcome *other = application->possible[i];
@@ -76,7 +82,7 @@ bool is_doubtful(const Application *application, const Outcome *outcome, const H
             continue;
         if (!is_absent(&other->state, holding->object) && !is_replaced(outcome, holding) &&
             !is_null_guard(application, other) && !are_told_apart(application, outcome, other) &&
-            !is_witnessed(application, outcome))
+            !is_told_by_result(outcome, other, holding) && !is_witnessed(application, outcome))
             return true;
     }
     return false;

@@ -144,6 +144,8 @@ State *call_summary(Walk *walk, State *state, const Call *call, const Summary *s
         application.ours[i] = translate(&application, state, &summary->terms[i]);
     walk->steps += summary->term_count / 4;
     walk->callee_takes = summary->takes;
+    if (summary->has_disturbs)
+        slots_add_all(&walk->taken_by_callees, summary->takes);
     find_possible(&application, state);
     bool has_answer =
         summary->is_pure && application.possible_count && summary->outcomes->result &&

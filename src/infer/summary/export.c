@@ -224,6 +224,7 @@ static void copy_terms(Copier *copier) {
         term->root = copy_of(copier, old->root);
         term->source = term->holder = NULL;
         term->release = NULL;
+        term->endings = 0;
         term->name = term->kind == TERM_LOAD ? NULL : term->name;
         term->origin = export_site(copier->lasting, old->origin);
     }
@@ -254,6 +255,7 @@ static void copy_state(Copier *copier, State *copy, const State *state) {
         holding->parent = copy_of(copier, holding->parent);
         holding->change = export_site(copier->lasting, holding->change);
         holding->use = export_site(copier->lasting, holding->use);
+        holding->loss = export_site(copier->lasting, holding->loss);
         uint32_t telling =
             holding->flags & (holding->object->kind == TERM_PARAMETER
                                   ? HELD_RELEASED | HELD_ESCAPED | HELD_DRAINED | HELD_CLOBBERED
@@ -336,7 +338,7 @@ static Summary *copy_summary(Walk *walk, Pool *lasting, State **states, uint32_t
 
 Summary *export_summary(Walk *walk, Pool *lasting) {
     walk->loop_depth = 0;
-    walk->stamp++;
+    walk_move_to(walk, NULL, &walk->function->symbol->span);
     count_pops_as_new(walk);
     bool has_settled = false;
     Exit *in_order = NULL;

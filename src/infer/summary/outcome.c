@@ -66,6 +66,7 @@ static void apply_losses_of_track(const Application *application, State *state,
         if (!holding->object->is_input)
             continue;
         const Term *value = ours(application, holding->object);
+        walk_blame(walk, holding->cause ? holding->cause : ENDING_CLOBBERED, holding->loss);
         if (holding->flags & HELD_SHARED ||
             (holding->references > 0 && holding->flags & HELD_ESCAPED &&
              family_is_counted(value->root->detail)))
@@ -93,6 +94,7 @@ static void apply_losses_of_track(const Application *application, State *state,
         if (holding->flags & HELD_HAVOCKED)
             havoc_scalars(walk, state, value);
     }
+    walk_blame(walk, ENDING_CLOBBERED, NULL);
     if (application->summary->has_disturbs)
         clobber_outside(walk, state, disturbs);
 }
@@ -114,6 +116,9 @@ static void apply_writes(const Application *application, State *state, const Out
                           .changed_at = walk->stamp,
                           .references = holding->references,
                           .family = holding->family};
+        if (holding->flags & HELD_ESCAPED && holding->object == outcome->result)
+            walk_note_ending(walk, fresh, holding->cause ? holding->cause : ENDING_SUMMARY_LIMIT,
+                             holding->loss);
         if (holding->parent)
             parent_set(walk, state, fresh, ours(application, holding->parent));
         state->may_have_lost = true;
@@ -322,12 +327,17 @@ bool apply_outcome(const Application *application, State *state, const Outcome *
     bool is_foreign = moves_unowned(application, state, outcome);
     apply_uses(application, state, outcome);
     apply_losses_of_track(application, state, outcome);
+    walk_blame(walk, ENDING_AMBIGUOUS, NULL);
     if (application->possible_count > 1) {
         escape_what_others_take(application, state, outcome);
         doubt_writes(application, state, outcome, true);
     }
     note_reserved(application, outcome);
+    walk_blame(walk, ENDING_STORED_AWAY, NULL);
+    walk->is_applying_writes = true;
     apply_writes(application, state, outcome);
+    walk->is_applying_writes = false;
+    walk_blame(walk, ENDING_AMBIGUOUS, NULL);
     EACH(const Fact, fact, outcome->state.facts)
         if (!fact->term->is_input && ours(application, fact->term)->kind == fact->term->kind)
             state_set_fact(&walk->states, state, ours(application, fact->term), fact->range);
@@ -345,6 +355,7 @@ bool apply_outcome(const Application *application, State *state, const Outcome *
     if (shares_result(application, outcome))
         escape(walk, state, ours(application, outcome->result));
     state->lacks_memory |= outcome->state.lacks_memory;
+    walk_blame(walk, ENDING_STORED_AWAY, NULL);
     if (!application->call->returns_record) {
         const Term *result = outcome->result ? ours(application, outcome->result)
                                              : call_any_result(walk, application->call);

@@ -287,6 +287,7 @@ static void prune_fills(Walk *walk, State *state) {
 }
 
 void prune(Walk *walk, State *state) {
+    walk_blame(walk, ENDING_SUMMARY_LIMIT, NULL);
     prune_cells(walk, state);
     prune_fresh(walk, state);
     prune_fills(walk, state);

@@ -100,8 +100,10 @@ static int grow(struct list *list) {
 }
 
 void failed_growth_moves_nothing(struct list *list) {
-    if (grow(list) < 0)
+    if (grow(list) < 0) {
         free(list->at);
+        list->at = NULL;
+    }
 }
 
 void takes_the_lowest_number(int terminal) {

@@ -1,4 +1,4 @@
-/* A callee's status may not say whether it has filled an output. What its caller uses is there. */
+/* A callee's status may not say whether it has filled an output. A replay of the callee tells. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,7 +9,7 @@ static int read_line(char **line) {
     if (length < 0)
         return length;
     *line = calloc(1, 80);
-    return *line ? next_length() : -1;
+    return *line ? length + 1 : -1;
 }
 
 void trusts_the_status(void) {

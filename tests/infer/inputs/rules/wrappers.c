@@ -57,7 +57,7 @@ int releases_what_was_filled(const char *text) {
 void releases_after_success(const char *text) {
     char *name = copy(text);
     take_unless_empty(name);
-    free(name); //~ missed double-free
+    free(name); //~ double-free
 }
 
 void releases_after_failure(const char *text) {

@@ -29,6 +29,6 @@ int main(int argc, char **argv) {
     t->name = strdup(argc > 1 ? argv[1] : "tool");
     t->log = fopen("/dev/null", "w");
     if (!t->name || !t->log)
-        return 1;
-    return name_length(t->name) > 80;
+        exit(1);
+    exit(name_length(t->name) > 80);
 }

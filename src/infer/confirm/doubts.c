@@ -1,18 +1,8 @@
-#include "infer/execute/doubts.h"
+#include "infer/confirm/doubts.h"
 
-#include "infer/domain/candidates.h"
+#include "ownership/rules.h"
 
 enum { MOST_BRANCHES = 200 };
-
-/* Each outcome of a call has new objects of its own, so one variable may stand for several. */
-static bool is_ever_given_up(const Walk *walk, const Term *object) {
-    for (uint32_t i = 0; object->name && i < walk->terms.capacity; i++) {
-        const Term *twin = walk->terms.table[i];
-        if (twin && twin->kind == TERM_FRESH && twin->was_given_up && twin->name == object->name)
-            return true;
-    }
-    return object->was_given_up;
-}
 
 /* A summary only guesses at the length of a list that the callee builds. */
 static bool is_guessed_node(const Walk *walk, const Term *object) {
@@ -22,31 +12,33 @@ static bool is_guessed_node(const Walk *walk, const Term *object) {
            pointee_record(link->module, link->field->type) == link->record;
 }
 
-static bool is_just_before(const Candidate *candidate, const Branch *turn) {
-    enum { NEAR_LINES = 3 };
-    return turn == candidate->trail && candidate->site->span->line <= turn->span->line + NEAR_LINES;
+/* The last branch of the function under analysis before this one. */
+static const Branch *own_branch(const Branch *branch) {
+    while (branch && (branch->depth || branch->kind == BRANCH_OUTCOME))
+        branch = branch->earlier;
+    return branch;
 }
 
 static const Branch *same_test_before(const Branch *later, uint32_t latest) {
-    const Branch *turn = later->earlier;
-    for (int i = 0; turn && i < MOST_BRANCHES; turn = turn->earlier, i++)
-        if (turn->stamp <= latest && turn->tested == later->tested &&
-            turn->written_at == later->written_at && turn->constant == later->constant)
-            return turn;
+    const Branch *branch = later->earlier;
+    for (int i = 0; branch && i < MOST_BRANCHES; branch = branch->earlier, i++)
+        if (branch->stamp <= latest && branch->tested == later->tested &&
+            branch->written_at == later->written_at && branch->constant == later->constant)
+            return branch;
     return NULL;
 }
 
-/* `if (on) p = make(); ... if (on) free(p);` where we lost the first answer on the way. A field may
- * really have changed, so its test must come before the allocation, and must not lead straight out:
- * that one asks whether something has gone wrong since. */
+/* `if (s->on) p = make(); ... if (s->on) free(p);` where a call in between may have changed the
+ * field. It may really have, so the second test must not lead straight out: that one asks whether
+ * something has gone wrong since. */
 static bool is_contradictory(const Candidate *candidate) {
     uint32_t made_at = candidate->holding.changed_at;
-    const Branch *later = candidate->trail;
+    const Branch *later = own_branch(candidate->trail);
     for (int i = 0; later && later->stamp > made_at && i < MOST_BRANCHES;
-         later = later->earlier, i++) {
-        if (!later->tested || (!later->written_at && is_just_before(candidate, later)))
+         later = own_branch(later->earlier), i++) {
+        if (!later->tested || (later->leads_to == candidate->node && !candidate->node->is_join))
             continue;
-        const Branch *first = same_test_before(later, later->written_at ? UINT32_MAX : made_at);
+        const Branch *first = same_test_before(later, made_at);
         if (first && first->was_equal != later->was_equal && first->span != later->span)
             return true;
     }
@@ -55,9 +47,9 @@ static bool is_contradictory(const Candidate *candidate) {
 
 /* `if (count == 0) free(array);` */
 static bool is_said_to_be_empty(const Candidate *candidate) {
-    const Branch *last = candidate->trail;
-    return last && last->tested && last->was_equal && !last->constant && !last->tests_pointer &&
-           last->span->line + 1 >= candidate->site->span->line;
+    const Branch *last = own_branch(candidate->trail);
+    return candidate->kind == CANDIDATE_LOST_ELEMENTS && last && last->tested && last->was_equal &&
+           !last->constant && !last->tests_pointer && last->leads_to == candidate->node;
 }
 
 /* `close(0); dup(fd);` is made for the number that it takes. */
@@ -108,46 +100,56 @@ static bool may_not_exist(const Candidate *candidate) {
            (is_overwritten || !(candidate->holding.flags & HELD_SURELY_USED));
 }
 
-static bool is_doubtful_leak(const Walk *walk, const Candidate *candidate) {
-    const Term *object = candidate->object;
-    return belies_count(candidate) || skips_its_loop(candidate) || is_standard_stream(candidate) ||
-           is_guessed_node(walk, object) ||
-           ((may_not_exist(candidate) || is_contradictory(candidate)) &&
-            is_ever_given_up(walk, object));
-}
-
 /* Which member of a union is in use is told by a tag that we do not follow. */
 static bool is_variant(const Walk *walk, const Term *object) {
     const Member *member = object->has_two_fields ? slot_member(walk->program, object->slot) : NULL;
     return member && member->record->type->kind == TYPE_UNION;
 }
 
-static bool is_doubtful_reuse(const Walk *walk, const Candidate *candidate) {
-    uint32_t flags = candidate->holding.flags;
-    return flags & HELD_MAYBE_ABSENT || is_contradictory(candidate) ||
-           is_variant(walk, candidate->object) ||
-           (flags & HELD_MOVED && candidate->object->was_reserved && candidate->earlier->inner);
+static const char *doubt_leak(const Walk *walk, const Candidate *candidate) {
+    if (rule_is_on(RULE_EMPTY_BY_COUNT) &&
+        (is_said_to_be_empty(candidate) || belies_count(candidate)))
+        return "the path finds a count to be zero that may have been raised";
+    if (rule_is_on(RULE_LOOP_RUNS) && skips_its_loop(candidate))
+        return "the path skips a loop that would have dealt with the object";
+    if (candidate->kind != CANDIDATE_LEAK)
+        return NULL;
+    if (rule_is_on(RULE_STANDARD_STREAM) && is_standard_stream(candidate))
+        return "the descriptor may have been made for the number that it takes";
+    if (rule_is_on(RULE_SAME_TEST) && is_contradictory(candidate) &&
+        candidate->object->was_given_up)
+        return "the path needs two tests of one field to disagree";
+    if (rule_is_on(RULE_GUESSED_NODE) && is_guessed_node(walk, candidate->object))
+        return "the length of the list is a guess";
+    if (rule_is_on(RULE_MAY_NOT_EXIST) && may_not_exist(candidate) &&
+        candidate->object->was_given_up)
+        return "the callee may have made no object on this path";
+    return NULL;
 }
 
-static bool is_doubtful(const Walk *walk, const Candidate *candidate) {
+static const char *doubt_reuse(const Walk *walk, const Candidate *candidate) {
+    uint32_t flags = candidate->holding.flags;
+    if (rule_is_on(RULE_MAY_NOT_EXIST) && flags & HELD_MAYBE_ABSENT)
+        return "the callee may have made no object on this path";
+    if (rule_is_on(RULE_SAME_TEST) && is_contradictory(candidate))
+        return "the path needs two tests of one field to disagree";
+    if (rule_is_on(RULE_VARIANT) && is_variant(walk, candidate->object))
+        return "a tag may say that another member of the union is in use";
+    if (rule_is_on(RULE_RESERVED_TEXT) && flags & HELD_MOVED && candidate->object->was_reserved &&
+        candidate->earlier->inner)
+        return "room may have been kept, so that the buffer does not move";
+    return NULL;
+}
+
+const char *doubts_find(const Walk *walk, const Candidate *candidate) {
     switch (candidate->kind) {
     case CANDIDATE_LEAK:
-        return is_doubtful_leak(walk, candidate);
     case CANDIDATE_LOST_ELEMENTS:
-        return is_said_to_be_empty(candidate) || skips_its_loop(candidate);
+        return doubt_leak(walk, candidate);
     case CANDIDATE_STALE_USE:
     case CANDIDATE_SECOND_RELEASE:
-        return is_doubtful_reuse(walk, candidate);
+        return doubt_reuse(walk, candidate);
     default:
-        return false;
-    }
-}
-
-void doubts_dismiss(Walk *walk) {
-    for (Candidate **link = &walk->candidates; *link;) {
-        if ((*link)->is_tentative || is_doubtful(walk, *link))
-            *link = (*link)->next;
-        else
-            link = &(*link)->next;
+        return NULL;
     }
 }

@@ -1,0 +1,74 @@
+#include "infer/checks/invariant.h"
+
+#include "infer/domain/candidates.h"
+#include "infer/domain/memory.h"
+#include "infer/domain/path_condition.h"
+#include "infer/domain/places.h"
+
+static bool is_gone(const Holding *holding) {
+    return holding && holding->change &&
+           !(holding->flags & (HELD_UNSURE | HELD_HANDLE | HELD_MAYBE_ABSENT)) &&
+           (holding->flags & HELD_RELEASED ||
+            (holding->references < 0 && !(holding->flags & HELD_ESCAPED)));
+}
+
+static bool lives_on(const State *state, const Term *record) {
+    if (record->kind == TERM_FRESH)
+        return state_flags(state, record) & HELD_OWNED;
+    if (!record->is_input && (!record->name || (record->source && term_is_private(record->source))))
+        return false;
+    for (const Term *each = record; each; each = term_parent(each))
+        if (state_flags(state, each) & (HELD_RELEASED | HELD_DROPPED) || each->kind == TERM_LOCAL ||
+            is_nothing(state, each))
+            return false;
+    return true;
+}
+
+static void check_place(Walk *walk, const State *state, const Holding *holding, Address place) {
+    const Term *record = place.base;
+    if (!place.slot || record != record->root || !lives_on(state, record) ||
+        slots_have(&walk->forgotten, place.slot) || is_nothing(state, holding->object))
+        return;
+    if (walk->stage != STAGE_SUMMARY) {
+        propose_stale_place(walk, state, holding->object, place);
+        return;
+    }
+    bool is_reached = term_outermost(record)->kind == TERM_PARAMETER;
+    walk_add_evidence(walk, place.slot,
+                      EVIDENCE_LEFT_STALE | (is_reached ? 0 : EVIDENCE_OUT_OF_REACH));
+}
+
+/* Was the place that it was read from left as it was, for all that we can tell? */
+static bool is_still_in_place(const Walk *walk, const State *state, const Holding *holding) {
+    const Term *object = holding->object;
+    return object->kind == TERM_LOAD && !state_cell(state, object->a, (int32_t)object->number) &&
+           !state_fill(state, object->a, (int32_t)object->number) &&
+           !slots_have(&walk->disturbs, object->slot) &&
+           !(state_flags(state, object->a->root) & (HELD_ESCAPED | HELD_HAVOCKED));
+}
+
+void invariant_check(Walk *walk, const State *state) {
+    if (!walk->body)
+        return;
+    EACH(const Holding, holding, state->holdings) {
+        const Term *object = holding->object;
+        if ((holding->flags & (HELD_DETACHED | HELD_RELEASED | HELD_ESCAPED)) == HELD_DETACHED &&
+            !holding->references && !state_count_holders(state, object))
+            propose_detached(walk, state, holding);
+        if (is_gone(holding) && is_still_in_place(walk, state, holding))
+            check_place(walk, state, holding,
+                        (Address){object->a, (int32_t)object->number, POINTER_BITS, object->slot});
+    }
+    const Cell *result = frame_result(walk, state);
+    EACH(const Cell, cell, state->cells) {
+        const Holding *holding = state_holding(state, cell->value->root);
+        if (!is_gone(holding) || !(holding->flags & HELD_RELEASED) ||
+            is_nothing(state, cell->value))
+            continue;
+        if (cell != result)
+            check_place(walk, state, holding, cell_address(cell));
+        else if (cell->value->is_pointer &&
+                 function_result_type(walk->function)->kind == TYPE_POINTER)
+            propose_stale_result(walk, state, holding->object);
+    }
+}

@@ -1,0 +1,87 @@
+#include "infer/confirm/examine.h"
+
+#include "infer/confirm/doubts.h"
+#include "infer/confirm/latent.h"
+#include "infer/confirm/process_end.h"
+#include "infer/confirm/replay.h"
+#include "infer/execute/analyse.h"
+
+/* The first turn of a loop is exact, so its element is missed on its own as well. */
+static bool is_element_of(const Candidate *element, const Candidate *array) {
+    return element->lost_with_holder && array->kind == CANDIDATE_LOST_ELEMENTS &&
+           array->holding.change && element->site->span == array->site->span &&
+           element->object->origin->span == array->holding.change->span;
+}
+
+/* Each exit of a leak is told, but of the uses that follow one release only the first. */
+static bool is_same_report(const Candidate *a, const Candidate *b) {
+    const Site *cause = candidate_cause(a), *other = candidate_cause(b);
+    bool has_same_cause = cause && other ? cause->span == other->span : a->object == b->object;
+    if (candidate_is_leak(a) || candidate_is_leak(b))
+        return a->kind == b->kind && has_same_cause &&
+               (a->site->span == b->site->span || a->kind == CANDIDATE_DETACHED) &&
+               (a->kind != CANDIDATE_LEAK || a->object->name == b->object->name);
+    if (a->kind == CANDIDATE_STALE_PLACE && b->kind == CANDIDATE_STALE_PLACE)
+        return has_same_cause && a->site->span == b->site->span && a->place.slot == b->place.slot;
+    return has_same_cause || (a->site->span == b->site->span && a->kind < CANDIDATE_STALE_PLACE &&
+                              b->kind < CANDIDATE_STALE_PLACE);
+}
+
+static int weakness(const Judged *judged) {
+    return 4 * (int)judged->tier + 2 * (judged->candidate->kind >= CANDIDATE_STALE_PLACE) +
+           judged->candidate->lacks_memory;
+}
+
+static bool speaks_for_fault(const Judged *all, uint32_t count, uint32_t index) {
+    const Judged *ours = &all[index];
+    for (const Judged *other = all; other < all + count; other++) {
+        if (is_element_of(ours->candidate, other->candidate) && other->tier <= ours->tier)
+            return false;
+        int difference = weakness(other) - weakness(ours);
+        if ((difference < 0 || (!difference && other < ours)) &&
+            is_same_report(other->candidate, ours->candidate))
+            return false;
+    }
+    return true;
+}
+
+/* False when it is no fault after all. */
+static bool judge(Walk *walk, Trial trial, Judged *judged) {
+    const Candidate *candidate = trial.candidate;
+    Latent latent = trial.verdict == VERDICT_REFUTED ? (Latent){.is_excused = true}
+                                                     : latent_judge(walk, candidate);
+    if (latent.is_excused)
+        return false;
+    const char *doubt = trial.verdict == VERDICT_DOUBTFUL ? "no exact path to it was found" : latent.doubt ?: doubts_find(walk, candidate);
+    *judged = (Judged){candidate, TIER_DEFAULT, doubt, latent.other_half, latent.releases_again};
+    bool is_harmless = candidate_is_leak(candidate) || candidate->kind == CANDIDATE_STALE_PLACE;
+    bool ends_process = is_harmless && process_ends_after(walk, candidate);
+    if (doubt)
+        judged->tier = TIER_DOUBTFUL;
+    else if (candidate_is_leak(candidate) && (candidate->lacks_memory || ends_process))
+        judged->tier = TIER_MINOR;
+    return !ends_process || candidate_is_leak(candidate);
+}
+
+Faults examine(const Knowledge *knowledge, const Routine *routine, Pool *scratch, Pool *lasting) {
+    Walk walk;
+    walk_open(&walk, knowledge, routine, scratch);
+    walk.stage = STAGE_SEARCH;
+    bool is_whole;
+    g_autoptr(GPtrArray) candidates = walk_search(&walk, &is_whole);
+    Trial *trials = POOL_NEW(scratch, Trial, candidates->len);
+    uint32_t trial_count = 0, count = 0;
+    for (guint i = 0; i < candidates->len; i++)
+        if (!latent_is_excused(&walk, candidates->pdata[i]))
+            trials[trial_count++] = (Trial){candidates->pdata[i], VERDICT_DOUBTFUL};
+    replay_all(&walk, trials, trial_count);
+    Judged *judged = POOL_NEW(scratch, Judged, trial_count);
+    for (uint32_t i = 0; i < trial_count; i++)
+        count += judge(&walk, trials[i], &judged[count]);
+    Faults faults = {POOL_NEW(lasting, Fault, count), 0};
+    for (uint32_t i = 0; i < count; i++)
+        if (speaks_for_fault(judged, count, i))
+            faults.at[faults.count++] = describe(&walk, &judged[i], lasting);
+    walk_close(&walk);
+    return faults;
+}

@@ -1,0 +1,10 @@
+/* Finds the faults of one function: searches it for candidates, and confirms each. */
+#ifndef TENURE_INFER_CONFIRM_EXAMINE_H
+#define TENURE_INFER_CONFIRM_EXAMINE_H
+
+#include "infer/story/describe.h"
+
+/* The faults live in `lasting`; `scratch` is reset. */
+Faults examine(const Knowledge *knowledge, const Routine *routine, Pool *scratch, Pool *lasting);
+
+#endif

@@ -1,0 +1,152 @@
+#include "infer/execute/inline.h"
+
+#include "infer/domain/memory.h"
+#include "infer/domain/places.h"
+#include "infer/execute/explore.h"
+
+/* In steps of the callee's own walk. */
+enum { DEAREST_CALLEE = 3000, DEAREST_PREDICATE = 60, LOCALS_PER_FRAME = 1 << 24 };
+
+/* No function is inlined into itself, so each needs only one. */
+typedef struct {
+    Flow flow;
+    const Term **locals;
+    int64_t first_local;
+} Frame;
+
+/* What a summary says of counts and handles is more than the code does: it knows who shares. */
+static bool speaks_of_counts(const Summary *summary) {
+    for (uint32_t i = 0; i < summary->outcome_count; i++)
+        EACH(const Holding, holding, summary->outcomes[i].state.holdings)
+            if (holding->references ||
+                holding->flags & (HELD_REFERENCE | HELD_HANDLE | HELD_DROPPED))
+                return true;
+    return false;
+}
+
+static bool is_running(const Walk *walk, const Entity *function) {
+    for (const Caller *caller = walk->caller; caller; caller = caller->outer)
+        if (caller->function == function)
+            return true;
+    return walk->function == function;
+}
+
+static bool is_given_tracked(const State *state, const Call *call) {
+    for (uint32_t i = 0; i < call->count; i++) {
+        const Term *object = call->arguments[i].value->root;
+        if (term_is_private(object) || state_flags(state, object) & HELD_RELEASED)
+            return true;
+    }
+    EACH(const Cell, cell, state->cells)
+        for (uint32_t i = 0; cell->value->has_fresh && i < call->count; i++)
+            if (term_outermost(cell->base) == call->arguments[i].value->root)
+                return true;
+    return false;
+}
+
+static bool has_handles(const Walk *walk, const Entity *function) {
+    const Body *body = function->body;
+    for (uint32_t i = 0; i < FIRST_PARAMETER + body->parameter_count; i++)
+        if (usage_handle(walk->knowledge->usage, function->module,
+                         body_local(function->module->unit, body, (LocalId){i})->type))
+            return true;
+    return false;
+}
+
+bool should_inline(const Walk *walk, const State *state, const Call *call, const Routine *callee) {
+    const Entity *function = callee->function;
+    if (!walk->replay || !function ||
+        (walk->caller ? walk->caller->depth : 0) >= walk->replay->depth)
+        return false;
+    const Summary *summary = walk_summary_of(walk, callee);
+    uint32_t cost = walk->knowledge->costs[callee->number];
+    if (summary->is_cautious || cost > DEAREST_CALLEE || walk->steps + cost > walk->budget / 2 ||
+        function->body->parameter_count != call->count || call->signature->is_variadic ||
+        is_running(walk, function) || speaks_of_counts(summary) || has_handles(walk, function))
+        return false;
+    return index_map_get(&walk->replay->wanted, (uintptr_t)walk->span) ||
+           (cost <= DEAREST_PREDICATE && call->target.base) || is_given_tracked(state, call);
+}
+
+static const Frame *frame_of(Walk *walk, const Entity *function) {
+    Replay *replay = walk->replay;
+    uint32_t row = index_map_get(&replay->frames, function->number + 1);
+    if (row)
+        return replay->prepared->pdata[row - 1];
+    Frame *frame = POOL_NEW(walk->pool, Frame, 1);
+    flow_build(&frame->flow, walk->pool, function->module->unit, function->body);
+    frame->locals = POOL_NEW(walk->pool, const Term *, function->body->locals.count);
+    frame->first_local = ((int64_t)function->number + 1) * LOCALS_PER_FRAME;
+    g_ptr_array_add(replay->prepared, frame);
+    index_map_put(&replay->frames, function->number + 1, replay->prepared->len);
+    return frame;
+}
+
+static void switch_to(Walk *walk, const Entity *function, const Frame *frame) {
+    walk->function = function;
+    walk->module = function->module;
+    walk->unit = function->module->unit;
+    walk->body = function->body;
+    walk->flow = frame->flow;
+    walk->locals = frame->locals;
+    walk->first_local = frame->first_local;
+}
+
+static Address local_address(Walk *walk, uint32_t local) {
+    const Type *type = walk_type(walk, walk_declaration(walk, local)->type);
+    return (Address){walk_local(walk, local), 0, type_bits(type), 0};
+}
+
+static void pass_arguments(Walk *walk, State *state, const Call *call) {
+    for (uint32_t i = 0; i < call->count; i++) {
+        TypeId type = walk_declaration(walk, FIRST_PARAMETER + i)->type;
+        Address local = local_address(walk, FIRST_PARAMETER + i);
+        const Term *value = call->arguments[i].value;
+        if (call->arguments[i].is_record)
+            copy_memory(walk, state, local, address_at(walk, value, local.bits, 0), walk->module,
+                        walk_type(walk, type));
+        else
+            store(walk, state, local, value, STEP_NONE);
+    }
+}
+
+static void take_result(Walk *walk, State *state, const Call *call, Address result) {
+    const Cell *cell = state_cell(state, result.base, 0);
+    if (call->returns_record && call->target.base)
+        copy_memory(walk, state, call->target, result, walk->module, call->result_type);
+    else
+        call_return(walk, state, call, cell ? cell->value : call_any_result(walk, call));
+    erase_object(state, result.base);
+}
+
+State *call_inline(Walk *walk, State *state, const Call *call, const Routine *callee) {
+    Caller here = {walk->caller,
+                   walk->function,
+                   walk->span,
+                   callee->function->name,
+                   walk->statement,
+                   walk->node,
+                   walk->caller ? walk->caller->depth + 1 : 1};
+    Frame ours = {walk->flow, walk->locals, walk->first_local};
+    Exit *our_exits = g_steal_pointer(&walk->exits);
+    walk->caller = pool_copy(walk->pool, &here, sizeof here);
+    switch_to(walk, callee->function, frame_of(walk, callee->function));
+    walk_move_to(walk, NULL, &callee->function->symbol->span);
+    pass_arguments(walk, state, call);
+    Address result = local_address(walk, RESULT_LOCAL);
+    explore(walk, state);
+
+    switch_to(walk, here.function, &ours);
+    walk->caller = here.outer;
+    walk->node = here.node;
+    walk_move_to(walk, here.statement, here.span);
+    walk->callee = here.callee;
+    State *returned = NULL;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
+        take_result(walk, exit->state, call, result);
+        exit->state->next = returned;
+        returned = exit->state;
+    }
+    walk->exits = our_exits;
+    return returned;
+}

@@ -1,0 +1,40 @@
+#include "infer/faults.h"
+
+#include "infer/confirm/examine.h"
+#include "infer/confirm/latent.h"
+#include "infer/story/root_cause.h"
+
+typedef struct {
+    const Inference *inference;
+    Faults *faults; /* by routine */
+    _Atomic uint32_t next;
+} Work;
+
+/* Returns the pool that its faults live in. */
+static void *work(void *data) {
+    Work *shared = data;
+    const Knowledge *knowledge = &shared->inference->knowledge;
+    Pool *scratch = pool_new(), *lasting = pool_new();
+    for (uint32_t i; (i = shared->next++) < knowledge->graph->routine_count;) {
+        const Routine *routine = knowledge->graph->routines[i];
+        if (routine->function && !routine->function->symbol->is_from_system &&
+            (shared->inference->analyses[i].has_candidates ||
+             latent_is_possible(knowledge, routine)))
+            shared->faults[i] = examine(knowledge, routine, scratch, lasting);
+    }
+    pool_free(scratch);
+    return lasting;
+}
+
+void faults_report(const Inference *inference, Report *report) {
+    g_autofree Faults *faults = g_new0(Faults, inference->graph->routine_count);
+    g_autoptr(GPtrArray) pools = g_ptr_array_new_with_free_func((GDestroyNotify)pool_free);
+    Work shared = {inference, faults, 0};
+    g_autofree GThread **threads = g_new(GThread *, inference->jobs);
+    for (unsigned i = 1; i < inference->jobs; i++)
+        threads[i] = g_thread_new("examine", work, &shared);
+    g_ptr_array_add(pools, work(&shared));
+    for (unsigned i = 1; i < inference->jobs; i++)
+        g_ptr_array_add(pools, g_thread_join(threads[i]));
+    root_causes_report(inference->graph, faults, report);
+}

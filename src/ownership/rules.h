@@ -1,0 +1,33 @@
+/* The heuristics of inference, by name, so that the worth of each can be measured.
+ *
+ * TENURE_RULES_OFF lists those to switch off, with commas between. It is for `./x bench rules`.
+ */
+#ifndef TENURE_OWNERSHIP_RULES_H
+#define TENURE_OWNERSHIP_RULES_H
+
+#include <stdbool.h>
+
+#define RULES(X)                                                                                   \
+    X(EMPTY_BY_COUNT, "empty-by-count")                                                            \
+    X(LOOP_RUNS, "loop-runs")                                                                      \
+    X(STANDARD_STREAM, "standard-stream")                                                          \
+    X(GUESSED_NODE, "guessed-node")                                                                \
+    X(MAY_NOT_EXIST, "may-not-exist")                                                              \
+    X(SAME_TEST, "same-test")                                                                      \
+    X(VARIANT, "variant")                                                                          \
+    X(RESERVED_TEXT, "reserved-text")
+
+typedef enum {
+#define X(symbol, name) RULE_##symbol,
+    RULES(X)
+#undef X
+        RULE_COUNT
+} Rule;
+
+bool rule_is_on(Rule rule);
+const char *rule_name(Rule rule);
+
+/* What the user has switched off, for the keys of the cache. */
+const char *rules_switched_off(void);
+
+#endif
