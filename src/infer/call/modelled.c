@@ -162,8 +162,8 @@ static State *run_cases(Walk *walk, State *state, const Call *call, const Model 
     Guard guard = model->guard;
     const Term *tested = modelled_argument(&(Modelled){walk, call, model, NULL}, guard.argument);
     if (guard.mask)
-        tested =
-            term_binary(&walk->terms, OPERATOR_AND, tested, term_constant(&walk->terms, guard.mask));
+        tested = term_binary(&walk->terms, OPERATOR_AND, tested,
+                             term_constant(&walk->terms, guard.mask));
     Range range = range_of(state, tested);
     if (!range_overlaps(range, guard.fails))
         return run_case(walk, state, call, model);
@@ -192,7 +192,8 @@ static bool bears_out(const Summary *summary, const Model *model) {
     uint64_t released = 0, kept = 0;
     for (const Outcome *outcome = summary->outcomes;
          outcome < summary->outcomes + summary->outcome_count; outcome++) {
-        gives |= outcome->result && state_flags(&outcome->state, outcome->result->root) & HELD_OWNED;
+        gives |=
+            outcome->result && state_flags(&outcome->state, outcome->result->root) & HELD_OWNED;
         EACH(const Holding, holding, outcome->state.holdings) {
             if (holding->object->kind != TERM_PARAMETER || holding->object->number >= 64)
                 continue;

@@ -137,7 +137,8 @@ void siblings_compare_exits(Walk *walk) {
             if (holding->object->is_input)
                 check_reference(walk, exit, holding);
             else if (holding->flags & HELD_OWNED &&
-                     (holding->flags & HELD_COUNTED || family_is_counted(holding->object->detail)) &&
+                     (holding->flags & HELD_COUNTED ||
+                      family_is_counted(holding->object->detail)) &&
                      holding->references > state_count_holders(state, holding->object) &&
                      holding->change)
                 propose_kept_reference(walk, exit, holding);

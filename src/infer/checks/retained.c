@@ -12,6 +12,7 @@ void retained_check_frame(Walk *walk, State *state, uint32_t since) {
         return;
     EACH(const Holding, holding, state->holdings)
         if (holding->flags & HELD_RETAINED && holding->object->kind == TERM_LOCAL &&
-            holding->changed_at >= since)
+            holding->changed_at >= since &&
+            (since || !walk->caller || walk_declares(walk, holding->object)))
             propose_retained(walk, state, holding->object, NULL);
 }

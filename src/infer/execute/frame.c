@@ -1,8 +1,8 @@
 #include "infer/execute/frame.h"
 
 #include "infer/checks/fields.h"
-#include "infer/checks/retained.h"
 #include "infer/checks/invariant.h"
+#include "infer/checks/retained.h"
 #include "infer/domain/candidates.h"
 #include "infer/domain/collect.h"
 #include "infer/domain/memory.h"

@@ -109,6 +109,19 @@ static void tell_dangling_use(Story *story) {
     note_inner_fault(story, "used");
 }
 
+static void tell_retained(Story *story) {
+    const Candidate *candidate = story->candidate;
+    bool is_local = candidate->object->kind == TERM_LOCAL;
+    const char *keeper = site_innermost(candidate->earlier)->callee;
+    note_origin(story);
+    note_event(story, candidate->earlier, "its address is kept");
+    story->finding.kind = is_local ? "dangling" : "use-after-free";
+    story->finding.message = SAY(story, "%s %s while `%s` still uses it", story->subject,
+                                 is_local ? "ends" : "is released", keeper);
+    story->finding.label = is_local ? "it ends here" : "released here";
+    story->finding.help = SAY(story, "give `%s` memory that lasts", keeper);
+}
+
 static void tell_reuse(Story *story) {
     const Candidate *candidate = story->candidate;
     bool is_closed = candidate->holding.family >= FAMILY_DESCRIPTOR &&
@@ -152,7 +165,13 @@ static void tell_invalid_release(Story *story) {
     note_origin(story);
     note_branches(story, candidate->holding.changed_at);
     finding->label = SAY(story, "released here%s", site_chain(story->pool, candidate->site));
-    if (object->kind != TERM_FRESH) {
+    if (candidate->holding.flags & HELD_BORROWED) {
+        finding->message = SAY(story, "%s is released, but it is only borrowed", story->subject);
+        finding->help = "leave it to its owner, or take a copy or a reference first";
+    } else if (object->kind == TERM_UNKNOWN) {
+        finding->message = SAY(story, "%s is released, but it holds an error code", story->subject);
+        finding->help = "release it only after the call that made it has succeeded";
+    } else if (object->kind != TERM_FRESH) {
         finding->message = SAY(story, "%s is released, but it is not on the heap", story->subject);
         finding->help = "release only what an allocator returned, or make a copy on the heap";
     } else if (candidate->family && object->detail && candidate->family != object->detail) {
@@ -307,7 +326,9 @@ Fault describe(const Walk *walk, const Judged *judged, Pool *lasting) {
                                         [CANDIDATE_DANGLING] = tell_dangling,
                                         [CANDIDATE_STALE_PLACE] = tell_stale_place,
                                         [CANDIDATE_STALE_RESULT] = tell_stale_result};
-    tellers[candidate->kind](&story);
+    bool is_retained = candidate->holding.flags & HELD_RETAINED && candidate->earlier &&
+                       !(candidate->holding.flags & HELD_RELEASED);
+    (is_retained ? tell_retained : tellers[candidate->kind])(&story);
     suggest_releaser(&story);
     if (judged->doubt)
         story.finding.label = SAY(&story, "%s; but %s", story.finding.label, judged->doubt);
