@@ -122,6 +122,7 @@ typedef struct Branch {
     int64_t constant;
     uint32_t written_at;
     bool was_equal, tests_pointer;
+    bool may_take;    /* in another outcome, the call takes `tested` */
     bool finds_none;  /* a number in a field is zero, or no more */
     bool leaves_loop; /* by its test */
     uint32_t stamp;

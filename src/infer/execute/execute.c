@@ -247,7 +247,7 @@ static State *call_through_pointer(Walk *walk, State *state, const Statement *st
 }
 
 /* Puts on the path which way the call went. */
-static void note_outcome(Walk *walk, State *state, const Call *call) {
+static void note_outcome(Walk *walk, State *state, const Call *call, const State *all) {
     const Cell *result = call->target.base && !call->returns_record
                              ? state_cell(state, call->target.base, call->target.offset)
                              : NULL;
@@ -259,9 +259,18 @@ static void note_outcome(Walk *walk, State *state, const Call *call) {
                       .tests_pointer = call->result_type->kind == TYPE_POINTER,
                       .stamp = walk->stamp,
                       .kind = BRANCH_OUTCOME};
-    for (uint32_t i = 0; i < call->count; i++)
-        if (call->arguments[i].value->root->kind == TERM_FRESH)
-            outcome.tested = call->arguments[i].value->root;
+    for (uint32_t i = 0; i < call->count; i++) {
+        const Term *object = call->arguments[i].value->root;
+        for (const State *other = all; other && state_flags(state, object) & HELD_OWNED;
+             other = other->next) {
+            if (!state_holding(other, object) ||
+                (state_flags(other, object) & HELD_OWNED &&
+                 state_count_holders(other, object) <= state_count_holders(state, object)))
+                continue;
+            outcome.tested = object;
+            outcome.may_take = true;
+        }
+    }
     state->trail = pool_copy(walk->pool, &outcome, sizeof outcome);
 }
 
@@ -314,7 +323,7 @@ static State *make_call(Walk *walk, State *state, const Statement *statement) {
     }
     for (State *each = after; each; each = each->next) {
         if (after->next && walk->stage != STAGE_SUMMARY && !walk->caller && walk->callee)
-            note_outcome(walk, each, &call);
+            note_outcome(walk, each, &call, after);
         fields_note_disposals(walk, each, &call);
         drop_forgotten(walk, each);
     }

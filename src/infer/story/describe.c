@@ -136,7 +136,7 @@ static void tell_reuse(Story *story) {
         : is_closed ? "closed"
                     : "released";
     note_origin(story);
-    note_event(story, candidate->earlier, done);
+    note_release(story, done);
     note_branches(story, candidate->holding.changed_at);
     story->finding.remedy.kind = is_use && !is_moved ? REMEDY_RELEASE_LATER : REMEDY_NONE;
     story->finding.kind = is_use ? "use-after-free" : "double-free";
@@ -248,7 +248,7 @@ static void tell_stale_place(Story *story) {
         place = address_spelling(story->pool, walk->program, candidate->place.base,
                                  candidate->place.slot);
     const char *done = object->is_pointer ? "released" : "closed";
-    note_event(story, candidate->earlier, done);
+    note_release(story, done);
     note_branches(story, candidate->holding.changed_at);
     finding->kind = story->judged->releases_again ? "double-free" : "use-after-free";
     finding->object = place;

@@ -120,12 +120,20 @@ static void note_outcome(Story *story, const Branch *outcome) {
         note_branch(story, inner[count]);
 }
 
+void note_release(Story *story, const char *event) {
+    const Site *release = story->candidate->earlier;
+    const Branch *at = release && release->inner ? story->candidate->trail : NULL;
+    while (at && !(at->kind == BRANCH_OUTCOME && at->span == release->span))
+        at = at->earlier;
+    if (at && !range_is_any(at->result))
+        note_outcome(story, at);
+    note_event(story, release, event);
+}
+
+/* Was the object given to a call that could have taken it, and did not? */
 static bool decides(const Candidate *candidate, const Branch *outcome) {
-    const Site *cause = candidate_cause(candidate);
-    return candidate_is_leak(candidate) ? outcome->tested == candidate->object &&
-                                              (!outcome->earlier || outcome->earlier->depth ||
-                                               !range_has(outcome->result, 0))
-                                        : cause && cause->inner && cause->span == outcome->span;
+    return candidate_is_leak(candidate) && outcome->tested == candidate->object &&
+           outcome->may_take;
 }
 
 void note_branches(Story *story, uint32_t since) {

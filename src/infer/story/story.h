@@ -32,6 +32,8 @@ void note(Story *story, Location where, const char *message);
 void note_later(Story *story, Location where, const char *message);
 /* Notes the event here, and where it really happens when that is in another function. */
 void note_event(Story *story, const Site *site, const char *event);
+/* The same for the earlier release, after the outcome of the call that makes it. */
+void note_release(Story *story, const char *event);
 void note_origin(Story *story);
 /* The last branches since a stamp, and the outcomes of the calls that decide. */
 void note_branches(Story *story, uint32_t since);
