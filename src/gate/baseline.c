@@ -77,10 +77,7 @@ static bool check_baseline(const json_t *baseline, GError **error) {
            check_list(baseline, skipped_list(baseline), skipped_keys, error);
 }
 
-static json_t *read_baseline(const char *path, GError **error) {
-    g_autofree char *text = text_file_read(path, error);
-    if (!text)
-        return NULL;
+static json_t *parse_baseline(const char *path, const char *text, GError **error) {
     json_error_t syntax;
     json_auto_t *baseline = json_loads(text, JSON_REJECT_DUPLICATES, &syntax);
     if (!baseline)
@@ -137,11 +134,12 @@ static bool has_first_version_entries(const json_t *baseline) {
 }
 
 bool baseline_apply(Report *report, const char *path, const Scope *scope, GError **error) {
-    json_auto_t *baseline = read_baseline(path, error);
+    g_autofree char *text = text_file_read(path, error);
+    json_auto_t *baseline = text ? parse_baseline(path, text, error) : NULL;
     if (!baseline)
         return false;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    report_set_baseline(report, absolute);
+    report_set_baseline(report, absolute, text);
     Location where = {.file = report->baseline};
     if (has_first_version_entries(baseline))
         report_warning(

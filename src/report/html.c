@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "report/display.h"
+#include "report/entries.h"
 #include "report/formats.h"
+#include "report/identity.h"
 
 extern const char embedded_page_html[], embedded_page_css[], embedded_page_js[];
 
@@ -45,30 +47,74 @@ static json_t *step_to_json(const Report *report, Note step, json_t *files) {
     json_t *parts = json_pack("[ooo]", shown_text(display_tail(excerpt.before, WIDEST_LINE)),
                               shown_text(display_head(excerpt.marked, WIDEST_LINE)),
                               shown_text(display_head(excerpt.after, WIDEST_LINE)));
-    return json_pack("{ss sI so so}", "file", name, "line", (json_int_t)step.where.line, "message",
-                     shown_string(step.message), "parts", parts);
+    return json_pack("{ss sI sI so so}", "file", name, "line", (json_int_t)step.where.line, "depth",
+                     (json_int_t)step.depth, "message", shown_string(step.message), "parts", parts);
 }
 
-static json_t *finding_to_json(const Report *report, const Finding *finding, json_t *files) {
+static json_t *exit_to_json(const Report *report, const Finding *finding, json_t *files) {
     json_t *steps = json_array();
     for (uint32_t i = 0; i < finding_step_count(finding); i++)
         json_array_append_new(steps, step_to_json(report, finding_step(finding, i), files));
-    json_t *object = json_pack("{ss so sI}", "kind", finding->kind, "steps", steps, "fault",
-                               (json_int_t)finding_fault_step(finding));
+    return json_pack("{so sI so so}", "steps", steps, "fault",
+                     (json_int_t)finding_fault_step(finding), "note",
+                     shown_string(finding_remark(finding)), "help", shown_string(finding->help));
+}
+
+/* The page steps through them as through a path that has no fault. */
+static json_t *affected_to_json(const Report *report, const Finding *finding, json_t *files) {
+    json_t *steps = json_array();
+    for (uint32_t i = 0; i < finding->affected_count; i++) {
+        const Affected *place = &finding->affected[i];
+        g_autofree char *text = g_strdup_printf("in `%s`%s%s", place->function,
+                                                *place->message ? ", " : "", place->message);
+        json_array_append_new(steps, step_to_json(report, (Note){place->where, text, 0}, files));
+    }
+    return json_pack("{so}", "steps", steps);
+}
+
+static json_t *finding_to_json(Recorder *recorder, const Finding *finding, const char *fingerprint,
+                               json_t *files) {
+    const Report *report = recorder->report;
+    json_t *paths = json_array(), *entries = json_array();
+    for (uint32_t i = 0; i <= finding->other_exit_count; i++) {
+        const Finding *each = i ? &finding->other_exits[i - 1] : finding;
+        json_array_append_new(paths, exit_to_json(report, each, files));
+        json_array_append_new(entries, record_exit(recorder, each));
+    }
+    if (finding->affected_count)
+        json_array_append_new(paths, affected_to_json(report, finding, files));
+    json_t *object = json_pack("{ss ss ss ss so so}", "id", fingerprint, "kind", finding->kind,
+                               "rank", rank_name(finding->rank), "tier", tier_name(finding->tier),
+                               "paths", paths, "entries", entries);
     json_object_set_new(object, "function", shown_string(finding->function));
     json_object_set_new(object, "message", shown_string(finding->message));
-    json_object_set_new(object, "note", shown_string(finding_remark(finding)));
     g_autofree char *affected = format_affected(report, finding);
     json_object_set_new(object, "affected", shown_string(affected));
-    json_object_set_new(object, "help", shown_string(finding->help));
     return object;
 }
 
+/* What the page needs to save a baseline that can take the place of the one in use. */
+static json_t *baseline_to_json(Recorder *recorder) {
+    const Report *report = recorder->report;
+    json_t *skipped = json_array();
+    for (size_t i = 0; report->baseline && i < report->skipped->len; i++)
+        if (g_array_index(report->skipped, Skipped, i).is_old)
+            json_array_append_new(
+                skipped, record_skipped(recorder, &g_array_index(report->skipped, Skipped, i)));
+    const char *name =
+        report->baseline ? sources_name(report->sources, report->baseline) : "tenure-baseline.json";
+    return json_pack("{s[si] so ss? so}", "version", BASELINE_VERSION_KEY, BASELINE_VERSION, "name",
+                     shown_string(name), "text", report->baseline_text, "skipped", skipped);
+}
+
 static GString *page_data(const Report *report) {
+    g_autofree char *folder = g_path_get_dirname(report->baseline ?: ".");
+    g_auto(Recorder) recorder = recorder_for(report, folder);
+    g_auto(GStrv) fingerprints = identity_fingerprints(report);
     json_t *findings = json_array(), *files = json_object();
     for (size_t i = 0; i < report->findings->len; i++)
-        json_array_append_new(findings,
-                              finding_to_json(report, report_finding_at(report, i), files));
+        json_array_append_new(findings, finding_to_json(&recorder, report_finding_at(report, i),
+                                                        fingerprints[i], files));
     g_autoptr(GString) summary = g_string_new(NULL);
     g_autoptr(GString) gaps = g_string_new(NULL);
     format_summary(report, summary);
@@ -76,8 +122,9 @@ static GString *page_data(const Report *report) {
     format_skipped(report, gaps);
     GString *data = g_string_new(NULL);
     json_append(data,
-                json_pack("{ss ss so so}", "summary", summary->str, "gaps", gaps->str, "findings",
-                          findings, "files", files),
+                json_pack("{ss ss so so so}", "summary", summary->str, "gaps", gaps->str,
+                          "findings", findings, "files", files, "baseline",
+                          baseline_to_json(&recorder)),
                 JSON_COMPACT);
     return data;
 }

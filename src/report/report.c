@@ -312,7 +312,8 @@ void report_keep_files(Report *report, FileTest *is_kept, void *context, bool co
     drop_rows(report->warnings, fails_file_test, &filter);
 }
 
-void report_set_baseline(Report *report, const char *path) {
+void report_set_baseline(Report *report, const char *path, const char *text) {
+    report->baseline_text = intern(report, text);
     report->baseline = intern(report, path);
 }
 

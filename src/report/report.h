@@ -34,8 +34,8 @@ struct Report {
     size_t suppressed_count;                   /* findings that a comment answers */
     size_t old_count; /* findings that the baseline or the earlier revision has too */
     size_t old_error_count;
-    size_t unlisted_counts[TIER_COUNT]; /* findings of the tiers that were not asked for */
-    const char *baseline;               /* the file that was applied, or NULL */
+    size_t unlisted_counts[TIER_COUNT];   /* findings of the tiers that were not asked for */
+    const char *baseline, *baseline_text; /* the file that was applied, or NULL */
     Sources *sources;
     GStringChunk *strings;
     GMutex lock;
@@ -65,7 +65,7 @@ size_t report_drop_errors(Report *report, ErrorTest *is_dropped, void *context);
 void report_keep_files(Report *report, FileTest *is_kept, void *context, bool counts_affected);
 
 /* `path` is absolute. */
-void report_set_baseline(Report *report, const char *path);
+void report_set_baseline(Report *report, const char *path, const char *text);
 
 bool report_has_failed(const Report *report);
 

@@ -112,7 +112,7 @@ def first_version(*entries):
     ("`holder` is released while it still owns `p`", "}", 0),
     ("the memory is never released", "return-1", 0), ("`q` is never released", "return-1", 1),
 ])
-def test_a_version_1_entry_answers_every_exit_of_its_object(tenure, tmp_path, message, code, status):
+def test_a_version_1_entry_answers_each_exit_of_its_object(tenure, tmp_path, message, code, status):
     write(tmp_path, {"a.c": source("if (step(1)) return -1;", "if (step(2)) return -2;",
                                    "if (step(3)) p = 0;"),
                      "old.json": first_version(("f", "leak", message, code))})

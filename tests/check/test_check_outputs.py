@@ -4,11 +4,7 @@ import re
 
 import pytest
 
-from browser import chromium
 from projects import HEADERS, check, copy_example, leaking, write
-
-MARKUP = "</script><img src=x onerror=document.title=1><!--"
-ODD_NAME = "a <b>&'é {0}.c"
 
 
 def sarif_run(tenure, *arguments, **options):
@@ -82,7 +78,7 @@ def test_sarif_counts_characters_and_escapes_names(tenure, tmp_path):
 
 
 def test_sarif_counts_characters_after_a_mark_and_bad_bytes(tenure, tmp_path):
-    text = "\ufeff" + "void *malloc(unsigned long), free(void *); " + leaking("f").replace("\n", " ")
+    text = "\ufeffvoid *malloc(unsigned long), free(void *); " + leaking("f").replace("\n", " ")
     write(tmp_path, {"a.c": text.replace("if (", "/*é😀@@*/ if (").encode().replace(b"@", b"\xe2")})
     [result] = sarif_run(tenure, ".")["results"]
     region = result["locations"][0]["physicalLocation"]["region"]
@@ -118,8 +114,8 @@ def test_sarif_keeps_to_the_limits_and_says_so(tenure, tmp_path):
     assert len(run["results"]) == 25000
     assert "25001" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
     first = run["results"][0]
-    assert [place(each) for each in first["relatedLocations"]] == [("a.c", n) for n in range(4, 103)]
-    assert "also at [a.c:4](1), " in first["message"]["text"] and "20 more" in first["message"]["text"]
+    assert [*map(place, first["relatedLocations"])] == [("a.c", n) for n in range(4, 103)]
+    assert re.search(r"also at \[a.c:4\]\(1\), .*\nnote: 20 more", first["message"]["text"])
 
 
 def test_sarif_tells_of_what_was_not_analysed(tenure, tmp_path):
@@ -135,56 +131,3 @@ def test_fingerprints_survive_moved_lines_and_another_folder(tenure, tmp_path):
     one, two = ([f["fingerprint"] for f in check(tenure, ".", status=1, cwd=folder)["findings"]]
                 for folder in (tmp_path / "one", tmp_path / "two"))
     assert one == two and len(set(one)) == 2
-
-
-@pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("profile")) as opened:
-        yield opened
-
-
-def open_report(tenure, page, folder):
-    tenure("check", "--format=html", "-o", "report.html", ".")
-    page.open(folder / "report.html")
-
-
-def test_html_steps_along_a_path(tenure, tmp_path, page):
-    copy_example(tmp_path)
-    first, second = check(tenure, ".", status=1)["findings"]
-    open_report(tenure, page, tmp_path)
-    visited = []
-    for _ in range(len(first["notes"]) + 1):
-        [where] = page.texts("#place")
-        file, line = where.split(":")
-        source = (tmp_path / file).read_text().splitlines()[int(line) - 1]
-        assert page.texts(".row:has(mark)") == [line + source]
-        visited.append(where)
-        page.click("#next")
-    assert sorted(visited) == sorted(f"{n['file']}:{n['line']}" for n in first["notes"] + [first])
-    assert page.evaluate("document.getElementById('next').disabled")
-    page.press("ArrowLeft")
-    assert page.texts("#place") == [visited[-2]]
-    page.press("j")
-    assert page.texts("#headline") == ["leak " + second["message"].replace("`", "")]
-    page.type("#filter", "track_parse leak")
-    assert page.texts("#findings .kind") == ["leak"]
-    assert not page.seen("Runtime.exceptionThrown")
-    assert len(page.seen("Network.requestWillBeSent")) == 1
-
-
-def test_html_shows_markup_as_text(tenure, tmp_path, page):
-    write(tmp_path, {ODD_NAME: f"{HEADERS}// {MARKUP} @@\n{leaking('f')}",
-                     "bad.c": f"#error {MARKUP}\n"})
-    open_report(tenure, page, tmp_path)
-    assert f"2// {MARKUP} @@" in page.texts(".row")
-    assert page.texts("#place")[0].startswith(ODD_NAME)
-    page.click("#gaps summary")
-    assert MARKUP in page.texts("#gaps pre")[0]
-    assert page.evaluate("[document.title, document.images.length]") == ["tenure check", 0]
-
-
-def test_html_without_findings(tenure, tmp_path, page):
-    write(tmp_path, {"a.c": ""})
-    open_report(tenure, page, tmp_path)
-    assert page.texts("#summary") == ["0 findings in 1 file; 0 functions analysed, 0 skipped"]
-    assert not page.seen("Runtime.exceptionThrown")

@@ -26,7 +26,8 @@ def test_only_a_newly_skipped_function_fails(tenure, tmp_path, option):
     commit(tmp_path)
     assert [each["old"] for each in check(tenure, ".", option, status=0)["skipped"]] == [True]
     write(tmp_path, {"a.c": HEADERS + skipped("f") + skipped("g")})
-    assert [each["old"] for each in check(tenure, ".", option, status=2)["skipped"]] == [True, False]
+    report = check(tenure, ".", option, status=2)
+    assert [each["old"] for each in report["skipped"]] == [True, False]
 
 
 def test_version_1_excuses_a_skipped_function_unless_it_is_annotated(tenure, tmp_path):
@@ -37,7 +38,8 @@ def test_version_1_excuses_a_skipped_function_unless_it_is_annotated(tenure, tmp
     write(tmp_path, {"old.json": json.dumps(old), "b.c": HEADERS + skipped("g")})
     check(tenure, "a.c", "--baseline=old.json", status=0)
     check(tenure, ".", "--baseline=old.json", status=2)
-    write(tmp_path, {"old.json": json.dumps({**old, "unproved": [{"file": "b.c", "function": "g"}]})})
+    old["unproved"] = [{"file": "b.c", "function": "g"}]
+    write(tmp_path, {"old.json": json.dumps(old)})
     check(tenure, ".", "--baseline=old.json", status=0)
 
 
