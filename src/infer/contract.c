@@ -21,6 +21,7 @@ static ParameterRole modelled_role(const Model *model, uint32_t parameter) {
     case ACTION_TAKE:
     case ACTION_HOLD:
     case ACTION_ITEM:
+    case ACTION_ELEMENT:
     case ACTION_RETAIN:
     case ACTION_LENT:
         return PARAMETER_KEPT;

@@ -14,7 +14,7 @@ enum { FEWEST_OWN_DEFINITIONS = 8 };
 
 typedef struct {
     Models *models;
-    GHashTable *library_of; /* a header's path -> the shipped Library, or NULL */
+    GHashTable *library_of;  /* a header's path -> the shipped Library, or NULL */
     GHashTable *definitions; /* Library -> how many of its functions the project defines */
     const char *root;        /* the project's folder is the first `root_length` bytes */
     size_t root_length;
@@ -104,6 +104,13 @@ static bool fits(const Model *model, const Entity *entity) {
     return true;
 }
 
+static bool fits_with_cases(const Model *model, const Entity *entity) {
+    bool all_fit = fits(model, entity);
+    for (const Model *each = model->cases; each; each = each->next_case)
+        all_fit &= fits(each, entity);
+    return all_fit;
+}
+
 static const Entry *find_by_name(const Library *library, const char *name) {
     const Entry *entry = g_hash_table_lookup(library->by_name, name);
     if (entry || !g_str_has_prefix(name, "__builtin_"))
@@ -122,7 +129,7 @@ static const Entry *find_entry(const Library *library, const Entity *entity) {
     bool may_match = entity->symbol->is_function && !has_source(entity);
     for (guint i = library->patterns->len; !entry && may_match && i--;) {
         const Entry *pattern = library->patterns->pdata[i];
-        if (!fnmatch(pattern->name, entity->name, 0) && fits(pattern->model, entity))
+        if (!fnmatch(pattern->name, entity->name, 0) && fits_with_cases(pattern->model, entity))
             entry = pattern;
     }
     return entry;
@@ -216,7 +223,8 @@ static const Model *fitted(Pool *pool, const Library *library, const Model *mode
         *action = model_action(model, i);
         if (action->kind == ACTION_LENT && i < declared)
             *action = lent_action(library, model, entity, i);
-        action->member = action->field && i < declared ? find_member(entity, i, action->field) : NULL;
+        action->member =
+            action->field && i < declared ? find_member(entity, i, action->field) : NULL;
         if (action->field && !action->member)
             *action = (Action){.kind = action->kind == ACTION_OUT ? ACTION_WRITE : ACTION_SINK};
     }
@@ -270,8 +278,8 @@ static void survey_project(Binder *binder, const Program *program) {
     for (uint32_t i = 0; i < program->module_count; i++) {
         const char *file = unit_string(program->modules[i].unit, program->modules[i].unit->file);
         size_t shared = 0;
-        while (file[shared] && (!i || (shared < binder->root_length &&
-                                       file[shared] == binder->root[shared])))
+        while (file[shared] &&
+               (!i || (shared < binder->root_length && file[shared] == binder->root[shared])))
             shared++;
         while (shared && file[shared - 1] != '/')
             shared--;
@@ -288,6 +296,36 @@ static void survey_project(Binder *binder, const Program *program) {
 
 static uint64_t add_text(uint64_t digest, const char *text) {
     return text ? XXH3_64bits_withSeed(text, strlen(text) + 1, digest) : digest + 1;
+}
+
+static uint64_t add_model(uint64_t digest, const Model *model) {
+    if (!model)
+        return digest + 1;
+    for (uint32_t i = 0; i < model->parameter_count; i++) {
+        const Action *action = &model->parameters[i];
+        uint8_t bytes[] = {action->kind, action->detail, action->when, action->is_deep};
+        digest = XXH3_64bits_withSeed(bytes, sizeof bytes, digest);
+    }
+    uint8_t bytes[] = {model->family, model->is_owned, model->may_call_back};
+    digest = add_text(XXH3_64bits_withSeed(bytes, sizeof bytes, digest), model->text);
+    return add_model(add_model(digest, model->cases), model->next_case);
+}
+
+/* The field stands in as a variable that points to a function. */
+static void bind_member(Binder *binder, const Member *member) {
+    Symbol symbol = {.type = member->field->type,
+                     .declared = member->field->span,
+                     .is_from_system = member->record->type->is_from_system};
+    Entity entity = {.module = member->module, .symbol = &symbol};
+    if (!signature_of(&entity))
+        return;
+    g_autofree char *name = g_strconcat(member->record->name, ".", member->name, NULL);
+    entity.name = name;
+    const Model *model = users_model(binder, &entity);
+    model = model ? model : shipped_model(binder, &entity);
+    binder->models->of_member[member->number] = model;
+    if (model)
+        binder->models->digest = add_model(add_text(binder->models->digest, name), model);
 }
 
 const Model **models_bind(Models *models, const Program *program) {
@@ -313,8 +351,11 @@ const Model **models_bind(Models *models, const Program *program) {
         if (models->declared[i] && (!has_source(entity) || entity->symbol->is_from_system))
             models->bound[i] = g_steal_pointer(&models->declared[i]);
     }
+    models->of_member = POOL_NEW(models->pool, const Model *, program->member_count);
+    for (uint32_t i = 0; i < program->member_count; i++)
+        bind_member(&binder, program->members[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(models->families); i++)
-        models->families_digest = add_text(models->families_digest, models->families[i]);
+        models->digest = add_text(models->digest, models->families[i]);
     return models->bound;
 }
 
@@ -322,20 +363,11 @@ const Model *models_declared(const Models *models, const Entity *function) {
     return models->declared[function->number];
 }
 
-static uint64_t add_model(uint64_t digest, const Model *model) {
-    if (!model)
-        return digest + 1;
-    for (uint32_t i = 0; i < model->parameter_count; i++) {
-        const Action *action = &model->parameters[i];
-        uint8_t bytes[] = {action->kind, action->detail, action->when, action->is_deep};
-        digest = XXH3_64bits_withSeed(bytes, sizeof bytes, digest);
-    }
-    uint8_t bytes[] = {model->family, model->is_owned, model->may_call_back};
-    digest = add_text(XXH3_64bits_withSeed(bytes, sizeof bytes, digest), model->text);
-    return add_model(add_model(digest, model->cases), model->next_case);
+const Model *models_of_member(const Models *models, const Member *member) {
+    return models->of_member[member->number];
 }
 
 uint64_t models_digest(const Models *models, const Entity *entity) {
     const Model *bound = models->bound[entity->number], *declared = models_declared(models, entity);
-    return bound || declared ? add_model(add_model(models->families_digest, bound), declared) : 0;
+    return add_model(add_model(models->digest, bound), declared);
 }

@@ -20,19 +20,19 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    const char *name;    /* of a parameter; may be a pattern */
+    const char *name; /* of a parameter; may be a pattern */
     Action action;
 } NamedRole;
 
 /* Lines that hold together. Those without `headers` hold for any function of the right name. */
 typedef struct {
     const char *name;
-    GPtrArray *headers;     /* patterns */
-    GHashTable *by_name;    /* -> Entry */
-    GPtrArray *patterns;    /* Entry; later ones win */
-    GArray *named_roles;    /* NamedRole */
-    GPtrArray *unread;      /* the shipped texts that have yet to be parsed */
-    bool overrides_source;  /* it is built with its users, as an RTOS is */
+    GPtrArray *headers;    /* patterns */
+    GHashTable *by_name;   /* -> Entry */
+    GPtrArray *patterns;   /* Entry; later ones win */
+    GArray *named_roles;   /* NamedRole */
+    GPtrArray *unread;     /* the shipped texts that have yet to be parsed */
+    bool overrides_source; /* it is built with its users, as an RTOS is */
     bool needs_kernel;
 } Library;
 
@@ -43,7 +43,8 @@ struct Models {
     const char *families[UINT8_MAX + 1];
     unsigned next_named, next_counted;
     const Model **bound, **declared; /* by entity */
-    uint64_t families_digest;
+    const Model **of_member;
+    uint64_t digest; /* of the families and of `of_member` */
 };
 
 /* Parses the library's shipped lines, if that has not been done. */

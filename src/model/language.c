@@ -64,6 +64,7 @@ static const struct {
     {"out", ACTION_OUT, DETAIL_FAMILY, WHEN_SUCCESS, false},
     {"outs", ACTION_OUT, DETAIL_FAMILY, WHEN_SUCCESS, true},
     {"fill", ACTION_OUT, DETAIL_FAMILY, WHEN_SUCCESS, false},
+    {"error", ACTION_OUT, DETAIL_FAMILY, WHEN_FAILURE, false},
     {"pair", ACTION_PAIR, DETAIL_FAMILY, WHEN_SUCCESS, false},
     {"regrow", ACTION_REGROW, DETAIL_FAMILY, WHEN_ALWAYS, false},
     {"into", ACTION_INTO, DETAIL_ARGUMENT, WHEN_ALWAYS, false},
@@ -76,6 +77,7 @@ static const struct {
     {"share", ACTION_SHARE, DETAIL_NONE, WHEN_ALWAYS, false},
     {"hold", ACTION_HOLD, DETAIL_NONE, WHEN_ALWAYS, false},
     {"item", ACTION_ITEM, DETAIL_NONE, WHEN_SUCCESS, false},
+    {"element", ACTION_ELEMENT, DETAIL_NONE, WHEN_ALWAYS, false},
     {"retain", ACTION_RETAIN, DETAIL_NONE, WHEN_ALWAYS, false},
     {"size", ACTION_SIZE, DETAIL_NONE, WHEN_SUCCESS, false},
     {"format", ACTION_FORMAT, DETAIL_DIALECT, WHEN_ALWAYS, false},
@@ -123,6 +125,7 @@ const char *language_read_role(Models *models, char *word, Action *action) {
                            .when = when ? (When)index_among(when, times) : roles[i].when,
                            .is_deep = roles[i].is_deep,
                            .needs_empty = !strcmp(word, "fill"),
+                           .reads_old = !strcmp(word, "error"),
                            .field = field};
         return read_detail(models, word, roles[i].detail, detail, action);
     }
@@ -184,6 +187,8 @@ static const char *read_result(Models *models, char *word, Model *model) {
         {"shared", offsetof(Model, is_shared), false},
         {"floating", offsetof(Model, is_floating), false},
         {"elements", offsetof(Model, has_elements), false},
+        {"holder", offsetof(Model, is_holder), false},
+        {"failed", offsetof(Model, has_failed), false},
         {"allocates", offsetof(Model, allocates), false},
         {"cancels", offsetof(Model, cancels), false},
         {"never", offsetof(Model, never_when), true},

@@ -4,6 +4,10 @@ tool_sources += files('bind.c', 'catalog.c', 'declared.c', 'language.c')
 shipped_models = []
 foreach name : [
   'libc/iso', 'libc/posix', 'libc/glibc', 'libc/bsd', 'libc/builtins',
+  'generated/glib', 'libraries/glib', 'generated/python', 'libraries/python',
+  'libraries/curl', 'libraries/dbus', 'libraries/json', 'libraries/krb5', 'libraries/libevent',
+  'libraries/libxml2', 'libraries/openssl', 'libraries/sqlite', 'libraries/talloc',
+  'libraries/zlib',
 ]
   shipped_models += meson.project_source_root() / 'models' / name + '.model'
 endforeach

@@ -44,6 +44,7 @@ typedef enum {
     ACTION_SHARE,   /* that, and it may take a reference of its own */
     ACTION_HOLD,    /* adds a reference, which is the caller's */
     ACTION_ITEM,    /* stored in the result, which does not release it */
+    ACTION_ELEMENT, /* stored in argument 1, which releases it unless it is a holder */
     ACTION_RETAIN,  /* used after the call, and never released */
     ACTION_SIZE,
     ACTION_LENT,   /* by its type; binding leaves it only for the extra arguments */
@@ -55,12 +56,13 @@ typedef enum { WHEN_ALWAYS, WHEN_SUCCESS, WHEN_FAILURE } When;
 typedef enum { DIALECT_SCANF, DIALECT_PYTHON, DIALECT_VARIANT_GET, DIALECT_JSON } Dialect;
 
 typedef struct {
-    uint8_t kind;      /* ActionKind */
-    uint8_t detail;    /* a family, or an argument's number */
-    uint8_t when;      /* When */
-    bool is_deep : 1;  /* a release takes what the object holds; an output has owned elements */
+    uint8_t kind;         /* ActionKind */
+    uint8_t detail;       /* a family, or an argument's number */
+    uint8_t when;         /* When */
+    bool is_deep : 1;     /* a release takes what the object holds; an output has owned elements */
     bool needs_empty : 1; /* an output that is made only where there is none yet */
-    const char *field; /* OUT and CLEAR work on this field of the target, */
+    bool reads_old : 1;   /* an output that must have been cleared */
+    const char *field;    /* OUT and CLEAR work on this field of the target, */
     const Member *member; /* which binding finds */
 } Action;
 
@@ -86,12 +88,14 @@ typedef struct Model {
     bool is_owned, is_zeroed, is_static, is_stack, is_pure, is_cause;
     bool is_child; /* new, and released with argument `under` */
     bool is_borrowed, is_nonnull, is_null, is_optional, is_shared, is_floating, has_elements;
-    bool allocates; /* it fails only when memory has run out */
+    bool is_holder;  /* a container that does not release its elements */
+    bool has_failed; /* it is not zero only if an earlier call has failed */
+    bool allocates;  /* it fails only when memory has run out */
     bool copies, fills, clears, redirects, never, replaces, cancels;
     bool may_call_back;
     bool has_success;
     Range success, failure;
-    Guard guard;              /* of a case */
+    Guard guard;               /* of a case */
     const struct Model *cases; /* tried in order, before this one */
     const struct Model *next_case;
     const char *text;   /* the line without its names */
@@ -109,6 +113,9 @@ bool models_read(Models *models, const char *path, GError **error);
 
 /* By entity, the models that stand in for a function, or for a variable that points to one. */
 const Model **models_bind(Models *models, const Program *program);
+
+/* For a call through a field of a library's record, which a line names as `TAG.FIELD`; or NULL. */
+const Model *models_of_member(const Models *models, const Member *member);
 
 /* What the attributes or annotations of a function with source say; else NULL. */
 const Model *models_declared(const Models *models, const Entity *function);

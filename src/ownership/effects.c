@@ -10,8 +10,8 @@ static bool has_word(const char *name, const char *const *words) {
 }
 
 bool is_named_like_destructor(const char *name) {
-    return has_word(name,
-                    (const char *const[]){"free", "destr", "delete", "dealloc", "cleanup", NULL});
+    return has_word(name, (const char *const[]){"free", "destr", "delete", "dealloc", "cleanup",
+                                                "finaliz", NULL});
 }
 
 bool is_named_like_release(const char *name) {

@@ -13,11 +13,13 @@ static Effects effects_without_source(const Entity *function, const Model *model
         effects.releases |= action == ACTION_DROP ? parameter_bit(i) : 0;
         effects.may_release |=
             action == ACTION_DROP || action == ACTION_TAKE ? parameter_bit(i) : 0;
-        effects.disposes |=
-            action == ACTION_SINK || is_deep || (action == ACTION_CLEAR && is_field) ? parameter_bit(i) : 0;
+        effects.disposes |= action == ACTION_SINK || is_deep || (action == ACTION_CLEAR && is_field)
+                                ? parameter_bit(i)
+                                : 0;
         effects.empties |= action == ACTION_CLEAR && !is_field ? parameter_bit(i) : 0;
         effects.may_keep |= action == ACTION_ITEM ? parameter_bit(i) : 0;
-        effects.refills |= (action == ACTION_OUT && !is_field) || action == ACTION_REGROW ? parameter_bit(i) : 0;
+        effects.refills |=
+            (action == ACTION_OUT && !is_field) || action == ACTION_REGROW ? parameter_bit(i) : 0;
     }
     effects.gives = effects.refills;
     effects.may_allocate = model && model->is_owned;

@@ -17,10 +17,9 @@ static void add_kind(Expansion *expansion, ActionKind kind) {
 }
 
 static void add_output(Expansion *expansion, uint8_t family, bool has_elements) {
-    add(expansion, (Action){.kind = ACTION_OUT,
-                            .detail = family,
-                            .when = WHEN_SUCCESS,
-                            .is_deep = has_elements});
+    add(expansion,
+        (Action){
+            .kind = ACTION_OUT, .detail = family, .when = WHEN_SUCCESS, .is_deep = has_elements});
 }
 
 /* A call that makes only some of its conversions counts as a failure that allocates nothing. */
@@ -109,7 +108,8 @@ static const char *literal_format(const Walk *walk, uint32_t index) {
     if (!statement || index >= statement->arguments.count)
         return NULL;
     const Operand *value = &walk->unit->arguments[statement->arguments.first + index].value;
-    const char *text = value->kind == OPERAND_STRING ? unit_string(walk->unit, value->string) : NULL;
+    const char *text =
+        value->kind == OPERAND_STRING ? unit_string(walk->unit, value->string) : NULL;
     return text && strlen(text) < LONGEST_LITERAL ? text : NULL;
 }
 

@@ -24,6 +24,9 @@ static bool has_role_for(const Modelled *run, const State *state, When when) {
  * differs. */
 static bool needs_two_states(const Modelled *run, const State *state) {
     const Model *model = run->model;
+    /* A program that does not look at such a result takes memory to last. */
+    if (model->allocates && !run->call->target.base && !result_is_new(run))
+        return false;
     bool tells_success = model->has_success || (result_is_new(run) && !model->is_nonnull);
     return model->failing || has_role_for(run, state, WHEN_FAILURE) ||
            (model->has_success && model->allocates) ||
@@ -119,6 +122,23 @@ static void redirect(const Modelled *run, State *state) {
         escape(run->walk, state, to); /* the result is another name for it */
 }
 
+/* `p = make(); if (has_failed()) return;` tests `p`, though not by name. Returns the state in
+ * which there was a failure. */
+static State *split_off_earlier_failure(const Modelled *run, State *state) {
+    Walk *walk = run->walk;
+    State *failure = state_copy(&walk->states, state);
+    assume_range(walk, state, run->result, range_between(0, 0));
+    assume_range(walk, failure, run->result, RANGE_NOT_ZERO);
+    for (uint32_t i = 0; i < failure->holdings.count; i++) {
+        const Holding *holding = &failure->holdings.at[i];
+        if (holding->flags & HELD_OWNED && family_is_counted(holding->object->detail) &&
+            range_has(range_of(failure, holding->object), 0))
+            escape(walk, failure, holding->object);
+    }
+    call_return(walk, failure, run->call, run->result);
+    return failure;
+}
+
 static State *run_case(Walk *walk, State *state, const Call *call, const Model *model) {
     Modelled run = {walk, call,
                     model->rest.kind == ACTION_FORMAT ? format_expand(walk, call, model) : model,
@@ -148,7 +168,9 @@ static State *run_case(Walk *walk, State *state, const Call *call, const Model *
         for (uint32_t i = 0; i < state->holdings.count; i++)
             if (state->holdings.at[i].flags & HELD_OWNED)
                 escape(walk, state, state->holdings.at[i].object);
-    State *failure = needs_two_states(&run, state) ? split_off_failure(&run, state) : NULL;
+    State *failure = model->has_failed               ? split_off_earlier_failure(&run, state)
+                     : needs_two_states(&run, state) ? split_off_failure(&run, state)
+                                                     : NULL;
     roles_play(&run, state, WHEN_SUCCESS);
     call_return(walk, state, call, run.result);
     state->next = failure;

@@ -30,6 +30,9 @@ static const Term *make_object(const Modelled *run, State *state) {
     }
     if (family_is_integer(model->family))
         state_set_fact(&walk->states, state, fresh, range_between(-1, INT64_MAX));
+    if (model->is_holder)
+        store(walk, state, (Address){fresh, HOLDER_OFFSET, POINTER_BITS, 0}, walk->terms.zero,
+              STEP_NONE);
     if (model->is_zeroed)
         fill_with(walk, state, (Address){fresh, 0, WHOLE_OBJECT, 0}, walk->terms.zero);
     return fresh;
@@ -90,9 +93,9 @@ const Term *result_make(const Modelled *run, State *state) {
     const Term *result = make_value(run, state);
     if (model->under)
         parent_set(run->walk, state, result, modelled_argument(run, model->under));
-    bool is_nonnull =
-        model->is_nonnull ||
-        (model->null_with && !range_has(range_of(state, modelled_argument(run, model->null_with)), 0));
+    bool is_nonnull = model->is_nonnull ||
+                      (model->null_with &&
+                       !range_has(range_of(state, modelled_argument(run, model->null_with)), 0));
     if (is_nonnull && !model->same && result->kind != TERM_CONSTANT)
         assume_range(run->walk, state, result, RANGE_NOT_ZERO);
     return result;

@@ -85,8 +85,8 @@ static void operate(Walk *walk, State *state, const Actual *actual) {
 
 static Address target_of(Walk *walk, const Term *pointer, Action action) {
     enum { DESCRIPTOR_BITS = 32 };
-    bool is_integer = action.kind != ACTION_PUT && action.kind != ACTION_INTO &&
-                      family_is_integer(action.detail);
+    bool is_integer =
+        action.kind != ACTION_PUT && action.kind != ACTION_INTO && family_is_integer(action.detail);
     Address target = address_at(walk, pointer, is_integer ? DESCRIPTOR_BITS : POINTER_BITS, 0);
     if (!action.member)
         return target;
@@ -99,6 +99,8 @@ static void store_resource(Walk *walk, State *state, const Term *pointer, uint32
     Address target = target_of(walk, pointer, action);
     if (action.needs_empty && !is_nothing(state, load(walk, state, target, true)))
         return;
+    if (action.reads_old)
+        use(walk, state, load(walk, state, target, true), true, NULL);
     /* What sets a record up may be adding to it, as `glob` can. */
     if (action.member) {
         const Cell *old = state_cell(state, target.base, target.offset);
@@ -132,17 +134,12 @@ static void drop(Walk *walk, State *state, const Term *value, Action action) {
     release(walk, state, value, (Release){.family = action.detail});
 }
 
-/* The size of a mapping is kept in the word before it, which the program has no reason to read. */
-static Address size_address(const Term *object) {
-    return (Address){object, -POINTER_BITS, POINTER_BITS, 0};
-}
-
 /* A call that is given a size releases just that much. */
 static bool is_whole(const Modelled *run, const State *state, const Term *value) {
     for (uint32_t i = 0; i < run->call->count; i++) {
         if (model_action(run->model, i).kind != ACTION_SIZE)
             continue;
-        const Cell *size = state_cell(state, value, size_address(value).offset);
+        const Cell *size = state_cell(state, value, SIZE_OFFSET);
         return size && size->value == run->call->arguments[i].value;
     }
     return true;
@@ -165,14 +162,22 @@ static void move_contents(Walk *walk, State *state, const Term *to, const Term *
     holding->change = before.change;
 }
 
-/* A container of our own keeps its newest item in its first word, where a list has it too. */
-static void add_item(Walk *walk, State *state, const Term *container, const Term *item) {
+/* A container of our own is followed as far as its newest item. */
+static void add_item(Walk *walk, State *state, const Term *container, int32_t offset,
+                     const Term *item) {
     if (container->kind != TERM_FRESH || !(state_flags(state, container) & HELD_OWNED)) {
         escape(walk, state, item);
         return;
     }
     drain(walk, state, container);
-    store(walk, state, address_at(walk, container, POINTER_BITS, 0), item, STEP_NONE);
+    store(walk, state, (Address){container, offset, POINTER_BITS, 0}, item, STEP_NONE);
+}
+
+static void add_element(Walk *walk, State *state, const Term *container, const Term *element) {
+    if (state_cell(state, container, HOLDER_OFFSET))
+        add_item(walk, state, container, HOLDER_OFFSET, element);
+    else
+        escape(walk, state, element);
 }
 
 static void retain(Walk *walk, State *state, const Term *value) {
@@ -214,14 +219,18 @@ static bool play_on_value(const Modelled *run, State *state, const Actual *actua
         count_change(walk, state, value, 1, NULL);
         return true;
     case ACTION_ITEM:
-        add_item(walk, state, run->result, value);
+        add_item(walk, state, run->result, 0, value);
+        return true;
+    case ACTION_ELEMENT:
+        add_element(walk, state, modelled_argument(run, 1), value);
         return true;
     case ACTION_RETAIN:
         retain(walk, state, value);
         return true;
     case ACTION_SIZE:
         if (run->result->kind == TERM_FRESH)
-            store(walk, state, size_address(run->result), value, STEP_NONE);
+            store(walk, state, (Address){run->result, SIZE_OFFSET, POINTER_BITS, 0}, value,
+                  STEP_NONE);
         return true;
     default:
         return false;
@@ -237,7 +246,7 @@ static void play_on_target(const Modelled *run, State *state, uint32_t index, Ac
     case ACTION_READ:
         /* Pointers that are written to a pipe come out at the other end. */
         if (actual->pointee->kind == TYPE_POINTER && is_untyped(walk, actual) &&
-            index < run->model->parameter_count)
+            index < run->model->parameter_count && !run->model->may_call_back)
             drain(walk, state, pointer);
         break;
     case ACTION_WRITE:

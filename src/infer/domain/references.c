@@ -15,8 +15,10 @@ const Term *reference_acquire(Walk *walk, State *state, uint32_t which, uint8_t 
 void reference_share(Walk *walk, State *state, const Term *value) {
     const Term *object = value->root;
     uint32_t flags = state_flags(state, object);
-    /* What the library did not make it cannot count, so it would have to keep the very pointer. */
-    if (flags & HELD_OWNED && (flags & HELD_FLOATING || object->detail < FAMILY_FIRST_NAMED))
+    /* What the library did not make it cannot count, so it would have to keep the very pointer.
+     * A child it may move to another parent. */
+    if (flags & HELD_OWNED ? flags & HELD_FLOATING || object->detail <= FAMILY_MEMORY
+                           : state_parent(state, object) && !(flags & HELD_BORROWED))
         escape(walk, state, value);
     else if (flags & HELD_OWNED || object->kind == TERM_PARAMETER)
         walk_hold(walk, state, object)->flags |= HELD_SHARED;
@@ -78,7 +80,7 @@ bool reference_change(Walk *walk, State *state, const Term *object, int change, 
     if (!(holding->flags & HELD_OWNED) || holding->references + change > 0)
         return false;
     holding->references = 0;
-    if (!(holding->flags & HELD_SHARED))
+    if (!(holding->flags & HELD_SHARED) && !state_cell(state, object, HOLDER_OFFSET))
         drain(walk, state, object);
     release(walk, state, object, (Release){.family = object->detail, .inner = inner});
     return true;

@@ -9,6 +9,10 @@
 
 #include "infer/domain/objects.h"
 
+/* Words before an object, which the program has no reason to read: the size of a mapping, and the
+ * newest element of a container that does not release its elements. */
+enum { SIZE_OFFSET = -64, HOLDER_OFFSET = -128 };
+
 /* Like `acquire`; an object of a counted family starts with one reference. */
 const Term *reference_acquire(Walk *walk, State *state, uint32_t which, uint8_t family);
 

@@ -1,5 +1,6 @@
 #include "infer/execute/execute.h"
 
+#include "infer/call/modelled.h"
 #include "infer/call/presume.h"
 #include "infer/checks/fields.h"
 #include "infer/domain/candidates.h"
@@ -221,6 +222,12 @@ static State *call_through_pointer(Walk *walk, State *state, const Statement *st
                                    Call *call) {
     const Term *pointer = evaluate(walk, state, &statement->a);
     const Routine *choice = calls_callee(walk->knowledge->graph, walk->module, statement);
+    const Member *member =
+        statement->a.kind == OPERAND_PLACE ? place_member(walk->module, statement->a.place) : NULL;
+    if (member && models_of_member(walk->knowledge->models, member)) {
+        walk->callee = member->name;
+        return call_model(walk, state, call, models_of_member(walk->knowledge->models, member));
+    }
     /* A library may name a function by a variable, as libxml2 does `xmlFree`. */
     if (pointer->kind == TERM_LOAD && pointer->a->kind == TERM_GLOBAL &&
         walk->knowledge->model_of[pointer->a->number]) {
@@ -240,8 +247,6 @@ static State *call_through_pointer(Walk *walk, State *state, const Statement *st
         call->callee = walk->program->entities[pointer->number];
         return call_function(walk, state, call);
     }
-    const Member *member =
-        statement->a.kind == OPERAND_PLACE ? place_member(walk->module, statement->a.place) : NULL;
     walk->callee = member ? member->name : pointer->name;
     return choice ? call_routine(walk, state, call, choice) : call_unknown(walk, state, call);
 }
