@@ -3,12 +3,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "cli/commands.h"
+#include "cli/fix.h"
 #include "cli/gate.h"
 #include "cli/output.h"
 #include "cli/since.h"
 #include "cli/why.h"
 #include "ir/print.h"
+#include "report/formats.h"
 
 typedef struct {
     Inputs inputs;
@@ -17,7 +20,8 @@ typedef struct {
     GateOptions gate;
     char *since;
     char **why;
-    gboolean dumps_ir;
+    gboolean dumps_ir, fixes, writes;
+    size_t mended_count; /* on disk */
 } Check;
 
 static void check_clear(Check *check) {
@@ -56,6 +60,9 @@ static bool parse_arguments(Check *check, int argc, char **argv, GError **error)
          "Also reject each use of a pointer that cannot be proved", NULL},
         {"why", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &check->why,
          "Say what became of the objects made or released there, and report nothing", "FILE:LINE"},
+        {"fix", 0, 0, G_OPTION_ARG_NONE, &check->fixes,
+         "Show a diff that mends the findings; with --format, add patches to the report", NULL},
+        {"write", 0, 0, G_OPTION_ARG_NONE, &check->writes, "With --fix: change the files", NULL},
         {"dump-ir", 0, 0, G_OPTION_ARG_NONE, &check->dumps_ir,
          "Print the intermediate form, and analyse nothing", NULL},
         G_OPTION_ENTRY_NULL,
@@ -69,6 +76,7 @@ static bool parse_arguments(Check *check, int argc, char **argv, GError **error)
         .options = options,
     };
     return inputs_parse(&check->inputs, &syntax, argc, argv, error) &&
+           (check->fixes || !check->writes || error_set(error, "--write goes with --fix")) &&
            output_choose(&check->output, check->format, check->colour, check->output_path, error);
 }
 
@@ -78,6 +86,29 @@ static void dump_ir(const Pipeline *pipeline) {
         if (project_reports_on(pipeline->project, unit_string(unit, unit->file)))
             unit_print(unit, stdout);
     }
+}
+
+/* Standard output takes the diff, unless the report was asked for there. */
+static bool fix_and_report(Check *check, Fixer *fixer, const Pipeline *pipeline, Report *report,
+                           GError **error) {
+    size_t mended = 0;
+    g_autoptr(Edits) edits = fix_together(fixer, &check->gate, pipeline, &mended, error);
+    bool has_report = check->format || check->output_path;
+    if (!edits || (has_report && !output_write(&check->output, report, error)))
+        return false;
+    if (check->writes ? !edits_write(edits, pipeline->project, error)
+                      : (!has_report || check->output.path) && !edits_print(edits, error))
+        return false;
+    check->mended_count = check->writes ? mended : 0;
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (!has_report) {
+        format_skipped(report, out);
+        format_summary(report, out);
+        g_string_append_c(out, '\n');
+    }
+    fix_summary(report, mended, check->writes, out);
+    fputs(out->str, stderr);
+    return true;
 }
 
 static bool run_check(Check *check, Report *report, GError **error) {
@@ -99,11 +130,13 @@ static bool run_check(Check *check, Report *report, GError **error) {
         return true;
     }
     gate_analyse(&check->gate, pipeline, report);
+    g_autoptr(Fixer) fixer = check->fixes ? fixer_new(report) : NULL;
     if (!gate_filter(&check->gate, pipeline, revision, report, error))
         return false;
     gate_list(&check->gate, check->inputs.config, report);
     pipeline_complain(pipeline, report, has_colour);
-    return output_write(&check->output, report, error);
+    return fixer ? fix_and_report(check, fixer, pipeline, report, error)
+                 : output_write(&check->output, report, error);
 }
 
 int command_check(int argc, char **argv) {
@@ -114,5 +147,5 @@ int command_check(int argc, char **argv) {
         return fail_with(error);
     if (report_has_failed(report))
         return EXIT_TROUBLE;
-    return report->findings->len ? EXIT_FINDINGS : EXIT_CLEAN;
+    return report->findings->len > check.mended_count ? EXIT_FINDINGS : EXIT_CLEAN;
 }

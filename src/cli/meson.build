@@ -3,6 +3,7 @@ tool_sources += files(
   'annotate.c',
   'check.c',
   'explain.c',
+  'fix.c',
   'gate.c',
   'inputs.c',
   'layout.c',

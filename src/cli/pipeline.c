@@ -72,6 +72,8 @@ Pipeline *pipeline_load(const Inputs *inputs, const Revision *revision, Report *
                         GError **error) {
     g_autoptr(Pipeline) pipeline = g_new(Pipeline, 1);
     *pipeline = (Pipeline){.inputs = inputs, .revision = revision};
+    if (!revision)
+        sources_redirect(report->sources, inputs->texts);
     ProjectInputs named = {
         .database = inputs->database,
         .ignores_databases = inputs->ignores_databases,
@@ -80,7 +82,7 @@ Pipeline *pipeline_load(const Inputs *inputs, const Revision *revision, Report *
         .excludes = is_excluded,
         .is_new = is_new,
         .data = pipeline,
-        .substitutes = revision ? revision->contents : NULL,
+        .substitutes = revision ? revision->contents : inputs->texts,
         .more_sources = revision ? revision->sources : NULL,
     };
     pipeline->project = project_open(&named, error);

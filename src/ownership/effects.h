@@ -8,6 +8,7 @@
 
 #include "link/calls.h"
 #include "model/model.h"
+#include "ownership/naming.h"
 #include "ownership/sources.h"
 
 /* A set of parameters. The last bit stands for all later ones, and for extra arguments. */
@@ -68,14 +69,5 @@ const Effects *effects_of_call(const EffectTable *effect_table, const Module *mo
 Parameters effects_parameter(const Unit *unit, const Statement *call, uint32_t argument);
 
 Flags effects_flags(const Unit *unit, const Statement *call);
-
-/* Has it a word such as "free" or "destroy" in it? */
-bool is_named_like_destructor(const char *name);
-/* The same, or a weaker one such as "close". */
-bool is_named_like_release(const char *name);
-
-/* After such a function the record is not used, or not before it is initialised again. */
-bool is_named_like_finaliser(const char *name);
-bool is_named_like_initialiser(const char *name);
 
 #endif

@@ -63,6 +63,20 @@ typedef struct {
     Location example;     /* one such call, as the user wrote it; no file for none */
 } Remedy;
 
+/* Text in the place of the bytes from `start` up to `end` of one file. */
+typedef struct {
+    Location start, end;
+    size_t start_offset, end_offset;
+    const char *text;
+} PatchPart;
+
+/* A change that was checked to end a fault. The finding's `help` says what it does. */
+typedef struct {
+    const PatchPart *parts; /* in order, and apart */
+    uint32_t part_count;
+    const char *diff;
+} CheckedPatch;
+
 /* What has set an exit aside. */
 typedef enum { ANSWER_NONE, ANSWER_COMMENT, ANSWER_OLD } Answer;
 
@@ -92,6 +106,7 @@ typedef struct Finding {
     Answer answer;
     const struct Finding *other_exits;
     uint32_t other_exit_count;
+    const CheckedPatch *patch; /* under `--fix`; or NULL */
 } Finding;
 
 typedef struct Report Report;

@@ -76,6 +76,8 @@ static json_t *finding_to_json(const Report *report, const Finding *finding,
     json_object_set_new(object, "notes", notes_to_json(report, finding));
     json_object_set_new(object, "other_exits", exits_to_json(report, finding));
     json_object_set_new(object, "affected", affected_to_json(report, finding));
+    if (finding->patch)
+        json_object_set_new(object, "patch", json_text(finding->patch->diff));
     return object;
 }
 

@@ -121,6 +121,26 @@ static void relate(Log *log, json_t *list, GString *text, const char *lead, cons
     g_string_append_printf(text, ":%u](%zu)", place->where.line, id);
 }
 
+static json_int_t column_of(Sources *sources, Location where) {
+    Text before = {sources_line(sources, where.file, where.line).start, where.column - 1};
+    return (json_int_t)sources_count_characters(sources, where.file, before) + 1;
+}
+
+static json_t *fixes(Log *log, const Finding *finding) {
+    Sources *sources = log->report->sources;
+    const CheckedPatch *patch = finding->patch;
+    json_t *list = json_array();
+    for (const PatchPart *part = patch->parts; part < patch->parts + patch->part_count; part++)
+        json_array_append_new(list, json_pack("{s{sI sI sI sI} s{so}}", "deletedRegion",
+                                              "startLine", (json_int_t)part->start.line,
+                                              "startColumn", column_of(sources, part->start),
+                                              "endLine", (json_int_t)part->end.line, "endColumn",
+                                              column_of(sources, part->end), "insertedContent",
+                                              "text", json_text(part->text)));
+    return json_pack("[{so s[{so so}]}]", "description", message(finding->help), "artifactChanges",
+                     "artifactLocation", artifact(log, finding->where.file), "replacements", list);
+}
+
 static void add_message(Log *log, const Finding *finding, json_t *object) {
     size_t related_count = finding->other_exit_count + finding->affected_count;
     g_autoptr(GString) plain = g_string_new(finding->message), text = g_string_new(NULL);
@@ -150,6 +170,8 @@ static json_t *result(Log *log, const Finding *finding, const char *fingerprint)
     add_message(log, finding, object);
     json_object_set_new(object, "locations",
                         json_pack("[o]", location(log, finding->where, finding->function, NULL)));
+    if (finding->patch)
+        json_object_set_new(object, "fixes", fixes(log, finding));
     json_object_set_new(object, "codeFlows", json_pack("[o]", code_flow(log, finding)));
     json_object_set_new(
         object, "partialFingerprints",

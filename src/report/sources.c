@@ -76,6 +76,11 @@ static SourceFile *find_file(Sources *sources, const char *file) {
     if (!g_hash_table_contains(sources->files, file)) {
         g_auto(Located) located =
             sources->overlay ? overlay_locate(sources->overlay, file) : (Located){0};
+        GBytes *given = located.real ? g_hash_table_lookup(sources->overlay, located.real) : NULL;
+        if (given && !overlay_is_redirection(given)) {
+            sources_substitute(sources, file, given);
+            return g_hash_table_lookup(sources->files, file);
+        }
         const char *path = located.is_touched ? located.on_disk : file;
         char *text = NULL;
         size_t size = 0;

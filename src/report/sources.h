@@ -21,7 +21,7 @@ void sources_free(Sources *sources);
 /* Reads `contents`, which a NUL follows, in place of a file that has not been asked for yet. */
 void sources_substitute(Sources *sources, const char *file, GBytes *contents);
 
-/* Follows the redirections of an overlay, which must outlive the sources. */
+/* Reads through an overlay, which must outlive the sources. */
 void sources_redirect(Sources *sources, GHashTable *overlay);
 
 /* The whole file. A NUL follows it. */

@@ -1,0 +1,90 @@
+/* What a trace needs to know of the functions that are called. */
+#include "fix/trace.h"
+
+/* The functions that a call may run; none when they are not all known. */
+static TargetSet targets_of(const Function *caller, const Statement *call) {
+    const Module *module = caller->entity->module;
+    if (called_entity(module, call))
+        return (TargetSet){&module->entities[call->a.symbol.index], 1, false};
+    const Routine *choice = calls_callee(caller->workshop->graph, module, call);
+    if (choice && choice->function)
+        return (TargetSet){&choice->function, 1, false};
+    return choice ? choice->targets : (TargetSet){0};
+}
+
+/* No summary covers the extra arguments of `printf` and its like. */
+static bool is_printed(const Entity *callee, const Statement *call, const Unit *unit,
+                       uint32_t argument) {
+    const Type *type = unit_type(callee->module->unit, callee->symbol->type);
+    if (!type->is_variadic || argument < type->members.count)
+        return false;
+    for (uint32_t i = 0; i < argument; i++) {
+        Operand format = call_argument(unit, call, i);
+        if (format.kind == OPERAND_STRING && strchr(unit_string(unit, format.string), '%'))
+            return true;
+    }
+    return false;
+}
+
+static bool takes_constant(const Entity *callee, uint32_t parameter) {
+    const Unit *unit = callee->module->unit;
+    Rows parameters = unit_type(unit, callee->symbol->type)->members;
+    if (parameter >= parameters.count)
+        return false;
+    const Type *type = unit_type(unit, unit->fields[parameters.first + parameter].type);
+    return type->kind == TYPE_POINTER && unit_type(unit, type->target)->is_const;
+}
+
+ParameterRole call_role(const Function *caller, const Statement *call, uint32_t argument,
+                        Range result) {
+    TargetSet targets = targets_of(caller, call);
+    ParameterRole worst = PARAMETER_UNKNOWN;
+    for (uint32_t i = 0; i < targets.count; i++) {
+        const Entity *callee = targets.functions[i];
+        /* An error that is passed as a pointer is no object. */
+        if (strstr(callee->name, "IS_ERR"))
+            return range_is(result, 0) ? PARAMETER_READ : PARAMETER_KEPT;
+        ParameterRole role =
+            infer_parameter_role_when(caller->workshop->inference, callee, argument, result);
+        if (role == PARAMETER_UNKNOWN && (is_printed(callee, call, caller->unit, argument) ||
+                                          (!callee->body && takes_constant(callee, argument))))
+            role = PARAMETER_READ;
+        if (role == PARAMETER_UNKNOWN ||
+            (i && role != worst && MAX(role, worst) >= PARAMETER_RELEASED))
+            return PARAMETER_UNKNOWN;
+        worst = MAX(worst, role);
+    }
+    return worst;
+}
+
+bool accepts_null(const Function *caller, const Statement *call, uint32_t argument) {
+    TargetSet targets = targets_of(caller, call);
+    for (uint32_t i = 0; i < targets.count; i++)
+        if (!function_accepts_null(caller->workshop, targets.functions[i], argument))
+            return false;
+    return targets.count;
+}
+
+bool function_accepts_null(Workshop *workshop, const Entity *entity, uint32_t parameter) {
+    enum { DEEPEST = 16 };
+    const Function *function = function_of(workshop, entity);
+    if (!function)
+        return g_str_equal(entity->name, "free") || g_str_equal(entity->name, "g_free");
+    if (parameter >= function->body->parameter_count || workshop->null_depth == DEEPEST)
+        return false;
+    const Local *local =
+        body_local(function->unit, function->body, (LocalId){FIRST_PARAMETER + parameter});
+    void *known;
+    if (g_hash_table_lookup_extended(workshop->nulls, local, NULL, &known))
+        return known;
+    g_hash_table_insert(workshop->nulls, (Local *)local, NULL); /* for a call of itself */
+    Subject subject;
+    if (!subject_find(&subject, function, unit_string(function->unit, local->name), 0))
+        return false;
+    subject.at_entry = HOLD_CLEARED;
+    workshop->null_depth++;
+    bool accepts = trial_is_safe(&subject, NULL);
+    workshop->null_depth--;
+    g_hash_table_insert(workshop->nulls, (Local *)local, GINT_TO_POINTER(accepts));
+    return accepts;
+}

@@ -1,0 +1,47 @@
+/* The patches that may end a fault, one function for each kind of remedy.
+ *
+ * Each adds its drafts to the list, the best first, and only those that a trace shows to do no
+ * harm. Whether they end the fault is left to the check that follows.
+ */
+#ifndef TENURE_FIX_DRAFTS_H
+#define TENURE_FIX_DRAFTS_H
+
+#include "fix/patch.h"
+#include "fix/trace.h"
+
+void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts);
+void draft_kept_block(const Function *function, const Finding *finding, GPtrArray *drafts);
+void draft_clearing(const Function *function, const Finding *finding, GPtrArray *drafts);
+void draft_removal(const Function *function, const Finding *finding, GPtrArray *drafts);
+void draft_later_release(const Function *function, const Finding *finding, GPtrArray *drafts);
+
+/* Turns a `return` into a jump to the clean-up that releases the subject. Returns the label, or
+ * NULL. */
+const char *jump_to_cleanup(Draft *draft, const Subject *subject, const Syntax *exit);
+
+/* Turns `return f(p);` into an assignment, the code, and a `return`. `condition` may be NULL. */
+bool release_after_value(Draft *draft, const Function *function, const Syntax *exit,
+                         const char *condition, const char *code);
+
+/* Finds the calls of unknown effect that a path to the fault must have passed with the object
+ * still owned. Inference has shown such a path, so they keep nothing. */
+void subject_trust_calls(Subject *subject, const Finding *finding);
+
+/* All the paths that reach the items at a position. */
+Seen trace_reaching(const Trace *trace, const Function *function, Position at);
+
+static inline uint32_t finding_exit_count(const Finding *finding) {
+    return finding->other_exit_count + 1;
+}
+
+static inline const Finding *finding_exit_at(const Finding *finding, uint32_t index) {
+    return index ? &finding->other_exits[index - 1] : finding;
+}
+
+/* 0 when it lies in another function. */
+static inline Position position_in(const Function *function, Location where) {
+    bool is_here = where.file && g_str_equal(where.file, function->file);
+    return is_here ? location_position(where) : 0;
+}
+
+#endif

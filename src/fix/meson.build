@@ -1,0 +1,18 @@
+tool_sources += files(
+  'callees.c',
+  'fix.c',
+  'function.c',
+  'patch.c',
+  'path.c',
+  'regrow.c',
+  'release.c',
+  'releasers.c',
+  'returns.c',
+  'reuse.c',
+  'sites.c',
+  'subject.c',
+  'syntax.c',
+  'trace.c',
+  'transfer.c',
+  'trial.c',
+)

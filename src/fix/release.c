@@ -1,0 +1,398 @@
+/* Adds the missing release of a leak.
+ *
+ * It goes right before the loss when every path that comes there holds the object or nothing.
+ * Where paths have met that released it or handed it on, it goes back along those that did not.
+ */
+#include "fix/drafts.h"
+#include "fix/releasers.h"
+
+enum { MOST_RELEASERS = 3, MOST_EARLY_SITES = 3, MOST_TRIALS = 40, MOST_UNKNOWN_CALLS = 24 };
+
+typedef struct {
+    Subject subject;
+    const Function *function;
+    const Releaser *releaser;
+    Seen example;  /* where the function itself calls the releaser */
+    GArray *sites; /* those that were chosen */
+    Draft *draft;
+    const char *label; /* of the clean-up that an exit jumps to */
+    bool adds_call;
+} Plan;
+
+Seen trace_reaching(const Trace *trace, const Function *function, Position at) {
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t i = 0; i < function->step_count; i++)
+        if (function->items[function->steps[i].to].at == at &&
+            function->items[function->steps[i].from].at != at)
+            g_array_append_val(steps, i);
+    return trace_at(trace, (Site){.steps = (uint32_t *)steps->data, .step_count = steps->len});
+}
+
+static bool reaches_each_exit(const Subject *subject, const Finding *finding) {
+    g_auto(Trace) trace = trace_subject(subject, NULL);
+    for (uint32_t i = 0; i < finding_exit_count(finding); i++) {
+        Position at = position_in(subject->function, finding_exit_at(finding, i)->where);
+        if (!(trace_reaching(&trace, subject->function, at).holds & HOLDS_OBJECT))
+            return false;
+    }
+    return true;
+}
+
+void subject_trust_calls(Subject *subject, const Finding *finding) {
+    g_auto(Trace) trace = trace_subject(subject, NULL);
+    guint count = trace.unknown_calls->len;
+    if (!count || count > MOST_UNKNOWN_CALLS)
+        return;
+    Pool *pool = subject->function->pool;
+    const Statement **needed = POOL_NEW(pool, const Statement *, count + 1);
+    subject->harmless = POOL_NEW(pool, const Statement *, count + 1);
+    for (guint i = 0; i < count; i++)
+        subject->harmless[i] = trace.unknown_calls->pdata[i];
+    bool is_reached = reaches_each_exit(subject, finding);
+    for (guint left_out = 0, found = 0; is_reached && left_out < count; left_out++) {
+        for (guint i = 0; i < count; i++)
+            subject->harmless[i] =
+                i + 1 < count ? trace.unknown_calls->pdata[i + (i >= left_out)] : NULL;
+        if (!reaches_each_exit(subject, finding))
+            needed[found++] = trace.unknown_calls->pdata[left_out];
+    }
+    subject->harmless = needed;
+}
+
+/* A function that sets a field may also be what initialises it. */
+static bool callers_set_field(const Subject *subject, int depth) {
+    const Function *function = subject->function;
+    const char *rest = subject->spelling + strlen(subject->root_name);
+    uint32_t parameter = subject->root.index - FIRST_PARAMETER;
+    const Routine *routine = function->workshop->graph->by_entity[function->entity->number];
+    if (!depth || parameter >= function->body->parameter_count || !g_str_has_prefix(rest, "->"))
+        return true;
+    for (uint32_t i = 0; i < routine->caller_count; i++) {
+        const Function *caller = function_of(function->workshop, routine->callers[i]->function);
+        for (uint32_t j = 0; caller && j < caller->item_count; j++) {
+            const Statement *call = caller->items[j].statement;
+            if (!call || called_entity(caller->entity->module, call) != function->entity ||
+                parameter >= call->arguments.count)
+                continue;
+            const char *record = function_spelling(caller, argument_place(caller, call, parameter));
+            bool is_lent =
+                function_address(caller, call_argument(caller->unit, call, parameter)).index;
+            Subject field;
+            if (!record || !subject_find(&field, caller,
+                                         pool_format(caller->pool, "%s%s%s", record,
+                                                     is_lent ? "." : "->", rest + 2),
+                                         caller->items[j].at))
+                continue;
+            g_auto(Trace) trace = trace_subject(&field, NULL);
+            uint32_t holds = trace_before(&trace, caller, j).holds;
+            if (holds & (HOLDS_NO_VALUE | HOLDS(RELEASED)) ||
+                (holds & HOLDS(INHERITED) && !callers_set_field(&field, depth - 1)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The other variables in a copied call must have their values, as the count in `free_all(n, v)`. */
+static bool has_arguments(const Plan *plan, Site site) {
+    const Function *function = plan->function;
+    const Item *example = &function->items[plan->releaser->example];
+    for (uint32_t i = 0; plan->releaser->example && i < example->statement->arguments.count; i++) {
+        PlaceId place = argument_place(function, example->statement, i);
+        if (!place.index || subject_tie(&plan->subject, place) == TIE_SELF)
+            continue;
+        Subject other;
+        if (!subject_find(&other, function, function_spelling(function, place),
+                          site.statement->first->at) ||
+            other.root.index != function_local(function, other.root_name, example->at).index)
+            return false;
+        g_auto(Trace) trace = trace_subject(&other, NULL);
+        uint32_t holds = trace_at(&trace, site).holds;
+        if (!holds || holds & (HOLDS_NO_VALUE | HOLDS(RELEASED)))
+            return false;
+    }
+    return true;
+}
+
+/* A destructor may follow any field, so a raw block must be as far built as in the example. */
+static bool is_built(const Plan *plan, Seen seen) {
+    return plan->releaser->is_shallow || !(plan->example.written & ~seen.written);
+}
+
+static Trial trial_of(const Plan *plan) {
+    return (Trial){(const Site *)plan->sites->data, plan->sites->len, false, NULL};
+}
+
+static bool take_site(Plan *plan, const Trace *trace, Site site) {
+    const Subject *subject = &plan->subject;
+    Seen seen = trace_at(trace, site);
+    if (!(seen.holds & HOLDS_OBJECT) || seen.holds & ~(HOLDS_OBJECT | HOLDS(EMPTY)) ||
+        !can_add_at(site.statement) || !is_built(plan, seen))
+        return false;
+    Position at = site.statement->first->at;
+    bool is_last = site.statement->kind == SYNTAX_RETURN;
+    if (function_local(plan->function, subject->root_name, at).index != subject->root.index ||
+        subject_is_hidden(subject, is_last ? UINT64_MAX : at) || !has_arguments(plan, site))
+        return false;
+    g_array_append_val(plan->sites, site);
+    Trial trial = trial_of(plan);
+    if (trial_is_safe(subject, &trial))
+        return true;
+    g_array_set_size(plan->sites, plan->sites->len - 1);
+    return false;
+}
+
+static const char *guard_for(const Plan *plan, Seen seen) {
+    const Subject *subject = &plan->subject;
+    bool may_be_empty = seen.holds & HOLDS(EMPTY) || (seen.may_fail && !plan->example.may_fail);
+    if (!may_be_empty || plan->releaser->accepts_null || type_is_record(subject->type))
+        return NULL;
+    return subject_is_descriptor(subject)
+               ? pool_format(plan->function->pool, "%s >= 0", subject->spelling)
+               : null_test(plan->function, subject->spelling, false);
+}
+
+static const char *code_of(const Plan *plan) {
+    return pool_format(plan->function->pool, "%s;", plan->releaser->call);
+}
+
+static void write_release(Plan *plan, const Trace *trace, Site site) {
+    draft_add(plan->draft, plan->function, site, TURN_STATEMENT,
+              guard_for(plan, trace_at(trace, site)), code_of(plan));
+    plan->adds_call = true;
+}
+
+/* A call that is to refill the place may fail, and leave it as it is. */
+static void clear_for_call(Plan *plan, Site site, Position loss) {
+    const Function *function = plan->function;
+    for (const Item *item = function->items; item < function->items + function->item_count;
+         item++) {
+        const Entity *callee = item->at == loss && item_is_call(item)
+                                   ? called_entity(function->entity->module, item->statement)
+                                   : NULL;
+        for (uint32_t i = 0; callee && i < item->statement->arguments.count; i++) {
+            Operand argument = call_argument(function->unit, item->statement, i);
+            if (subject_tie(&plan->subject, function_address(function, argument)) == TIE_SELF &&
+                !type_is_record(plan->subject.type))
+                draft_add(plan->draft, function, site, TURN_STATEMENT, NULL,
+                          pool_format(function->pool, "%s = %s;", plan->subject.spelling,
+                                      subject_nothing(&plan->subject)));
+        }
+    }
+}
+
+static bool release_at(Plan *plan, const Trace *trace, Position loss, bool may_jump) {
+    const Function *function = plan->function;
+    const Syntax *statement = syntax_at(&function->syntax, loss);
+    bool is_return = statement->kind == SYNTAX_RETURN;
+    const char *label =
+        is_return && may_jump ? jump_to_cleanup(plan->draft, &plan->subject, statement) : NULL;
+    if (label) {
+        plan->label = label;
+        return true;
+    }
+    Site site = site_before(function, statement);
+    /* A release may change `errno`. */
+    if (statement->kind != SYNTAX_LOOP &&
+        !(is_return && tokens_mention(statement->first, statement->last, "errno")) &&
+        take_site(plan, trace, site)) {
+        write_release(plan, trace, site);
+        clear_for_call(plan, site, loss);
+        return true;
+    }
+    if (!is_return || !take_site(plan, trace, site = site_leaving(function, statement)))
+        return false;
+    plan->adds_call = true;
+    return release_after_value(plan->draft, function, statement,
+                               guard_for(plan, trace_at(trace, site)), code_of(plan));
+}
+
+static bool site_has_step(Site site, uint32_t step) {
+    for (uint32_t i = 0; i < site.step_count; i++)
+        if (site.steps[i] == step)
+            return true;
+    return false;
+}
+
+static bool is_chosen(const Plan *plan, uint32_t step) {
+    for (guint i = 0; i < plan->sites->len; i++)
+        if (site_has_step(g_array_index(plan->sites, Site, i), step))
+            return true;
+    return false;
+}
+
+/* Goes back from the loss along the steps that carry the object, as far as the first safe sites. */
+static bool release_earlier(Plan *plan, const Trace *trace, Position loss) {
+    const Function *function = plan->function;
+    const GPtrArray *statements = function->syntax.all;
+    g_autofree Site *sites = g_new(Site, statements->len);
+    for (guint i = 0; i < statements->len; i++)
+        sites[i] = site_before(function, statements->pdata[i]);
+    g_autofree bool *is_reached = g_new0(bool, function->item_count);
+    g_autoptr(GArray) items = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t i = 0; i < function->item_count; i++)
+        if ((is_reached[i] = function->items[i].at == loss))
+            g_array_append_val(items, i);
+    int found = 0, trials = 0;
+    for (guint next = 0; next < items->len; next++) {
+        for (uint32_t step = 0; step < function->step_count; step++) {
+            uint32_t from = function->steps[step].from;
+            if (function->steps[step].to != g_array_index(items, uint32_t, next) ||
+                !(trace->seen[step].holds & HOLDS_OBJECT))
+                continue;
+            for (guint i = statements->len; i-- && !is_chosen(plan, step);) {
+                if (!site_has_step(sites[i], step))
+                    continue;
+                if (++trials > MOST_TRIALS)
+                    return false;
+                if (take_site(plan, trace, sites[i])) {
+                    write_release(plan, trace, sites[i]);
+                    found++;
+                }
+                sites[i].step_count = 0;
+            }
+            if (!is_chosen(plan, step) && !is_reached[from]) {
+                is_reached[from] = true;
+                g_array_append_val(items, from);
+            }
+        }
+    }
+    plan->draft->is_early = true;
+    return found && found <= MOST_EARLY_SITES;
+}
+
+/* Gives `char *p;` its initialiser. */
+static bool initialise(Plan *plan) {
+    const Function *function = plan->function;
+    Subject *subject = &plan->subject;
+    if (subject->root.index <= function->body->parameter_count || type_is_record(subject->type) ||
+        !g_str_equal(subject->spelling, subject->root_name))
+        return false;
+    Span span = body_local(function->unit, function->body, subject->root)->span;
+    Position at = position_at(span.line, span.column);
+    const Syntax *declaration = syntax_at(&function->syntax, at);
+    const Token *name = declaration && !span.in_macro ? syntax_token_at(declaration, at) : NULL;
+    if (!name || name->is_conditional || !(token_is(name + 1, ";") || token_is(name + 1, ",")))
+        return false;
+    draft_append(plan->draft, function, name,
+                 pool_format(function->pool, " = %s", subject_nothing(subject)));
+    return subject->is_initialised = true;
+}
+
+typedef struct {
+    bool may_jump, may_go_back, initialises;
+} Way;
+
+static bool mend_exits(Plan *plan, const Finding *finding, Way way) {
+    if (way.initialises && !initialise(plan))
+        return false;
+    for (uint32_t i = 0; i < finding_exit_count(finding); i++) {
+        Position loss = position_in(plan->function, finding_exit_at(finding, i)->where);
+        Trial trial = trial_of(plan);
+        g_auto(Trace) trace = trace_subject(&plan->subject, &trial);
+        if (trace.is_unsafe || !syntax_at(&plan->function->syntax, loss))
+            return false;
+        uint32_t holds = trace_reaching(&trace, plan->function, loss).holds;
+        if (holds & HOLDS(PATCHED) && !(holds & HOLDS_OBJECT))
+            continue;
+        if (!release_at(plan, &trace, loss, way.may_jump) &&
+            !(way.may_go_back && release_earlier(plan, &trace, loss)))
+            return false;
+    }
+    return true;
+}
+
+static char *title_of(const Plan *plan, const Finding *finding) {
+    if (!plan->adds_call)
+        return g_strdup_printf("jump to `%s`, which releases it", plan->label);
+    const Syntax *statement =
+        syntax_at(&plan->function->syntax, position_in(plan->function, finding->where));
+    const char *when = plan->draft->is_early                           ? "after its last use"
+                       : finding->remedy.kind == REMEDY_RELEASE_BEFORE ? "first"
+                       : statement->kind == SYNTAX_RETURN || !statement->parent->parent
+                           ? "before returning"
+                           : "before leaving its scope";
+    return g_strdup_printf("call `%s` %s", plan->releaser->call, when);
+}
+
+static Draft *try_way(Plan plan, const Finding *finding, Way way) {
+    g_autoptr(GArray) sites = plan.sites = g_array_new(false, false, sizeof(Site));
+    g_autoptr(Draft) draft = plan.draft = draft_new(plan.function);
+    if (!mend_exits(&plan, finding, way) || (way.may_jump && !plan.label && !plan.adds_call))
+        return NULL;
+    draft->title = title_of(&plan, finding);
+    return g_steal_pointer(&draft);
+}
+
+static bool find_subject(Subject *subject, const Function *function, const Finding *finding,
+                         const char *spelling) {
+    Position where = position_in(function, finding->where);
+    if (!subject_find(subject, function, spelling, where))
+        return false;
+    subject->origin = position_in(function, finding->origin);
+    Span declared = body_local(function->unit, function->body, subject->root)->span;
+    if (subject->root.index && subject->root.index <= function->body->parameter_count &&
+        !subject->is_indirect && subject->origin == position_at(declared.line, declared.column))
+        subject->at_entry = HOLD_INHERITED;
+    const Syntax *statement = syntax_at(&function->syntax, where);
+    const Statement *call = function_first(function, statement, STATEMENT_CALL);
+    if (finding->remedy.kind == REMEDY_RELEASE_BEFORE && call &&
+        released_argument(function, call) >= 0 && function_is_plain(function, statement))
+        subject->owner_goes = statement;
+    return true;
+}
+
+static bool make_plan(Plan *plan, const Finding *finding, const Releaser *releaser, bool is_sure) {
+    const Function *function = plan->function;
+    Subject *subject = &plan->subject;
+    if (!find_subject(subject, function, finding, releaser->subject))
+        return false;
+    plan->releaser = releaser;
+    subject->releaser = releaser->entity;
+    subject->is_shallow = releaser->is_shallow;
+    subject->origin_is_sure = is_sure;
+    if (subject->at_entry == HOLD_INHERITED && !subject->owner_goes &&
+        !callers_set_field(subject, 3))
+        subject->at_entry = HOLD_UNSET;
+    subject_trust_calls(subject, finding);
+    g_auto(Trace) trace = trace_subject(subject, NULL);
+    plan->example = releaser->example ? trace_before(&trace, function, releaser->example)
+                                      : (Seen){.written = ALL_WRITTEN};
+    return true;
+}
+
+static bool has_title(const void *draft, const void *title) {
+    return g_str_equal(((const Draft *)draft)->title, title);
+}
+
+void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts) {
+    Subject object;
+    if (!find_subject(&object, function, finding, finding->object))
+        return;
+    g_autoptr(GArray) releasers = releasers_of(&object, &finding->remedy);
+    bool is_sure = false;
+    for (guint i = 0; i < releasers->len; i++)
+        is_sure |= g_array_index(releasers, Releaser, i).is_proven;
+    /* What is overwritten in a loop is best released where each turn has done with it. */
+    bool is_exit = finding->remedy.kind == REMEDY_RELEASE_AT_EXIT;
+    const Way ways[] = {{true, false, false},
+                        {true, !is_exit, is_exit},
+                        {true, is_exit, !is_exit},
+                        {true, true, true}};
+    for (guint i = 0; i < releasers->len && drafts->len < MOST_RELEASERS; i++) {
+        Plan plan = {.function = function};
+        if (!make_plan(&plan, finding, &g_array_index(releasers, Releaser, i), is_sure))
+            continue;
+        Draft *draft = NULL;
+        for (size_t way = 0; !draft && way < G_N_ELEMENTS(ways); way++)
+            draft = try_way(plan, finding,
+                            (Way){!drafts->len, ways[way].may_go_back, ways[way].initialises});
+        guint index = 0;
+        while (draft && index < drafts->len && !has_title(drafts->pdata[index], draft->title))
+            index++;
+        if (draft && index < drafts->len)
+            draft_free(draft);
+        else if (draft)
+            g_ptr_array_add(drafts, draft);
+    }
+}

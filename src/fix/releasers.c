@@ -1,0 +1,277 @@
+/* Takes a releaser from the function's own text, from the finding, or from the allocator's other
+ * callers. One that knows the object's type comes before a plain `free`. */
+#include "fix/releasers.h"
+
+#include "ownership/naming.h"
+
+PlaceId argument_place(const Function *function, const Statement *call, uint32_t index) {
+    Operand argument = call_argument(function->unit, call, index);
+    PlaceId lent = function_address(function, argument);
+    return lent.index || argument.kind != OPERAND_PLACE ? lent : argument.place;
+}
+
+int released_argument(const Function *function, const Statement *call) {
+    const Entity *callee = called_entity(function->entity->module, call);
+    bool is_destructor = callee && is_named_like_destructor(callee->name);
+    /* A function that consumes its argument for another purpose is no releaser. */
+    if (callee && callee->body && !is_destructor && !is_named_like_release(callee->name))
+        return -1;
+    for (uint32_t i = 0; i < call->arguments.count; i++)
+        if (call_role(function, call, i, RANGE_ANY) == PARAMETER_RELEASED)
+            return (int)i;
+    return is_destructor && call->arguments.count == 1 ? 0 : -1;
+}
+
+static const Type *parameter_type(const Entity *function, uint32_t index) {
+    const Unit *unit = function->module->unit;
+    Rows parameters = unit_type(unit, function->symbol->type)->members;
+    return index < parameters.count ? unit_type(unit, unit->fields[parameters.first + index].type)
+                                    : NULL;
+}
+
+static const Type *pointee(const Unit *unit, const Type *type) {
+    return type && type->kind == TYPE_POINTER ? unit_type(unit, type->target) : NULL;
+}
+
+static bool is_shallow(const Entity *callee, uint32_t index) {
+    const Unit *unit = callee->module->unit;
+    const Type *type = parameter_type(callee, index), *target = pointee(unit, type);
+    if (!type || type_is_record(type) || (target && target->kind >= TYPE_POINTER))
+        return false;
+    Rows places = callee->body ? callee->body->places : (Rows){0};
+    for (uint32_t i = places.first; i < places.first + places.count; i++)
+        if (unit->places[i].kind == PLACE_FIELD &&
+            unit_place(unit, unit->places[i].base)->kind == PLACE_DEREF)
+            return false;
+    return true;
+}
+
+bool is_shallow_release(const Function *function, const Statement *call, uint32_t index) {
+    const Entity *callee = called_entity(function->entity->module, call);
+    const Type *target = pointee(
+        function->unit, unit_type(function->unit, call_argument(function->unit, call, index).type));
+    return callee ? is_shallow(callee, index) : target && target->kind == TYPE_VOID;
+}
+
+/* The `(` of the call as it is written at an item, or NULL. A macro must be the whole statement. */
+static const Token *written_call(const Function *function, const Item *item, const Token **first) {
+    const Syntax *statement = syntax_at(&function->syntax, item->at);
+    const Token *open = *first = statement ? syntax_token_at(statement, item->at) : NULL;
+    while (open && (token_is_word(open) || token_is(open, ".") || token_is(open, "->")))
+        open++;
+    if (!open || open == *first || !token_is(open, "("))
+        return NULL;
+    if (*first - statement->first == 3 && tokens_spell(statement->first, *first - 1, "(void)"))
+        *first = statement->first;
+    bool is_whole = *first == statement->first && open->partner + 1 == statement->last &&
+                    function_is_plain(function, statement);
+    return is_whole || !item->statement->span.in_macro ? open : NULL;
+}
+
+/* Does the macro at an item do more than release one thing? */
+static bool does_more(const Function *function, const Item *item) {
+    for (const Item *other = function->items; other < function->items + function->item_count;
+         other++)
+        if (other != item && other->at == item->at && item_is_call(other) &&
+            released_argument(function, other->statement) >= 0)
+            return true;
+    return false;
+}
+
+static void add(GArray *all, Releaser releaser) {
+    guint index = 0;
+    for (guint i = 0; i < all->len; i++) {
+        Releaser *other = &g_array_index(all, Releaser, i);
+        if (g_str_equal(other->call, releaser.call) && other->example == releaser.example)
+            return;
+        index += other->is_shallow <= releaser.is_shallow;
+    }
+    g_array_insert_val(all, index, releaser);
+}
+
+static bool is_named(const Entity *callee, const char *name) {
+    return callee && name && g_str_equal(callee->name, name);
+}
+
+static void add_own(GArray *all, const Subject *subject, const Remedy *remedy) {
+    const Function *function = subject->function;
+    for (uint32_t i = 0; i < function->item_count; i++) {
+        const Item *item = &function->items[i];
+        if (!item_is_call(item))
+            continue;
+        const Statement *call = item->statement;
+        const Entity *callee = called_entity(function->entity->module, call);
+        int index = released_argument(function, call);
+        if (index < 0 && is_named(callee, remedy->releaser) && call->arguments.count == 1)
+            index = 0;
+        if (index < 0)
+            continue;
+        PlaceId place = argument_place(function, call, index);
+        bool is_lent = function_address(function, call_argument(function->unit, call, index)).index;
+        Tie tie = subject_tie(subject, place);
+        const Token *first, *open = written_call(function, item, &first);
+        if ((tie == TIE_SELF || (tie == TIE_OWNER && is_lent && !subject->is_indirect)) && open &&
+            !does_more(function, item) && tokens_mention(open, open->partner, subject->root_name))
+            add(all, (Releaser){callee, tokens_text(function->pool, first, open->partner),
+                                function_spelling(function, place),
+                                is_shallow_release(function, call, index),
+                                !is_lent && accepts_null(function, call, index), true, i});
+    }
+}
+
+static bool is_same_record(const Unit *a_unit, const Type *a, const Unit *b_unit, const Type *b) {
+    return a && b && type_is_record(a) &&
+           g_str_equal(unit_string(a_unit, a->name), unit_string(b_unit, b->name));
+}
+
+/* `name` may be that of a macro, which takes the address itself unless `is_lent`. */
+static void add_by_name(GArray *all, const Subject *subject, Releaser releaser, const char *name,
+                        bool is_lent) {
+    const Function *function = subject->function;
+    const char *argument = releaser.subject = subject->spelling;
+    const Type *target = pointee(subject->type_unit, subject->type);
+    if (releaser.entity && subject->root.index && !subject->is_indirect) {
+        const Unit *unit = releaser.entity->module->unit;
+        TypeId root = body_local(function->unit, function->body, subject->root)->type;
+        if (is_same_record(unit, pointee(unit, parameter_type(releaser.entity, 0)), function->unit,
+                           unit_type(function->unit, root))) {
+            argument = releaser.subject = subject->root_name;
+            is_lent = true;
+        }
+    }
+    const char *prefix = is_lent                                             ? "&"
+                         : target && target->is_const && releaser.is_shallow ? "(void *)"
+                                                                             : "";
+    releaser.accepts_null &= !is_lent;
+    releaser.call = pool_format(function->pool, "%s(%s%s)", name, prefix, argument);
+    add(all, releaser);
+}
+
+static void add_entity(GArray *all, const Subject *subject, const Entity *entity, bool is_proven) {
+    const Unit *unit = entity->module->unit;
+    if (unit_type(unit, entity->symbol->type)->members.count != 1)
+        return;
+    const Type *target = pointee(unit, parameter_type(entity, 0));
+    const Type *own_target = pointee(subject->type_unit, subject->type);
+    bool is_lent = target && target->kind == subject->type->kind &&
+                   !(own_target && own_target->kind == TYPE_POINTER);
+    Releaser releaser = {entity, .is_shallow = is_shallow(entity, 0), .is_proven = is_proven,
+                         .accepts_null =
+                             function_accepts_null(subject->function->workshop, entity, 0)};
+    add_by_name(all, subject, releaser, entity->name, is_lent);
+}
+
+/* A call with one argument in another function. */
+static void add_example(GArray *all, const Subject *subject, const Function *other,
+                        const Item *item, bool is_proven) {
+    const Statement *call = item->statement;
+    const Entity *callee = called_entity(other->entity->module, call);
+    const Token *first, *open = written_call(other, item, &first);
+    int index = MAX(released_argument(other, call), 0);
+    bool has_one = open && call->arguments.count && !does_more(other, item);
+    for (const Token *token = has_one ? open + 1 : NULL; has_one && token < open->partner;
+         token = (token->partner ?: token) + 1)
+        has_one = !token_is(token, ",");
+    if (has_one && (first + 1 == open || token_is(first, "("))) {
+        Releaser releaser = {callee, .is_shallow = is_shallow_release(other, call, index),
+                             .is_proven = is_proven,
+                             .accepts_null = accepts_null(other, call, index)};
+        const char *name =
+            pool_format(other->pool, "%.*s", (int)(open->text - first->text), first->text);
+        add_by_name(all, subject, releaser, name, token_is(open + 1, "&"));
+    }
+    if (callee)
+        add_entity(all, subject, callee, is_proven);
+}
+
+static void add_from_remedy(GArray *all, const Subject *subject, const Remedy *remedy) {
+    Workshop *workshop = subject->function->workshop;
+    const Function *other =
+        remedy->example.file ? function_at(workshop, remedy->example, NULL) : NULL;
+    for (uint32_t i = 0; other && i < other->item_count; i++) {
+        const Item *item = &other->items[i];
+        if (item_is_call(item) && item->at == location_position(remedy->example) &&
+            released_argument(other, item->statement) >= 0)
+            add_example(all, subject, other, item, false);
+    }
+    const Program *program = workshop->program;
+    for (uint32_t i = 0; remedy->releaser && i < program->entity_count; i++) {
+        const Entity *entity = program->entities[i];
+        if (entity->symbol->is_function && is_named(entity, remedy->releaser) &&
+            (!entity->body || is_named_like_release(entity->name)))
+            add_entity(all, subject, entity, false);
+    }
+}
+
+void add_from_callers(GArray *all, const Subject *subject);
+
+GArray *releasers_of(const Subject *subject, const Remedy *remedy) {
+    GArray *all = g_array_new(false, false, sizeof(Releaser));
+    add_own(all, subject, remedy);
+    add_from_remedy(all, subject, remedy);
+    add_from_callers(all, subject);
+    return all;
+}
+
+/* Where a call leaves its object: its target, or what it is given the address of. */
+static PlaceId made_place(const Function *function, const Item *item) {
+    const Statement *call = item->statement, *next = item[1].statement;
+    if (call->target.index &&
+        unit_type(function->unit, unit_place(function->unit, call->target)->type)->kind ==
+            TYPE_POINTER)
+        return next && next->kind == STATEMENT_COPY && next->a.kind == OPERAND_PLACE &&
+                       next->a.place.index == call->target.index &&
+                       !function_spelling(function, call->target)
+                   ? next->target
+                   : call->target;
+    for (uint32_t i = 0; i < call->arguments.count; i++) {
+        PlaceId lent = function_address(function, call_argument(function->unit, call, i));
+        if (lent.index)
+            return lent;
+    }
+    return call->target;
+}
+
+static bool calls(const Entity *caller, const Entity *callee) {
+    const Unit *unit = caller->module->unit;
+    Rows rows = body_statements(unit, caller->body);
+    for (uint32_t i = rows.first; i < rows.first + rows.count; i++)
+        if (called_entity(caller->module, &unit->statements[i]) == callee)
+            return true;
+    return false;
+}
+
+void add_from_callers(GArray *all, const Subject *subject) {
+    enum { ENOUGH = 12 };
+    const Function *function = subject->function;
+    const Entity *maker = NULL;
+    for (const Item *item = function->items; item < function->items + function->item_count; item++)
+        if (item_is_call(item) && item->at == subject->origin)
+            maker = called_entity(function->entity->module, item->statement);
+    const Type *result = maker ? function_result_type(maker) : NULL;
+    const Type *target = maker ? pointee(maker->module->unit, result) : NULL;
+    bool is_raw = target && target->kind == TYPE_VOID;
+    const Program *program = function->workshop->program;
+    for (uint32_t i = 0, seen = 0; maker && i < program->entity_count && seen < ENOUGH; i++) {
+        const Entity *caller = program->entities[i];
+        const Function *other =
+            caller->body && calls(caller, maker) ? function_of(function->workshop, caller) : NULL;
+        for (uint32_t j = 0; other && j < other->item_count; j++) {
+            if (!item_is_call(&other->items[j]) ||
+                called_entity(caller->module, other->items[j].statement) != maker)
+                continue;
+            PlaceId made = made_place(other, &other->items[j]);
+            for (const Item *item = &other->items[j]; item < other->items + other->item_count;
+                 item++) {
+                int index = item_is_call(item) ? released_argument(other, item->statement) : -1;
+                if (index >= 0 && made.index &&
+                    argument_place(other, item->statement, index).index == made.index &&
+                    (!is_raw || is_shallow_release(other, item->statement, index))) {
+                    add_example(all, subject, other, item, true);
+                    seen++;
+                    break;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+/* The ways in which the program releases an object, as statements that a patch can copy. */
+#ifndef TENURE_FIX_RELEASERS_H
+#define TENURE_FIX_RELEASERS_H
+
+#include "fix/trace.h"
+
+typedef struct {
+    const Entity *entity; /* what is called in the end; NULL through a pointer */
+    const char *call;     /* as it is to be written, without the `;` */
+    const char *subject;  /* the object, or the local record whose address is passed */
+    bool is_shallow;      /* it leaves alone what the object points to */
+    bool accepts_null;
+    bool is_proven;   /* the program applies it to what the object's allocator returns */
+    uint32_t example; /* the item of such a call in the function itself, or 0 */
+} Releaser;
+
+/* Of Releaser, the best first. */
+GArray *releasers_of(const Subject *subject, const Remedy *remedy);
+
+/* The argument that a call is there to release, or -1. */
+int released_argument(const Function *function, const Statement *call);
+
+/* The place that an argument is, or is the address of; or none. */
+PlaceId argument_place(const Function *function, const Statement *call, uint32_t index);
+
+bool is_shallow_release(const Function *function, const Statement *call, uint32_t index);
+
+#endif

@@ -1,0 +1,108 @@
+/* Finds the place that a finding's text names. */
+#include "fix/subject.h"
+
+static PlaceId root_of(const Unit *unit, PlaceId id) {
+    while (unit_place(unit, id)->kind > PLACE_GLOBAL)
+        id = unit_place(unit, id)->base;
+    return id;
+}
+
+static bool has_root(const Subject *subject, PlaceId id) {
+    const Place *root = unit_place(subject->function->unit, root_of(subject->function->unit, id));
+    return root->kind == PLACE_LOCAL ? root->local.index == subject->root.index
+                                     : subject->root.index == RESULT_LOCAL;
+}
+
+static void tie_owners(Subject *subject, PlaceId id) {
+    const Function *function = subject->function;
+    uint8_t *ties = subject->ties;
+    uint32_t first = function->body->places.first;
+    for (;; id = unit_place(function->unit, id)->base) {
+        const Place *place = unit_place(function->unit, id);
+        ties[id.index - first] = ties[id.index - first] ?: TIE_OWNER;
+        subject->is_indirect |= place->kind == PLACE_DEREF || place->kind == PLACE_GLOBAL;
+        if (place->kind == PLACE_INDEX && place->subscript.kind == OPERAND_PLACE)
+            ties[place->subscript.place.index - first] = TIE_INDEX;
+        if (place->kind <= PLACE_GLOBAL)
+            return;
+    }
+}
+
+static bool tie_places(Subject *subject, const char *spelling, Tie tie, PlaceId *found) {
+    const Function *function = subject->function;
+    Rows places = function->body->places;
+    *found = (PlaceId){0};
+    for (PlaceId id = {places.first}; id.index < places.first + places.count; id.index++) {
+        if (g_strcmp0(function_spelling(function, id), spelling) || !has_root(subject, id))
+            continue;
+        subject->ties[id.index - places.first] = tie;
+        tie_owners(subject, *found = id);
+    }
+    return found->index;
+}
+
+/* A field that only callees touch is no place of this function, but its record is. */
+static bool find_member(Subject *subject) {
+    const Function *function = subject->function;
+    const char *spelling = subject->spelling, *name = spelling + strlen(spelling);
+    while (name > spelling && is_word_byte(name[-1]))
+        name--;
+    if (name - spelling < 2 || (name[-1] != '.' && name[-1] != '>'))
+        return false;
+    bool is_pointer = name[-1] == '>';
+    g_autofree char *record_text = g_strndup(spelling, name - spelling - 1 - is_pointer);
+    PlaceId owner;
+    if (!tie_places(subject, record_text, TIE_OWNER, &owner))
+        return false;
+    subject->is_indirect |= is_pointer;
+    const Module *module = function->entity->module;
+    TypeId type = unit_place(function->unit, owner)->type;
+    const Record *record = is_pointer ? pointee_record(module, type) : module->records[type.index];
+    for (uint32_t i = 0; record && i < record->member_count; i++)
+        if (g_str_equal(record->members[i].name, name))
+            subject->member = &record->members[i];
+    return subject->member;
+}
+
+bool subject_find(Subject *subject, const Function *function, const char *spelling, Position at) {
+    if (!spelling)
+        return false;
+    const char *root = spelling + strspn(spelling, "(*"), *end = root;
+    while (is_word_byte(*end))
+        end++;
+    *subject =
+        (Subject){function, spelling, pool_format(function->pool, "%.*s", (int)(end - root), root),
+                  .ties = POOL_NEW(function->pool, uint8_t, function->body->places.count)};
+    subject->root = function_local(function, subject->root_name, at);
+    PlaceId place;
+    if (tie_places(subject, spelling, TIE_SELF, &place)) {
+        subject->member = place_member(function->entity->module, place);
+        subject->type_unit = function->unit;
+        subject->type = unit_type(function->unit, unit_place(function->unit, place)->type);
+    } else if (find_member(subject)) {
+        subject->type_unit = subject->member->module->unit;
+        subject->type = member_type(subject->member);
+    } else {
+        return false;
+    }
+    subject->field_owns =
+        subject->member && infer_member_owns(function->workshop->inference, subject->member);
+    subject->at_entry = subject->root.index > function->body->parameter_count ? HOLD_UNSET
+                        : subject->field_owns                                 ? HOLD_INHERITED
+                                                                              : HOLD_FOREIGN;
+    return true;
+}
+
+bool subject_is_hidden(const Subject *subject, Position release) {
+    const Function *function = subject->function;
+    const GPtrArray *all = function->syntax.all;
+    for (guint i = 0; i < all->len; i++) {
+        const Syntax *statement = all->pdata[i];
+        const Token *last = statement->child ? statement->child->first - 1 : statement->last;
+        if ((statement->first->is_conditional || statement->first->at > release) &&
+            tokens_mention(statement->first, last, subject->root_name) &&
+            !function_has_items(function, statement))
+            return true;
+    }
+    return false;
+}

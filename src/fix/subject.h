@@ -1,0 +1,78 @@
+/* The place that a patch is about, such as `item->name`, and how other places are tied to it. */
+#ifndef TENURE_FIX_SUBJECT_H
+#define TENURE_FIX_SUBJECT_H
+
+#include "fix/function.h"
+
+/* What the place holds on one path. */
+typedef enum {
+    HOLD_UNSET,     /* no value, or its declaration was not passed */
+    HOLD_DECLARED,  /* no value, though an initialiser would have run */
+    HOLD_EMPTY,     /* NULL, or a negative descriptor */
+    HOLD_OWNED,     /* a new object, or nothing */
+    HOLD_INHERITED, /* what an owning field or parameter came with */
+    HOLD_OUTPUT,    /* a new object, if the call that got its address has set it */
+    HOLD_FOREIGN,   /* something that may be borrowed */
+    HOLD_GIVEN,     /* an object that may be kept elsewhere too */
+    HOLD_RELEASED,
+    /* These come of a change that is being tried. */
+    HOLD_PATCHED, /* released by it */
+    HOLD_CLEARED, /* emptied by it */
+    HOLD_DUE,     /* its release was put off */
+} Hold;
+
+#define HOLDS(hold) (1U << HOLD_##hold)
+#define HOLDS_OBJECT (HOLDS(OWNED) | HOLDS(INHERITED))
+#define HOLDS_NO_VALUE (HOLDS(UNSET) | HOLDS(DECLARED))
+
+typedef enum {
+    TIE_NONE,
+    TIE_SELF,
+    TIE_OWNER, /* `item`, for `item->name` */
+    TIE_INDEX, /* `i`, for `items[i]` */
+} Tie;
+
+typedef struct {
+    const Function *function;
+    const char *spelling;
+    const char *root_name;
+    LocalId root; /* RESULT_LOCAL for a global */
+    const Unit *type_unit;
+    const Type *type;
+    const Member *member; /* or NULL */
+    uint8_t *ties;        /* Tie, by place from the body's first */
+    bool is_indirect;     /* it outlives the function */
+    bool field_owns;
+
+    /* The caller sets what it knows of these. */
+    Position origin;     /* of the call that made the object */
+    bool origin_is_sure; /* the program releases what that function returns */
+    Hold at_entry;
+    const Entity *releaser;
+    bool is_shallow;            /* the releaser leaves alone what the object points to */
+    bool is_initialised;        /* the declaration is taken to empty it */
+    const Syntax *owner_goes;   /* this statement releases the owner */
+    const Statement **harmless; /* calls of unknown effect that keep nothing; NULL ends them */
+} Subject;
+
+/* False when the text names no place that can be used at the position. */
+bool subject_find(Subject *subject, const Function *function, const char *spelling, Position at);
+
+static inline Tie subject_tie(const Subject *subject, PlaceId place) {
+    return place.index ? subject->ties[place.index - subject->function->body->places.first]
+                       : TIE_NONE;
+}
+
+static inline bool subject_is_descriptor(const Subject *subject) {
+    return subject->type->kind == TYPE_INTEGER;
+}
+
+/* `NULL` or `-1`. */
+static inline const char *subject_nothing(const Subject *subject) {
+    return subject_is_descriptor(subject) ? "-1" : "NULL";
+}
+
+/* Does text that the IR lacks name it? Another configuration may then do anything with it. */
+bool subject_is_hidden(const Subject *subject, Position release);
+
+#endif

@@ -1,0 +1,58 @@
+/* What one place holds on every path through a function, with or without a change to try.
+ *
+ * Inference is silent when it is unsure, so a clean check does not show that a patch is right. This
+ * errs the other way: whatever it cannot tell is borrowed, or kept elsewhere. Paths that agree on
+ * the place are joined, and keep the ranges of their locals (Das, Lerner and Seigle's property
+ * simulation), so that `if (big) p = malloc(n); ... if (big)` is understood.
+ */
+#ifndef TENURE_FIX_TRACE_H
+#define TENURE_FIX_TRACE_H
+
+#include "fix/subject.h"
+
+/* An object that came complete from a constructor. */
+#define ALL_WRITTEN UINT64_MAX
+
+/* All the paths through a step or a site. */
+typedef struct {
+    uint32_t holds;   /* HOLDS(...); 0 when no path comes here */
+    bool may_fail;    /* a new object has not been tested yet */
+    uint64_t written; /* a hash set of the fields that each path has set in a raw block */
+} Seen;
+
+typedef struct {
+    const Site *sites; /* the subject is released at these */
+    uint32_t site_count;
+    bool clears;           /* it is emptied there, and not released */
+    const Syntax *put_off; /* the release in this statement does not happen */
+} Trial;
+
+typedef struct {
+    Seen *seen; /* by step; what comes before a change at that step */
+    /* The change leads to a use after release, a second release or a use of NULL; or there were
+     * too many paths to tell. */
+    bool is_unsafe;
+    GPtrArray *unknown_calls; /* of Statement: they got the object, and may have kept it */
+} Trace;
+
+/* The trial may be NULL. */
+Trace trace_subject(const Subject *subject, const Trial *trial);
+void trace_clear(Trace *trace);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trace, trace_clear)
+
+bool trial_is_safe(const Subject *subject, const Trial *trial);
+
+Seen trace_at(const Trace *trace, Site site);
+
+/* Before an item runs. */
+Seen trace_before(const Trace *trace, const Function *function, uint32_t item);
+
+/* Is it sure that a call does no harm when this argument is NULL? */
+bool accepts_null(const Function *caller, const Statement *call, uint32_t argument);
+bool function_accepts_null(Workshop *workshop, const Entity *function, uint32_t parameter);
+
+/* The worst that a call does to an argument, when its result is in the range. */
+ParameterRole call_role(const Function *caller, const Statement *call, uint32_t argument,
+                        Range result);
+
+#endif

@@ -1,0 +1,16 @@
+/* What the name of a function suggests that it does. */
+#ifndef TENURE_OWNERSHIP_NAMING_H
+#define TENURE_OWNERSHIP_NAMING_H
+
+#include <stdbool.h>
+
+/* Has it a word such as "free" or "destroy" in it? */
+bool is_named_like_destructor(const char *name);
+/* The same, or a weaker one such as "close". */
+bool is_named_like_release(const char *name);
+
+/* After such a function the record is not used, or not before it is initialised again. */
+bool is_named_like_finaliser(const char *name);
+bool is_named_like_initialiser(const char *name);
+
+#endif
