@@ -16,6 +16,13 @@ void read_files_note(const char *path) {
     G_UNLOCK(paths);
 }
 
+GList *read_files_list(void) {
+    G_LOCK(paths);
+    GList *list = paths ? g_hash_table_get_keys(paths) : NULL;
+    G_UNLOCK(paths);
+    return g_list_sort(list, (GCompareFunc)g_strcmp0);
+}
+
 static gboolean is_same_file(void *path, void *value G_GNUC_UNUSED, void *wanted) {
     struct stat status;
     return stat(path, &status) == 0 && status.st_ino == ((struct stat *)wanted)->st_ino &&
@@ -29,6 +36,6 @@ bool read_files_spare(const char *option, const char *output, GError **error) {
     G_LOCK(paths);
     bool is_input = paths && g_hash_table_find(paths, is_same_file, &status);
     G_UNLOCK(paths);
-    return !is_input ||
-           error_set(error, "%s would write over %s, which is an input of this run", option, output);
+    return !is_input || error_set(error, "%s would write over %s, which is an input of this run",
+                                  option, output);
 }

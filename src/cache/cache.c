@@ -16,6 +16,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/moving.h"
+
 enum { SHARDS = 16, NAME_LENGTH = 32, DEFAULT_MEGABYTES = 2048, SECONDS_BETWEEN_TOUCHES = 3600 };
 
 struct Cache {
@@ -34,6 +36,21 @@ CacheKey cache_key_add(CacheKey key, const void *bytes, size_t size) {
 
 CacheKey cache_key_add_text(CacheKey key, const char *text) {
     return cache_key_add(key, text, strlen(text));
+}
+
+CacheKey cache_key_add_path(CacheKey key, const char *root, const char *path) {
+    const char *rest = path_past(root, path);
+    key.low += rest != NULL;
+    return cache_key_add_text(key, rest ?: path);
+}
+
+/* A path in a macro becomes part of the program, so it counts as it is. */
+CacheKey cache_key_add_flags(CacheKey key, const char *root, char *const *flags) {
+    for (; *flags; flags++) {
+        size_t name = g_str_has_prefix(*flags, "-D") ? strlen(*flags) : strcspn(*flags, "/");
+        key = cache_key_add_path(cache_key_add(key, *flags, name), root, *flags + name);
+    }
+    return key;
 }
 
 bool cache_key_add_file(CacheKey *key, const char *path) {
@@ -62,7 +79,7 @@ static char *cache_folder(void) {
                : g_build_filename(g_get_home_dir(), ".cache", "tenure", NULL);
 }
 
-Cache *cache_open_for(const char *program) {
+Cache *cache_open_for(CacheKey program) {
     Cache *cache = g_new0(Cache, 1);
     cache->folder = cache_folder();
     guint64 megabytes = DEFAULT_MEGABYTES;
@@ -72,13 +89,14 @@ Cache *cache_open_for(const char *program) {
     struct rlimit file_size; /* writing past it would end the process */
     getrlimit(RLIMIT_FSIZE, &file_size);
     cache->largest_blob = MIN(cache->shard_limit, file_size.rlim_cur);
-    cache->build = cache_key_add_text((CacheKey){0}, TENURE_VERSION);
-    cache_key_add_file(&cache->build, program);
+    cache->build = cache_key_add_text(program, TENURE_VERSION);
     return cache;
 }
 
 Cache *cache_open(void) {
-    return cache_open_for("/proc/self/exe");
+    CacheKey program = {0};
+    cache_key_add_file(&program, "/proc/self/exe");
+    return cache_open_for(program);
 }
 
 static CacheKey for_this_build(const Cache *cache, CacheKey key) {

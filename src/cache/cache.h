@@ -20,6 +20,10 @@ typedef struct {
  */
 CacheKey cache_key_add(CacheKey key, const void *bytes, size_t size);
 CacheKey cache_key_add_text(CacheKey key, const char *text);
+/* A path that is the folder `root`, or below it, counts from there. */
+CacheKey cache_key_add_path(CacheKey key, const char *root, const char *path);
+/* The same for the paths in a compiler's flags, which end with NULL. */
+CacheKey cache_key_add_flags(CacheKey key, const char *root, char *const *flags);
 /* False, with `key` unchanged, if it is not a regular file that can be read. */
 bool cache_key_add_file(CacheKey *key, const char *path);
 
@@ -28,8 +32,8 @@ static inline bool cache_keys_equal(CacheKey a, CacheKey b) {
 }
 
 Cache *cache_open(void);
-/* For blobs that another program makes. They last as long as that program is the same. */
-Cache *cache_open_for(const char *program);
+/* For blobs that another program makes. They last as long as its key is the same. */
+Cache *cache_open_for(CacheKey program);
 
 /* NULL when absent. The bytes are aligned to 16, and outlive the cache. Each blob is a file, so
  * store few large ones. */

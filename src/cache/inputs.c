@@ -15,14 +15,16 @@ typedef struct {
 } State;
 
 struct Census {
+    const char *root;
     GHashTable *avoided;
     const struct timespec *stable_since;
     IndexMap rows; /* by the hash of an input, from 1 */
     GArray *states;
 };
 
-Census *census_new(GHashTable *avoided, const struct timespec *stable_since) {
-    Census census = {avoided, stable_since, .states = g_array_new(false, false, sizeof(State))};
+Census *census_new(const char *root, GHashTable *avoided, const struct timespec *stable_since) {
+    Census census = {root, avoided, stable_since,
+                     .states = g_array_new(false, false, sizeof(State))};
     return g_memdup2(&census, sizeof census);
 }
 
@@ -74,7 +76,8 @@ bool census_add(Census *census, const char *inputs, size_t size, CacheKey *key) 
         uint32_t row = index_map_get(&census->rows, hash);
         if (!row) {
             State state = examine(census, input[0], input + 1);
-            state.content = cache_key_add(state.content, input, length);
+            state.content =
+                cache_key_add_path(cache_key_add(state.content, input, 1), census->root, input + 1);
             row = g_array_append_val(census->states, state)->len;
             index_map_put(&census->rows, hash, row);
         }

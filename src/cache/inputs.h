@@ -29,8 +29,8 @@ void inputs_note_read(const char *inputs, size_t size);
 typedef struct Census Census;
 
 /* A list is refused if it has a path that the overlay `avoided` touches, or a file that has changed
- * since `stable_since`. Either may be NULL. */
-Census *census_new(GHashTable *avoided, const struct timespec *stable_since);
+ * since `stable_since`. Either may be NULL. Paths below `root` count from there. */
+Census *census_new(const char *root, GHashTable *avoided, const struct timespec *stable_since);
 
 /* Adds the state of the inputs to `key`. False when one is not as its kind says, or is refused. */
 bool census_add(Census *census, const char *inputs, size_t size, CacheKey *key);

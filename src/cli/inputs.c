@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "infer/infer.h"
 #include "project/flags.h"
+#include "project/shards.h"
 #include "report/display.h"
 
 enum { MOST_JOBS = 1024 };
@@ -111,6 +112,7 @@ bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **
     g_assert(!argv[argc]);
     g_auto(Words) sorted = sort_words(argv);
     g_autofree char *config_path = NULL;
+    g_auto(GStrv) parsed = NULL;
     int jobs = 0;
     gboolean no_cache = FALSE, no_database = FALSE;
     const GOptionEntry common[] = {
@@ -119,6 +121,8 @@ bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **
         {"no-database", 0, 0, G_OPTION_ARG_NONE, &no_database, "Do not look for a database", NULL},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Work on N cores (default: all)", "N"},
         {"no-cache", 0, 0, G_OPTION_ARG_NONE, &no_cache, "Neither read nor write the cache", NULL},
+        {"parsed", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &parsed,
+         "Use what `tenure parse` wrote to PATH, or to each *.parsed below it", "PATH"},
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path,
          "Read the settings from FILE (default: the nearest tenure.ini)", "FILE"},
         G_OPTION_ENTRY_NULL,
@@ -136,6 +140,10 @@ bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **
     inputs->jobs = jobs ? (unsigned)jobs : g_get_num_processors();
     inputs->use_cache = !no_cache;
     inputs->ignores_databases = no_database || (sorted.is_compiler_command && inputs->paths[0]);
+    inputs->shard = parsed ? shard_new() : NULL;
+    for (char **path = parsed; path && *path; path++)
+        if (!shard_read(inputs->shard, *path, error))
+            return false;
     inputs->folder = folder_of(inputs->paths[0] ?: ".");
     if (!config_path)
         config_path = find_config(inputs);
@@ -149,6 +157,7 @@ void inputs_clear(Inputs *inputs) {
     g_strfreev(inputs->flags);
     g_strfreev(inputs->model_files);
     g_free(inputs->folder);
+    g_clear_pointer(&inputs->shard, g_hash_table_unref);
     g_clear_pointer(&inputs->config, config_free);
     g_free(inputs->subject);
 }

@@ -21,7 +21,9 @@ typedef struct {
     char **model_files; /* the configuration's `.model` files, each known to be well formed */
     unsigned jobs;
     bool use_cache;
-    char *folder; /* a folder of the project */
+    GHashTable *shard;     /* what `--parsed` names, or NULL */
+    GHashTable *new_shard; /* if not NULL, only the paths are parsed, and added to it */
+    char *folder;          /* a folder of the project */
     Config *config;
     const Revision *since; /* files that it lacks are read even if the database does; or NULL */
     GHashTable *texts;     /* an overlay of texts that are not on disk; borrowed, or NULL */

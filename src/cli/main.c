@@ -14,6 +14,7 @@ typedef struct {
 
 static const Command commands[] = {
     {"check", command_check, "Find leaks, uses after free and other memory faults in a C project"},
+    {"parse", command_parse, "Parse some files for a later check, to spread the work"},
     {"explain", command_explain, "Say what a function does to ownership, or what a finding means"},
     {"annotate", command_annotate, "Write what was inferred into prototypes and fields"},
     {"layout", command_layout, "Show where the bytes of each type go, and get the padding back"},

@@ -9,6 +9,7 @@ tool_sources += files(
   'layout.c',
   'main.c',
   'output.c',
+  'parse.c',
   'pipeline.c',
   'programs.c',
   'run.c',

@@ -77,6 +77,7 @@ Pipeline *pipeline_load(const Inputs *inputs, const Revision *revision, Report *
     ProjectInputs named = {
         .database = inputs->database,
         .ignores_databases = inputs->ignores_databases,
+        .reads_only_paths = inputs->new_shard,
         .paths = (const char *const *)inputs->paths,
         .flags = (const char *const *)inputs->flags,
         .excludes = is_excluded,
@@ -94,6 +95,8 @@ Pipeline *pipeline_load(const Inputs *inputs, const Revision *revision, Report *
     progress_start(&progress);
     LoadOptions options = {.jobs = inputs->jobs,
                            .use_cache = inputs->use_cache,
+                           .shard = inputs->shard,
+                           .new_shard = inputs->new_shard,
                            .progress = show_parsing,
                            .data = &progress};
     pipeline->loaded = project_load(pipeline->project, &options);

@@ -9,10 +9,14 @@ static CacheKey key_of_inputs(const Pipeline *pipeline, const char *purpose) {
     const LoadedProject *loaded = pipeline->loaded;
     const Config *config = pipeline->inputs->config;
     CacheKey key = cache_key_add_text((CacheKey){0}, purpose);
-    key = cache_key_add(key, loaded->unit_keys, loaded->unit_count * sizeof(CacheKey));
-    key = infer_key_add_models(key, (const char *const *)pipeline->inputs->model_files);
-    key = cache_key_add_text(key, config->path ?: "");
-    key = cache_key_add_text(key, project_database(pipeline->project) ?: "");
+    key = cache_key_add(key, &loaded->identity, sizeof loaded->identity);
+    key = infer_key_add_models(key, NULL);
+    for (char **model = pipeline->inputs->model_files; *model; model++) {
+        key = cache_key_add_path(key, loaded->root, *model);
+        cache_key_add_file(&key, *model);
+    }
+    key = cache_key_add_path(key, loaded->root, config->path ?: "");
+    key = cache_key_add_path(key, loaded->root, project_database(pipeline->project) ?: "");
     for (guint p = 0; p < config->programs->len; p++) {
         const ProgramFiles *files = &g_array_index(config->programs, ProgramFiles, p);
         key = cache_key_add_text(key, files->name);
@@ -25,6 +29,29 @@ static CacheKey key_of_inputs(const Pipeline *pipeline, const char *purpose) {
     return key;
 }
 
+/* A blob is a packed report, and the root of the checkout that its paths are in. */
+#define STORED_TYPE "(ayay)"
+
+static GBytes *fetch(Cache *cache, CacheKey key, const char *root) {
+    g_autoptr(GBytes) blob = cache_get(cache, key);
+    if (!blob)
+        return NULL;
+    g_autoptr(GVariant) stored =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(STORED_TYPE), blob, true));
+    g_autoptr(GVariant) bytes = NULL;
+    Move move = {.to = root};
+    g_variant_get(stored, "(@ay^&ay)", &bytes, &move.from);
+    g_autoptr(GBytes) packed = g_variant_get_data_as_bytes(bytes);
+    return g_str_equal(move.from, root) ? g_steal_pointer(&packed)
+                                        : report_move_packed(packed, move);
+}
+
+static void store(Cache *cache, CacheKey key, const char *root, GBytes *packed) {
+    g_autoptr(GVariant) stored = g_variant_ref_sink(g_variant_new(
+        "(@ay^ay)", g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, packed, true), root));
+    cache_put(cache, key, g_variant_get_data(stored), g_variant_get_size(stored));
+}
+
 void pipeline_report(const Pipeline *pipeline, const char *purpose, Report *report,
                      Reporter *analyse, const void *context) {
     if (!pipeline->inputs->use_cache) {
@@ -33,14 +60,14 @@ void pipeline_report(const Pipeline *pipeline, const char *purpose, Report *repo
     }
     g_autoptr(Cache) cache = cache_open();
     CacheKey key = key_of_inputs(pipeline, purpose);
-    g_autoptr(GBytes) packed = cache_get(cache, key);
+    g_autoptr(GBytes) packed = fetch(cache, key, pipeline->loaded->root);
     if (!packed) {
         g_autoptr(Report) found = report_new();
         analyse(pipeline, found, context);
         packed = report_pack(found);
         /* A model may have been edited meanwhile. */
         if (cache_keys_equal(key, key_of_inputs(pipeline, purpose)))
-            cache_put(cache, key, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
+            store(cache, key, pipeline->loaded->root, packed);
     }
     report_add_packed(report, packed);
 }

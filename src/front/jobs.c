@@ -1,14 +1,8 @@
 /* A precompiled prefix is only a shortcut: at any error the file is parsed again without it. */
 #include "front/jobs.h"
 
-#include <sys/statvfs.h>
-#include <unistd.h>
-
 #include "front/lower.h"
 #include "front/watch.h"
-
-/* In a folder that does not exist, so that no header is found beside it. */
-static const char PREFIX_PATH[] = "/nonexistent/tenure/prefix.h";
 
 static GVariant *lowered(GBytes *unit, const Parsed *parsed, const Source *source) {
     const GPtrArray *remarks = parsed->remarks;
@@ -58,45 +52,4 @@ GVariant *answer_parse(const Request *request) {
     g_auto(Parsed) parsed = parse(request, 0);
     return g_variant_new("(u@" ERRORS_TYPE ")", parsed.tu ? clang_getNumDiagnostics(parsed.tu) : 1,
                          parsed_errors(&parsed, request->source));
-}
-
-/* libclang dies, loudly, when it fills the disk. */
-static bool has_room(const char *folder) {
-    enum { ROOM_FOR_A_PREFIX = 32 << 20 };
-    struct statvfs disk;
-    return statvfs(folder, &disk) != 0 || disk.f_bavail * disk.f_frsize >= ROOM_FOR_A_PREFIX;
-}
-
-/* The path of a new file, or NULL. */
-static char *save(CXTranslationUnit tu) {
-    g_autofree char *path = NULL;
-    int file = g_file_open_tmp("tenure-XXXXXX.pch", &path, NULL);
-    if (file < 0)
-        return NULL;
-    close(file);
-    if (clang_saveTranslationUnit(tu, path, CXSaveTranslationUnit_None) == CXSaveError_None)
-        return g_steal_pointer(&path);
-    unlink(path);
-    return NULL;
-}
-
-GVariant *answer_precompile(const Request *request) {
-    const char *text = g_variant_get_bytestring(request->details);
-    GVariant *file =
-        g_variant_new("(^ay@ay)", PREFIX_PATH,
-                      g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, text, strlen(text), 1));
-    g_autoptr(GVariant) texts = g_variant_ref_sink(g_variant_new_array(NULL, &file, 1));
-    Source source = *request->source;
-    source.path = (char *)PREFIX_PATH;
-
-    watch_start();
-    g_auto(Parsed) parsed =
-        parse(&(Request){.source = &source, .substitutes = texts},
-              CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization);
-    GVariant *inputs = watch_finish();
-    /* Its users do not look through its declarations for what to lower. */
-    bool is_usable = parsed_is_clean(&parsed) && g_variant_get_size(inputs) &&
-                     !defines_anything(parsed.tu, &source);
-    g_autofree char *path = is_usable && has_room(g_get_tmp_dir()) ? save(parsed.tu) : NULL;
-    return g_variant_new("(^ay@ay)", path ?: "", inputs);
 }

@@ -11,7 +11,8 @@ GVariant *answer_lower(const Request *request);
 /* Only parses. It has no details. */
 GVariant *answer_parse(const Request *request);
 
-/* Its details are the text of the prefix. */
+/* Its details are the text of the prefix, the flags that its users share, and their loose macros.
+ */
 GVariant *answer_precompile(const Request *request);
 
 /* For `tenure layout`. Its details are the names of the types wanted, and whether their uses are.

@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "front/damage.h"
-#include "front/fingerprints.h"
 #include "front/initialisers.h"
 #include "front/spans.h"
 #include "front/statements.h"
 #include "front/symbols.h"
 #include "front/types.h"
+#include "ir/fingerprints.h"
 #include "ir/pack.h"
 
 static bool is_wanted_whole(CXFile file, CXTranslationUnit tu, const Source *source) {
@@ -98,9 +98,9 @@ GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitu
     for (TypeId type = {1}; builder.has_annotations && type.index < builder.types->len;
          type.index++)
         list_members(&builder, type);
-    set_fingerprints(&builder);
 
     Unit unit = builder_view(&builder);
+    set_fingerprints(&unit, (Body *)builder.bodies->data);
     unit.file = file;
     for (char **flag = source->flags; *flag; flag++)
         unit.is_kernel |= g_str_has_suffix(*flag, "__KERNEL__") && !g_str_has_prefix(*flag, "-U");

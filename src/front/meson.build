@@ -18,6 +18,7 @@ libclang = declare_dependency(
 )
 
 front_sources = base_sources + layout_model_sources + files(
+  '../ir/fingerprints.c',
   '../ir/pack.c',
   '../project/source.c',
   '../project/wire.c',
@@ -33,7 +34,6 @@ front_sources = base_sources + layout_model_sources + files(
   'constants.c',
   'damage.c',
   'expressions.c',
-  'fingerprints.c',
   'flow.c',
   'for_headers.c',
   'gcc.c',
@@ -49,6 +49,7 @@ front_sources = base_sources + layout_model_sources + files(
   'lower.c',
   'parse.c',
   'places.c',
+  'precompile.c',
   'refusals.c',
   'spans.c',
   'statements.c',

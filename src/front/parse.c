@@ -22,8 +22,7 @@ static const char *const SETTINGS[] = {
     "-std=gnu17",
     "-D__TENURE__=1",
     ("-D__malloc__(...)=annotate(\"" RELEASER_ANNOTATION "\" #__VA_ARGS__)"),
-    /* gcc only warns of what these two silence, such as a call without a declaration. */
-    "-w",
+    /* gcc only warns of what this and -w silence, such as a call without a declaration. */
     "-Wno-everything",
     "-ferror-limit=0",
     "-fno-spell-checking",
@@ -109,6 +108,8 @@ static Parsed parse_as(const Request *request, const char *gcc_version, unsigned
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(SETTINGS); i++)
         g_ptr_array_add(flags, g_strdup(SETTINGS[i]));
+    if (!request->has_warnings)
+        g_ptr_array_add(flags, g_strdup("-w"));
     if (gcc_version)
         gcc_add_flags(flags, gcc_version);
     add_source_flags(flags, request->source, parsed.remarks);

@@ -13,6 +13,7 @@ typedef struct {
     GVariant *all_substitutes; /* those and the ones withheld; NULL when none is */
     GVariant *details;
     const char *prefix; /* a precompiled header to start from, or NULL */
+    bool has_warnings;  /* those that the flags turn on are among the diagnostics */
     bool lists_prefix;  /* its declarations are among the children of the tree's root */
 } Request;
 

@@ -35,7 +35,7 @@ static bool are_taken(const GPtrArray *flags) {
 
 /* `-target NAME` is how a caller insists on one. */
 static bool is_optional(const char *flag) {
-    return g_str_has_prefix(flag, "-m") || g_str_has_prefix(flag, "-f") ||
+    return g_str_has_prefix(flag, "-m") || (g_str_has_prefix(flag, "-f") && !strchr(flag, '/')) ||
            g_str_has_prefix(flag, "-std=");
 }
 

@@ -1,2 +1,2 @@
-ir_sources = files('pack.c', 'print.c')
+ir_sources = files('fingerprints.c', 'move.c', 'pack.c', 'print.c')
 tool_sources += ir_sources

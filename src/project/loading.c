@@ -92,6 +92,10 @@ static int by_path(gconstpointer a, gconstpointer b) {
     return strcmp(((const Parse *)a)->source->path, ((const Parse *)b)->source->path);
 }
 
+static uint32_t configuration_of(const Source *source, const char *root) {
+    return (uint32_t)cache_key_add_flags((CacheKey){0}, root, source->flags).low;
+}
+
 static void add_units_of(Loading *loading, Listing *listing, const Parse *parse) {
     Problem problem = {.source = parse->source->path, .cause = parse->failure, .is_lost = true};
     if (!parse->answer) {
@@ -123,15 +127,15 @@ static void add_units_of(Loading *loading, Listing *listing, const Parse *parse)
         if (cache_keys_equal(loading->keys[--first], key))
             return;
     result->file_count += first == result->unit_count;
-    g_autofree char *flags = g_strjoinv("\n", parse->source->flags);
-    unit->configuration = g_str_hash(flags);
+    unit->configuration = configuration_of(parse->source, listing->root);
+    result->identity = cache_key_add(result->identity, &parse->identity, sizeof parse->identity);
     loading->keys[result->unit_count] = key;
     loading->units[result->unit_count++] = unit;
 }
 
 /* A unit's flags matter to the analyses only when some file has several units. */
 static void settle_configurations(Loading *loading) {
-    const LoadedProject *result = &loading->result;
+    LoadedProject *result = &loading->result;
     for (size_t i = 0; i < result->unit_count; i++) {
         uint32_t *configuration = &loading->unit_rows[i].configuration;
         if (result->unit_count == result->file_count)
@@ -139,6 +143,7 @@ static void settle_configurations(Loading *loading) {
         else
             loading->keys[i] =
                 cache_key_add(loading->keys[i], configuration, sizeof *configuration);
+        result->identity = cache_key_add(result->identity, configuration, sizeof *configuration);
     }
 }
 
@@ -150,6 +155,16 @@ static void parse_unparsed(Loading *loading, const Listing *listing, GHashTable 
                            const LoadOptions *options) {
     parse_sources((Parse *)loading->parses->data, loading->parses->len, listing->root,
                   substitutes && g_hash_table_size(substitutes) ? substitutes : NULL, options);
+}
+
+/* Or a build that spreads its parsing in vain would never know. */
+static void admit_parsing(const Loading *loading, Listing *listing) {
+    for (guint i = 0; i < loading->parses->len; i++)
+        if (parse_at(loading, i)->is_fresh)
+            listing_remark(
+                listing, parse_at(loading, i)->source->path,
+                "this file, and maybe others, had to be parsed here: `--parsed` does not "
+                "have it with the same text, headers, flags and tenure");
 }
 
 void loading_run(Loading *loading, Listing *listing, GHashTable *substitutes,
@@ -165,7 +180,11 @@ void loading_run(Loading *loading, Listing *listing, GHashTable *substitutes,
     parse_unparsed(loading, listing, substitutes, options);
     g_array_sort(loading->parses, by_path);
 
+    if (options->shard)
+        admit_parsing(loading, listing);
+
     LoadedProject *result = &loading->result;
+    result->root = listing->root;
     guint count = loading->parses->len;
     loading->unit_rows = g_new(Unit, count);
     result->units = loading->units = g_new(const Unit *, count);

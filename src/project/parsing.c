@@ -1,10 +1,12 @@
-/* A prefix is precompiled first, and its users are queued when it is ready. */
+/* A prefix is precompiled first, and its users are queued when it is ready. If it turns out to need
+ * a loose macro, they are planned again in another round, with that macro pinned. */
 #include "project/parsing.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/read_files.h"
+#include "cache/inputs.h"
 #include "project/prefix/plan.h"
 #include "project/prefix/precompiled.h"
 #include "project/unit_cache.h"
@@ -14,6 +16,8 @@ typedef struct {
     const LoadOptions *options;
     size_t done, total;
     Workers *workers;
+    GHashTable *pinned;
+    GPtrArray *tasks, *deferred; /* of Task: those of this round, and of the next */
 } Run;
 
 typedef struct {
@@ -26,7 +30,7 @@ typedef struct {
 
 /* The sources that share one prefix. */
 typedef struct Sharing {
-    Task *tasks;
+    Run *run;
     const GArray *users; /* of PrefixUser, which index the tasks */
     guint waiting;
     Precompiled *precompiled;
@@ -72,41 +76,75 @@ static void add_lowering(Task *task, GVariant *details) {
 }
 
 static Task *task_of(const Sharing *sharing, guint user) {
-    return &sharing->tasks[g_array_index(sharing->users, PrefixUser, user).source];
+    return sharing->run->tasks->pdata[g_array_index(sharing->users, PrefixUser, user).source];
+}
+
+static void pin(void *name, G_GNUC_UNUSED void *value, void *pinned) {
+    g_hash_table_add(pinned, g_strdup(name));
 }
 
 static void take_prefix(GVariant *answer, G_GNUC_UNUSED const char *failure, void *data) {
     Sharing *sharing = data;
-    Precompiled *precompiled = sharing->precompiled = answer ? precompiled_open(answer) : NULL;
+    g_autoptr(GHashTable) blamed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Precompiled *precompiled = sharing->precompiled =
+        answer ? precompiled_open(answer, blamed) : NULL;
+    g_hash_table_foreach(blamed, pin, sharing->run->pinned);
     for (guint i = 0; i < sharing->users->len; i++) {
         Task *task = task_of(sharing, i);
         const Step *last = g_array_index(sharing->users, PrefixUser, i).last;
-        add_lowering(task, precompiled ? precompiled_use(precompiled, task->parse->source, last,
-                                                         task->more_inputs)
-                                       : NULL);
+        if (g_hash_table_size(blamed))
+            g_ptr_array_add(sharing->run->deferred, task);
+        else
+            add_lowering(task, precompiled ? precompiled_use(precompiled, task->parse->source, last,
+                                                             task->more_inputs)
+                                           : NULL);
     }
 }
 
-static void run_tasks(Run *run, Task *tasks, size_t count, GHashTable *substitutes) {
+static void run_round(Run *run, GHashTable *substitutes) {
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    for (size_t i = 0; i < count && !substitutes; i++) /* prefixes are found in the files on disk */
-        g_ptr_array_add(sources, (Source *)tasks[i].parse->source);
+    for (guint i = 0; i < run->tasks->len; i++) {
+        Task *task = run->tasks->pdata[i];
+        task->sharing = NULL;
+        if (!substitutes) /* prefixes are found in the files on disk */
+            g_ptr_array_add(sources, (Source *)task->parse->source);
+    }
     run->workers = workers_new(run->options->jobs, substitutes);
-    g_auto(Plan) plan = plan_make(sources);
+    g_auto(Plan) plan = plan_make(sources, run->pinned);
     g_autofree Sharing *sharings = g_new(Sharing, plan.prefixes->len);
     for (guint i = 0; i < plan.prefixes->len; i++) {
-        const GArray *users = plan.prefixes->pdata[i];
-        sharings[i] = (Sharing){.tasks = tasks, .users = users, .waiting = users->len};
-        for (guint user = 0; user < users->len; user++)
+        const Prefix *prefix = &g_array_index(plan.prefixes, Prefix, i);
+        sharings[i] = (Sharing){.run = run, .users = prefix->users, .waiting = prefix->users->len};
+        for (guint user = 0; user < prefix->users->len; user++)
             task_of(&sharings[i], user)->sharing = &sharings[i];
-        GVariant *text = precompiled_request(g_array_index(users, PrefixUser, 0).last);
-        workers_add(run->workers, (Job){"precompile", task_of(&sharings[i], 0)->parse->source, text,
-                                        PRECOMPILED_TYPE, take_prefix, &sharings[i], INT64_MAX});
+        workers_add(run->workers, (Job){"precompile", task_of(&sharings[i], 0)->parse->source,
+                                        precompiled_request(prefix, sources), PRECOMPILED_TYPE,
+                                        take_prefix, &sharings[i], INT64_MAX});
     }
-    for (size_t i = 0; i < count; i++)
-        if (!tasks[i].sharing)
-            add_lowering(&tasks[i], NULL);
+    for (guint i = 0; i < run->tasks->len; i++)
+        if (!((Task *)run->tasks->pdata[i])->sharing)
+            add_lowering(run->tasks->pdata[i], NULL);
     workers_finish(run->workers);
+}
+
+static void run_tasks(Run *run, Task *tasks, size_t count, GHashTable *substitutes) {
+    g_autoptr(GHashTable) pinned = run->pinned =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    run->deferred = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(run->deferred, &tasks[i]);
+    while (run->deferred->len) {
+        g_autoptr(GPtrArray) round = run->tasks = run->deferred;
+        run->deferred = g_ptr_array_new();
+        run_round(run, substitutes);
+    }
+    g_ptr_array_unref(run->deferred);
+}
+
+CacheKey parse_identity(GVariant *answer, const char *root) {
+    g_autoptr(GVariant) unit = g_variant_get_child_value(answer, LOWERED_UNIT);
+    return cache_key_add(cache_key_add_text((CacheKey){0}, root), g_variant_get_data(unit),
+                         g_variant_get_size(unit));
 }
 
 static void note_inputs(const Parse *parse) {
@@ -124,7 +162,9 @@ void parse_sources(Parse *parses, size_t count, const char *root, GHashTable *su
         run.total += !parses[i].answer && !parses[i].failure;
     if (!run.total)
         return;
-    g_autoptr(UnitCache) cache = options->use_cache ? unit_cache_open(root, substitutes) : NULL;
+    g_autoptr(UnitCache) cache = options->use_cache || options->shard || options->new_shard
+                                     ? unit_cache_open(root, substitutes, options)
+                                     : NULL;
     g_autofree Task *tasks = g_new(Task, count);
     size_t task_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -132,8 +172,7 @@ void parse_sources(Parse *parses, size_t count, const char *root, GHashTable *su
         if (parse->answer || parse->failure)
             continue;
         struct stat status;
-        parse->answer = cache ? unit_cache_get(cache, parse->source) : NULL;
-        if (parse->answer)
+        if (cache && unit_cache_get(cache, parse))
             count_done(&run, parse);
         else
             tasks[task_count++] =
@@ -146,10 +185,13 @@ void parse_sources(Parse *parses, size_t count, const char *root, GHashTable *su
         unit_cache_start_parsing(cache);
     run_tasks(&run, tasks, task_count, substitutes);
     for (size_t i = 0; i < task_count; i++) {
-        const Parse *parse = tasks[i].parse;
+        Parse *parse = tasks[i].parse;
+        parse->is_fresh = true;
         note_inputs(parse);
+        if (parse->answer)
+            parse->identity = parse_identity(parse->answer, root);
         if (cache && parse->answer)
-            unit_cache_put(cache, parse->source, parse->answer);
+            unit_cache_put(cache, parse);
     }
 }
 

@@ -113,12 +113,16 @@ static bool list_sources(Project *project, const ProjectInputs *inputs, GError *
     listing->user_flags = g_ptr_array_ref(flags.kept);
     if (!flags_add(&flags, inputs->flags, error) || !choose_database(project, inputs, paths, error))
         return false;
+    listing->root =
+        project->database ? database_root(project->database) : root_of_paths(paths, here);
+    /* With it, `__FILE__` is the same in every checkout. */
+    if (listing->root[1] && !strchr(listing->root, '='))
+        g_ptr_array_add(listing->user_flags,
+                        g_strconcat("-fmacro-prefix-map=", listing->root, "/=", NULL));
     if (project->database)
         list_database(project, paths);
     else
         list_paths(listing, paths, g_strcmp0(flags.language, "c") == 0);
-    listing->root =
-        project->database ? database_root(project->database) : root_of_paths(paths, here);
     for (guint i = 0; i < flags.remarks->len * listing->sources->len; i++)
         listing_remark(listing, ((Source *)listing->sources->pdata[i / flags.remarks->len])->path,
                        flags.remarks->pdata[i % flags.remarks->len]);
@@ -142,6 +146,7 @@ static bool list_sources(Project *project, const ProjectInputs *inputs, GError *
 Project *project_open(const ProjectInputs *inputs, GError **error) {
     g_autoptr(Project) project = g_new0(Project, 1);
     listing_init(&project->listing, inputs);
+    project->listing.has_only_paths = inputs->reads_only_paths && inputs->paths && *inputs->paths;
     if (!list_sources(project, inputs, error))
         return NULL;
     project->listing.inputs = NULL;

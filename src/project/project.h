@@ -20,6 +20,7 @@ typedef struct {
      * or `.`, in the folders above, and in the `build` of each. */
     const char *database;
     bool ignores_databases; /* none is looked for */
+    bool reads_only_paths;  /* any database only gives the paths their flags */
     /* Files and folders. With `database` they only filter the report; one that is found above them
      * only gives them their flags. */
     const char *const *paths;
@@ -37,6 +38,8 @@ typedef struct {
 typedef struct {
     unsigned jobs; /* 0: one for each core */
     bool use_cache;
+    /* See project/shards.h. Sources are taken from the one and added to the other. Or NULL. */
+    GHashTable *shard, *new_shard;
     /* Called on the caller's thread after each file. It may be NULL. */
     void (*progress)(size_t done, size_t total, const char *file, void *data);
     void *data;
@@ -62,6 +65,9 @@ typedef struct {
     size_t unit_count, file_count;
     /* With `use_cache`, one for each unit. Units with equal keys are equal, row for row. */
     const CacheKey *unit_keys;
+    /* Of all the units, and the same in each checkout whose units are, but for their `root`. */
+    CacheKey identity;
+    const char *root;
     const Problem *problems; /* in the same order; a few at most for each source */
     size_t problem_count;
     const Assumption *assumptions;

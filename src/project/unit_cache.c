@@ -5,29 +5,38 @@
 #include <time.h>
 
 #include "base/installation.h"
+#include "base/paths.h"
+#include "cache/inputs.h"
+#include "ir/move.h"
+#include "ir/pack.h"
 #include "project/wire.h"
 
-/* The answer, and the state of its inputs. */
-#define ENTRY_TYPE "(@" LOWERED_TYPE "tt)"
+/* The answer, the root of the checkout that it was made in, and the state of its inputs. */
+#define ENTRY_TYPE "(" LOWERED_TYPE "aytt)"
 
 struct UnitCache {
-    Cache *blobs;
+    Cache *blobs; /* or NULL */
+    const LoadOptions *options;
+    const char *root;
     CacheKey base;
     GHashTable *substitutes;
     struct timespec opened, parsing_started;
     Census *before, *after; /* parsing */
 };
 
-UnitCache *unit_cache_open(G_GNUC_UNUSED const char *root, GHashTable *substitutes) {
+UnitCache *unit_cache_open(const char *root, GHashTable *substitutes, const LoadOptions *options) {
     UnitCache *cache = g_new0(UnitCache, 1);
+    cache->options = options;
+    cache->root = root;
     cache->substitutes = substitutes;
     clock_gettime(CLOCK_REALTIME, &cache->opened);
-    cache->before = census_new(substitutes, NULL);
-    cache->after = census_new(NULL, &cache->parsing_started);
+    cache->before = census_new(root, substitutes, NULL);
+    cache->after = census_new(root, NULL, &cache->parsing_started);
 
     g_autofree char *worker = installation_helper("tenure-front");
     cache->base = cache_key_add_text(cache->base, worker);
-    cache->blobs = cache_open_for(worker);
+    cache_key_add_file(&cache->base, worker);
+    cache->blobs = options->use_cache ? cache_open_for(cache->base) : NULL;
     const char *const read_by_clang[] = {"CPATH", "C_INCLUDE_PATH", "LD_LIBRARY_PATH"};
     for (size_t i = 0; i < G_N_ELEMENTS(read_by_clang); i++)
         cache->base = cache_key_add_text(cache->base, g_getenv(read_by_clang[i]) ?: "");
@@ -35,33 +44,84 @@ UnitCache *unit_cache_open(G_GNUC_UNUSED const char *root, GHashTable *substitut
 }
 
 static bool find_key(const UnitCache *cache, Census *census, const Source *source, CacheKey *key) {
-    *key = cache_key_add_text(cache->base, source->folder);
-    for (char **flag = source->flags; *flag; flag++)
-        *key = cache_key_add_text(*key, *flag);
+    *key = cache_key_add_path(cache->base, cache->root, source->folder);
+    *key = cache_key_add_flags(*key, cache->root, source->flags);
     g_autoptr(GString) itself = g_string_new(NULL);
     inputs_add(itself, INPUT_READ, source->path);
     return census_add(census, itself->str, itself->len, key);
 }
 
-static bool find_state(Census *census, GVariant *answer, CacheKey *state) {
-    g_autoptr(GVariant) inputs = g_variant_get_child_value(answer, LOWERED_INPUTS);
+static bool find_state(Census *census, GVariant *inputs, CacheKey *state) {
     *state = (CacheKey){0};
     return g_variant_get_size(inputs) &&
            census_add(census, g_variant_get_data(inputs), g_variant_get_size(inputs), state);
 }
 
-GVariant *unit_cache_get(UnitCache *cache, const Source *source) {
-    CacheKey key, then, now;
-    g_autoptr(GBytes) blob =
-        find_key(cache, cache->before, source, &key) ? cache_get(cache->blobs, key) : NULL;
-    if (!blob)
+/* NULL if a file was reached from within the checkout and lies outside it. */
+static GVariant *move_inputs(Move move, GVariant *inputs) {
+    g_autoptr(GString) moved = g_string_new(NULL);
+    const char *list = g_variant_get_data(inputs);
+    for (size_t at = 0; at < g_variant_get_size(inputs); at += strlen(list + at) + 1) {
+        const char *rest = path_past(move.from, list + at + 1);
+        g_autofree char *path = rest ? g_strconcat(move.to, rest, NULL) : g_strdup(list + at + 1);
+        if (rest && list[at] == INPUT_READ && strstr(rest, "/../")) {
+            g_autofree char *tidy = path_tidy(path, NULL);
+            if (!path_past(move.to, tidy))
+                return NULL;
+        }
+        inputs_add(moved, list[at], path);
+    }
+    return g_variant_ref_sink(
+        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, moved->str, moved->len, 1));
+}
+
+static GVariant *move_answer(Move move, GVariant *answer, GVariant *inputs) {
+    g_autoptr(GVariant) packed = NULL, errors = NULL, remarks = NULL;
+    g_variant_get(answer, "(****)", &packed, &errors, NULL, &remarks);
+    g_autoptr(GVariant) moved_errors = move_variant(move, errors);
+    Unit unit;
+    if (!moved_errors ||
+        !unit_unpack(g_variant_get_data(packed), g_variant_get_size(packed), &unit))
         return NULL;
-    g_autoptr(GVariant) entry = g_variant_ref_sink(
-        g_variant_new_from_bytes(G_VARIANT_TYPE("(" LOWERED_TYPE "tt)"), blob, true));
+    g_autoptr(GBytes) moved = unit_move(&unit, move);
+    return g_variant_ref_sink(
+        g_variant_new("(****)", g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, moved, true),
+                      moved_errors, inputs, remarks));
+}
+
+static bool take_entry(UnitCache *cache, CacheKey key, GVariant *entry, Parse *parse) {
     g_autoptr(GVariant) answer = NULL;
-    g_variant_get(entry, ENTRY_TYPE, &answer, &then.low, &then.high);
-    bool is_current = find_state(cache->before, answer, &now) && cache_keys_equal(then, now);
-    return is_current ? g_steal_pointer(&answer) : NULL;
+    Move move = {.to = cache->root};
+    CacheKey then, now;
+    g_variant_get(entry, "(*^&aytt)", &answer, &move.from, &then.low, &then.high);
+    bool has_moved = !g_str_equal(move.from, move.to);
+    g_autoptr(GVariant) listed = g_variant_get_child_value(answer, LOWERED_INPUTS);
+    g_autoptr(GVariant) inputs = has_moved ? move_inputs(move, listed) : g_variant_ref(listed);
+    if (!inputs || !find_state(cache->before, inputs, &now) || !cache_keys_equal(then, now))
+        return false;
+    parse->identity = parse_identity(answer, move.from);
+    parse->answer = has_moved ? move_answer(move, answer, inputs) : g_steal_pointer(&answer);
+    if (parse->answer && cache->options->new_shard)
+        g_hash_table_insert(cache->options->new_shard, g_bytes_new(&key, sizeof key),
+                            g_variant_ref(entry));
+    return parse->answer;
+}
+
+bool unit_cache_get(UnitCache *cache, Parse *parse) {
+    CacheKey key;
+    if (!find_key(cache, cache->before, parse->source, &key))
+        return false;
+    g_autoptr(GBytes) name = g_bytes_new(&key, sizeof key);
+    GVariant *given =
+        cache->options->shard ? g_hash_table_lookup(cache->options->shard, name) : NULL;
+    if (given && take_entry(cache, key, given, parse))
+        return true;
+    g_autoptr(GBytes) blob = cache->blobs ? cache_get(cache->blobs, key) : NULL;
+    if (!blob)
+        return false;
+    g_autoptr(GVariant) entry =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(ENTRY_TYPE), blob, true));
+    return take_entry(cache, key, entry, parse);
 }
 
 static int64_t nanoseconds(struct timespec time) {
@@ -80,18 +140,23 @@ void unit_cache_start_parsing(UnitCache *cache) {
     }
 }
 
-void unit_cache_put(UnitCache *cache, const Source *source, GVariant *answer) {
+void unit_cache_put(UnitCache *cache, const Parse *parse) {
+    g_autoptr(GVariant) inputs = g_variant_get_child_value(parse->answer, LOWERED_INPUTS);
     CacheKey key, state;
-    if (cache->substitutes || !find_key(cache, cache->after, source, &key) ||
-        !find_state(cache->after, answer, &state))
+    if (cache->substitutes || !find_key(cache, cache->after, parse->source, &key) ||
+        !find_state(cache->after, inputs, &state))
         return;
-    g_autoptr(GVariant) entry =
-        g_variant_ref_sink(g_variant_new(ENTRY_TYPE, answer, state.low, state.high));
-    cache_put(cache->blobs, key, g_variant_get_data(entry), g_variant_get_size(entry));
+    g_autoptr(GVariant) entry = g_variant_ref_sink(
+        g_variant_new("(*^aytt)", parse->answer, cache->root, state.low, state.high));
+    if (cache->blobs)
+        cache_put(cache->blobs, key, g_variant_get_data(entry), g_variant_get_size(entry));
+    if (cache->options->new_shard)
+        g_hash_table_insert(cache->options->new_shard, g_bytes_new(&key, sizeof key),
+                            g_variant_ref(entry));
 }
 
 void unit_cache_close(UnitCache *cache) {
-    cache_close(cache->blobs);
+    g_clear_pointer(&cache->blobs, cache_close);
     census_free(cache->before);
     census_free(cache->after);
     g_free(cache);

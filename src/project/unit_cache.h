@@ -1,23 +1,25 @@
-/* Keeps the answers of workers between runs, each with the state of the files behind it. */
+/* Keeps the answers of workers between runs, each with the state of the files behind it.
+ *
+ * Paths below the project's root count from there, so an entry serves any checkout.
+ */
 #ifndef TENURE_PROJECT_UNIT_CACHE_H
 #define TENURE_PROJECT_UNIT_CACHE_H
 
-#include "cache/inputs.h"
-#include "project/source.h"
+#include "project/parsing.h"
 
 typedef struct UnitCache UnitCache;
 
 /* With `substitutes`, it gives only the answers that they do not touch, and keeps none. */
-UnitCache *unit_cache_open(const char *root, GHashTable *substitutes);
+UnitCache *unit_cache_open(const char *root, GHashTable *substitutes, const LoadOptions *options);
 
-/* A value of LOWERED_TYPE, or NULL. */
-GVariant *unit_cache_get(UnitCache *cache, const Source *source);
+/* Gives the parse its answer, if there is one. */
+bool unit_cache_get(UnitCache *cache, Parse *parse);
 
 /* Call it after the last get, before any file is read for parsing. */
 void unit_cache_start_parsing(UnitCache *cache);
 
 /* Call it once all parsing is over: only then is it known that no file changed meanwhile. */
-void unit_cache_put(UnitCache *cache, const Source *source, GVariant *answer);
+void unit_cache_put(UnitCache *cache, const Parse *parse);
 
 void unit_cache_close(UnitCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UnitCache, unit_cache_close)

@@ -24,9 +24,9 @@ enum { LOWERED_UNIT, LOWERED_ERRORS, LOWERED_INPUTS, LOWERED_REMARKS };
 /* The answer to "parse": how many errors there are, and the first few. */
 #define PARSED_TYPE "(u" ERRORS_TYPE ")"
 
-/* The answer to "precompile": the path of a temporary file (empty when it failed), and its inputs.
- */
-#define PRECOMPILED_TYPE "(ayay)"
+/* The answer to "precompile": the path of a temporary file (empty when it failed), its inputs, and
+ * the loose macros that it asked for. */
+#define PRECOMPILED_TYPE "(ayayaay)"
 
 /* The status with which a worker leaves when it has no more memory. */
 enum { WORKER_OUT_OF_MEMORY = 3 };

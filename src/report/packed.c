@@ -122,9 +122,19 @@ static bool next_complaint(GVariantIter *rows, Complaint *row) {
                                &row->source, &row->message);
 }
 
-void report_add_packed(Report *report, GBytes *packed) {
-    g_autoptr(GVariant) all = g_variant_ref_sink(g_variant_new_from_bytes(
+static GVariant *opened(GBytes *packed) {
+    return g_variant_ref_sink(g_variant_new_from_bytes(
         G_VARIANT_TYPE("(" FINDINGS SKIPPED COMPLAINTS COMPLAINTS "t)"), packed, true));
+}
+
+GBytes *report_move_packed(GBytes *packed, Move move) {
+    g_autoptr(GVariant) all = opened(packed);
+    g_autoptr(GVariant) moved = move_variant(move, all);
+    return moved ? g_variant_get_data_as_bytes(moved) : NULL;
+}
+
+void report_add_packed(Report *report, GBytes *packed) {
+    g_autoptr(GVariant) all = opened(packed);
     g_autoptr(GVariantIter) findings = NULL, skipped = NULL, errors = NULL, warnings = NULL;
     guint64 function_count;
     g_variant_get(all, "(a*a*a*a*t)", &findings, &skipped, &errors, &warnings, &function_count);

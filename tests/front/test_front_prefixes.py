@@ -87,6 +87,32 @@ def test_a_shared_header_is_parsed_once(tenure, tmp_path):
     assert dump(tenure, "--no-cache", *files, env={"TMPDIR": "/nonexistent"}) == result.stdout
 
 
+OWN_MACROS = {
+    "unused": ("#define VALUE UNIT\n", 1),
+    "expanded": ("#define INNER UNIT\nenum { VALUE = INNER };\n", None),
+    "tested": ("#if UNIT == 1\n#define ODD\n#endif\n" + SWITCHED, None),
+    "asked for": (SWITCHED.replace("ODD", "ONLY2"), None),
+    "made a string": ("#define S(x) #x\n#define T(x) S(x)\nenum { VALUE = sizeof T(ONLY1) };\n", None),
+    "pasted": ("#define P(a, b) a##b\n#pragma GCC system_header\nenum { VALUE = P(UN, IT) };\n", None),
+    "redefined": ("#undef UNIT\n#define UNIT 9\n#define VALUE UNIT\n", None),
+    "silenced": ('#pragma clang diagnostic ignored "-Weverything"\n#if UNIT + 0 == 1\n#define ODD\n'
+                 "#endif\n" + SWITCHED, None),
+}
+
+
+@pytest.mark.parametrize("name", OWN_MACROS)
+def test_files_with_macros_of_their_own(tenure, tmp_path, name):
+    common, parses = OWN_MACROS[name]
+    files = {f"f{i}.c": plain(i) for i in range(COUNT)}
+    write(tmp_path, {"common.h": common + "#pragma clang __debug macro VALUE\n" + BULK, **files,
+                     "compile_commands.json": database(
+                         tmp_path, *(f"cc -DUNIT={i} -DONLY{i} f{i}.c" for i in range(COUNT)))})
+    together = tenure("check", "--dump-ir", "--no-cache")
+    assert together.stdout == "".join(dump(tenure, "--no-cache", file) for file in files)
+    assert len(results(together.stdout)) == COUNT
+    assert parses in (None, together.stderr.count("MacroState"))
+
+
 def test_equal_names_in_other_folders_are_other_headers(tenure, tmp_path):
     files = {f"{side}/f{i}.c": plain(i) for side in "ab" for i in range(COUNT)}
     write(tmp_path, {**files, "a/common.h": "#define VALUE 1\n" + BULK,

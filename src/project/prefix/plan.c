@@ -1,4 +1,4 @@
-/* Among sources with equal flags, the prefix that saves most is taken, again and again. Costs are
+/* Within a group of sources, the prefix that saves most is taken, again and again. Costs are
  * counted in bytes parsed. */
 #include "project/prefix/plan.h"
 
@@ -96,9 +96,9 @@ static bool take_best(GArray *offers, const Step **chosen) {
     return true;
 }
 
-static void plan_group(Plan *plan, const GPtrArray *sources, const GArray *group,
+static void plan_group(Plan *plan, const GPtrArray *sources, const Group *group,
                        const Step **chosen) {
-    g_autoptr(GArray) offers = gather_offers(plan, sources, group);
+    g_autoptr(GArray) offers = gather_offers(plan, sources, group->members);
     for (guint count = plan->prefixes->len; count < MOST_PREFIXES && take_best(offers, chosen);)
         count++;
     for (guint i = 0; i < offers->len; i++) {
@@ -109,36 +109,34 @@ static void plan_group(Plan *plan, const GPtrArray *sources, const GArray *group
             if (chosen[user->source] != user->last)
                 g_array_remove_index(users, j);
         }
-        if (offer->is_taken && users->len >= FEWEST_USERS)
-            g_ptr_array_add(plan->prefixes, g_array_copy(users));
+        if (offer->is_taken && users->len >= FEWEST_USERS) {
+            Prefix prefix = {group, g_array_copy(users)};
+            g_array_append_val(plan->prefixes, prefix);
+        }
     }
 }
 
-Plan plan_make(const GPtrArray *sources) {
-    Plan plan = {g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+static void clear_prefix(void *prefix) {
+    g_array_unref(((Prefix *)prefix)->users);
+}
+
+Plan plan_make(const GPtrArray *sources, GHashTable *pinned) {
+    Plan plan = {g_array_new(false, false, sizeof(Prefix)), groups_find(sources, pinned),
                  g_ptr_array_new_with_free_func((GDestroyNotify)headers_free),
                  g_ptr_array_new_with_free_func((GDestroyNotify)candidates_free)};
-    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) by_flags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < sources->len; i++) {
-        g_autofree char *flags = g_strjoinv("\n", ((Source *)sources->pdata[i])->flags);
-        GArray *group = g_hash_table_lookup(by_flags, flags);
-        if (!group) {
-            group = g_array_new(false, false, sizeof(guint));
-            g_ptr_array_add(groups, group);
-            g_hash_table_insert(by_flags, g_steal_pointer(&flags), group);
-        }
-        g_array_append_val(group, i);
-    }
+    g_array_set_clear_func(plan.prefixes, clear_prefix);
     g_autofree const Step **chosen = g_new0(const Step *, sources->len);
-    for (guint i = 0; i < groups->len; i++)
-        if (((GArray *)groups->pdata[i])->len >= FEWEST_USERS)
-            plan_group(&plan, sources, groups->pdata[i], chosen);
+    for (guint i = 0; i < plan.groups->len; i++) {
+        const Group *group = plan.groups->pdata[i];
+        if (group->members->len >= FEWEST_USERS)
+            plan_group(&plan, sources, group, chosen);
+    }
     return plan;
 }
 
 void plan_clear(Plan *plan) {
-    g_clear_pointer(&plan->prefixes, g_ptr_array_unref);
+    g_clear_pointer(&plan->prefixes, g_array_unref);
+    g_clear_pointer(&plan->groups, g_ptr_array_unref);
     g_clear_pointer(&plan->candidates, g_ptr_array_unref);
     g_clear_pointer(&plan->headers, g_ptr_array_unref);
 }

@@ -4,7 +4,7 @@
 #define TENURE_PROJECT_PREFIX_PLAN_H
 
 #include "project/prefix/candidates.h"
-#include "project/source.h"
+#include "project/prefix/groups.h"
 
 typedef struct {
     guint source;     /* its place in the list that the plan was made for */
@@ -12,12 +12,17 @@ typedef struct {
 } PrefixUser;
 
 typedef struct {
-    GPtrArray *prefixes;             /* for each, an array of PrefixUser; no source is in two */
-    GPtrArray *headers, *candidates; /* what the steps point into */
+    const Group *group;
+    GArray *users; /* of PrefixUser */
+} Prefix;
+
+typedef struct {
+    GArray *prefixes;                         /* of Prefix; no source is in two */
+    GPtrArray *groups, *headers, *candidates; /* what they point into */
 } Plan;
 
-/* `sources` holds Source. */
-Plan plan_make(const GPtrArray *sources);
+/* The arguments are those of groups_find. */
+Plan plan_make(const GPtrArray *sources, GHashTable *pinned);
 
 void plan_clear(Plan *plan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)

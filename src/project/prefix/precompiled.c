@@ -25,10 +25,18 @@ static void append_lines(GString *text, const Step *step) {
         g_string_append_printf(text, "%s\n", step->text);
 }
 
-GVariant *precompiled_request(const Step *last) {
+GVariant *precompiled_request(const Prefix *prefix, const GPtrArray *sources) {
+    const PrefixUser *users = (const PrefixUser *)prefix->users->data;
     g_autoptr(GString) text = g_string_new(NULL);
-    append_lines(text, last);
-    return g_variant_new_bytestring(text->str);
+    append_lines(text, users->last);
+    g_autoptr(GHashTable) loose = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) flags = NULL;
+    for (guint i = 0; i < prefix->users->len; i++) {
+        g_strfreev(flags);
+        flags = group_shared_flags(prefix->group, sources->pdata[users[i].source], loose);
+    }
+    g_autofree gpointer *names = g_hash_table_get_keys_as_array(loose, NULL);
+    return g_variant_new("(^ay^aay^aay)", text->str, flags, names);
 }
 
 static void read_files(Precompiled *precompiled) {
@@ -56,20 +64,24 @@ static bool mentions(const GString *text, const char *word) {
 }
 
 /* A precompiled header forgets what these pragmas did, and these macros tell where they are read.
+ * The last word could silence the warnings that show the use of a loose macro.
  */
 static bool keeps_its_meaning(const Precompiled *precompiled) {
-    static const char *const words[] = {"push_macro", "include_alias", "redefine_extname",
-                                        "__BASE_FILE__", "__INCLUDE_LEVEL__"};
+    static const char *const words[] = {"push_macro",    "include_alias",     "redefine_extname",
+                                        "__BASE_FILE__", "__INCLUDE_LEVEL__", "Weverything"};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (mentions(precompiled->text, words[i]))
             return false;
     return true;
 }
 
-Precompiled *precompiled_open(GVariant *answer) {
+Precompiled *precompiled_open(GVariant *answer, GHashTable *blamed) {
     const char *path;
     g_autoptr(GVariant) inputs = NULL;
-    g_variant_get(answer, "(^&ay@ay)", &path, &inputs);
+    g_autofree char **used = NULL;
+    g_variant_get(answer, "(^&ay@ay^aay)", &path, &inputs, &used);
+    for (char **name = used; *name; name++)
+        g_hash_table_add(blamed, *name);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     unlink(path);
     if (file < 0)

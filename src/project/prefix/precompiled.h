@@ -2,16 +2,16 @@
 #ifndef TENURE_PROJECT_PREFIX_PRECOMPILED_H
 #define TENURE_PROJECT_PREFIX_PRECOMPILED_H
 
-#include "project/prefix/candidates.h"
-#include "project/source.h"
+#include "project/prefix/plan.h"
 
 typedef struct Precompiled Precompiled;
 
 /* The details of the job "precompile", floating. */
-GVariant *precompiled_request(const Step *last);
+GVariant *precompiled_request(const Prefix *prefix, const GPtrArray *sources);
 
-/* From that job's answer. NULL if the prefix cannot be used. */
-Precompiled *precompiled_open(GVariant *answer);
+/* From that job's answer. NULL if the prefix cannot be used; the loose macros that are to blame,
+ * if any, are then added to the set. */
+Precompiled *precompiled_open(GVariant *answer, GHashTable *blamed);
 
 /* The details of the job "lower", floating; NULL if the prefix could change the source's meaning.
  * Adds to `inputs` those that the job will not see. */

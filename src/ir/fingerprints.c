@@ -1,7 +1,8 @@
 /* A record counts by its name alone, as other units may see it as incomplete; the fields that a
  * body uses count with their offsets and types. */
-#include "front/fingerprints.h"
+#include "ir/fingerprints.h"
 
+#include <glib.h>
 #include <string.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -119,12 +120,12 @@ static uint64_t hash_body(Hasher *hasher, const Body *body) {
     return hash;
 }
 
-void set_fingerprints(Builder *builder) {
-    g_autofree uint64_t *types = g_new0(uint64_t, builder->types->len);
-    g_autofree uint64_t *places = g_new0(uint64_t, builder->places->len);
-    Hasher hasher = {.unit = builder_view(builder), .types = types, .places = places};
-    for (uint32_t i = 1; i < builder->places->len; i++)
-        places[i] = hash_place(&hasher, &hasher.unit.places[i]);
-    for (uint32_t i = 0; i < builder->bodies->len; i++)
-        ROW(builder->bodies, Body, i)->fingerprint = hash_body(&hasher, &hasher.unit.bodies[i]);
+void set_fingerprints(const Unit *unit, Body *bodies) {
+    g_autofree uint64_t *types = g_new0(uint64_t, unit->types_count);
+    g_autofree uint64_t *places = g_new0(uint64_t, unit->places_count);
+    Hasher hasher = {.unit = *unit, .types = types, .places = places};
+    for (uint32_t i = 1; i < unit->places_count; i++)
+        places[i] = hash_place(&hasher, &unit->places[i]);
+    for (uint32_t i = 0; i < unit->bodies_count; i++)
+        bodies[i].fingerprint = hash_body(&hasher, &bodies[i]);
 }
