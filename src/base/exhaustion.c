@@ -25,7 +25,7 @@ static void on_crash(int number) {
         mmap(NULL, SPARE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
         leave();
     raise(number);
-}
+} // tenure-ignore leak: the signal ends the process
 
 static void on_glib_error(const char *domain, GLogLevelFlags level, const char *message,
                           gpointer data) {

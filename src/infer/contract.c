@@ -20,6 +20,8 @@ static ParameterRole modelled_role(const Model *model, uint32_t parameter) {
     case ACTION_KEEP:
     case ACTION_TAKE:
     case ACTION_HOLD:
+    case ACTION_COUNT:
+    case ACTION_LOWER:
     case ACTION_ITEM:
     case ACTION_ELEMENT:
     case ACTION_RETAIN:

@@ -7,7 +7,7 @@ foreach name : [
   'generated/glib', 'libraries/glib', 'generated/python', 'libraries/python',
   'libraries/curl', 'libraries/dbus', 'libraries/json', 'libraries/krb5', 'libraries/libevent',
   'libraries/libxml2', 'libraries/openssl', 'libraries/sqlite', 'libraries/talloc',
-  'libraries/zlib',
+  'libraries/zlib', 'libraries/linux', 'libraries/rtos',
 ]
   shipped_models += meson.project_source_root() / 'models' / name + '.model'
 endforeach

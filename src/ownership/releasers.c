@@ -12,7 +12,7 @@ static Effects effects_without_source(const Entity *function, const Model *model
         bool is_deep = model_action(model, i).is_deep && action == ACTION_DROP;
         effects.releases |= action == ACTION_DROP ? parameter_bit(i) : 0;
         effects.may_release |=
-            action == ACTION_DROP || action == ACTION_TAKE ? parameter_bit(i) : 0;
+            action == ACTION_DROP || action == ACTION_TAKE || action == ACTION_LOWER ? parameter_bit(i) : 0;
         effects.disposes |= action == ACTION_SINK || is_deep || (action == ACTION_CLEAR && is_field)
                                 ? parameter_bit(i)
                                 : 0;

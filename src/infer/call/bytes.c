@@ -44,5 +44,10 @@ void bytes_write(const Modelled *run, State *state) {
             state_note_aliased(state, UINT64_MAX);
         }
         havoc_scalars(walk, state, to->value);
+        /* Elements that have moved up must not read as they did on entry. */
+        target.bits = WHOLE_OBJECT / 2;
+        if (model->copies && to->value->root == from->value->root && !target.slot &&
+            may_hold_pointers(to) && to->pointee->kind != TYPE_VOID)
+            store_unknowns(walk, state, target);
     }
 }

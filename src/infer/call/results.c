@@ -81,6 +81,9 @@ static const Term *make_value(const Modelled *run, State *state) {
     }
     if (model->from && model_action(model, model->from - 1).kind == ACTION_ADVANCE)
         return load(walk, state, target_of(run, model->from), true);
+    int count = model->tells_last ? reference_count(state, modelled_argument(run, 1)) : 0;
+    if (count)
+        return term_constant(&walk->terms, count == 1);
     if (model->replaces)
         return term_constant(&walk->terms, -1);
     if (model->is_stack)

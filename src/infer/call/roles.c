@@ -1,5 +1,7 @@
 #include "infer/call/roles.h"
 
+#include <errno.h>
+
 #include "infer/call/bytes.h"
 #include "infer/domain/candidates.h"
 #include "infer/domain/memory.h"
@@ -99,8 +101,12 @@ static void store_resource(Walk *walk, State *state, const Term *pointer, uint32
     Address target = target_of(walk, pointer, action);
     if (action.needs_empty && !is_nothing(state, load(walk, state, target, true)))
         return;
-    if (action.reads_old)
-        use(walk, state, load(walk, state, target, true), true, NULL);
+    if (action.reads_old) {
+        /* An earlier error stays in the place of the new one. */
+        const Term *old = load(walk, state, target, true);
+        use(walk, state, old, true, NULL);
+        escape(walk, state, old);
+    }
     /* What sets a record up may be adding to it, as `glob` can. */
     if (action.member) {
         const Cell *old = state_cell(state, target.base, target.offset);
@@ -120,7 +126,17 @@ static void store_resource(Walk *walk, State *state, const Term *pointer, uint32
     store(walk, state, target, fresh, STEP_NONE);
 }
 
+/* Some systems leave a descriptor open when `close` is interrupted, so programs try again. */
+static bool is_retried(const State *state, const Term *descriptor) {
+    const Holding *holding = state_holding(state, descriptor);
+    const Branch *last = state->trail;
+    return holding && holding->flags & HELD_RELEASED && last && last->stamp > holding->changed_at &&
+           last->tested && last->was_equal && last->constant == EINTR;
+}
+
 static void drop(Walk *walk, State *state, const Term *value, Action action) {
+    if (action.detail == FAMILY_DESCRIPTOR && is_retried(state, value))
+        return;
     Range range = range_of(state, value);
     if (action.detail == FAMILY_MEMORY && value->kind == TERM_UNKNOWN &&
         range.low >= LOWEST_ERROR && range.high < 0)
@@ -217,6 +233,12 @@ static bool play_on_value(const Modelled *run, State *state, const Actual *actua
         return true;
     case ACTION_HOLD:
         count_change(walk, state, value, 1, NULL);
+        return true;
+    case ACTION_COUNT:
+        reference_start_count(walk, state, value);
+        return true;
+    case ACTION_LOWER:
+        reference_lower(walk, state, value, !run->model->tells_last);
         return true;
     case ACTION_ITEM:
         add_item(walk, state, run->result, 0, value);

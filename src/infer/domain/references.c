@@ -35,6 +35,37 @@ void reference_give(Walk *walk, State *state, const Term *value) {
     }
 }
 
+void reference_start_count(Walk *walk, State *state, const Term *count) {
+    Holding *holding = state_holding(state, count->root);
+    /* With two counts, neither says when the object goes. */
+    if (!holding || (holding->flags & (HELD_OWNED | HELD_COUNTED | HELD_REFERENCE)) != HELD_OWNED) {
+        escape(walk, state, count);
+        return;
+    }
+    holding->flags |= HELD_COUNTED;
+    holding->references = 1;
+}
+
+int reference_count(const State *state, const Term *count) {
+    const Holding *holding = state_holding(state, count->root);
+    return holding && holding->flags & HELD_OWNED && holding->flags & HELD_COUNTED
+               ? holding->references
+               : 0;
+}
+
+void reference_lower(Walk *walk, State *state, const Term *count, bool releases_at_zero) {
+    bool is_last = reference_count(state, count) == 1;
+    count_change(walk, state, count, -1, NULL);
+    Holding *holding = state_holding(state, count->root);
+    if (!holding || !releases_at_zero)
+        return;
+    holding->flags |= HELD_FINAL;
+    if (is_last) {
+        drain(walk, state, count);
+        release(walk, state, count->root, (Release){0});
+    }
+}
+
 static void give_up(Walk *walk, State *state, const Term *object, const Site *inner) {
     hand_over(walk, state, object);
     Holding *holding = state_holding(state, object);

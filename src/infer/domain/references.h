@@ -22,6 +22,12 @@ void reference_share(Walk *walk, State *state, const Term *value);
 /* A library takes one of our references. */
 void reference_give(Walk *walk, State *state, const Term *value);
 
+/* For a count that a library keeps inside the program's own object. Only that of a new object can
+ * be known whole; `reference_count` is 0 for any other. */
+void reference_start_count(Walk *walk, State *state, const Term *count);
+void reference_lower(Walk *walk, State *state, const Term *count, bool releases_at_zero);
+int reference_count(const State *state, const Term *count);
+
 /* The first steps of `count_change` and `release`. Each returns whether that was all. */
 bool reference_change(Walk *walk, State *state, const Term *object, int change, const Site *inner);
 bool reference_release(Walk *walk, State *state, const Term *pointer, Release how);
