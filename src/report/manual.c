@@ -12,7 +12,7 @@ char *manual_markdown(const char *kind) {
     g_assert(start);
     start += strlen(heading);
     const char *end = strstr(start, "\n## ");
-    return g_strchomp(end ? g_strndup(start, end - start) : g_strdup(start));
+    return g_strndup(start, (end ? (size_t)(end - start) : strlen(start)) - strlen("\n"));
 }
 
 char *manual_text(const char *kind) {

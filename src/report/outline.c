@@ -151,13 +151,12 @@ Surroundings outline_find(const Outline *outline, const char *place) {
 }
 
 char *outline_squeeze(Text code, size_t most) {
-    GString *squeezed = g_string_new(NULL);
+    g_autoptr(GString) squeezed = g_string_new(NULL);
     const char *end = code.length ? code.start + code.length : code.start;
     for (const char *at = code.start, *next; at != end && squeezed->len < most; at = next) {
         next = MIN(skip_blank(at, end), end);
         if (next == at)
             g_string_append_len(squeezed, at, (next = skip_token(at, end)) - at);
     }
-    g_autofree char *bytes = g_string_free(g_string_truncate(squeezed, most), FALSE);
-    return g_utf8_make_valid(bytes, -1);
+    return g_utf8_make_valid(squeezed->str, (gssize)MIN(squeezed->len, most));
 }
