@@ -4,6 +4,9 @@
  * callee's fault in each caller. So an entry is known by its function, its file and the names in
  * its headline, and a place that a finding affects counts as that finding.
  */
+#include <string.h>
+
+#include "base/words.h"
 #include "gate/pairing.h"
 #include "report/kinds.h"
 #include "report/listing.h"
@@ -11,10 +14,10 @@
 /* A greater one is paired first. */
 typedef enum {
     UNLIKE,
-    MOVED,      /* the same names and code, in another file */
-    SAME_CODE,  /* and one of the two headlines names nothing */
-    SOME_NAMES, /* those of one headline are among those of the other */
-    SOME_NAMES_AND_CODE,
+    MOVED,               /* the same names and code, in another file */
+    SAME_CODE,           /* with names that may be other spellings of one object */
+    SOME_NAMES,          /* those of one headline are among those of the other */
+    SOME_NAMES_AND_CODE, /* or they end in the same field */
     SAME_NAMES,
     SAME_HEADLINE,
     SAME_NAMES_AND_CODE,
@@ -83,6 +86,35 @@ static bool includes(char **all, char **some) {
     return true;
 }
 
+/* `name` of `list->head->name`, and a variable itself. */
+static const char *last_part(const char *name) {
+    const char *part = name + strlen(name);
+    while (part > name && (is_word_byte(part[-1]) || part[-1] == '[' || part[-1] == ']'))
+        part--;
+    return part;
+}
+
+static const char *last_name(char **names) {
+    return names[g_strv_length(names) - 1];
+}
+
+/* A pointer can be reached in many ways, and two analyses choose different ones. But two variables
+ * are two objects, and so are two fields of one holder: what precedes their last parts is equal. */
+static bool may_be_one_object(char **ours, char **theirs) {
+    if (!*ours || !*theirs)
+        return true;
+    const char *a = last_name(ours), *b = last_name(theirs);
+    size_t length = last_part(a) - a;
+    return length != (size_t)(last_part(b) - b) || strncmp(a, b, length) != 0;
+}
+
+static bool end_in_one_field(char **names, const char *other) {
+    for (; *names && last_part(other) != other; names++)
+        if (g_str_equal(last_part(*names), last_part(other)))
+            return true;
+    return false;
+}
+
 static bool agree(const json_t *a, const json_t *b, const char *key) {
     return json_equal(json_object_get(a, key), json_object_get(b, key));
 }
@@ -103,7 +135,9 @@ static Likeness compare(const json_t *entry, char **names, const Site *site) {
     if ((*names && *site->names && (has_theirs || has_ours)) ||
         (object && g_strv_contains((const char *const *)names, object)))
         return has_code ? SOME_NAMES_AND_CODE : SOME_NAMES;
-    return has_code && (has_theirs || has_ours) ? SAME_CODE : UNLIKE;
+    if (has_code && *site->names && end_in_one_field(names, last_name(site->names)))
+        return SOME_NAMES_AND_CODE;
+    return has_code && may_be_one_object(names, site->names) ? SAME_CODE : UNLIKE;
 }
 
 static void add_candidates(const Pairing *pairing, json_t *entry, const GPtrArray *sites,

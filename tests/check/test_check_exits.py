@@ -120,6 +120,19 @@ def test_a_version_1_entry_answers_each_exit_of_its_object(tenure, tmp_path, mes
     assert sum("write it again" in each["message"] for each in report["warnings"]) == 1
 
 
+@pytest.mark.parametrize("message, status", [
+    ("`data` is released while it still owns `data->name`", 0),
+    ("`list->head` is released while it still owns `list->head->value`", 0),
+    ("the field `name` of a `item` is lost", 0),
+    ("`it` is released while it still owns `it->other`", 1),
+])
+def test_a_version_1_entry_may_spell_its_object_differently(tenure, tmp_path, message, status):
+    write(tmp_path, {"a.c": HEADERS + "struct item { char *name; };\n"
+                     "void f(struct item *it) { it->name = malloc(1); free(it); }\n",
+                     "old.json": first_version(("f", "leak", message, "free(it)"))})
+    check(tenure, "a.c", "--baseline=old.json", status=status)
+
+
 def test_a_version_1_entry_answers_one_object_of_its_family(tenure, tmp_path):
     write(tmp_path, {
         "a.c": HEADERS + "int f(char *p, char *q) { free(p); free(q);\n*q = 1;\nreturn *p; }\n",
