@@ -79,20 +79,25 @@ static void add_subject(json_t *entry) {
                                      kind_family(entry_text(entry, "kind")), joined));
 }
 
-static bool guard_is_gone(const Report *report, const Finding *finding, const json_t *entry) {
+/* `bodies` keeps the code of each function, by where it starts. */
+static bool guard_is_gone(const Report *report, GHashTable *bodies, const Finding *finding,
+                          const json_t *entry) {
     Text function = sources_surroundings(report->sources, finding->where).function;
-    g_autofree char *code = outline_squeeze(function, function.length);
+    char *code = g_hash_table_lookup(bodies, function.start);
+    if (!code)
+        g_hash_table_insert(bodies, (char *)function.start,
+                            code = outline_squeeze(function, function.length));
     return !strstr(code, entry_text(entry, "guard"));
 }
 
-static bool allows(const Pairing *pairing, Condition condition, const Finding *finding,
-                   const json_t *entry) {
+static bool allows(const Pairing *pairing, GHashTable *bodies, Condition condition,
+                   const Finding *finding, const json_t *entry) {
     bool is_leak = g_str_equal(finding->kind, "leak");
     switch (condition) {
     case OTHER_FILE:
         return pairing->is_covered(entry_text(entry, "file"), pairing->context);
     case EDITED_GUARD:
-        return !is_leak || guard_is_gone(pairing->report, finding, entry);
+        return !is_leak || guard_is_gone(pairing->report, bodies, finding, entry);
     case NO_LEAK:
         return !is_leak;
     default:
@@ -102,12 +107,13 @@ static bool allows(const Pairing *pairing, Condition condition, const Finding *f
 
 static void play_round(const Pairing *pairing, const Round *round, json_t *exits) {
     g_autoptr(GHashTable) index = entries_index(pairing->entries, round->keys);
+    g_autoptr(GHashTable) bodies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (size_t i = 0; i < json_array_size(exits) && g_hash_table_size(index); i++) {
         Finding *finding = report_row(pairing->report, i);
         GQueue *equals = entries_like(index, json_array_get(exits, i), round->keys);
         /* An entry that one exit of the queue may not use is of no use to the others. */
         for (json_t *entry; equals && (entry = g_queue_pop_head(equals));) {
-            if (allows(pairing, round->condition, finding, entry)) {
+            if (allows(pairing, bodies, round->condition, finding, entry)) {
                 json_object_clear(entry);
                 json_object_clear(json_array_get(exits, i));
                 finding->answer = finding->answer ?: ANSWER_OLD;

@@ -24,9 +24,9 @@ struct Outline {
 
 /* Past the comment or the byte of white space at `at`; otherwise `at` itself. */
 static const char *skip_blank(const char *at, const char *end) {
-    if (g_str_has_prefix(at, "//"))
+    if (at[0] == '/' && at[1] == '/')
         return at + strcspn(at, "\r\n");
-    if (!g_str_has_prefix(at, "/*"))
+    if (at[0] != '/' || at[1] != '*')
         return at + !g_ascii_isgraph(*at);
     const char *close = memmem(at + 2, end - at - MIN(end - at, 2), "*/", 2);
     return close ? close + 2 : end;
@@ -45,7 +45,7 @@ static const char *skip_token(const char *at, const char *end) {
 static const char *skip_directive(const char *at, const char *end) {
     while (at < end && *at != '\n' && *at != '\r') {
         if (*at == '\\')
-            at += g_str_has_prefix(at, "\\\r\n") ? 3 : 2;
+            at += at[1] == '\r' && at[2] == '\n' ? 3 : 2;
         else
             at = g_ascii_isgraph(*at) && *at != '/' ? at + 1 : MAX(skip_blank(at, end), at + 1);
     }

@@ -8,6 +8,16 @@ from conftest import ROOT
 
 HEADERS = "#include <stdlib.h>\n"
 
+# `grow` loses the old block when `realloc` fails, and both of its callers suffer.
+BUFFER = HEADERS + "struct buffer { char *bytes; };\nint grow(struct buffer *b);\n"
+GROWING = {
+    "grow.c": BUFFER + "int grow(struct buffer *b) {\nb->bytes = realloc(b->bytes, 64);\n"
+    "return b->bytes ? 0 : -1;\n}\n",
+    "use.c": BUFFER + "".join(
+        f"int {name}(void) {{\nstruct buffer b = {{malloc(8)}};\nif (grow(&b) < 0) {{\n"
+        "return -1;\n}\nfree(b.bytes);\nreturn 0;\n}\n" for name in ("one", "two")),
+}
+
 
 def leaking(name, variable="p"):
     """Five lines, with a leak on the third."""

@@ -128,7 +128,8 @@ def test_a_version_1_entry_answers_each_exit_of_its_object(tenure, tmp_path, mes
 ])
 def test_a_version_1_entry_may_spell_its_object_differently(tenure, tmp_path, message, status):
     write(tmp_path, {"a.c": HEADERS + "struct item { char *name; };\n"
-                     "void f(struct item *it) { it->name = malloc(1); free(it); }\n",
+                     "void f(void) { struct item *it = calloc(1, 8); if (!it) return;\n"
+                     "it->name = malloc(1); free(it); }\n",
                      "old.json": first_version(("f", "leak", message, "free(it)"))})
     check(tenure, "a.c", "--baseline=old.json", status=status)
 

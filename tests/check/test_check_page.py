@@ -5,7 +5,7 @@ import re
 import pytest
 
 from browser import chromium, firefox
-from projects import HEADERS, check, copy_example, functions, leaking, record, write
+from projects import GROWING, HEADERS, check, copy_example, functions, leaking, record, write
 
 MARKUP = "</script><img src=x onerror=document.title=1><!--"
 ODD_NAME = "a <b>&'é {0}.c"
@@ -166,6 +166,15 @@ def test_each_exit_has_its_path(tenure, tmp_path, page):
     page.choose("#path", "1")
     page.press(*["ArrowRight"] * 5)
     assert page.texts(".fault mark") == ["return -2"]
+
+
+def test_the_affected_places_can_be_visited(tenure, tmp_path, page):
+    write(tmp_path, GROWING)
+    open_report(tenure, page, tmp_path, "--minor")
+    page.press("/", *"use.c", "Enter")
+    page.choose("#path", "1")
+    page.press("ArrowRight")
+    assert page.texts(".label[aria-current]")[0].startswith("2. in two")
 
 
 def test_a_call_is_stepped_over_or_into(tenure, tmp_path, page):
