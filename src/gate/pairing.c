@@ -6,8 +6,10 @@
 
 typedef enum {
     ANY_EXIT,
-    OTHER_FILE,   /* the function has moved */
-    EDITED_GUARD, /* for a leak, only if the recorded guard is gone: else its exit was mended */
+    OTHER_FILE, /* the function has moved */
+    /* For a leak, these hold only if the recorded text is gone: otherwise its exit was mended. */
+    EDITED_AFTER,
+    EDITED_GUARD,
     NO_LEAK,
 } Condition;
 
@@ -19,9 +21,9 @@ typedef struct {
 /* `subject` stands for the function, the kind and the names in the headline. */
 static const Round rounds[] = {
     {{"subject", "file", "code", "guard", "after"}, ANY_EXIT},
-    {{"subject", "file", "code", "guard"}, ANY_EXIT},
     {{"subject", "file", "guard", "after"}, ANY_EXIT},
-    {{"subject", "file", "guard"}, ANY_EXIT},
+    {{"subject", "file", "code", "guard"}, EDITED_AFTER},
+    {{"subject", "file", "guard"}, EDITED_AFTER},
     {{"subject", "file", "code", "after"}, EDITED_GUARD},
     {{"subject", "file", "code"}, EDITED_GUARD},
     {{"subject", "file", "after"}, EDITED_GUARD},
@@ -80,24 +82,31 @@ static void add_subject(json_t *entry) {
 }
 
 /* `bodies` keeps the code of each function, by where it starts. */
-static bool guard_is_gone(const Report *report, GHashTable *bodies, const Finding *finding,
-                          const json_t *entry) {
+static bool is_gone(const Report *report, GHashTable *bodies, const Finding *finding,
+                    const char *text) {
     Text function = sources_surroundings(report->sources, finding->where).function;
     char *code = g_hash_table_lookup(bodies, function.start);
     if (!code)
         g_hash_table_insert(bodies, (char *)function.start,
                             code = outline_squeeze(function, function.length));
-    return !strstr(code, entry_text(entry, "guard"));
+    return !strstr(code, text);
 }
 
 static bool allows(const Pairing *pairing, GHashTable *bodies, Condition condition,
                    const Finding *finding, const json_t *entry) {
     bool is_leak = g_str_equal(finding->kind, "leak");
+    const char *guard = entry_text(entry, "guard");
+    g_autofree char *both = g_strconcat(entry_text(entry, "after") ?: "", ";", guard, NULL);
     switch (condition) {
     case OTHER_FILE:
-        return pairing->is_covered(entry_text(entry, "file"), pairing->context);
+        return !g_str_equal(entry_text(entry, "file"),
+                            recorder_name(pairing->recorder, finding->where.file)) &&
+               pairing->is_covered(entry_text(entry, "file"), pairing->context);
+    case EDITED_AFTER:
+        return !is_leak || !*guard || *both == ';' ||
+               is_gone(pairing->report, bodies, finding, both);
     case EDITED_GUARD:
-        return !is_leak || guard_is_gone(pairing->report, bodies, finding, entry);
+        return !is_leak || is_gone(pairing->report, bodies, finding, guard);
     case NO_LEAK:
         return !is_leak;
     default:

@@ -72,6 +72,15 @@ static json_t *affected_to_json(const Report *report, const Finding *finding, js
     return json_pack("{so}", "steps", steps);
 }
 
+static json_t *patch_to_json(const CheckedPatch *patch) {
+    json_t *lines = json_array();
+    g_auto(GStrv) parts = g_strsplit_set(patch->diff, "\r\n", -1);
+    for (char **part = parts; *part; part++)
+        if (**part)
+            json_array_append_new(lines, shown_string(*part));
+    return lines;
+}
+
 static json_t *finding_to_json(Recorder *recorder, const Finding *finding, const char *fingerprint,
                                json_t *files) {
     const Report *report = recorder->report;
@@ -90,6 +99,8 @@ static json_t *finding_to_json(Recorder *recorder, const Finding *finding, const
     json_object_set_new(object, "message", shown_string(finding->message));
     g_autofree char *affected = format_affected(report, finding);
     json_object_set_new(object, "affected", shown_string(affected));
+    if (finding->patch)
+        json_object_set_new(object, "patch", patch_to_json(finding->patch));
     return object;
 }
 

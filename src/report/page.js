@@ -249,13 +249,10 @@ function showSource(at) {
   source.scrollIntoView({ block: "nearest" });
 }
 
-function showPatch(patch) {
-  const [title, text] = byId("patch").children;
-  byId("patch").hidden = !patch;
-  if (!patch) return;
+function showPatch(lines) {
+  byId("patch").hidden = !lines;
   const styles = { "+": "added", "-": "removed" };
-  title.replaceChildren("Patch: ", ...prose(patch.title));
-  text.replaceChildren(...patch.lines.map((line) => element("span", styles[line[0]] ?? "", line + "\n")));
+  byId("patch").lastChild.replaceChildren(...(lines ?? []).map((line) => element("span", styles[line[0]] ?? "", line + "\n")));
 }
 
 function pathOption(path, i, paths) {

@@ -77,9 +77,11 @@ def test_an_edited_exit_is_old(gate, edited):
     gate(source("if (step(1)) return -1;"), source(edited), status=0)
 
 
-def test_a_mended_exit_does_not_answer_a_new_one(gate):
-    new = source("if (step(2)) return -1; /* NEW */", "if (step(1)) { free(p); return -1; }")
-    assert exits(gate(source("if (step(1)) return -1;"), new, status=1)) == lines_with(new, "NEW")
+@pytest.mark.parametrize("style", STYLES.values(), ids=STYLES)
+def test_a_mended_exit_does_not_answer_a_new_one(gate, style):
+    new = source((style % 2).replace("return -1;", "return -1; /* NEW */"),
+                 (style % 1).replace("return -1;", "{ free(p); return -1; }"))
+    assert exits(gate(source(style % 1), new, status=1)) == lines_with(new, "NEW")
 
 
 def test_an_exit_that_gains_a_comment_does_not_answer_a_new_one(gate):

@@ -177,6 +177,15 @@ def test_the_affected_places_can_be_visited(tenure, tmp_path, page):
     assert page.texts(".label[aria-current]")[0].startswith("2. in two")
 
 
+def test_the_patch_is_shown(tenure, tmp_path, page):
+    write(tmp_path, {"a.c": HEADERS + leaking("f").replace("-1;", f"-1; // {MARKUP}")})
+    open_report(tenure, page, tmp_path, "--fix")
+    assert "patch" in page.texts(".tag")
+    page.click("#patch summary")
+    assert "free(p);" in "".join(page.texts("#patch .added"))
+    assert MARKUP in page.texts("#patch pre")[0] and can_be_seen(page, "mark")
+
+
 def test_a_call_is_stepped_over_or_into(tenure, tmp_path, page):
     """The steps of a real report are given depths, so that the test holds for any analysis."""
     write(tmp_path, {"a.c": HEADERS + leaking("f")})
