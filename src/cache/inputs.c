@@ -16,23 +16,29 @@ typedef struct {
 
 struct Census {
     const char *root;
-    GHashTable *avoided;
+    GHashTable *overlay;
     const struct timespec *stable_since;
     IndexMap rows; /* by the hash of an input, from 1 */
     GArray *states;
 };
 
-Census *census_new(const char *root, GHashTable *avoided, const struct timespec *stable_since) {
-    Census census = {root, avoided, stable_since,
+Census *census_new(const char *root, GHashTable *overlay, const struct timespec *stable_since) {
+    Census census = {root, overlay, stable_since,
                      .states = g_array_new(false, false, sizeof(State))};
     return g_memdup2(&census, sizeof census);
 }
 
-static bool is_avoided(const Census *census, const char *path) {
-    if (!census->avoided)
+/* The parser only looks for a file whose text it is given, so there the kind tells nothing. */
+static bool examine_substitute(const Census *census, const char *path, State *state) {
+    if (!census->overlay)
         return false;
-    g_auto(Located) located = overlay_locate(census->avoided, path);
-    return located.is_touched || g_hash_table_contains(census->avoided, path);
+    g_auto(Located) located = overlay_locate(census->overlay, path);
+    GBytes *text = g_hash_table_lookup(census->overlay, located.real);
+    state->holds = text && !overlay_is_redirection(text);
+    if (state->holds)
+        state->content = cache_key_add(cache_key_add_text(state->content, "substitute"),
+                                       g_bytes_get_data(text, NULL) ?: "", g_bytes_get_size(text));
+    return located.is_touched || g_hash_table_contains(census->overlay, path);
 }
 
 /* A date that is still to come is from a clock that is wrong. */
@@ -54,7 +60,7 @@ static bool is_stable(const Census *census, const char *path) {
 static State examine(const Census *census, InputKind kind, const char *path) {
     State state = {0};
     struct stat status;
-    if (is_avoided(census, path))
+    if (examine_substitute(census, path, &state))
         return state;
     if (kind == INPUT_READ) {
         read_files_note(path);

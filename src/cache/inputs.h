@@ -28,9 +28,10 @@ void inputs_note_read(const char *inputs, size_t size);
 /* The state of the files. It looks at each one once, however many lists name it. */
 typedef struct Census Census;
 
-/* A list is refused if it has a path that the overlay `avoided` touches, or a file that has changed
- * since `stable_since`. Either may be NULL. Paths below `root` count from there. */
-Census *census_new(const char *root, GHashTable *avoided, const struct timespec *stable_since);
+/* A text of the overlay counts in the place of its file. A list is refused if it has a path that
+ * the overlay redirects, or a file that has changed since `stable_since`. Either may be NULL. Paths
+ * below `root` count from there. */
+Census *census_new(const char *root, GHashTable *overlay, const struct timespec *stable_since);
 
 /* Adds the state of the inputs to `key`. False when one is not as its kind says, or is refused. */
 bool census_add(Census *census, const char *inputs, size_t size, CacheKey *key);

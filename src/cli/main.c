@@ -16,6 +16,7 @@ static const Command commands[] = {
     {"check", command_check, "Find leaks, uses after free and other memory faults in a C project"},
     {"parse", command_parse, "Parse some files for a later check, to spread the work"},
     {"explain", command_explain, "Say what a function does to ownership, or what a finding means"},
+    {"lsp", command_lsp, "Show findings, patches and contracts in an editor"},
     {"annotate", command_annotate, "Write what was inferred into prototypes and fields"},
     {"layout", command_layout, "Show where the bytes of each type go, and get the padding back"},
     {"run", command_run, "Run a program on a heap that checks every free"},

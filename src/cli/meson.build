@@ -7,6 +7,7 @@ tool_sources += files(
   'gate.c',
   'inputs.c',
   'layout.c',
+  'lsp.c',
   'main.c',
   'output.c',
   'parse.c',

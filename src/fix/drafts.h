@@ -8,6 +8,7 @@
 
 #include "fix/patch.h"
 #include "fix/trace.h"
+#include "report/report.h"
 
 void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts);
 void draft_kept_block(const Function *function, const Finding *finding, GPtrArray *drafts);
@@ -29,14 +30,6 @@ void subject_trust_calls(Subject *subject, const Finding *finding);
 
 /* All the paths that reach the items at a position. */
 Seen trace_reaching(const Trace *trace, const Function *function, Position at);
-
-static inline uint32_t finding_exit_count(const Finding *finding) {
-    return finding->other_exit_count + 1;
-}
-
-static inline const Finding *finding_exit_at(const Finding *finding, uint32_t index) {
-    return index ? &finding->other_exits[index - 1] : finding;
-}
 
 /* 0 when it lies in another function. */
 static inline Position position_in(const Function *function, Location where) {

@@ -1,8 +1,6 @@
 /* Compares two reports, with the places of the later one taken back to the text before. */
 #include "fix/trial.h"
 
-#include "fix/drafts.h"
-
 static size_t offset_of(Sources *sources, Location where) {
     Text line = sources_line(sources, where.file, where.line);
     return line.start ? line.start - sources_text(sources, where.file).start + where.column - 1 : 0;
@@ -141,9 +139,9 @@ static void inspect_body(const Outcome *outcome, const Unit *unit, const Body *b
     }
 }
 
-static Location locate_function(const Outcome *outcome, const Skipped *skipped) {
-    for (size_t i = 0; i < outcome->loaded->unit_count; i++) {
-        const Unit *unit = outcome->loaded->units[i];
+Location skipped_location(const Skipped *skipped, const LoadedProject *loaded) {
+    for (size_t i = 0; i < loaded->unit_count; i++) {
+        const Unit *unit = loaded->units[i];
         for (uint32_t j = 0; j < unit->bodies_count; j++) {
             const Symbol *symbol = unit_symbol(unit, unit->bodies[j].symbol);
             if (g_str_equal(unit_string(unit, symbol->name), skipped->function) &&
@@ -170,7 +168,7 @@ GArray *outcome_harms(const Outcome *outcome) {
     for (size_t i = 0; i < patched->skipped->len; i++) {
         const Skipped *skipped = &g_array_index(patched->skipped, Skipped, i);
         if (!has_key(outcome->known->gaps, skipped_key(skipped)))
-            add_harm(outcome, harms, locate_function(outcome, skipped));
+            add_harm(outcome, harms, skipped_location(skipped, outcome->loaded));
     }
     for (size_t i = 0; i < outcome->loaded->unit_count; i++) {
         const Unit *unit = outcome->loaded->units[i];

@@ -28,6 +28,9 @@ GArray *outcome_harms(const Outcome *outcome);
 
 bool outcome_ends(const Outcome *outcome, const Finding *finding);
 
+/* The name of a skipped function, where it is defined. */
+Location skipped_location(const Skipped *skipped, const LoadedProject *loaded);
+
 /* The line and column of an offset. */
 Location location_of_offset(Sources *sources, const char *file, size_t offset);
 

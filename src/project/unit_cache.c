@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/installation.h"
+#include "base/overlay.h"
 #include "base/paths.h"
 #include "cache/inputs.h"
 #include "ir/move.h"
@@ -19,19 +20,24 @@ struct UnitCache {
     const LoadOptions *options;
     const char *root;
     CacheKey base;
-    GHashTable *substitutes;
+    bool is_read_only; /* an earlier revision would push out today's files */
     struct timespec opened, parsing_started;
     Census *before, *after; /* parsing */
 };
+
+static gboolean is_redirection(void *path G_GNUC_UNUSED, void *substitute,
+                               void *data G_GNUC_UNUSED) {
+    return overlay_is_redirection(substitute);
+}
 
 UnitCache *unit_cache_open(const char *root, GHashTable *substitutes, const LoadOptions *options) {
     UnitCache *cache = g_new0(UnitCache, 1);
     cache->options = options;
     cache->root = root;
-    cache->substitutes = substitutes;
+    cache->is_read_only = substitutes && g_hash_table_find(substitutes, is_redirection, NULL);
     clock_gettime(CLOCK_REALTIME, &cache->opened);
     cache->before = census_new(root, substitutes, NULL);
-    cache->after = census_new(root, NULL, &cache->parsing_started);
+    cache->after = census_new(root, substitutes, &cache->parsing_started);
 
     g_autofree char *worker = installation_helper("tenure-front");
     cache->base = cache_key_add_text(cache->base, worker);
@@ -143,7 +149,7 @@ void unit_cache_start_parsing(UnitCache *cache) {
 void unit_cache_put(UnitCache *cache, const Parse *parse) {
     g_autoptr(GVariant) inputs = g_variant_get_child_value(parse->answer, LOWERED_INPUTS);
     CacheKey key, state;
-    if (cache->substitutes || !find_key(cache, cache->after, parse->source, &key) ||
+    if (cache->is_read_only || !find_key(cache, cache->after, parse->source, &key) ||
         !find_state(cache->after, inputs, &state))
         return;
     g_autoptr(GVariant) entry = g_variant_ref_sink(

@@ -85,6 +85,15 @@ void finding_add_affected(Finding *to, const Finding *from);
 /* Sorts the affected places, and drops repeats. */
 void finding_settle_affected(Finding *finding);
 
+/* A listed finding is its own first exit. */
+static inline uint32_t finding_exit_count(const Finding *finding) {
+    return finding->other_exit_count + 1;
+}
+
+static inline const Finding *finding_exit_at(const Finding *finding, uint32_t index) {
+    return index ? &finding->other_exits[index - 1] : finding;
+}
+
 /* The path of a finding is its notes, with the fault itself at its turn among them. */
 static inline uint32_t finding_step_count(const Finding *finding) {
     return finding->note_count + 1;
