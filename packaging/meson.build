@@ -25,7 +25,7 @@ if get_option('tool')
   install_subdir(headers, install_dir: get_option('datadir') / 'tenure')
   install_subdir(meson.project_source_root() / 'models',
     install_dir: get_option('datadir') / 'tenure',
-    exclude_files: 'meson.build',
+    exclude_files: ['meson.build', 'generate.py'],
   )
   # Laid out as in the source, so that the links between its pages hold.
   manual = get_option('datadir') / 'doc' / 'tenure'
