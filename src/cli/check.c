@@ -20,7 +20,7 @@ typedef struct {
     GateOptions gate;
     char *since;
     char **why;
-    gboolean dumps_ir, fixes, writes;
+    gboolean lists_gaps, dumps_ir, fixes, writes;
     size_t mended_count; /* on disk */
 } Check;
 
@@ -60,6 +60,8 @@ static bool parse_arguments(Check *check, int argc, char **argv, GError **error)
          "Also reject each use of a pointer that cannot be proved", NULL},
         {"why", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &check->why,
          "Say what became of the objects made or released there, and report nothing", "FILE:LINE"},
+        {"coverage", 0, 0, G_OPTION_ARG_NONE, &check->lists_gaps,
+         "List the functions without source or model that matter most", NULL},
         {"fix", 0, 0, G_OPTION_ARG_NONE, &check->fixes,
          "Show a diff that mends the findings; with --format, add patches to the report", NULL},
         {"write", 0, 0, G_OPTION_ARG_NONE, &check->writes, "With --fix: change the files", NULL},
@@ -130,6 +132,7 @@ static bool run_check(Check *check, Report *report, GError **error) {
         return true;
     }
     gate_analyse(&check->gate, pipeline, report);
+    report->coverage.lists_gaps = check->lists_gaps;
     g_autoptr(Fixer) fixer = check->fixes ? fixer_new(report) : NULL;
     if (!gate_filter(&check->gate, pipeline, revision, report, error))
         return false;

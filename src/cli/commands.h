@@ -9,6 +9,7 @@ int command_check(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_layout(int argc, char **argv);
 int command_lsp(int argc, char **argv);
+int command_model(int argc, char **argv);
 int command_parse(int argc, char **argv);
 int command_run(int argc, char **argv);
 

@@ -18,6 +18,7 @@ static const Command commands[] = {
     {"explain", command_explain, "Say what a function does to ownership, or what a finding means"},
     {"lsp", command_lsp, "Show findings, patches and contracts in an editor"},
     {"annotate", command_annotate, "Write what was inferred into prototypes and fields"},
+    {"model", command_model, "Write what a library does to ownership, for the programs that use it"},
     {"layout", command_layout, "Show where the bytes of each type go, and get the padding back"},
     {"run", command_run, "Run a program on a heap that checks every free"},
     {NULL, NULL, NULL},

@@ -9,6 +9,7 @@ tool_sources += files(
   'layout.c',
   'lsp.c',
   'main.c',
+  'model.c',
   'output.c',
   'parse.c',
   'pipeline.c',

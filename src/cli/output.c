@@ -48,6 +48,7 @@ static void render(const Output *output, const Report *report, GString *out) {
     case FORMAT_TEXT:
         format_text(report, output_has_colour(output, output->path ? -1 : STDOUT_FILENO), out);
         format_skipped(report, out);
+        coverage_list_gaps(&report->coverage, out);
         format_summary(report, out);
         g_string_append_c(out, '\n');
         break;
@@ -84,6 +85,8 @@ bool output_write(const Output *output, const Report *report, GError **error) {
     if (output->format != FORMAT_TEXT || output->path) {
         g_string_truncate(out, 0);
         format_skipped(report, out);
+        if (output->format != FORMAT_JSON)
+            coverage_list_gaps(&report->coverage, out);
         format_summary(report, out);
         fprintf(stderr, "%s\n", out->str);
     }

@@ -10,7 +10,36 @@ typedef struct {
     GPtrArray *units;    /* of the program at hand */
     GArray *keys;        /* theirs, when the cache is used */
     GHashTable *counted; /* the fingerprints of the bodies in earlier programs */
+    GHashTable *names;   /* ModelName, of the user's models */
 } Walk;
+
+typedef struct {
+    char *path, *name;
+    int line;
+    bool is_used; /* by any program */
+} ModelName;
+
+static void free_name(void *item) {
+    ModelName *name = item;
+    g_free(name->path);
+    g_free(name->name);
+    g_free(name);
+}
+
+static void note_name(void *names, const char *path, int line, const char *text, bool is_used) {
+    char *key = g_strdup_printf("%d %s %s", line, text, path);
+    const ModelName *earlier = g_hash_table_lookup(names, key);
+    ModelName name = {g_strdup(path), g_strdup(text), line, is_used || (earlier && earlier->is_used)};
+    g_hash_table_insert(names, key, g_memdup2(&name, sizeof name));
+}
+
+static void warn_if_unused(G_GNUC_UNUSED void *key, void *item, void *report) {
+    const ModelName *name = item;
+    if (!name->is_used)
+        report_warning(report, (Location){.file = name->path, .line = (uint32_t)name->line},
+                       "the model of `%s` matches no function that is defined or called",
+                       name->name);
+}
 
 static void show_analysing(void *progress, uint32_t done, uint32_t total) {
     progress_show(progress, "Analysing", done, total);
@@ -55,6 +84,7 @@ static void analyse(Walk *walk) {
     uint32_t repeats = may_repeat ? count_repeats(walk, program) : 0;
     walk->report->function_count += count - MIN(repeats, count);
     walk->visit(program, inference, walk->context);
+    infer_visit_model_lines(inference, note_name, walk->names);
     infer_free(inference);
     program_free(program);
 }
@@ -67,7 +97,8 @@ void pipeline_analyse(const Pipeline *pipeline, Report *report, ProgramVisitor *
     g_autofree bool *is_listed = g_new0(bool, loaded->unit_count);
     g_autoptr(GPtrArray) units = g_ptr_array_new();
     g_autoptr(GArray) keys = g_array_new(false, false, sizeof(CacheKey));
-    Walk walk = {pipeline, report, visit, context, units, keys, counted};
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_name);
+    Walk walk = {pipeline, report, visit, context, units, keys, counted, names};
     for (size_t p = 0; p < config->programs->len; p++) {
         const ProgramFiles *files = &g_array_index(config->programs, ProgramFiles, p);
         for (size_t i = 0; i < loaded->unit_count; i++) {
@@ -88,4 +119,5 @@ void pipeline_analyse(const Pipeline *pipeline, Report *report, ProgramVisitor *
         if (!is_listed[i])
             add_unit(&walk, i);
     analyse(&walk);
+    g_hash_table_foreach(names, warn_if_unused, report);
 }

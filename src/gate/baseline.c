@@ -93,10 +93,10 @@ typedef struct {
     const Scope *scope;
     Recorder *recorder;
     GHashTable *analysed; /* the scope's files, as entries name them */
-} Coverage;
+} Covering;
 
 static bool is_covered(const char *name, void *data) {
-    const Coverage *coverage = data;
+    const Covering *coverage = data;
     g_autofree char *path = g_canonicalize_filename(name, coverage->recorder->root);
     return g_hash_table_contains(coverage->analysed, name) ||
            !g_file_test(path, G_FILE_TEST_EXISTS);
@@ -111,7 +111,7 @@ static char *describe_entry(const json_t *entry) {
 
 /* Left in the file, such an entry would answer its fault if that came back. */
 static void warn_of_unused(Report *report, Location where, const json_t *entries,
-                           Coverage *coverage) {
+                           Covering *coverage) {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *name = entry_text(entry, "file");
@@ -154,7 +154,7 @@ bool baseline_apply(Report *report, const char *path, const Scope *scope, GError
     g_hash_table_iter_init(&each, scope->files);
     for (void *file; g_hash_table_iter_next(&each, &file, NULL);)
         g_hash_table_add(analysed, (char *)recorder_name(&recorder, file));
-    Coverage coverage = {scope, &recorder, analysed};
+    Covering coverage = {scope, &recorder, analysed};
 
     json_t *lists[] = {json_object_get(baseline, "findings"), json_object_get(baseline, "errors"),
                        json_object_get(baseline, skipped_list(baseline))};

@@ -36,13 +36,6 @@ static ParameterRole modelled_role(const Model *model, uint32_t parameter) {
     }
 }
 
-static const Term *parameter_term(const Summary *summary, uint32_t parameter) {
-    for (const Term *term = summary->terms; term < summary->terms + summary->term_count; term++)
-        if (term->kind == TERM_PARAMETER && term->number == parameter)
-            return term;
-    return NULL;
-}
-
 static bool points_into(const Term *value, const Term *object) {
     if (value->root->kind == TERM_EITHER)
         return points_into(value->root->a, object) || points_into(value->root->b, object);
@@ -86,7 +79,7 @@ ParameterRole infer_parameter_role_when(const Inference *inference, const Entity
     const Summary *summary = inference_summary(inference, function);
     if (!summary || parameter >= function->body->parameter_count)
         return function->symbol->takes_format ? PARAMETER_READ : PARAMETER_UNKNOWN;
-    const Term *term = parameter_term(summary, parameter);
+    const Term *term = summary_parameter(summary, parameter);
     unsigned roles = 0;
     bool stays_on_success = false;
     for (const Outcome *outcome = summary->outcomes;

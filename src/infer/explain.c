@@ -1,4 +1,5 @@
 /* A function's summary in plain words. */
+#include "infer/call/modelled.h"
 #include "infer/domain/names.h"
 #include "infer/domain/path_condition.h"
 #include "infer/inference.h"
@@ -207,27 +208,15 @@ static void explain_summary(const Inference *inference, const Entity *function,
     pool_free(explanation.pool);
 }
 
-static void explain_model(const Inference *inference, const Entity *function, GString *out) {
-    static const char *const results[] = {NULL, "an owned object, or a failure",
-                                          "a borrow from an argument", "static memory"};
-    static const char *const roles[] = {NULL,       NULL,       "writes through",
-                                        "may keep", "releases", "reallocates"};
-    const char *result = results[infer_result(inference, function).role];
-    if (result)
-        g_string_append_printf(out, "returns %s\n", result);
-    for (uint32_t i = 0; i < inference->knowledge.model_of[function->number]->parameter_count; i++)
-        if (roles[infer_parameter_role(inference, function, i)])
-            g_string_append_printf(out, "%s argument %u\n",
-                                   roles[infer_parameter_role(inference, function, i)], i + 1);
-}
-
 char *infer_explain(const Inference *inference, const Entity *function) {
     GString *out = g_string_new(NULL);
     const Summary *summary = inference_summary(inference, function);
-    if (infer_never_returns(inference, function))
+    const Model *model =
+        model_in_force(&inference->knowledge, function, summary);
+    if (model)
+        model_explain(model, out);
+    else if (infer_never_returns(inference, function))
         g_string_append(out, "never returns\n");
-    else if (inference->knowledge.model_of[function->number])
-        explain_model(inference, function, out);
     else if (summary)
         explain_summary(inference, function, summary, out);
     else

@@ -1,3 +1,4 @@
+#include "infer/checks/timers.h"
 #include "infer/faults.h"
 #include "infer/omissions.h"
 #include "infer/schedule.h"
@@ -100,6 +101,12 @@ void infer_report(const Inference *inference, Report *report) {
                            function->name, "it has more paths than the analysis may follow", false);
     }
     omissions_report(inference, report);
+    timers_report(&inference->knowledge, report);
+    infer_coverage(inference, report);
+}
+
+void infer_visit_model_lines(const Inference *inference, LineVisitor *visit, void *context) {
+    models_visit_lines(inference->models, visit, context);
 }
 
 uint32_t infer_function_count(const Inference *inference) {

@@ -8,6 +8,7 @@
 #include "cache/cache.h"
 #include "ir/range.h"
 #include "link/program.h"
+#include "model/model.h"
 #include "report/finding.h"
 
 typedef struct Inference Inference;
@@ -39,6 +40,12 @@ void infer_free(Inference *inference);
 
 /* Adds the findings and the functions that ran out of budget (not bodies with a flaw). */
 void infer_report(const Inference *inference, Report *report);
+
+void infer_visit_model_lines(const Inference *inference, LineVisitor *visit, void *context);
+
+/* The function's line for a file of models, or NULL when it could not be analysed. `counted` is the
+ * family for objects with a count. Release it with g_free. */
+char *infer_model(const Inference *inference, const Entity *function, const char *counted);
 
 /* How many bodies were analysed. */
 uint32_t infer_function_count(const Inference *inference);

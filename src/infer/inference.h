@@ -17,4 +17,7 @@ struct Inference {
 /* NULL when the function has no source, or could not be analysed. */
 const Summary *inference_summary(const Inference *inference, const Entity *function);
 
+/* Adds to the report's coverage. */
+void infer_coverage(const Inference *inference, Report *report);
+
 #endif

@@ -65,6 +65,16 @@ static void free_library(void *item) {
     g_ptr_array_unref(library->unread);
 }
 
+/* What is reported if the name matches nothing. */
+static Line *line_for(const Reader *reader, const char *name) {
+    if (!reader->path || reader->library->line)
+        return reader->library->line;
+    Line *line = pool_copy(reader->models->pool, &(Line){reader->path, name, reader->number, false},
+                           sizeof *line);
+    g_ptr_array_add(reader->models->lines, line);
+    return line;
+}
+
 static const char *read_counted(Models *models, char *rest) {
     for (const char *name; (name = language_next_word(&rest));) {
         uint8_t family = family_number(models, name, true);
@@ -84,8 +94,10 @@ static const char *read_directive(Reader *reader, char *rest) {
         return read_counted(reader->models, rest);
     char *first = language_next_word(&rest);
     if (first && !strcmp(word, "library")) {
-        if (reader->path)
+        if (reader->path) {
             reader->library = add_library(reader->models, reader->models->users, first);
+            reader->library->line = line_for(reader, first);
+        }
     } else if (first && !strcmp(word, "headers")) {
         for (char *header = first; header; header = language_next_word(&rest))
             g_ptr_array_add(library->headers, header);
@@ -137,25 +149,19 @@ static const char *read_line(Reader *reader, char *text) {
         return read_directive(reader, text);
     Model *model = POOL_NEW(models->pool, Model, 1);
     const char *problem = language_read_model(models, parameters, model);
-    model->may_call_back = library->headers->len && !model->is_pure;
+    model->may_call_back = (library->headers->len || library->line) && !model->is_pure;
     model->source = reader->path ? pool_format(models->pool, "%s:%d", reader->path, reader->number)
                                  : library->name;
     *parameters = '\0';
     char *name = language_next_word(&text);
     if (problem || !name)
         return problem ? problem : "expected a function's name";
-    Line *line = NULL;
-    if (reader->path && !model->guard.argument) {
-        line = pool_copy(models->pool, &(Line){reader->path, name, reader->number, false},
-                         sizeof *line);
-        g_ptr_array_add(models->lines, line);
-    }
     for (; name && !problem; name = language_next_word(&text)) {
         if (model->guard.argument) {
             problem = add_case(reader, name, model);
             continue;
         }
-        Entry *entry = pool_copy(models->pool, &(Entry){name, model, line}, sizeof *entry);
+        Entry *entry = pool_copy(models->pool, &(Entry){name, model, line_for(reader, name)}, sizeof *entry);
         if (strchr(name, '*'))
             g_ptr_array_add(library->patterns, entry);
         else

@@ -5,7 +5,7 @@
 #include "base/pool.h"
 #include "model/model.h"
 
-/* One line of a user's file. */
+/* A name in a user's file. */
 typedef struct {
     const char *path, *name;
     int number;
@@ -32,6 +32,7 @@ typedef struct {
     GPtrArray *patterns;   /* Entry; later ones win */
     GArray *named_roles;   /* NamedRole */
     GPtrArray *unread;     /* the shipped texts that have yet to be parsed */
+    Line *line; /* of a user's `library` */
     bool overrides_source; /* it is built with its users, as an RTOS is */
     bool needs_kernel;
 } Library;

@@ -1,4 +1,4 @@
-tool_sources += files('bind.c', 'catalog.c', 'declared.c', 'language.c')
+tool_sources += files('bind.c', 'catalog.c', 'declared.c', 'language.c', 'wording.c')
 
 # libc comes first, and a library's generated lines before the ones that correct them.
 shipped_models = []

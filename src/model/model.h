@@ -21,7 +21,7 @@ typedef enum {
     FAMILY_OWNED_INTEGER, /* an annotated handle */
     FAMILY_FIRST_NAMED,   /* from here on, objects of a library, which may share them */
     FAMILY_FIRST_COUNTED = 192,
-} Family;
+} ResourceFamily;
 
 typedef enum {
     ACTION_NONE,
@@ -85,7 +85,7 @@ typedef struct Model {
     uint32_t parameter_count;
     uint8_t family; /* of a new result */
     /* Arguments, counted from 1; 0 for none. */
-    uint8_t unless, same, from, never_when, part, under, taken, null_with;
+    uint8_t unless, same, from, never_when, part, inside, under, taken, null_with;
     uint8_t failing; /* Failing */
     bool is_owned, is_zeroed, is_static, is_stack, is_pure, is_cause;
     bool is_child; /* new, and released with argument `under` */
@@ -93,6 +93,7 @@ typedef struct Model {
     bool is_holder;  /* a container that does not release its elements */
     bool has_failed; /* it is not zero only if an earlier call has failed */
     bool tells_last; /* it is not zero if a count has reached zero, and the caller releases */
+    bool releases_child; /* what a parent would release too, and a destructor may unlink */
     bool allocates;  /* it fails only when memory has run out */
     bool copies, fills, clears, redirects, never, replaces, cancels;
     bool may_call_back;
@@ -126,13 +127,17 @@ const Model *models_declared(const Models *models, const Entity *function);
 /* Differs whenever the entity's models, or the meaning of a family's number, do. */
 uint64_t models_digest(const Models *models, const Entity *entity);
 
-/* Calls `visit` for each line of a user's file, with whether the bound program has a use for it. */
+/* Calls `visit` for each name in a user's file, with whether the bound program has a use for it.
+ * A `library` counts as one name, since no program uses the whole of one. */
 typedef void LineVisitor(void *context, const char *path, int line, const char *name, bool is_used);
 void models_visit_lines(const Models *models, LineVisitor *visit, void *context);
 
 /* FAMILY_ANY for a name that no model in use has. */
 uint8_t models_family(const Models *models, const char *name);
 const char *models_family_name(const Models *models, uint8_t family);
+
+/* Appends one clause a line. */
+void model_explain(const Model *model, GString *out);
 
 /* What ACTION_LENT comes to for an argument of this type. */
 ActionKind action_for_lent(const Unit *unit, const Type *type, bool may_be_kept);

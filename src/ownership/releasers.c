@@ -10,7 +10,7 @@ static Effects effects_without_source(const Entity *function, const Model *model
         ActionKind action = model_action(model, i).kind;
         bool is_field = model_action(model, i).member;
         bool is_deep = model_action(model, i).is_deep && action == ACTION_DROP;
-        effects.releases |= action == ACTION_DROP ? parameter_bit(i) : 0;
+        effects.releases |= action == ACTION_DROP && !model->releases_child ? parameter_bit(i) : 0;
         effects.may_release |=
             action == ACTION_DROP || action == ACTION_TAKE || action == ACTION_LOWER ? parameter_bit(i) : 0;
         effects.disposes |= action == ACTION_SINK || is_deep || (action == ACTION_CLEAR && is_field)

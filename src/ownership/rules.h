@@ -14,6 +14,7 @@
     X(GUESSED_NODE, "guessed-node")                                                                \
     X(MAY_NOT_EXIST, "may-not-exist")                                                              \
     X(SAME_TEST, "same-test")                                                                      \
+    X(TIMERS, "timers")                                                                            \
     X(VARIANT, "variant")                                                                          \
     X(RESERVED_TEXT, "reserved-text")
 

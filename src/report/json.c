@@ -115,6 +115,7 @@ static json_t *report_to_json(const Report *report) {
                         json_integer((json_int_t)report->unbuilt_file_count));
     json_object_set_new(object, "cxx_files", json_integer((json_int_t)report->cxx_file_count));
     json_object_set_new(object, "functions", json_integer((json_int_t)report->function_count));
+    json_object_set_new(object, "coverage", coverage_to_json(&report->coverage));
     json_object_set_new(object, "findings", findings);
     json_object_set_new(object, "skipped", skipped_to_json(report));
     json_object_set_new(object, "errors", complaints_to_json(report, report->errors));

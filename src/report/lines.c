@@ -92,6 +92,8 @@ void format_summary(const Report *report, GString *out) {
     append_count(out, " in ", report->file_count, "file");
     append_count(out, "; ", report->function_count, "function");
     g_string_append_printf(out, " analysed, %u skipped", report->skipped->len);
+    if (report->function_count)
+        coverage_summarise(&report->coverage, out);
     for (Tier tier = TIER_MINOR; tier <= TIER_DOUBTFUL; tier++)
         if (report->unlisted_counts[tier])
             g_string_append_printf(out, "; %zu more with --%s", report->unlisted_counts[tier],

@@ -1,4 +1,5 @@
 report_sources = files(
+  'coverage.c',
   'display.c',
   'entries.c',
   'identity.c',

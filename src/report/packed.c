@@ -72,9 +72,9 @@ static GVariant *pack_complaints(const GArray *list) {
 
 GBytes *report_pack(const Report *report) {
     g_autoptr(GVariant) all = g_variant_ref_sink(
-        g_variant_new("(****t)", pack_findings(report), pack_skipped(report->skipped),
+        g_variant_new("(****t*)", pack_findings(report), pack_skipped(report->skipped),
                       pack_complaints(report->errors), pack_complaints(report->warnings),
-                      (guint64)report->function_count));
+                      (guint64)report->function_count, coverage_pack(&report->coverage)));
     return g_variant_get_data_as_bytes(all);
 }
 
@@ -124,7 +124,7 @@ static bool next_complaint(GVariantIter *rows, Complaint *row) {
 
 static GVariant *opened(GBytes *packed) {
     return g_variant_ref_sink(g_variant_new_from_bytes(
-        G_VARIANT_TYPE("(" FINDINGS SKIPPED COMPLAINTS COMPLAINTS "t)"), packed, true));
+        G_VARIANT_TYPE("(" FINDINGS SKIPPED COMPLAINTS COMPLAINTS "t" COVERAGE_TYPE ")"), packed, true));
 }
 
 GBytes *report_move_packed(GBytes *packed, Move move) {
@@ -137,7 +137,10 @@ void report_add_packed(Report *report, GBytes *packed) {
     g_autoptr(GVariant) all = opened(packed);
     g_autoptr(GVariantIter) findings = NULL, skipped = NULL, errors = NULL, warnings = NULL;
     guint64 function_count;
-    g_variant_get(all, "(a*a*a*a*t)", &findings, &skipped, &errors, &warnings, &function_count);
+    g_autoptr(GVariant) coverage = NULL;
+    g_variant_get(all, "(a*a*a*a*t*)", &findings, &skipped, &errors, &warnings, &function_count,
+                  &coverage);
+    coverage_add_packed(&report->coverage, coverage);
     report->function_count += function_count;
     add_findings(report, findings);
     gboolean is_annotated;

@@ -20,6 +20,7 @@ Report *report_new(void) {
     report->errors = g_array_new(FALSE, FALSE, sizeof(Complaint));
     report->warnings = g_array_new(FALSE, FALSE, sizeof(Complaint));
     g_array_set_clear_func(report->findings, (GDestroyNotify)finding_clear);
+    coverage_start(&report->coverage);
     report->sources = sources_new();
     report->strings = g_string_chunk_new(1 << 14);
     g_mutex_init(&report->lock);
@@ -31,6 +32,7 @@ void report_free(Report *report) {
     g_array_unref(report->skipped);
     g_array_unref(report->errors);
     g_array_unref(report->warnings);
+    coverage_clear(&report->coverage);
     sources_free(report->sources);
     g_string_chunk_free(report->strings);
     g_mutex_clear(&report->lock);

@@ -8,6 +8,7 @@
 
 #include <glib.h>
 
+#include "report/coverage.h"
 #include "report/finding.h"
 #include "report/sources.h"
 
@@ -36,6 +37,7 @@ struct Report {
     size_t old_error_count;
     size_t unlisted_counts[TIER_COUNT];   /* findings of the tiers that were not asked for */
     const char *baseline, *baseline_text; /* the file that was applied, or NULL */
+    Coverage coverage;
     Sources *sources;
     GStringChunk *strings;
     GMutex lock;

@@ -233,12 +233,15 @@ static bool bears_out(const Summary *summary, const Model *model) {
     return gives || !model->is_owned;
 }
 
-const Model *model_for_call(const Walk *walk, const Entity *callee) {
-    const Knowledge *knowledge = walk->knowledge;
-    const Model *declared = models_declared(knowledge->models, callee);
+const Model *model_in_force(const Knowledge *knowledge, const Entity *function,
+                            const Summary *summary) {
+    const Model *declared = models_declared(knowledge->models, function);
     if (!declared)
-        return knowledge->model_of[callee->number];
-    const Routine *routine = knowledge->graph->by_entity[callee->number];
-    const Summary *summary = routine ? walk_summary_of(walk, routine) : NULL;
+        return knowledge->model_of[function->number];
     return summary && !summary->is_cautious && bears_out(summary, declared) ? NULL : declared;
+}
+
+const Model *model_for_call(const Walk *walk, const Entity *callee) {
+    const Routine *routine = walk->knowledge->graph->by_entity[callee->number];
+    return model_in_force(walk->knowledge, callee, routine ? walk_summary_of(walk, routine) : NULL);
 }

@@ -109,9 +109,7 @@ static void store_resource(Walk *walk, State *state, const Term *pointer, uint32
     }
     /* What sets a record up may be adding to it, as `glob` can. */
     if (action.member) {
-        const Cell *old = state_cell(state, target.base, target.offset);
-        if (old)
-            escape(walk, state, old->value);
+        escape(walk, state, load(walk, state, target, true));
         havoc_scalars(walk, state, pointer);
     }
     const Term *fresh = reference_acquire(walk, state, which, action.detail);
@@ -207,6 +205,15 @@ static void retain(Walk *walk, State *state, const Term *value) {
     holding->changed_at = walk->stamp;
 }
 
+static bool is_linked(const Walk *walk, const Actual *actual) {
+    const Record *record =
+        actual->pointee ? walk->module->records[actual->pointee - walk->unit->types] : NULL;
+    for (uint32_t i = 0; record && i < record->member_count; i++)
+        if (pointee_record(record->members[i].module, record->members[i].field->type) == record)
+            return true;
+    return false;
+}
+
 /* The roles that concern the argument's own value, which may be a descriptor. */
 static bool play_on_value(const Modelled *run, State *state, const Actual *actual, Action action) {
     Walk *walk = run->walk;
@@ -218,7 +225,9 @@ static bool play_on_value(const Modelled *run, State *state, const Actual *actua
             clobber(walk, state, value, NULL);
         return true;
     case ACTION_DROP:
-        if (is_whole(run, state, value))
+        if (run->model->releases_child && value->kind == TERM_LOAD && is_linked(walk, actual))
+            escape(walk, state, value);
+        else if (is_whole(run, state, value))
             drop(walk, state, value, action);
         else
             escape(walk, state, value);

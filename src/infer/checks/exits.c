@@ -129,6 +129,13 @@ static void check_left_address(Walk *walk, const Exit *exit, const Cell *cell) {
     }
 }
 
+/* A module may raise the count of one that it keeps in a global, to give that reference away later.
+ */
+static bool is_local_library_object(const Term *object) {
+    return family_is_counted(object->detail) &&
+           !(object->holder && object->holder->root->kind == TERM_GLOBAL);
+}
+
 void siblings_compare_exits(Walk *walk) {
 
     for (const Exit *exit = walk->exits; exit; exit = exit->next) {
@@ -138,7 +145,7 @@ void siblings_compare_exits(Walk *walk) {
                 check_reference(walk, exit, holding);
             else if (holding->flags & HELD_OWNED &&
                      (holding->flags & HELD_COUNTED ||
-                      family_is_counted(holding->object->detail)) &&
+                      is_local_library_object(holding->object)) &&
                      holding->references > state_count_holders(state, holding->object) &&
                      holding->change)
                 propose_kept_reference(walk, exit, holding);

@@ -94,6 +94,10 @@ static Range range_of_binary(const State *state, const Term *term) {
                                       b.low == INT64_MIN ? INT64_MAX : -b.low,
                                       range_has(b, 0) ? 0 : range_bit(0)});
         return RANGE_ANY;
+    case OPERATOR_DIVIDE:
+    case OPERATOR_REMAINDER:
+    case OPERATOR_SHIFT_RIGHT:
+        return a.low >= 0 && b.low >= 0 ? range_between(0, a.high) : RANGE_ANY;
     case OPERATOR_SHIFT_LEFT:
         return range_has(a, 0) ? RANGE_ANY : RANGE_NOT_ZERO;
     case OPERATOR_ADD:

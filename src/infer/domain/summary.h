@@ -35,4 +35,12 @@ typedef struct Summary {
     const struct Summary *by_pointer; /* a handle's release function, before handles were tidied */
 } Summary;
 
+/* NULL for one that the summary does not speak of. */
+static inline const Term *summary_parameter(const Summary *summary, uint32_t parameter) {
+    for (const Term *term = summary->terms; term < summary->terms + summary->term_count; term++)
+        if (term->kind == TERM_PARAMETER && term->number == parameter)
+            return term;
+    return NULL;
+}
+
 #endif
