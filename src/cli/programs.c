@@ -29,7 +29,8 @@ static void free_name(void *item) {
 static void note_name(void *names, const char *path, int line, const char *text, bool is_used) {
     char *key = g_strdup_printf("%d %s %s", line, text, path);
     const ModelName *earlier = g_hash_table_lookup(names, key);
-    ModelName name = {g_strdup(path), g_strdup(text), line, is_used || (earlier && earlier->is_used)};
+    ModelName name = {g_strdup(path), g_strdup(text), line,
+                      is_used || (earlier && earlier->is_used)};
     g_hash_table_insert(names, key, g_memdup2(&name, sizeof name));
 }
 

@@ -1,7 +1,7 @@
 /* Counts the allocations that were followed, and the objects lost to each unknown function. */
+#include "report/coverage.h"
 #include "infer/domain/names.h"
 #include "infer/inference.h"
-#include "report/coverage.h"
 
 static bool has_output(const Model *model) {
     for (uint32_t i = 0; i < model->parameter_count; i++)

@@ -211,8 +211,7 @@ static void explain_summary(const Inference *inference, const Entity *function,
 char *infer_explain(const Inference *inference, const Entity *function) {
     GString *out = g_string_new(NULL);
     const Summary *summary = inference_summary(inference, function);
-    const Model *model =
-        model_in_force(&inference->knowledge, function, summary);
+    const Model *model = model_in_force(&inference->knowledge, function, summary);
     if (model)
         model_explain(model, out);
     else if (infer_never_returns(inference, function))

@@ -14,8 +14,8 @@ typedef struct {
     const Entity *function;
     const Summary *summary;
     const Effects *effects;
-    const char *counted;  /* the family for what has a count */
-    const char *success;  /* the word that tells the outcomes in `succeeding` from the rest */
+    const char *counted; /* the family for what has a count */
+    const char *success; /* the word that tells the outcomes in `succeeding` from the rest */
     Outcomes all, succeeding;
 } Draft;
 
@@ -23,6 +23,12 @@ static const Type *parameter_type(const Draft *draft, uint32_t index) {
     const Unit *unit = draft->function->module->unit;
     LocalId local = {FIRST_PARAMETER + index};
     return unit_type(unit, body_local(unit, draft->function->body, local)->type);
+}
+
+static bool may_be_owned(const Draft *draft, uint32_t index) {
+    const Type *type = parameter_type(draft, index);
+    return type->kind == TYPE_POINTER &&
+           !unit_type(draft->function->module->unit, type->target)->is_const;
 }
 
 static const char *family_of(const Draft *draft, uint8_t family, uint32_t flags) {
@@ -104,7 +110,8 @@ static bool is_always(const Draft *draft, const Fate *fate, Outcomes chosen) {
 
 static bool is_result_in(const Draft *draft, const Term *parameter) {
     for (uint32_t i = 0; i < draft->summary->outcome_count; i++)
-        if (draft->summary->outcomes[i].result && draft->summary->outcomes[i].result->root == parameter)
+        if (draft->summary->outcomes[i].result &&
+            draft->summary->outcomes[i].result->root == parameter)
             return true;
     return false;
 }
@@ -131,7 +138,8 @@ static char *role_of(Draft *draft, uint32_t index, bool names_result) {
     if (role == PARAMETER_RESIZED && names_result)
         return g_strconcat("resize:", fate.released_as ?: "any", NULL);
     if (fate.lowered)
-        return is_always(draft, &fate, fate.lowered | fate.released) || draft->effects->releases & bit
+        return is_always(draft, &fate, fate.lowered | fate.released) ||
+                       draft->effects->releases & bit
                    ? g_strconcat("destroy:", draft->counted, NULL)
                    : g_strdup("keep");
     if (is_always(draft, &fate, fate.released))
@@ -143,7 +151,9 @@ static char *role_of(Draft *draft, uint32_t index, bool names_result) {
     if (fate.released || fate.flags & HELD_RELEASED)
         return g_strdup("keep");
     if (fate.raised)
-        return g_strdup(fate.kept ? "share" : is_always(draft, &fate, fate.raised) ? "hold" : "keep");
+        return g_strdup(fate.kept                              ? "share"
+                        : is_always(draft, &fate, fate.raised) ? "hold"
+                                                               : "keep");
     if (fate.filled && !fate.kept &&
         (is_always(draft, &fate, fate.filled) || means_success(draft, fate.filled)))
         return g_strconcat("out:", fate.filled_with,
@@ -153,7 +163,7 @@ static char *role_of(Draft *draft, uint32_t index, bool names_result) {
     if ((fate.kept || role == PARAMETER_KEPT) &&
         (!(draft->effects->borrows & bit) || fate.flags & HELD_KEPT))
         return g_strdup(!is_always(draft, &fate, fate.kept) && fate.kept &&
-                                means_success(draft, fate.kept)
+                                may_be_owned(draft, index) && means_success(draft, fate.kept)
                             ? "keep/ok"
                             : "keep");
     return g_strdup(borrowing_role(draft, index, &fate));
@@ -203,9 +213,11 @@ static void describe_result(Draft *draft, GString *out) {
     else if (contract.role == RESULT_STATIC)
         g_string_append(out, " static");
     else if (contract.role == RESULT_BORROWED && lender)
-        g_string_append_printf(
-            out, is_result_in(draft, summary_parameter(draft->summary, lender - 1)) ? " from:%u" : " part:%u",
-            lender);
+        g_string_append_printf(out,
+                               is_result_in(draft, summary_parameter(draft->summary, lender - 1))
+                                   ? " from:%u"
+                                   : " part:%u",
+                               lender);
     if (contract.role == RESULT_OWNED && !is_pointer)
         draft->success = "";
 }
@@ -228,6 +240,8 @@ char *infer_model(const Inference *inference, const Entity *function, const char
     }
     if (count && unit_type(function->module->unit, function->symbol->type)->is_variadic)
         g_string_append(line, function->symbol->takes_format ? ", ...ref" : ", ...keep");
+    if (!result->len && function_result_type(function)->kind == TYPE_POINTER)
+        g_string_append(result, " unknown");
     if (draft.success && *draft.success)
         g_string_append_printf(result, " %s", draft.success);
     g_string_append_printf(line, result->len ? ") ->%s" : ")%s", result->str);

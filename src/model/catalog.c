@@ -161,7 +161,8 @@ static const char *read_line(Reader *reader, char *text) {
             problem = add_case(reader, name, model);
             continue;
         }
-        Entry *entry = pool_copy(models->pool, &(Entry){name, model, line_for(reader, name)}, sizeof *entry);
+        Entry *entry =
+            pool_copy(models->pool, &(Entry){name, model, line_for(reader, name)}, sizeof *entry);
         if (strchr(name, '*'))
             g_ptr_array_add(library->patterns, entry);
         else

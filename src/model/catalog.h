@@ -32,7 +32,7 @@ typedef struct {
     GPtrArray *patterns;   /* Entry; later ones win */
     GArray *named_roles;   /* NamedRole */
     GPtrArray *unread;     /* the shipped texts that have yet to be parsed */
-    Line *line; /* of a user's `library` */
+    Line *line;            /* of a user's `library` */
     bool overrides_source; /* it is built with its users, as an RTOS is */
     bool needs_kernel;
 } Library;

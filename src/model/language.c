@@ -193,6 +193,7 @@ static const char *read_result(Models *models, char *word, Model *model) {
         {"failed", offsetof(Model, has_failed), false},
         {"last", offsetof(Model, tells_last), false},
         {"early", offsetof(Model, releases_child), false},
+        {"unknown", offsetof(Model, is_unknown), false},
         {"allocates", offsetof(Model, allocates), false},
         {"cancels", offsetof(Model, cancels), false},
         {"never", offsetof(Model, never_when), true},

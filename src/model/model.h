@@ -43,8 +43,8 @@ typedef enum {
     ACTION_OPERATE, /* works on a library's record during the call */
     ACTION_SHARE,   /* that, and it may take a reference of its own */
     ACTION_HOLD,    /* adds a reference, which is the caller's */
-    ACTION_COUNT, /* it points to a count in an object, which now has one reference */
-    ACTION_LOWER, /* that count goes down */
+    ACTION_COUNT,   /* it points to a count in an object, which now has one reference */
+    ACTION_LOWER,   /* that count goes down */
     ACTION_ITEM,    /* stored in the result, which does not release it */
     ACTION_ELEMENT, /* stored in argument 1, which releases it unless it is a holder */
     ACTION_RETAIN,  /* used after the call, and never released */
@@ -90,11 +90,12 @@ typedef struct Model {
     bool is_owned, is_zeroed, is_static, is_stack, is_pure, is_cause;
     bool is_child; /* new, and released with argument `under` */
     bool is_borrowed, is_nonnull, is_null, is_optional, is_shared, is_floating, has_elements;
-    bool is_holder;  /* a container that does not release its elements */
-    bool has_failed; /* it is not zero only if an earlier call has failed */
-    bool tells_last; /* it is not zero if a count has reached zero, and the caller releases */
+    bool is_holder;      /* a container that does not release its elements */
+    bool has_failed;     /* it is not zero only if an earlier call has failed */
+    bool tells_last;     /* it is not zero if a count has reached zero, and the caller releases */
     bool releases_child; /* what a parent would release too, and a destructor may unlink */
-    bool allocates;  /* it fails only when memory has run out */
+    bool is_unknown;     /* its callers decide whose the result is, as if there were no model */
+    bool allocates;      /* it fails only when memory has run out */
     bool copies, fills, clears, redirects, never, replaces, cancels;
     bool may_call_back;
     bool has_success;

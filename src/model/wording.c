@@ -79,12 +79,12 @@ void model_explain(const Model *model, GString *out) {
     for (const Model *each = model->cases; each; each = each->next_case) {
         Guard guard = each->guard;
         bool is_equal = range_is_single(guard.holds);
-        g_autofree char *condition = g_strdup_printf(
-            ", if argument %u %s %" G_GINT64_FORMAT, guard.argument,
-            guard.mask ? "has a bit of"
-            : is_equal ? "is"
-                       : "is not",
-            guard.mask ? guard.mask : (is_equal ? guard.holds : guard.fails).low);
+        g_autofree char *condition =
+            g_strdup_printf(", if argument %u %s %" G_GINT64_FORMAT, guard.argument,
+                            guard.mask ? "has a bit of"
+                            : is_equal ? "is"
+                                       : "is not",
+                            guard.mask ? guard.mask : (is_equal ? guard.holds : guard.fails).low);
         tell_case(each, condition, out);
     }
     tell_case(model, model->cases ? ", otherwise" : "", out);

@@ -151,7 +151,7 @@ static void note_argument(Census *census, const Statement *call, const Effects *
     const Type *target = text_pointee(text, value->type);
     bool has_body = !callee || callee->body;
     /* What takes a `void *` may well be a container, or keep it for a callback. */
-    bool may_keep = has_body && !(effects->borrows & bit) &&
+    bool may_keep = (has_body || effects->may_keep & bit) && !(effects->borrows & bit) &&
                     (!target || target->kind == TYPE_VOID || effects->may_keep & bit);
     if (effects->may_keep & bit)
         note_recast(census, value);

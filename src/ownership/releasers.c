@@ -5,6 +5,8 @@
 enum { MOST_RELEASE_PARAMETERS = 3 };
 
 static Effects effects_without_source(const Entity *function, const Model *model) {
+    const Unit *unit = function->module->unit;
+    const Type *signature = unit_type(unit, function->symbol->type);
     Effects effects = {0};
     for (uint32_t i = 0; model && i < model->parameter_count; i++) {
         ActionKind action = model_action(model, i).kind;
@@ -12,12 +14,20 @@ static Effects effects_without_source(const Entity *function, const Model *model
         bool is_deep = model_action(model, i).is_deep && action == ACTION_DROP;
         effects.releases |= action == ACTION_DROP && !model->releases_child ? parameter_bit(i) : 0;
         effects.may_release |=
-            action == ACTION_DROP || action == ACTION_TAKE || action == ACTION_LOWER ? parameter_bit(i) : 0;
+            action == ACTION_DROP || action == ACTION_TAKE || action == ACTION_LOWER
+                ? parameter_bit(i)
+                : 0;
         effects.disposes |= action == ACTION_SINK || is_deep || (action == ACTION_CLEAR && is_field)
                                 ? parameter_bit(i)
                                 : 0;
         effects.empties |= action == ACTION_CLEAR && !is_field ? parameter_bit(i) : 0;
-        effects.may_keep |= action == ACTION_ITEM ? parameter_bit(i) : 0;
+        bool is_pointer =
+            i < signature->members.count &&
+            unit_type(unit, unit->fields[signature->members.first + i].type)->kind == TYPE_POINTER;
+        effects.may_keep |= is_pointer && (action == ACTION_ITEM || action == ACTION_ELEMENT ||
+                                           action == ACTION_KEEP)
+                                ? parameter_bit(i)
+                                : 0;
         effects.refills |=
             (action == ACTION_OUT && !is_field) || action == ACTION_REGROW ? parameter_bit(i) : 0;
     }
@@ -26,10 +36,8 @@ static Effects effects_without_source(const Entity *function, const Model *model
     if (!model && is_named_like_release(function->name))
         effects.may_release = effects.disposes = UINT32_MAX;
     effects.drains = effects.disposes;
-    const Unit *unit = function->module->unit;
     if (!model && is_named_like_destructor(function->name) &&
-        function_result_type(function)->kind == TYPE_VOID &&
-        unit_type(unit, function->symbol->type)->members.count == 1)
+        function_result_type(function)->kind == TYPE_VOID && signature->members.count == 1)
         effects.releases = parameter_bit(0);
     return effects;
 }

@@ -91,8 +91,9 @@ void coverage_list_gaps(const Coverage *coverage, GString *out) {
         g_string_append(out, "No function without source or model makes or takes an object.\n");
         return;
     }
-    g_string_append(out, "# Functions without source or model, each with a guess at its model.\n"
-                         "# Correct the lines, and name their file under `models` in tenure.ini.\n");
+    g_string_append(out,
+                    "# Functions without source or model, each with a guess at its model.\n"
+                    "# Correct the lines, and name their file under `models` in tenure.ini.\n");
     g_autoptr(GList) gaps = sorted_gaps(coverage);
     const GList *each = gaps;
     for (int i = 0; each && i < MOST_LISTED; i++, each = each->next) {
@@ -116,8 +117,8 @@ json_t *coverage_to_json(const Coverage *coverage) {
     g_autoptr(GList) gaps = sorted_gaps(coverage);
     for (const GList *each = gaps; each; each = each->next) {
         const Gap *gap = each->data;
-        json_array_append_new(list, json_pack("{sosIsIso}", "function", json_text(gap->name), "lost",
-                                              (json_int_t)gap->lost_count, "calls",
+        json_array_append_new(list, json_pack("{sosIsIso}", "function", json_text(gap->name),
+                                              "lost", (json_int_t)gap->lost_count, "calls",
                                               (json_int_t)gap->call_count, "model",
                                               json_text(gap->model)));
     }

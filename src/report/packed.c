@@ -124,7 +124,8 @@ static bool next_complaint(GVariantIter *rows, Complaint *row) {
 
 static GVariant *opened(GBytes *packed) {
     return g_variant_ref_sink(g_variant_new_from_bytes(
-        G_VARIANT_TYPE("(" FINDINGS SKIPPED COMPLAINTS COMPLAINTS "t" COVERAGE_TYPE ")"), packed, true));
+        G_VARIANT_TYPE("(" FINDINGS SKIPPED COMPLAINTS COMPLAINTS "t" COVERAGE_TYPE ")"), packed,
+        true));
 }
 
 GBytes *report_move_packed(GBytes *packed, Move move) {

@@ -18,7 +18,8 @@ def test_clean_project(tenure, tmp_path):
     write(tmp_path, {"a.c": CLEAN, "empty.c": ""})
     result = tenure("check", ".")
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout == "0 findings in 2 files; 1 function analysed, 0 skipped\n"
+    assert result.stdout == "0 findings in 2 files; 1 function analysed, 0 skipped; " \
+        "no allocator recognised\n"
 
 
 def test_example_has_its_two_faults(tenure, tmp_path):

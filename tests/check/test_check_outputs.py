@@ -23,7 +23,8 @@ def test_one_line_form(tenure, tmp_path):
     write(tmp_path, {"a.c": HEADERS + leaking("f")})
     result = tenure("check", "--format=line", "a.c")
     assert re.fullmatch(r"a\.c:4:15: error: [^\n]*`p`[^\n]* \[leak\]\n", result.stdout)
-    assert result.stderr == "1 finding in 1 file; 1 function analysed, 0 skipped\n"
+    assert result.stderr == "1 finding in 1 file; 1 function analysed, 0 skipped; " \
+        "1 of 1 allocation followed\n"
 
 
 @pytest.mark.parametrize("save", [

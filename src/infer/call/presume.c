@@ -66,6 +66,9 @@ Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
             !(flags & HELD_OWNED || object->kind == TERM_PARAMETER) ||
             !is_among(walk, call, i, borrows) || !is_only_in_variables(state, object))
             continue;
+        /* Callers drop their own reference to a library's object whether or not it is kept. */
+        if (family_is_counted(object->detail) && effects->may_keep & parameter_bit(i))
+            continue;
         loans.at[loans.count++] = (Loan){holding ? *holding : (Holding){.object = object},
                                          state_count_holders(state, object), object->was_given_up};
     }
@@ -133,10 +136,10 @@ void presume_after(Walk *walk, State *state, const Call *call, const Loans *loan
     for (uint32_t i = 0; i < loans->count; i++)
         take_back(state, &loans->at[i]);
     const Effects *effects = effects_of(walk, call);
+    const Model *model = walk->knowledge->model_of[call->callee->number];
     if (effects->releases)
         give_back(walk, state, call, effects->releases);
-    if (effects->makes && has_flags(walk, effects->making_flags) &&
-        !walk->knowledge->model_of[call->callee->number] && call->target.base &&
-        call->result_type->kind == TYPE_POINTER)
+    if (effects->makes && has_flags(walk, effects->making_flags) && (!model || model->is_unknown) &&
+        call->target.base && call->result_type->kind == TYPE_POINTER)
         take_result(walk, state, call);
 }

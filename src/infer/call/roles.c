@@ -333,6 +333,7 @@ static void play_on_target(const Modelled *run, State *state, uint32_t index, Ac
 }
 
 void roles_play(const Modelled *run, State *state, When when) {
+    run->walk->is_applying_writes = true;
     for (uint32_t i = 0; i < run->call->count; i++) {
         const Actual *actual = &run->call->arguments[i];
         Action action = action_at(run, i);
@@ -349,4 +350,5 @@ void roles_play(const Modelled *run, State *state, When when) {
             escape(run->walk, state, modelled_argument(run, action.detail));
         }
     }
+    run->walk->is_applying_writes = false;
 }

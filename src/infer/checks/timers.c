@@ -26,12 +26,14 @@ static bool knows_of(const Timer *timer, const Routine *routine, int depth) {
          statement++) {
         if (is_number(text, &statement->a, timer->number))
             return true;
-        for (uint32_t i = 0; statement->kind == STATEMENT_CALL && i < statement->arguments.count; i++)
+        for (uint32_t i = 0; statement->kind == STATEMENT_CALL && i < statement->arguments.count;
+             i++)
             if (is_number(text, text_argument(text, statement, i), timer->number))
                 return true;
     }
     for (uint32_t i = 0; depth && i < routine->callee_count; i++)
-        if (routine->callees[i] != timer->callback && knows_of(timer, routine->callees[i], depth - 1))
+        if (routine->callees[i] != timer->callback &&
+            knows_of(timer, routine->callees[i], depth - 1))
             return true;
     return false;
 }
@@ -57,8 +59,9 @@ static bool calls(const Routine *caller, const Routine *callee, int depth) {
 
 static bool may_keep(const Knowledge *knowledge, const Entity *callee, uint32_t index) {
     const Model *model = knowledge->model_of[callee->number];
-    return model ? model_action(model, index).kind == ACTION_KEEP
-                 : knowledge->effect_table->of_entity[callee->number].may_keep & parameter_bit(index);
+    return model
+               ? model_action(model, index).kind == ACTION_KEEP
+               : knowledge->effect_table->of_entity[callee->number].may_keep & parameter_bit(index);
 }
 
 /* The call takes one callback, the record, and nothing else that could put an end to it: neither a
@@ -72,8 +75,8 @@ static bool read_timer(Timer *timer, const Text *text, uint32_t record) {
         if (value->kind == OPERAND_SYMBOL) {
             if (timer->callback)
                 return false;
-            timer->callback =
-                timer->knowledge->graph->by_entity[text->module->entities[value->symbol.index]->number];
+            timer->callback = timer->knowledge->graph
+                                  ->by_entity[text->module->entities[value->symbol.index]->number];
         } else if (text_variable(text, value) == record) {
             is_kept |= may_keep(timer->knowledge, callee, i);
         } else if (target && value->kind == OPERAND_PLACE &&
@@ -92,12 +95,11 @@ static void report_timer(const Timer *timer, const Teardown *teardown, Report *r
         g_strdup_printf("%s is released while `%s` may still be called with it", whole, callback);
     g_autofree char *help =
         g_strdup_printf("cancel the callback first, by the number in `%s`", timer->number->name);
-    Note notes[] = {
-        {span_location(timer->setter->function->module->unit, timer->call->span),
-         "it becomes the callback's data here", 0},
-        {span_location(timer->callback->function->module->unit,
-                       timer->callback->function->symbol->span),
-         "this runs later", 0}};
+    Note notes[] = {{span_location(timer->setter->function->module->unit, timer->call->span),
+                     "it becomes the callback's data here", 0},
+                    {span_location(timer->callback->function->module->unit,
+                                   timer->callback->function->symbol->span),
+                     "this runs later", 0}};
     report_finding(report, &(Finding){"use-after-free", function->name,
                                       span_location(function->module->unit, *teardown->span),
                                       message, "released here", help, notes, G_N_ELEMENTS(notes),
@@ -111,7 +113,8 @@ static void judge_store(const Knowledge *knowledge, const Routine *routine, cons
     if (!number || member_type(number)->kind != TYPE_INTEGER || store->kind > STATEMENT_CALL)
         return;
     Timer timer = {knowledge, routine, NULL,
-                   store->kind == STATEMENT_CALL ? store : text_definition(text, &store->a), number};
+                   store->kind == STATEMENT_CALL ? store : text_definition(text, &store->a),
+                   number};
     Operand base = text_base(text, store->target);
     uint32_t record = base.kind ? text_variable(text, &base) : 0;
     const Teardown *teardown = &knowledge->table->holders.records[number->record->number].teardown;
