@@ -13,10 +13,10 @@
 
 /* All zero is an empty arena. It may be moved. */
 typedef struct {
-    uintptr_t cursor, limit;
-    struct tn_arena_chunk *tn_own chunk;
-    struct tn_arena_chunk *spare;
-    struct tn_arena_drop *drops;
+    TN_SEALED_ uintptr_t cursor, limit;
+    TN_SEALED_ struct tn_arena_chunk *tn_own chunk;
+    TN_SEALED_ struct tn_arena_chunk *spare;
+    TN_SEALED_ struct tn_arena_drop *drops;
 } tn_arena;
 
 typedef struct {

@@ -30,17 +30,17 @@
 #define tn_cell_try_write(cell) TN_CELL_BORROW_(cell, , write, NULL)
 
 /* Stores a value in a cell that nothing borrows, then drops the old one. */
-#define tn_cell_replace(T, cell, value) TN_CELL_REPLACE_(TN_FRESH_, TN_FRESH_, T, cell, value)
+#define tn_cell_replace(T, cell, ...) TN_CELL_REPLACE_(TN_FRESH_, TN_FRESH_, T, cell, (__VA_ARGS__))
 
 /* The count of readers, or -1 for a writer, lies just before the value whatever its alignment, so
  * a borrow needs to be nothing but a pointer. */
 #define TN_CELL_(T, Cell)                                                                          \
     typedef struct Cell {                                                                          \
         union {                                                                                    \
-            int32_t tn_borrows_[_Alignof(T) > 4 ? _Alignof(T) / 4 : 1];                            \
+            TN_HIDDEN_ int32_t tn_borrows_[_Alignof(T) > 4 ? _Alignof(T) / 4 : 1];                 \
             __extension__ T *tn_is_a_cell[0];                                                      \
         } __attribute__((packed, aligned(4)));                                                     \
-        T value;                                                                                   \
+        TN_GUARDED_ T value;                                                                       \
     } Cell;                                                                                        \
     TN_DESCRIBE_(Cell, #T, TN_KIND_CELL, TN_THREAD_BOUND, NULL, TN_FIELD(T, value))
 

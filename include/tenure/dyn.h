@@ -27,26 +27,27 @@
 #define tn_box_dyn(Trait) tn_local(tn_box_dyn_t(Trait))
 
 /* Defines the three types of a trait whose methods are listed by the macro `Trait_methods`. */
-#define TN_TRAIT(Trait)                                                                            \
+#define TN_TRAIT(Trait) TN_TRAIT_(Trait, Trait##_methods)
+#define TN_TRAIT_(Trait, ...)                                                                      \
     typedef struct tn_vtable_##Trait tn_vtable_##Trait;                                            \
     typedef struct {                                                                               \
-        const void *tn_ref self;                                                                   \
-        const tn_vtable_##Trait *vtable;                                                           \
+        TN_SEALED_ const void *tn_ref self;                                                        \
+        TN_SEALED_ const tn_vtable_##Trait *vtable;                                                \
     } tn_dyn_##Trait;                                                                              \
     typedef struct {                                                                               \
-        void *tn_mut self;                                                                         \
-        const tn_vtable_##Trait *vtable;                                                           \
+        TN_SEALED_ void *tn_mut self;                                                              \
+        TN_SEALED_ const tn_vtable_##Trait *vtable;                                                \
     } tn_dyn_mut_##Trait;                                                                          \
     TN_NAME_(                                                                                      \
         tn_box_dyn_##Trait,                                                                        \
         struct {                                                                                   \
-            void *tn_own self;                                                                     \
-            const tn_vtable_##Trait *vtable;                                                       \
+            TN_SEALED_ void *tn_own self;                                                          \
+            TN_SEALED_ const tn_vtable_##Trait *vtable;                                            \
         },                                                                                         \
         TN_DROPS);                                                                                 \
     struct tn_vtable_##Trait {                                                                     \
         tn_vtable_base_ tn_base_;                                                                  \
-        TN_EACH_(TN_METHOD_SLOT_, (Trait), Trait##_methods)                                        \
+        TN_EACH_(TN_METHOD_SLOT_, (Trait), __VA_ARGS__)                                            \
     };                                                                                             \
     TN_OWNER_(tn_box_dyn_##Trait, TN_KIND_DYN, NULL,                                               \
               if (tn_old_.self) tn_old_.vtable->tn_base_.delete_box(tn_old_.self))                 \
@@ -54,6 +55,7 @@
 
 /* Implements a trait for a described type with the functions `prefix_method`. */
 #define TN_IMPL(Trait, T, prefix)                                                                  \
+    TN_RESTATE_IMPL_(Trait, T, prefix)                                                             \
     TN_EACH_(TN_METHOD_WRAPPER_, (Trait, T, prefix), Trait##_methods)                              \
     TN_INLINE_ const tn_vtable_##Trait *tn_vtable_##Trait##_for_##T(void) {                        \
         static const tn_vtable_##Trait tn_table_ = {                                               \
@@ -112,6 +114,9 @@ typedef struct __attribute__((may_alias)) {
                        #method " changes its object, and " #object " is a shared borrow");         \
         d.vtable->method(d.self __VA_OPT__(, ) __VA_ARGS__);                                       \
     })
+
+/* checked.h restates an implementation for the checker. */
+#define TN_RESTATE_IMPL_(Trait, T, prefix)
 
 /* Numbers a list of types, as parameters or as the arguments that pass them on. */
 #define TN_PARAMETER_(T, n) , __typeof__(T) tn_argument_##n

@@ -27,6 +27,17 @@ TN_ALWAYS_INLINE_ void *tn_allocated_(void *block, bool must_succeed) {
     return block;
 }
 
+/* To strict code, a sealed field is read-only, a guarded one needs a guard while it is shared, and
+ * a hidden one is private. */
+#ifdef __TENURE__
+#define TN_MARK_(text) __attribute__((annotate(text)))
+#else
+#define TN_MARK_(text)
+#endif
+#define TN_SEALED_ TN_MARK_("tn_sealed")
+#define TN_GUARDED_ TN_MARK_("tn_guarded")
+#define TN_HIDDEN_ TN_MARK_("tn_hidden")
+
 #define TN_PASTE_(a, b) a##b
 #define TN_JOIN_(a, b) TN_PASTE_(a, b)
 #define TN_UNPACK_(...) __VA_ARGS__

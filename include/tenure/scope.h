@@ -27,7 +27,8 @@
 #define tn_take(place) TN_TAKE_(TN_FRESH_, TN_FRESH_, place)
 
 /* Stores `value` in `*place`, then drops the old value. `value` may be moved out of the old one. */
-#define tn_replace(T, place, value) TN_REPLACE_(TN_FRESH_, TN_FRESH_, TN_FRESH_, T, place, value)
+#define tn_replace(T, place, ...)                                                                  \
+    TN_REPLACE_(TN_FRESH_, TN_FRESH_, TN_FRESH_, T, place, (__VA_ARGS__))
 
 #define tn_swap(a, b) TN_SWAP_(TN_FRESH_, TN_FRESH_, TN_FRESH_, a, b)
 

@@ -15,15 +15,15 @@ typedef struct {
 
 /* All zero is the empty string. Declare a local one with tn_local(tn_string). */
 typedef struct {
-    size_t length;
-    char *tn_own data;
-    size_t capacity;
+    TN_SEALED_ size_t length;
+    TN_SEALED_ char *tn_own data;
+    TN_SEALED_ size_t capacity;
 } tn_string;
 
 /* A boxed string: it cannot grow, and has no spare room. */
 typedef struct {
-    size_t length;
-    char *tn_own data;
+    TN_SEALED_ size_t length;
+    TN_SEALED_ char *tn_own data;
 } tn_box_str;
 
 /* Borrows a tn_string, a tn_box_str or a slice of char. */

@@ -120,7 +120,8 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
  * `void (T *)` or NULL. The fields to list are those that own, count or are collected. */
 #define TN_TYPE(T, ...) TN_JOIN_(TN_TYPE_, __VA_OPT__(WITH_))(T __VA_OPT__(, ) __VA_ARGS__)
 #define TN_TYPE_(T) TN_TYPE_WITH_(T, NULL)
-#define TN_TYPE_WITH_(T, ...) TN_DESCRIBE_(T, #T, TN_KIND_VALUE, 0, __VA_ARGS__)
+#define TN_TYPE_WITH_(T, ...)                                                                      \
+    TN_DESCRIBE_(T, #T, TN_KIND_VALUE, 0, __VA_ARGS__) TN_RESTATE_TYPE_(T, __VA_ARGS__)
 
 /* A field of a described type F, or an array of them. `name` may be a path such as `a.b`. */
 #define TN_FIELD(F, name) (FIELD_, F, name, )
@@ -146,6 +147,9 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
 #define tn_gc
 #define tn_local_only
 #endif
+
+/* checked.h restates a description for the checker. */
+#define TN_RESTATE_TYPE_(T, ...)
 
 /* Traits are the length of an array type, because a typedef may be repeated and an enum may not.
  * TN_VEC repeats the second declaration, so the two conflict in whichever order they come. */

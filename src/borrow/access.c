@@ -1,5 +1,5 @@
 /* Emits accesses, with the rules that one access breaks by itself: writing through a shared borrow,
- * what --strict cannot prove, and operands whose order C leaves open. */
+ * and what --strict cannot prove. */
 #include "borrow/lower.h"
 
 Event *emit(Lowering *lowering, EventKind kind, Path *path) {
@@ -25,8 +25,20 @@ void reject_unproved(Lowering *lowering, const char *message, const char *help) 
                                            : "vouch for it with `tn_unsafe`"});
 }
 
-static bool changes(EventKind kind) {
-    return kind == EVENT_LEND || kind == EVENT_MOVE || kind == EVENT_WRITE || kind == EVENT_UPDATE;
+/* As PTHREAD_MUTEX_INITIALIZER is. */
+static bool is_system_initialiser(const Lowering *lowering, const Path *member) {
+    if (lowering->at >= lowering->block_end || !member->parent->shape->type->is_from_system)
+        return false;
+    const Statement *statement = lowering->statements[lowering->at];
+    return statement->span.in_macro &&
+           (statement->kind == STATEMENT_ZERO ||
+            (statement->kind == STATEMENT_COPY && statement->a.kind == OPERAND_INTEGER));
+}
+
+/* A mutex may be borrowed from anywhere, as long as every thread may have its content. */
+static bool is_lockable(EventKind kind, const Path *path) {
+    return kind == EVENT_SHARE && access_reaches(path->variable->root, DEPTH_VALUE, path) &&
+           shape_is_named(path->shape, "tn_mutex_") && !path->shape->is_unshareable;
 }
 
 static void check_provable(Lowering *lowering, EventKind kind, const Path *path) {
@@ -42,18 +54,21 @@ static void check_provable(Lowering *lowering, EventKind kind, const Path *path)
                 SAY(flow, "%s is followed, but is not annotated", path_name(flow, step->parent)),
                 "mark it `tn_own`, `tn_ref` or `tn_mut`");
         else if (step->step == STEP_CAST && step->shape != base &&
-                 (step->shape->has_pointers || (changes(kind) && base->has_pointers)))
+                 !is_system_initialiser(lowering, step) &&
+                 (step->shape->has_pointers || (event_kind_changes(kind) && base->has_pointers)))
             reject_unproved(lowering,
                             SAY(flow, "%s holds a pointer as one type and is used as another",
                                 path_name(flow, step->parent)),
-                            NULL);
+                            base->type->kind == TYPE_UNION ? "declare the variants with `TN_ENUM`"
+                                                           : NULL);
     }
     const Shape *whole = variable->root->shape;
-    if (variable->kind == VARIABLE_GLOBAL && (whole->owns || whole->holds_exclusive))
+    if (variable->kind == VARIABLE_GLOBAL && (whole->owns || whole->holds_exclusive) &&
+        !is_lockable(kind, path))
         reject_unproved(lowering,
                         SAY(flow, "any call may release what the global %s holds",
                             path_name(flow, variable->root)),
-                        "pass it as a parameter");
+                        "pass it as a parameter, or keep it in a `tn_mutex_t`");
 }
 
 static void complain_of_sharing(Lowering *lowering, EventKind kind, const Path *path) {
@@ -62,20 +77,20 @@ static void complain_of_sharing(Lowering *lowering, EventKind kind, const Path *
     while (pointer->reach == REACH_SHARED || pointer->is_counted)
         pointer = pointer->parent;
     const char *name = path_name(flow, path), *through = path_name(flow, pointer);
-    const char *deed = kind == EVENT_MOVE   ? "moved or released"
-                       : kind == EVENT_LEND ? "borrowed mutably"
-                                            : "changed";
+    const char *action = kind == EVENT_MOVE   ? "moved or released"
+                         : kind == EVENT_LEND ? "borrowed mutably"
+                                              : "changed";
     Complaint complaint = {.kind =
                                kind == EVENT_MOVE ? "move-out-of-borrow" : "write-through-shared",
                            .span = lowering->span,
-                           .label = SAY(flow, "%s here", deed)};
+                           .label = SAY(flow, "%s here", action)};
     if (shape_is_borrow(pointer->shape)) {
-        complaint.message = SAY(flow, "%s is %s, but %s is a shared borrow", name, deed, through);
+        complaint.message = SAY(flow, "%s is %s, but %s is a shared borrow", name, action, through);
         complaint.help = SAY(flow, "make %s `tn_mut`", through);
     } else {
         complaint.message =
-            SAY(flow, "%s is %s, but %s shares it with others", name, deed, through);
-        complaint.help = "use `tn_get_mut`, `tn_make_mut` or a cell";
+            SAY(flow, "%s is %s, but %s shares it with others", name, action, through);
+        complaint.help = "use `tn_get_mut`, `tn_make_mut`, a cell, a mutex or an atomic";
     }
     if (!pointer->parent && pointer->variable->kind != VARIABLE_TEMPORARY)
         complaint.notes[0] =
@@ -84,61 +99,25 @@ static void complain_of_sharing(Lowering *lowering, EventKind kind, const Path *
 }
 
 Event *touch(Lowering *lowering, EventKind kind, Path *path) {
-    if (must_prove(lowering))
+    if (must_prove(lowering)) {
+        check_encapsulation(lowering, kind, path);
         check_provable(lowering, kind, path);
+    }
+    if (is_in_collected_object(lowering, path))
+        return touch_collected(lowering, kind, path);
     if (path->reach == REACH_RAW) {
-        if (changes(kind) && path->shape->owns)
+        if (event_kind_changes(kind) && path->shape->owns)
             emit(lowering, EVENT_STIR, path);
         while (path->reach == REACH_RAW)
             path = path->parent;
         emit(lowering, EVENT_PEEK, path);
         return NULL;
     }
-    if ((path->reach == REACH_SHARED || path->is_counted) && changes(kind)) {
-        complain_of_sharing(lowering, kind, path);
-        kind = EVENT_READ;
+    if ((path->reach == REACH_SHARED || path->is_counted) && event_kind_changes(kind)) {
+        bool is_atomic = path->shape->type->is_atomic && !path->shape->owns && kind != EVENT_LEND;
+        if (!is_atomic && !(lowering->is_unsafe && kind == EVENT_LEND))
+            complain_of_sharing(lowering, kind, path);
+        kind = kind == EVENT_LEND ? EVENT_SHARE : EVENT_READ;
     }
     return emit(lowering, kind, path);
-}
-
-/* Could the event have freed, or cut loose, what was found through `path`? */
-static bool undermines(const Event *event, const Path *path, bool is_value) {
-    if (event->kind != EVENT_WRITE && event->kind != EVENT_LEND)
-        return false;
-    if (path->reach == REACH_RAW || !path_is_prefix(event->path, path))
-        return false;
-    return (is_value && path->shape->is_tracked) || !access_reaches(event->path, DEPTH_VALUE, path);
-}
-
-static bool was_read(const Flow *flow, const LocalFacts *temporary, const Path *path) {
-    for (uint32_t point = temporary->began; point < temporary->finished; point++) {
-        const Path *read = flow_event(flow, point)->path;
-        if (read && path_is_prefix(path, read))
-            return true;
-    }
-    return false;
-}
-
-void check_order(Lowering *lowering, const LocalFacts *temporary) {
-    Flow *flow = lowering->flow;
-    Value value = temporary->value;
-    lowering->began = MIN(lowering->began, temporary->began);
-    for (uint32_t point = temporary->finished; point < lowering->first_event; point++) {
-        const Event *event = flow_event(flow, point);
-        if (!event->path || event->path->variable->kind == VARIABLE_TEMPORARY)
-            continue;
-        bool is_move = event->kind == EVENT_MOVE;
-        if (is_move ? !was_read(flow, temporary, event->path)
-                    : !value.path || !undermines(event, value.path, value.kind == VALUE_PLACE))
-            continue;
-        const char *name = path_name(flow, event->path);
-        complain(flow, NULL,
-                 &(Complaint){.kind = "unsequenced",
-                              .span = event->span,
-                              .message = SAY(flow, "%s is %s by one operand and used by another",
-                                             name, is_move ? "moved" : "changed"),
-                              .label = "compilers differ on whether this happens first",
-                              .help = "compute one of them in a statement of its own"});
-        return;
-    }
 }

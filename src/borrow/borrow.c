@@ -26,10 +26,18 @@ static bool mentions_annotations(Callees *callees, const Entity *function) {
     return false;
 }
 
-static bool moves_a_variable(const Flow *flow) {
+/* Does it do what a second return of setjmp could find half done? */
+static bool cannot_return_twice(const Flow *flow, uint32_t first_after_setjmp) {
     for (uint32_t point = 0; point < flow->events->len; point++) {
         const Event *event = flow_event(flow, point);
-        if (event->kind == EVENT_MOVE && event->path->variable->kind != VARIABLE_TEMPORARY)
+        const Path *path = event->path;
+        if (!path || path->variable->kind == VARIABLE_TEMPORARY ||
+            path->variable->kind == VARIABLE_RESULT)
+            continue;
+        bool rebinds = flow->is_strict && point >= first_after_setjmp && path->shape->regions &&
+                       event_kind_changes(event->kind) &&
+                       (path->reach == REACH_OWNED || event->kind == EVENT_WRITE);
+        if (event->kind == EVENT_MOVE || rebinds)
             return true;
     }
     return false;
@@ -46,14 +54,15 @@ static void check_body(Flow *flow, Callees *callees, const Entity *function) {
                      .label = flow->signature->problem});
         return;
     }
-    bool returns_twice;
-    lower_body(flow, callees, function, &returns_twice);
-    if (returns_twice && moves_a_variable(flow))
-        report_skipped(flow->report, unit_string(flow->unit, function->symbol->span.file),
-                       function->name,
-                       "it moves owners and calls setjmp, after whose second return they cannot be "
-                       "followed",
-                       true);
+    if (flow->signature->slot_count > FIRST_PARAMETER)
+        flow->dropped = callees->descriptions->of_drop[function->number];
+    uint32_t first_after_setjmp = lower_body(flow, callees, function);
+    if (first_after_setjmp != UINT32_MAX && cannot_return_twice(flow, first_after_setjmp))
+        report_skipped(
+            flow->report, unit_string(flow->unit, function->symbol->span.file), function->name,
+            "it moves owners or borrows and calls setjmp, after whose second return they cannot be "
+            "followed",
+            true);
     check_moves(flow);
     check_loans(flow);
 }
@@ -64,10 +73,23 @@ static void begin_item(Flow *flow, const Unit *unit, const char *name, bool is_s
     flow->unit = unit;
     flow->function = name;
     flow->is_strict = is_strict;
+    flow->dropped = NULL;
+}
+
+/* Which code is held to --strict. */
+typedef struct {
+    bool is_everywhere;
+    GHashTable *files;
+} Strictness;
+
+static bool is_strict_at(Strictness strictness, const Module *module, const Symbol *symbol) {
+    return strictness.is_everywhere ||
+           g_hash_table_contains(strictness.files, unit_string(module->unit, symbol->span.file));
 }
 
 /* A table of functions is filled by an initialiser, not by a statement. */
-static void check_initialisers(Flow *flow, Callees *callees, const Module *module, bool is_strict) {
+static void check_initialisers(Flow *flow, Callees *callees, const Module *module,
+                               Strictness strictness) {
     const Unit *unit = module->unit;
     for (const Initial *initial = unit->initials; initial < unit->initials + unit->initials_count;
          initial++) {
@@ -81,13 +103,16 @@ static void check_initialisers(Flow *flow, Callees *callees, const Module *modul
         while (shape->type->kind == TYPE_ARRAY)
             shape = shape->target;
         const char *name = unit_string(unit, global->name);
-        if (!shape_is_pointer(shape) || shape_is_data_pointer(shape) || name_is_reserved(name))
+        /* TN_IMPL and TN_KEY hand each function to a pointer with the marks that it is called by.
+         */
+        bool is_exempt = name_is_reserved(name) && !g_str_has_prefix(name, "tn_proof_");
+        if (!shape_is_pointer(shape) || shape_is_data_pointer(shape) || is_exempt)
             continue;
-        begin_item(flow, unit, name, is_strict);
-        check_function_value(
-            flow, global->span,
-            signature_of_entity(callees, module->entities[initial->value.symbol.index]),
-            signature_of_type(callees, shape->target));
+        const Entity *function = module->entities[initial->value.symbol.index];
+        begin_item(flow, unit, name_is_reserved(name) ? function->name : name,
+                   is_strict_at(strictness, module, global));
+        check_function_value(flow, global->span, signature_of_entity(callees, function),
+                             signature_of_type(callees, shape->target));
     }
 }
 
@@ -103,11 +128,6 @@ static GHashTable *find_strict_files(const Program *program) {
     return files;
 }
 
-static bool is_in_strict_file(GHashTable *files, const Entity *function) {
-    return g_hash_table_contains(files,
-                                 unit_string(function->module->unit, function->symbol->span.file));
-}
-
 void borrow_check(const Program *program, const Inference *inference, const BorrowOptions *options,
                   Report *report) {
     bool has_work = options->is_strict;
@@ -116,6 +136,7 @@ void borrow_check(const Program *program, const Inference *inference, const Borr
     if (!has_work)
         return;
     g_autoptr(GHashTable) strict_files = find_strict_files(program);
+    Strictness strictness = {options->is_strict, strict_files};
     Callees callees;
     callees_open(&callees, program, inference, pool_new());
     Flow flow = {.pool = pool_new(), .shapes = callees.shapes, .report = report};
@@ -126,7 +147,7 @@ void borrow_check(const Program *program, const Inference *inference, const Borr
         if (!is_users_function(function))
             continue;
         begin_item(&flow, function->module->unit, function->name,
-                   options->is_strict || is_in_strict_file(strict_files, function));
+                   is_strict_at(strictness, function->module, function->symbol));
         if (flow.is_strict || mentions_annotations(&callees, function))
             check_body(&flow, &callees, function);
         if (origins)
@@ -134,7 +155,12 @@ void borrow_check(const Program *program, const Inference *inference, const Borr
     }
     for (uint32_t m = 0; m < program->module_count; m++)
         if (program->modules[m].unit->has_annotations)
-            check_initialisers(&flow, &callees, &program->modules[m], options->is_strict);
+            check_initialisers(&flow, &callees, &program->modules[m], strictness);
+    for (const Description *each = callees.descriptions->types; each; each = each->next) {
+        begin_item(&flow, each->module->unit, each->name,
+                   is_strict_at(strictness, each->module, each->symbol));
+        check_description(&flow, &callees, each);
+    }
     flow_close(&flow);
     pool_free(flow.pool);
     callees_close(&callees);

@@ -4,16 +4,18 @@
 
 #include <glib.h>
 
+#include "borrow/descriptions.h"
 #include "borrow/signature.h"
 #include "infer/infer.h"
 
-typedef struct {
+typedef struct Callees {
     Pool *pool;
     const Program *program;
     const Inference *inference;
     const Shapes *shapes;
     const Shape **prototypes; /* by entity: an annotated one, if any unit has one */
-    bool *may_jump;           /* by entity: it may leave its caller by longjmp */
+    const Descriptions *descriptions;
+    const struct Effects *effects[2]; /* for effects.c: of direct calls, and of all */
     GHashTable *signatures;
     const struct Destruction **destructions; /* by entity, for destructions.c */
     uint32_t destruction_depth;
@@ -25,6 +27,24 @@ void callees_close(Callees *callees);
 
 const Signature *signature_of_entity(Callees *callees, const Entity *function);
 const Signature *signature_of_type(Callees *callees, const Shape *function);
+
+/* contracts.c */
+/* The signature that strict code holds a function of the C library to, or NULL. */
+const Signature *library_contract(Callees *callees, const Module *module, const Statement *call);
+/* What to write instead of a function that strict code cannot call, or NULL. */
+const char *replacement_for(const Entity *function);
+/* Do its variadic arguments go nowhere but to vprintf and its kin? */
+bool only_formats(const Entity *function);
+
+/* effects.c */
+enum {
+    EFFECT_LONGJMP = 1,
+    EFFECT_ENDS_THREAD = 2,
+    EFFECT_REACHES_COLLECTED = 4, /* it may use a collected object, or start a collection */
+};
+/* `is_thorough`: calls through pointers, and the drops that libtenure makes, count too. */
+unsigned hidden_effects(Callees *callees, const Module *module, const Statement *call,
+                        bool is_thorough);
 
 /* libtenure's functions: their bodies are trusted, and their `void *` stand for any type. */
 static inline bool name_is_reserved(const char *name) {

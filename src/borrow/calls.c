@@ -4,6 +4,8 @@
  * C leaves the order of arguments open, so the kindest is taken: reads, then shared borrows and
  * moves, then exclusive borrows. All of them last until the call.
  */
+#include <string.h>
+
 #include "borrow/lower.h"
 #include "borrow/outcome.h"
 
@@ -32,6 +34,12 @@ typedef struct {
 
 const Signature *signature_of_call(Lowering *lowering, const Statement *statement) {
     const Entity *callee = called_entity(lowering->module, statement);
+    const Signature *contract =
+        lowering->flow->is_strict && !statement->is_unsafe
+            ? library_contract(lowering->callees, lowering->module, statement)
+            : NULL;
+    if (contract)
+        return contract;
     if (callee)
         return signature_of_entity(lowering->callees, callee);
     const Shape *shape = type_shape(lowering, statement->a.type);
@@ -45,6 +53,8 @@ ParameterRole inferred_role(const Lowering *lowering, const Statement *statement
     ParameterRole role = infer_parameter_role(lowering->callees->inference, callee, which);
     bool is_variadic =
         which >= unit_type(callee->module->unit, callee->symbol->type)->members.count;
+    if (is_variadic && lowering->flow->is_strict && only_formats(callee))
+        return PARAMETER_READ;
     return !role && is_variadic && callee->symbol->takes_format ? PARAMETER_READ : role;
 }
 
@@ -56,6 +66,10 @@ static bool is_library(const Call *call) {
 static bool is_believed(const Call *call) {
     return is_library(call) ||
            (call->callee && (!call->callee->body || call->callee->symbol->is_from_system));
+}
+
+static bool starts_thread(const Call *call) {
+    return entity_is_among(call->callee, " pthread_create thrd_create ");
 }
 
 static uint32_t instance(const Call *call, uint32_t region) {
@@ -70,8 +84,9 @@ static bool is_conditional(const Passing *argument) {
 
 static Manner manner_of_release(const Call *call, const Passing *argument) {
     bool is_untyped = argument->shape->target && argument->shape->target->type->kind == TYPE_VOID;
-    if (argument->role == PARAMETER_RESIZED || entity_is_among(call->callee, " tn_realloc "))
-        return (Manner){.ignores_content = true};
+    if (argument->role == PARAMETER_RESIZED ||
+        entity_is_among(call->callee, " tn_realloc tn_try_realloc "))
+        return (Manner){.ignores_content = true, .keeps_content = true};
     if (entity_is_among(call->callee, " free free_sized tn_free tn_free_sized "))
         return (Manner){.frees_only_block = true};
     /* It is not told whether such a function also releases what the target owns. */
@@ -120,7 +135,7 @@ static void write_through(Call *call, Passing *argument) {
         reject_unproved(lowering,
                         SAY(lowering->flow, "`%s` may overwrite the pointers in %s", call->name,
                             path_name(lowering->flow, target)),
-                        NULL);
+                        entity_is_among(call->callee, " qsort qsort_r ") ? "use `tn_sort`" : NULL);
     Event *event = touch(lowering, EVENT_LEND, target);
     if (event)
         event->ignores_content = true;
@@ -131,12 +146,16 @@ static void write_through(Call *call, Passing *argument) {
 static void look_through(Call *call, Passing *argument) {
     Lowering *lowering = call->lowering;
     argument->target = value_target(lowering, argument->value, argument->shape->target);
-    if (!is_library(call) &&
+    bool is_formatted =
+        argument - call->arguments + 1 >= call->signature->slot_count && only_formats(call->callee);
+    bool is_list = is_believed(call) && shape_is_named(argument->shape->target, "__va_list") &&
+                   strstr(call->name, "scanf") == NULL;
+    if (!is_library(call) && !is_formatted && !is_list &&
         (!is_believed(call) || !argument->role || argument->role == PARAMETER_KEPT))
         reject_unproved(lowering,
                         SAY(lowering->flow,
                             "a pointer is passed to an unannotated parameter of `%s`", call->name),
-                        "annotate its prototype");
+                        starts_thread(call) ? "use `tn_spawn`" : "annotate its prototype");
     if (argument->role == PARAMETER_WRITTEN)
         return;
     Event *event = touch(lowering, EVENT_READ, argument->target);
@@ -146,6 +165,19 @@ static void look_through(Call *call, Passing *argument) {
     if (argument->target->has_state && entity_is_among(call->callee, " memcpy memmove ") &&
         !must_prove(lowering))
         emit(lowering, EVENT_SET, argument->target)->content = CONTENT_UNKNOWN;
+}
+
+/* A function that only looks at what qsort or bsearch lends it, as bytes. */
+static bool is_comparator(const Call *call, Value value) {
+    if (value.kind != VALUE_FUNCTION || !entity_is_among(call->callee, " qsort bsearch "))
+        return false;
+    const Signature *signature = signature_of_entity(call->lowering->callees, value.function);
+    for (uint32_t i = 1; i < signature->slot_count; i++) {
+        const Slot *slot = &signature->slots[i];
+        if (slot->shape->role != ROLE_REF || slot->shape->target->has_pointers || slot->has_lenders)
+            return false;
+    }
+    return signature->slot_count == 3 && !signature->slots[0].shape->has_pointers;
 }
 
 static void pass_unannotated(Call *call, Passing *argument, Phase phase) {
@@ -160,7 +192,8 @@ static void pass_unannotated(Call *call, Passing *argument, Phase phase) {
         check_collected_value(lowering, value, shape);
         if (is_pointer)
             look_through(call, argument);
-        else if (shape_is_pointer(shape) && !shape_is_data_pointer(shape))
+        else if (shape_is_pointer(shape) && !shape_is_data_pointer(shape) &&
+                 !is_comparator(call, value))
             take_value(lowering, value, shape, (Regions){NO_REGION, 0}, (Manner){0});
         else
             read_value(lowering, value);
@@ -187,6 +220,10 @@ static void pass_annotated(Call *call, Passing *argument, Phase phase) {
         argument->target = value_target(lowering, value, shape->target);
     if (shape->role != ROLE_OWN) {
         take_value(lowering, value, shape, argument->regions, (Manner){0});
+        Event *last = flow_event(lowering->flow, next_point(lowering) - 1);
+        if (shape->role == ROLE_OUT && !is_conditional(argument) && argument->target &&
+            last->kind == EVENT_LEND)
+            last->overwrites = last->path == argument->target && argument->target->shape->target;
     } else if (!is_conditional(argument)) {
         release(call, argument);
     } else if (value.kind == VALUE_PLACE) {
@@ -315,11 +352,15 @@ static void settle(Call *call, Passing *argument) {
     lowering->span = argument->span;
     if (is_conditional(argument) && role != ROLE_OUT) {
         release(call, argument);
+    } else if (target && role == ROLE_SINK && !is_library(call) &&
+               is_in_collected_object(lowering, target)) {
+        reject_move_from_collected(lowering, target);
     } else if (!target || target->reach >= REACH_SHARED) {
         return;
     } else if (role == ROLE_OUT && target->has_state) {
         emit(lowering, EVENT_SET, target)->replaces = true;
-    } else if (role == ROLE_SINK && entity_is_among(call->callee, " tn_checked_fill_ ") &&
+    } else if (role == ROLE_SINK &&
+               entity_is_among(call->callee, " tn_checked_fill_ tn_checked_share_ ") &&
                shape_moves(target->shape)) {
         move_out(lowering, (Value){.kind = VALUE_PLACE, .path = target}, (Manner){.empties = true});
         if (call->arguments[0].target && call->arguments[0].target->has_state)
@@ -335,24 +376,42 @@ static void settle(Call *call, Passing *argument) {
     }
 }
 
+/* Is it a resize whose size may be 0, so that NULL may mean that the block was freed? */
+static bool may_shrink_to_nothing(const Call *call, const Passing *block) {
+    const Argument *written =
+        &lowering_unit(call->lowering)->arguments[call->statement->arguments.first];
+    if (!must_prove(call->lowering) || !entity_is_among(call->callee, " realloc reallocarray "))
+        return false;
+    for (uint32_t i = block - call->arguments + 1; i < call->count; i++)
+        if (!is_nonzero(call->lowering, written[i].value))
+            return true;
+    return false;
+}
+
 static void settle_by_result(Call *call, Passing *argument, Path *result, bool is_first) {
     Lowering *lowering = call->lowering;
     Condition condition =
         argument->slot ? argument->slot->annotation.condition : (Condition){OPERATOR_NOT_EQUAL, 0};
-    uint32_t before = end_node(lowering), arms[2];
-    for (int succeeds = 0; succeeds < 2; succeeds++) {
+    enum { FAILS, SUCCEEDS, FREES };
+    uint32_t before = end_node(lowering), arms[FREES + 1];
+    int count = may_shrink_to_nothing(call, argument) ? FREES + 1 : FREES;
+    for (int arm = 0; arm < count; arm++) {
         add_edge(lowering, before, begin_node(lowering));
         Event *assume = emit(lowering, EVENT_ASSUME, result);
-        assume->operation = succeeds ? condition.operation : operator_negated(condition.operation);
+        assume->operation =
+            arm == SUCCEEDS ? condition.operation : operator_negated(condition.operation);
         assume->constant = condition.value;
         assume->is_decision = is_first;
-        if (succeeds)
+        uint32_t first = next_point(lowering);
+        if (arm != FAILS)
             settle(call, argument);
-        arms[succeeds] = end_node(lowering);
+        for (; arm == FREES && first < next_point(lowering); first++)
+            flow_event(lowering->flow, first)->is_zero_resize = true;
+        arms[arm] = end_node(lowering);
     }
     uint32_t after = begin_node(lowering);
-    add_edge(lowering, arms[0], after);
-    add_edge(lowering, arms[1], after);
+    for (int arm = count; arm-- > 0;)
+        add_edge(lowering, arms[arm], after);
 }
 
 static void gather_arguments(Call *call) {
@@ -365,6 +424,8 @@ static void gather_arguments(Call *call) {
         argument->span = lowering->span =
             written[i].span.line ? written[i].span : call->statement->span;
         argument->value = resolve_operand(lowering, written[i].value);
+        if (i)
+            check_argument_order(lowering, &written[i], argument->value);
         argument->shape = slot ? slot->shape : type_shape(lowering, written[i].value.type);
         if (slot && slot->shape->is_tracked) {
             argument->slot = slot;
@@ -385,6 +446,51 @@ static Path *dropped_variable(const Call *call) {
                                                                                        : NULL;
 }
 
+static bool only_returns_null(const Entity *function) {
+    if (!function->body)
+        return false;
+    FOR_EACH_STATEMENT(statement, function->module->unit, function->body) {
+        const Place *target = unit_place(function->module->unit, statement->target);
+        if (statement->target.index && target->kind == PLACE_LOCAL &&
+            target->local.index == RESULT_LOCAL &&
+            (statement->kind != STATEMENT_COPY || statement->a.kind != OPERAND_INTEGER))
+            return false;
+    }
+    return true;
+}
+
+/* Nothing makes the thread that joins it take the result. */
+static bool returns_owner_to_joiner(const Call *call, Value routine) {
+    if (routine.kind != VALUE_FUNCTION)
+        return routine.kind == VALUE_PLACE && shape_is_pointer(routine.path->shape) &&
+               !shape_is_data_pointer(routine.path->shape);
+    return signature_of_entity(call->lowering->callees, routine.function)
+               ->slots[0]
+               .shape->is_tracked &&
+           !only_returns_null(routine.function);
+}
+
+/* What strict code may not call, whatever its prototype says. */
+static void check_callee(const Call *call) {
+    Lowering *lowering = call->lowering;
+    Flow *flow = lowering->flow;
+    const Statement *statement = call->statement;
+    const char *help = call->callee ? replacement_for(call->callee) : NULL;
+    bool is_internal = is_library(call) && g_str_has_suffix(call->name, "_") &&
+                       !statement->span.in_macro && !statement->is_cleanup;
+    if (help || is_internal)
+        reject_unproved(lowering, SAY(flow, "no marks can tell what `%s` does", call->name), help);
+    if (entity_is_among(call->callee, " tn_gc_open tn_gc_try_open "))
+        check_one_heap(lowering, call->callee, (Value){0});
+    for (const Passing *argument = call->arguments; argument < call->arguments + call->count;
+         argument++) {
+        check_one_heap(lowering, NULL, argument->value);
+        if (starts_thread(call) && returns_owner_to_joiner(call, argument->value))
+            reject_unproved(lowering, "nothing makes the joiner of this thread take its result",
+                            "use `tn_spawn`");
+    }
+}
+
 /* Marks what the call does to its first argument, if it is one of libtenure's that free memory. */
 static void note_destruction(const Call *call, uint32_t first) {
     if (!is_library(call))
@@ -400,6 +506,48 @@ static void note_destruction(const Call *call, uint32_t first) {
             event->kind == EVENT_LEND || event->kind == EVENT_MOVE || event->kind == EVENT_STIR;
         event->frees_only_block = grows && event->destroys;
     }
+}
+
+/* The locals that were declared after it have ended by then, though a return does not say so. */
+static void emit_drop(Lowering *lowering, Path *path) {
+    bool follows_borrows =
+        path->shape->has_drop || !g_strcmp0(path->variable->cleanup, "tn_scope_end_");
+    for (uint32_t i = lowering->body->locals.count;
+         follows_borrows && lowering->flow->is_strict && i-- > 0;) {
+        Variable *later = lowering->locals[i].variable;
+        if (later == path->variable)
+            break;
+        if (later && later->kind == VARIABLE_LOCAL && later->name && !later->cleanup)
+            emit(lowering, EVENT_DEAD, later->root);
+    }
+    emit(lowering, EVENT_DROP, path);
+}
+
+/* libtenure tells by these tags where a value goes that it is given the address of. */
+static void check_destination(const Call *call, const Passing *argument) {
+    Lowering *lowering = call->lowering;
+    Flow *flow = lowering->flow;
+    const Shape *parameter = argument->shape;
+    const Unit *unit = parameter->module->unit;
+    if (!argument->slot || !argument->target || !is_library(call))
+        return;
+    const Path *value = argument->target;
+    TypeId type = shape_type_id(parameter);
+    if (annotation_has_tag(unit, type, "tn_sent") && value->shape->is_unsendable)
+        complain(flow, NULL,
+                 &(Complaint){
+                     .kind = "not-sendable",
+                     .span = argument->span,
+                     .message = "a value that is bound to its thread is handed to another",
+                     .label = "this leads to an Rc, a collected pointer, an arena or a shared cell",
+                     .help = "share through an Arc, and change through a mutex or an atomic"});
+    bool is_dropped_late =
+        value->shape->has_drop &&
+        (annotation_has_tag(unit, type, "tn_dropped_late") ||
+         (annotation_has_tag(unit, type, "tn_counted") && value->shape->is_thread_bound));
+    if (must_prove(lowering) && (is_dropped_late || annotation_has_tag(unit, type, "tn_lasting")))
+        for (uint32_t r = 0; r < value->shape->regions; r++)
+            require_outlives(lowering, region_at(value->regions, r), STATIC_REGION);
 }
 
 void lower_call(Lowering *lowering, const Statement *statement) {
@@ -427,9 +575,12 @@ void lower_call(Lowering *lowering, const Statement *statement) {
     gather_arguments(&call);
     lowering->span = statement->span;
     if (dropped_variable(&call)) {
-        emit(lowering, EVENT_DROP, dropped_variable(&call));
+        emit_collection(lowering, statement);
+        emit_drop(lowering, dropped_variable(&call));
         return;
     }
+    if (must_prove(lowering))
+        check_callee(&call);
 
     uint32_t first = next_point(lowering) + 1, first_region = flow->region_count;
     bool needs_status = false;
@@ -446,7 +597,11 @@ void lower_call(Lowering *lowering, const Statement *statement) {
     lowering->span = statement->span;
     note_destruction(&call, first - 1);
     check_raw_aliases(&call);
-    if (call.callee && lowering->callees->may_jump[call.callee->number])
+    for (uint32_t i = 0; i < call.count; i++)
+        check_destination(&call, &call.arguments[i]);
+    emit_collection(lowering, statement);
+    if (hidden_effects(lowering->callees, lowering->module, statement, flow->is_strict) &
+        (EFFECT_LONGJMP | EFFECT_ENDS_THREAD))
         emit(lowering, EVENT_JUMP, NULL)->name = call.name;
     uint32_t extra_regions = flow->region_count - first_region;
     Value result = run_callee(&call, needs_status);
@@ -470,7 +625,8 @@ void lower_call(Lowering *lowering, const Statement *statement) {
     lowering->span = statement->span;
     if (statement->target.index)
         assign(lowering, statement->target, result);
-    lowering->returns_twice |= call.callee && call.callee->symbol->returns_twice;
+    if (call.callee && call.callee->symbol->returns_twice)
+        lowering->first_after_setjmp = MIN(lowering->first_after_setjmp, next_point(lowering));
     if (call.callee && infer_never_returns(lowering->callees->inference, call.callee)) {
         end_node(lowering);
         begin_node(lowering);

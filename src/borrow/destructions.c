@@ -67,9 +67,8 @@ static const Destruction *find_destructions(Callees *callees, const Entity *func
                  .function = function->name,
                  .signature = signature_of_entity(callees, function)};
     flow_open(&flow);
-    bool returns_twice;
     if (!flow.signature->problem)
-        lower_body(&flow, callees, function, &returns_twice);
+        lower_body(&flow, callees, function);
     const Destruction *list = &no_more;
     for (uint32_t point = 0; point < flow.events->len; point++) {
         const Event *event = flow_event(&flow, point);

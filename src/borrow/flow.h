@@ -28,6 +28,7 @@ typedef enum {
     VARIABLE_RESULT,
     VARIABLE_GLOBAL,
     VARIABLE_TEMPORARY,
+    VARIABLE_COLLECTED, /* all collected objects, as one place */
 } VariableKind;
 
 /* What a place holds after it was written. */
@@ -35,6 +36,7 @@ typedef enum {
     CONTENT_FULL,    /* everything has a value, and owners may own */
     CONTENT_EMPTY,   /* NULL, or all zero */
     CONTENT_CARRIED, /* what the last move took */
+    CONTENT_LENT,    /* an exclusive borrow of the owner that was lent last */
     CONTENT_FRESH,   /* an owner of memory that has no value yet */
     CONTENT_ZEROED,  /* an owner of memory that is all zero */
     CONTENT_OPAQUE,  /* an owner of memory of which nothing is known */
@@ -53,7 +55,8 @@ typedef struct {
     uint64_t block_size; /* of memory without a value, when that is a constant */
     bool may_leak;       /* an unannotated function's result: inference answers for it */
     bool is_trusted;     /* from libc or libtenure, so that --strict believes casts and pointers */
-    bool has_cleanup;
+    bool is_thread_local, is_addressed;
+    const char *cleanup;    /* the name of its cleanup function, or NULL */
     bool is_only_collected; /* a temporary, whose type has lost that mark to `?:` */
     bool is_alias;          /* an unannotated pointer, which has a region all the same */
     uint32_t *events;       /* the numbers of those that touch it, in order */
@@ -103,9 +106,13 @@ typedef enum {
     EVENT_DROP, /* its cleanup function runs */
     EVENT_DEAD,
     EVENT_ASSUME, /* `path OPERATOR constant` holds from here on */
-    EVENT_JUMP,   /* a call that may leave by longjmp */
+    EVENT_JUMP,   /* a call that may leave by longjmp, or end the thread */
     EVENT_RETURN,
 } EventKind;
+
+static inline bool event_kind_changes(EventKind kind) {
+    return kind == EVENT_LEND || kind == EVENT_MOVE || kind == EVENT_WRITE || kind == EVENT_UPDATE;
+}
 
 typedef struct {
     uint8_t kind;              /* EventKind */
@@ -116,6 +123,8 @@ typedef struct {
     bool frees_only_block : 1; /* `free`, or growth: what the target owns is not released */
     bool replaces : 1;         /* a SET that stands for a write: what was owned is lost */
     bool destroys : 1;         /* libtenure frees or moves what the path owns */
+    bool overwrites : 1;       /* a loan to a `tn_out` that is sure to be filled */
+    bool is_zero_resize : 1;   /* a move that `realloc` makes only if its size is 0 */
     bool is_constant : 1;      /* a write of `constant` */
     bool is_comparison : 1;    /* a write of `source OPERATOR constant` */
     bool is_decision : 1;      /* an assumption that picks a conditional transfer's outcome */
@@ -150,15 +159,16 @@ typedef struct {
     uint32_t region, first, last;
 } Stretch;
 
-typedef struct {
+typedef struct Flow {
     Pool *pool;
     const Shapes *shapes;
     const Unit *unit;
     const char *function;
     bool is_strict;
-    const Signature *signature; /* its regions are the first, and are live everywhere */
-    Report *report;             /* NULL: nothing is said */
-    GHashTable *said;           /* so that one mistake is reported once */
+    const Signature *signature;        /* its regions are the first, and are live everywhere */
+    const struct Description *dropped; /* the type whose drop function this is, or NULL */
+    Report *report;                    /* NULL: nothing is said */
+    GHashTable *said;                  /* so that one mistake is reported once */
     GPtrArray *variables;
     GArray *events, *nodes, *edges, *outlives, *stretches;
     uint32_t *neighbours;

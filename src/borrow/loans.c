@@ -128,7 +128,8 @@ static void complain_of_conflict(Checker *checker, const Event *loan, uint32_t p
     Flow *flow = checker->flow;
     const Event *access = flow_event(flow, point), *kept = NULL;
     Remark reason = reason_to_last(checker, loan, point, &kept);
-    if (access->kind == EVENT_DEAD || access->kind == EVENT_DROP || access->kind == EVENT_RETURN) {
+    if (access->kind == EVENT_DEAD || access->kind == EVENT_DROP || access->kind == EVENT_RETURN ||
+        access->kind == EVENT_JUMP) {
         complain_of_outliving(flow, loan, access, reason, kept);
         return;
     }
@@ -150,6 +151,9 @@ static void complain_of_conflict(Checker *checker, const Event *loan, uint32_t p
         complaint.kind = "assign-while-borrowed";
         complaint.message = SAY(flow, "%s is changed while it is borrowed", name);
         complaint.label = "changed here";
+        if (access->path->variable->kind == VARIABLE_COLLECTED)
+            complaint.help = "any collected pointer may lead to it, and a collection may drop it: "
+                             "copy the value first, or borrow it afterwards";
         break;
     case EVENT_LEND:
         complaint.kind = is_exclusive ? "two-mutable-borrows" : "mutable-and-shared";
@@ -159,6 +163,8 @@ static void complain_of_conflict(Checker *checker, const Event *loan, uint32_t p
                              : "%s is borrowed mutably while a shared borrow is in use",
                 name);
         complaint.label = is_exclusive ? "second mutable borrow" : "mutable borrow";
+        if (access->path->step == STEP_ELEMENT && loan->path == access->path)
+            complaint.help = "elements are not told apart: divide a slice with `tn_split_at_mut`";
         break;
     case EVENT_SHARE:
         complaint.kind = "mutable-and-shared";
@@ -171,6 +177,27 @@ static void complain_of_conflict(Checker *checker, const Event *loan, uint32_t p
         complaint.label = "read here";
     }
     complain(flow, NULL, &complaint);
+}
+
+/* Does the lent memory go when the function does? A thread's own may go straight afterwards. */
+static bool ends_with_function(const Flow *flow, const Path *path) {
+    const Variable *variable = path->variable;
+    return path->reach == REACH_OWNED || (flow->is_strict && variable->is_thread_local &&
+                                          access_reaches(variable->root, DEPTH_VALUE, path));
+}
+
+/* The first way out of the function in this part of a node at which the loan would still be live. A
+ * jump is one only for a loan that the caller can see. */
+static const Event *find_exit(const Flow *flow, const Points *region, uint32_t first,
+                              uint32_t end) {
+    bool outlasts_function = points_end(region, flow->events->len) > flow->events->len;
+    for (uint32_t point = outlasts_function ? first : MAX(first + 1, end) - 1; point < end;
+         point++) {
+        const Event *event = flow_event(flow, point);
+        if (event->kind == EVENT_RETURN || (event->kind == EVENT_JUMP && outlasts_function))
+            return event;
+    }
+    return NULL;
 }
 
 /* Follows the loan from `first` to the end of the node; false when it ends before that. */
@@ -194,18 +221,18 @@ static bool follow(Checker *checker, const Event *loan, const Points *region, co
         if (ends_loan(access, loan) || (checker->for_aliases && takes_owner_away(access, loan)))
             return false;
     }
-    if (end <= node->last)
-        return false;
-    if (flow_event(flow, node->last)->kind == EVENT_RETURN && loan->path->reach == REACH_OWNED &&
-        !checker->for_aliases && !flow_has_heard_enough(flow))
-        complain_of_conflict(checker, loan, node->last);
-    return true;
+    const Event *exit = ends_with_function(flow, loan->path) && !checker->for_aliases
+                            ? find_exit(flow, region, first, end)
+                            : NULL;
+    if (exit && !flow_has_heard_enough(flow))
+        complain_of_conflict(checker, loan, exit - flow_event(flow, 0));
+    return end > node->last;
 }
 
 static void check_loan(Checker *checker, uint32_t point) {
     Flow *flow = checker->flow;
     const Event *loan = flow_event(flow, point);
-    const Points *region = solver_points(&checker->solver, loan->region);
+    const Points *region = &checker->solver.values[loan->region];
     uint32_t count = 0;
     checker->known_end = 0;
     if (follow(checker, loan, region, flow_node(flow, loan->node), point + 1))
@@ -227,7 +254,7 @@ static void check_loan(Checker *checker, uint32_t point) {
 static void run_round(Checker *checker) {
     Flow *flow = checker->flow;
     checker->reached = POOL_NEW(flow->pool, uint32_t, flow->nodes->len);
-    solver_open(&checker->solver, flow, checker->for_aliases);
+    solver_run(&checker->solver, flow, checker->for_aliases);
     if (!checker->for_aliases)
         check_escapes(&checker->solver);
     for (uint32_t point = 0; point < flow->events->len; point++) {
@@ -235,7 +262,6 @@ static void run_round(Checker *checker) {
         if (event->region != NO_REGION && (checker->for_aliases || event->kind != EVENT_ALIAS))
             check_loan(checker, point);
     }
-    solver_close(&checker->solver);
 }
 
 void check_loans(Flow *flow) {

@@ -72,6 +72,7 @@ static void order_blocks(Lowering *lowering) {
 /* Reads both operands. When a followed value is compared with a constant, gives that test. */
 static Value compare(Lowering *lowering, Operand left, Operator operation, Operand right) {
     Value a = resolve_operand(lowering, left), b = resolve_operand(lowering, right);
+    check_second_operand(lowering, place_in(left), place_in(right), b);
     read_value(lowering, a);
     read_value(lowering, b);
     if (operation < OPERATOR_EQUAL || (a.kind != VALUE_CONSTANT && b.kind != VALUE_CONSTANT))
@@ -122,6 +123,8 @@ static void lower_offset(Lowering *lowering, const Statement *statement) {
         const Shape *element = type_shape(lowering, statement->a.type)->target;
         pointer = (Value){.kind = VALUE_ADDRESS,
                           .path = path_neighbour(flow, value_target(lowering, pointer, element))};
+        if (!stands_for_value(local_at(lowering, place_in(statement->a))))
+            check_subscript_order(lowering, statement->b, pointer.path);
     }
     assign(lowering, statement->target, pointer);
 }
@@ -269,16 +272,17 @@ static void declare_parameters(Lowering *lowering) {
         variable->slot = slot;
         if (i == RESULT_LOCAL)
             follow_if_alias(lowering, variable);
-        if (shape->role > ROLE_MUT)
+        if (shape->role > ROLE_MUT || (shape->role == ROLE_MUT && flow->dropped))
             path_deref(flow, variable->root); /* so that it is followed even if never mentioned */
         if (exists) {
             lowering->locals[i].variable = variable;
+            variable->is_addressed = lowering->locals[i].is_addressed;
             variable->root->is_status = lowering->locals[i].is_status;
         }
     }
 }
 
-void lower_body(Flow *flow, Callees *callees, const Entity *function, bool *returns_twice) {
+uint32_t lower_body(Flow *flow, Callees *callees, const Entity *function) {
     g_autoptr(GHashTable) globals = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) heirs = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(Edge));
@@ -288,6 +292,7 @@ void lower_body(Flow *flow, Callees *callees, const Entity *function, bool *retu
                          .body = function->body,
                          .globals = globals,
                          .heirs = heirs,
+                         .first_after_setjmp = UINT32_MAX,
                          .span = function->symbol->span};
     order_blocks(&lowering);
     study_locals(&lowering);
@@ -295,7 +300,8 @@ void lower_body(Flow *flow, Callees *callees, const Entity *function, bool *retu
     uint32_t *node_of_block = POOL_NEW(flow->pool, uint32_t, function->body->blocks.count);
     for (uint32_t i = 0; i < lowering.block_count; i++) {
         const Block *block = block_at(&lowering, lowering.blocks[i]);
-        node_of_block[lowering.blocks[i]] = begin_node(&lowering);
+        lowering.block = lowering.blocks[i];
+        node_of_block[lowering.block] = begin_node(&lowering);
         for (lowering.block_end = lowering.at + block->statements.count;
              lowering.at < lowering.block_end; lowering.at++) {
             const Statement *statement = lowering.statements[lowering.at];
@@ -310,5 +316,5 @@ void lower_body(Flow *flow, Callees *callees, const Entity *function, bool *retu
         add_edge(&lowering, jump.from, node_of_block[jump.to]);
     }
     flow_finish(flow);
-    *returns_twice = lowering.returns_twice;
+    return lowering.first_after_setjmp;
 }

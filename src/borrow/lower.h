@@ -61,17 +61,22 @@ typedef struct {
     GHashTable *heirs;   /* Path, by the temporary that was moved there */
 
     uint32_t at;          /* the statement being lowered */
+    uint32_t block;       /* that it is in */
     uint32_t block_end;   /* of its block */
     uint32_t first_event; /* of that statement */
     uint32_t began;       /* of the temporaries that it uses, too */
     Span span;
     bool is_unsafe;
-    const Path *just_moved; /* by tn_move, whose memset follows */
-    bool returns_twice;
+    const Path *just_moved;      /* by tn_move, whose memset follows */
+    uint32_t first_after_setjmp; /* an event, or UINT32_MAX */
+    Path *collected;             /* stands for all collected objects; made on first use */
+    const Path *heap;            /* the collected heap that the body works on */
+    bool opens_heap;
 } Lowering;
 
 /* lower.c */
-void lower_body(Flow *flow, Callees *callees, const Entity *function, bool *returns_twice);
+/* Gives the first event after a call of setjmp, or UINT32_MAX. */
+uint32_t lower_body(Flow *flow, Callees *callees, const Entity *function);
 uint32_t begin_node(Lowering *lowering);
 uint32_t end_node(Lowering *lowering);
 void add_edge(Lowering *lowering, uint32_t from, uint32_t to);
@@ -90,7 +95,31 @@ Event *emit(Lowering *lowering, EventKind kind, Path *path);
  * unannotated pointer, where nothing is followed. */
 Event *touch(Lowering *lowering, EventKind kind, Path *path);
 void reject_unproved(Lowering *lowering, const char *message, const char *help);
+
+/* order.c */
+/* Of a temporary that is used now, against all that happened since it was computed. */
 void check_order(Lowering *lowering, const LocalFacts *temporary);
+/* Of an operand, against those that the IR puts before it. */
+void check_second_operand(Lowering *lowering, PlaceId first, PlaceId second, Value value);
+void check_argument_order(Lowering *lowering, const Argument *argument, Value value);
+void check_subscript_order(Lowering *lowering, Operand subscript, const Path *element);
+/* Of the two sides of an assignment. */
+void check_store_order(Lowering *lowering, PlaceId target, const Path *path, Value value);
+
+/* encapsulation.c */
+void check_encapsulation(Lowering *lowering, EventKind kind, const Path *path);
+void check_guard_value(Lowering *lowering, const Path *path, Value value);
+
+/* heaps.c */
+bool is_in_collected_object(const Lowering *lowering, const Path *path);
+Event *touch_collected(Lowering *lowering, EventKind kind, const Path *path);
+void reject_move_from_collected(Lowering *lowering, const Path *path);
+void emit_collection(Lowering *lowering, const Statement *call);
+void check_one_heap(Lowering *lowering, const Entity *callee, Value argument);
+
+/* nonzero.c */
+/* Is the unsigned operand above zero whenever the present statement runs? */
+bool is_nonzero(const Lowering *lowering, Operand operand);
 
 /* values.c */
 Variable *local_variable(Lowering *lowering, LocalId id, const Shape *shape);
@@ -103,6 +132,7 @@ void read_value(Lowering *lowering, Value value);
 /* transfer.c */
 typedef struct {
     bool empties, frees_only_block, ignores_content; /* as in Event */
+    bool keeps_content;                              /* the block is moved elsewhere, whole */
     bool is_stored; /* and not passed: a borrow that its new type hides must then be static */
 } Manner;
 
@@ -140,6 +170,10 @@ static inline const Shape *type_shape(const Lowering *lowering, TypeId type) {
 
 static inline uint32_t next_point(const Lowering *lowering) {
     return lowering->flow->events->len;
+}
+
+static inline PlaceId place_in(Operand operand) {
+    return operand.kind == OPERAND_PLACE ? operand.place : (PlaceId){0};
 }
 
 /* The facts of the place, if it is a bare local. */

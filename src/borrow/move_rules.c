@@ -32,6 +32,12 @@ const Path *find_flagged(const Moves *moves, const Path *path, uint8_t flags) {
     return NULL;
 }
 
+static const char *help_for(const Event *move, const char *otherwise) {
+    return move->is_zero_resize ? "a resize to 0 bytes frees the block and gives NULL: test first "
+                                  "that the size is not 0"
+                                : otherwise;
+}
+
 static void complain_of_use(Moves *moves, const Event *use, const Path *lacking) {
     Flow *flow = moves->flow;
     const Event *move = path_flags(moves, lacking) & MAY_BE_MOVED
@@ -64,7 +70,7 @@ static void complain_of_use(Moves *moves, const Event *use, const Path *lacking)
                                           path_name(flow, use->path), name)
                                     : SAY(flow, "%s is used after it was moved or released", name),
                  .label = label,
-
+                 .help = help_for(move, NULL),
                  .notes = {{move->span, move >= use && move->span.line >= use->span.line
                                             ? "moved here, in an earlier turn of the loop"
                                             : "moved here"}}});
@@ -74,16 +80,18 @@ static void complain_of_use(Moves *moves, const Event *use, const Path *lacking)
 static const Path *find_broken_prefix(const Moves *moves, const Event *event) {
     const Path *broken = NULL;
     bool is_store = event->kind == EVENT_WRITE || event->ignores_content;
+    bool uses_pointer = event->path->shape->is_tracked;
     for (const Path *step = event->path; step->parent; step = step->parent) {
         const Path *base = step->parent;
+        is_store &= step->step != STEP_DEREF;
+        uses_pointer |= step->step == STEP_DEREF;
         if (!base->has_state)
             continue;
         uint8_t wanted = step->step == STEP_DEREF ? LACKS_VALUE : MAY_BE_MOVED;
         if (path_flags(moves, base) & wanted)
             broken = base;
-        else if (step->step == STEP_ELEMENT && !is_store && event->path->shape->is_tracked)
+        else if (step->step == STEP_ELEMENT && !is_store && uses_pointer)
             broken = find_flagged(moves, base, MAY_BE_UNSET) ?: broken;
-        is_store &= step->step != STEP_DEREF;
     }
     return broken;
 }
@@ -181,15 +189,17 @@ static void complain_of_debt(Moves *moves, const Event *event, const Path *hole)
         path_flags(moves, hole) & MAY_BE_MOVED ? find_earlier(flow, event, is_move_of, hole) : NULL;
     const char *name = path_name(flow, hole);
     if (move)
-        complain(flow, move,
-                 &(Complaint){
-                     .kind = "move-out-of-borrow",
-                     .span = move->span,
-                     .message = SAY(flow, "%s is only borrowed, and is left without a value", name),
-                     .label = "moved or released here",
-                     .help = "assign it a new value or NULL; a function that empties its argument "
-                             "takes it as `tn_sink`",
-                     .later = {{event->span, "its owner can see it again from here"}}});
+        complain(
+            flow, move,
+            &(Complaint){
+                .kind = "move-out-of-borrow",
+                .span = move->span,
+                .message = SAY(flow, "%s is only borrowed, and is left without a value", name),
+                .label = "moved or released here",
+                .help = help_for(
+                    move, "assign it a new value or NULL; a function that empties its argument "
+                          "takes it as `tn_sink`"),
+                .later = {{event->span, "its owner can see it again from here"}}});
     else
         complain(flow, NULL,
                  &(Complaint){.kind = "uninitialized",
@@ -282,7 +292,36 @@ static void judge_condition(Moves *moves, const Event *event, const Variable *pa
         complain(flow, NULL, &complaint);
 }
 
+/* After a drop function, libtenure drops the fields that are listed and forgets the others. */
+static void judge_drop_function(Moves *moves, const Event *event, const Path *value) {
+    Flow *flow = moves->flow;
+    for (uint32_t slot = value->slot; slot < value->slot_end; slot++) {
+        const Path *part = moves->paths[slot];
+        uint8_t flags = state_get(&moves->state, slot);
+        if (!(flags & (MAY_OWN | MAY_BE_STALE)) || !is_owned_by(value, part))
+            continue;
+        bool is_listed = description_lists(flow->pool, flow->dropped, value, part);
+        if (is_listed && flags & MAY_BE_STALE)
+            complain_of_debt(moves, event, part);
+        else if (!is_listed && flags & MAY_OWN && flow->is_strict)
+            complain(flow, part,
+                     &(Complaint){.kind = "leak",
+                                  .span = event->span,
+                                  .message = SAY(
+                                      flow,
+                                      "%s is neither released by this drop nor listed in `TN_TYPE`",
+                                      path_name(flow, part)),
+                                  .label = "the value is gone after this"});
+    }
+}
+
 static void judge_return(Moves *moves, const Event *event) {
+    if (moves->flow->dropped) {
+        const Path *parameter = flow_variable(moves->flow, FIRST_PARAMETER)->root;
+        FOR_EACH_STATEFUL_CHILD(value, parameter)
+        if (role_is_exclusive(parameter->shape->role))
+            judge_drop_function(moves, event, value);
+    }
     const State *state = &moves->state;
     for (uint32_t slot = state_find(state, 0, MAY_OWN); slot < moves->slot_count;) {
         const Variable *variable = moves->paths[slot]->variable;
@@ -303,19 +342,25 @@ static void judge_return(Moves *moves, const Event *event) {
 
 static void judge_jump(Moves *moves, const Event *event) {
     Flow *flow = moves->flow;
+    for (uint32_t i = 0; i < moves->debtor_count; i++) {
+        const Path *debt = find_debt(moves, moves->debtors[i]);
+        if (debt && path_flags(moves, debt) & MAY_BE_MOVED)
+            complain_of_debt(moves, event, debt);
+    }
     for (uint32_t slot = state_find(&moves->state, 0, MAY_OWN); slot < moves->slot_count;
          slot = state_find(&moves->state, slot + 1, MAY_OWN)) {
         const Path *owner = moves->paths[slot];
         const Variable *variable = owner->variable;
-        if (owner->reach != REACH_OWNED || variable->may_leak)
+        if (!is_owned_by(variable->root, owner) || variable->kind == VARIABLE_GLOBAL ||
+            variable->may_leak)
             continue;
         complain(
             flow, NULL,
             &(Complaint){.kind = "jump-past-owner",
                          .span = event->span,
-                         .message = SAY(flow, "`%s` may leave by longjmp while %s owns something",
+                         .message = SAY(flow, "`%s` may never come back while %s owns something",
                                         event->name, path_name(flow, owner)),
-                         .label = "no cleanup runs on that way out",
+                         .label = "no cleanup runs after a longjmp, or when the thread is ended",
                          .help = "release it first, or keep it where the handler can release it",
                          .notes = {{variable->span, "declared here"}}});
         return;

@@ -125,12 +125,14 @@ static void carry(Moves *moves, const Path *path, bool is_restoring) {
 static void fill(Moves *moves, const Path *path, Content content) {
     if (content == CONTENT_NONE) {
         mark(moves, path, 0, MAY_BE_UNSET);
-    } else if (content == CONTENT_FULL || content == CONTENT_CARRIED) {
+    } else if (content == CONTENT_FULL || content == CONTENT_CARRIED || content == CONTENT_LENT) {
         for (uint32_t slot = path->slot; slot < path->slot_end; slot++)
-            state_set(&moves->state, slot,
-                      moves->paths[slot]->shape->role == ROLE_OWN ? MAY_OWN : 0);
+            state_set(&moves->state, slot, path_is_owner(moves->paths[slot]) ? MAY_OWN : 0);
         if (content == CONTENT_CARRIED)
             carry(moves, path, true);
+        FOR_EACH_STATEFUL_CHILD(target, path)
+        if (content == CONTENT_LENT && moves->lent_is_empty && !path_has_neighbours(target))
+            clear(moves, target);
     } else {
         clear(moves, path);
         if (content != CONTENT_EMPTY && content != CONTENT_UNKNOWN)
@@ -164,8 +166,9 @@ static void apply(Moves *moves, const Event *event) {
         break;
     }
     case EVENT_LEND: /* the borrower may fill what was empty */
+        moves->lent_is_empty = !find_flagged(moves, path, MAY_OWN);
         for (uint32_t slot = path->slot; slot < path->slot_end && !event->ignores_content; slot++)
-            if (moves->paths[slot]->shape->role == ROLE_OWN && !state_get(&moves->state, slot))
+            if (path_is_owner(moves->paths[slot]) && !state_get(&moves->state, slot))
                 state_set(&moves->state, slot, event->content == CONTENT_FULL ? MAY_OWN : 0);
         break;
     case EVENT_WRITE:

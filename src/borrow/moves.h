@@ -11,7 +11,8 @@ typedef struct {
     uint32_t slot_count;
     State state;
     Outcome outcome;
-    uint64_t carried; /* a bit for each owner that the last move took, set if it was empty */
+    uint64_t carried;   /* a bit for each owner that the last move took, set if it was empty */
+    bool lent_is_empty; /* what was lent last owned nothing */
     /* The variables through which something borrowed is moved out of or must be filled. */
     Variable **debtors;
     uint32_t debtor_count;

@@ -1,7 +1,7 @@
 /* Every fact here only grows, so all functions are swept until none does. */
 #include "borrow/origins.h"
 
-enum { FIRST_PARAMETER_BIT = 4, MAX_PARAMETERS = 60, MAX_DEEDS = 16 };
+enum { FIRST_PARAMETER_BIT = 4, MAX_PARAMETERS = 60, MAX_ESCAPES = 16 };
 
 typedef struct {
     Sources at;    /* what a pointer points into; for a struct or array, any pointer in it */
@@ -12,8 +12,8 @@ typedef struct {
 typedef struct {
     Origin *places; /* by their number within the body */
     Origin result;
-    Deed deeds[MAX_DEEDS]; /* those that depend on its parameters */
-    uint32_t deed_count;
+    Escape escapes[MAX_ESCAPES]; /* those that depend on its parameters */
+    uint32_t escape_count;
 } Facts;
 
 struct Origins {
@@ -29,7 +29,7 @@ typedef struct {
     const Module *module;
     const Body *body;
     Facts *facts;
-    DeedVisitor *visit;
+    EscapeVisitor *visit;
     void *context;
 } Sweep;
 
@@ -184,26 +184,26 @@ static void note_value(const Sweep *sweep, PlaceId id, Origin value) {
     }
 }
 
-static bool matters(const Deed *deed) {
-    return (deed->memory && (deed->value || deed->hits_collected_field)) || deed->sent;
+static bool matters(const Escape *escape) {
+    return (escape->memory && (escape->value || escape->hits_collected_field)) || escape->sent;
 }
 
-static void tell(const Sweep *sweep, Deed deed) {
-    if (matters(&deed))
-        sweep->visit(&deed, sweep->context);
+static void tell(const Sweep *sweep, Escape escape) {
+    if (matters(&escape))
+        sweep->visit(&escape, sweep->context);
 }
 
 static void tell_of_callee(const Sweep *sweep, const Statement *call, const Entity *callee) {
     const Facts *facts = sweep->origins->by_entity[callee->number];
-    for (uint32_t i = 0; facts && i < facts->deed_count; i++) {
-        Deed deed = facts->deeds[i];
-        Origin value = as_called(sweep, call, (Origin){.at = deed.value, .leads = deed.sent});
-        deed.value = value.at;
-        deed.sent = value.leads;
-        deed.memory = as_called(sweep, call, (Origin){.at = deed.memory}).at;
-        deed.span = call->span;
-        deed.through = callee;
-        tell(sweep, deed);
+    for (uint32_t i = 0; facts && i < facts->escape_count; i++) {
+        Escape escape = facts->escapes[i];
+        Origin value = as_called(sweep, call, (Origin){.at = escape.value, .leads = escape.sent});
+        escape.value = value.at;
+        escape.sent = value.leads;
+        escape.memory = as_called(sweep, call, (Origin){.at = escape.memory}).at;
+        escape.span = call->span;
+        escape.through = callee;
+        tell(sweep, escape);
     }
 }
 
@@ -219,30 +219,30 @@ static void sweep_call(const Sweep *sweep, const Statement *call) {
     if (!callee || !count)
         return;
     Origin first = passed(sweep, call, 0), second = passed(sweep, call, 1);
-    Deed deed = {.span = call->span};
-    if (entity_is_among(callee, " memcpy memmove memset tn_checked_fill_ ")) {
-        deed.value = second.holds;
-        deed.memory = first.at;
-        deed.hits_collected_field = first.holds & FROM_COLLECTED;
+    Escape escape = {.span = call->span};
+    if (entity_is_among(callee, " memcpy memmove memset tn_checked_fill_ tn_checked_share_ ")) {
+        escape.value = second.holds;
+        escape.memory = first.at;
+        escape.hits_collected_field = first.holds & FROM_COLLECTED;
     } else if (entity_is_among(callee, " tn_checked_in_arena_ ")) {
-        deed.value = second.holds;
-        deed.memory = FROM_UNTRACED;
+        escape.value = second.holds;
+        escape.memory = FROM_UNTRACED;
     } else if (entity_is_among(callee, " tn_checked_collected_ ") && count > 1) {
-        deed.value = points_to_described(sweep, call, 1) ? 0 : second.holds;
-        deed.memory = FROM_COLLECTED;
-        deed.is_undescribed = true;
+        escape.value = points_to_described(sweep, call, 1) ? 0 : second.holds;
+        escape.memory = FROM_COLLECTED;
+        escape.is_undescribed = true;
     } else if (entity_is_among(callee, " tn_gc_store ")) {
-        deed.value = passed(sweep, call, 2).at;
-        deed.memory = second.at;
-        deed.has_barrier = true;
+        escape.value = passed(sweep, call, 2).at;
+        escape.memory = second.at;
+        escape.has_barrier = true;
     } else if (entity_is_among(callee, " pthread_create thrd_create ")) {
-        deed.sent = passed(sweep, call, count - 1).leads;
-        deed.span = argument_at(sweep, call, count - 1)->span;
+        escape.sent = passed(sweep, call, count - 1).leads;
+        escape.span = argument_at(sweep, call, count - 1)->span;
     } else if (entity_is_among(callee, " tn_checked_pin_ ") && first.at) {
         grow(sweep, known_of(sweep, argument_at(sweep, call, 0)->value.place),
              (Origin){.at = FROM_PINNED});
     }
-    tell(sweep, deed);
+    tell(sweep, escape);
     tell_of_callee(sweep, call, callee);
 }
 
@@ -255,14 +255,14 @@ static void sweep_assignment(const Sweep *sweep, const Statement *statement) {
     note_value(sweep, statement->target, value);
     const Place *whole = place_at(sweep, array_around(sweep, statement->target));
     Sources old = whole->kind == PLACE_DEREF ? origin_of_place(sweep, whole->base).holds : 0;
-    tell(sweep, (Deed){.value = value.at,
-                       .memory = memory_of(sweep, statement->target),
-                       .hits_collected_field = old & FROM_COLLECTED,
-                       .is_undescribed = target->kind == PLACE_FIELD && !shape->holds_collected,
-                       .span = statement->span});
+    tell(sweep, (Escape){.value = value.at,
+                         .memory = memory_of(sweep, statement->target),
+                         .hits_collected_field = old & FROM_COLLECTED,
+                         .is_undescribed = target->kind == PLACE_FIELD && !shape->holds_collected,
+                         .span = statement->span});
 }
 
-void origins_visit(Origins *origins, const Entity *function, DeedVisitor *visit, void *context) {
+void origins_visit(Origins *origins, const Entity *function, EscapeVisitor *visit, void *context) {
     Sweep sweep = {origins, function->module, function->body, origins->by_entity[function->number],
                    visit,   context};
     FOR_EACH_STATEMENT(statement, function->module->unit, function->body) {
@@ -278,40 +278,41 @@ typedef struct {
     Facts *facts;
 } Summariser;
 
-static bool deeds_are_alike(const Deed *a, const Deed *b) {
+static bool escapes_are_alike(const Escape *a, const Escape *b) {
     return a->memory == b->memory && a->has_barrier == b->has_barrier &&
            a->hits_collected_field == b->hits_collected_field &&
            a->is_undescribed == b->is_undescribed;
 }
 
-static void remember(const Summariser *summariser, Deed deed) {
+static void remember(const Summariser *summariser, Escape escape) {
     Facts *facts = summariser->facts;
-    if (!matters(&deed))
+    if (!matters(&escape))
         return;
-    Deed *known = facts->deeds;
-    while (known < facts->deeds + facts->deed_count && !deeds_are_alike(known, &deed))
+    Escape *known = facts->escapes;
+    while (known < facts->escapes + facts->escape_count && !escapes_are_alike(known, &escape))
         known++;
-    if (known == facts->deeds + MAX_DEEDS)
+    if (known == facts->escapes + MAX_ESCAPES)
         return;
-    bool is_new = known == facts->deeds + facts->deed_count;
-    summariser->origins->grew |= is_new || deed.value & ~known->value || deed.sent & ~known->sent;
-    deed.value |= known->value;
-    deed.sent |= known->sent;
-    *known = deed;
-    facts->deed_count += is_new;
+    bool is_new = known == facts->escapes + facts->escape_count;
+    summariser->origins->grew |=
+        is_new || escape.value & ~known->value || escape.sent & ~known->sent;
+    escape.value |= known->value;
+    escape.sent |= known->sent;
+    *known = escape;
+    facts->escape_count += is_new;
 }
 
-/* Keeps the parts of a deed that only a caller can judge; the rest is judged where it is. */
-static void summarise(const Deed *deed, void *summariser) {
-    Deed part = *deed;
+/* Keeps the parts of an escape that only a caller can judge; the rest is judged where it is. */
+static void summarise(const Escape *escape, void *summariser) {
+    Escape part = *escape;
     part.sent = 0;
-    part.memory = deed->memory & ~(Sources)FROM_ANY_FIXED;
+    part.memory = escape->memory & ~(Sources)FROM_ANY_FIXED;
     remember(summariser, part);
-    bool is_settled = deed->value & FROM_COLLECTED || deed->hits_collected_field;
-    part.memory = is_settled ? 0 : deed->memory & FROM_ANY_FIXED;
-    part.value = deed->value & ~(Sources)FROM_ANY_FIXED ? deed->value : 0;
+    bool is_settled = escape->value & FROM_COLLECTED || escape->hits_collected_field;
+    part.memory = is_settled ? 0 : escape->memory & FROM_ANY_FIXED;
+    part.value = escape->value & ~(Sources)FROM_ANY_FIXED ? escape->value : 0;
     remember(summariser, part);
-    remember(summariser, (Deed){.sent = deed->sent & FROM_THREAD_BOUND ? 0 : deed->sent});
+    remember(summariser, (Escape){.sent = escape->sent & FROM_THREAD_BOUND ? 0 : escape->sent});
 }
 
 static bool mentions_thread_bound(Callees *callees, const Entity *function) {

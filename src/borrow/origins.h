@@ -19,7 +19,8 @@ enum {
     FROM_ANY_FIXED = 15,
 };
 
-/* What a statement does that the rules care about. Either half may be empty. */
+/* Where a statement lets a pointer go: into memory, or to another thread. Either half may be empty.
+ */
 typedef struct {
     Sources value, memory; /* a store */
     bool has_barrier;
@@ -28,7 +29,7 @@ typedef struct {
     Sources sent;              /* to another thread */
     Span span;
     const Entity *through; /* the callee that does it, or NULL */
-} Deed;
+} Escape;
 
 typedef struct Origins Origins;
 
@@ -36,7 +37,7 @@ typedef struct Origins Origins;
  */
 Origins *origins_find(Callees *callees);
 
-typedef void DeedVisitor(const Deed *deed, void *context);
-void origins_visit(Origins *origins, const Entity *function, DeedVisitor *visit, void *context);
+typedef void EscapeVisitor(const Escape *escape, void *context);
+void origins_visit(Origins *origins, const Entity *function, EscapeVisitor *visit, void *context);
 
 #endif

@@ -68,11 +68,6 @@ Path *path_field(Flow *flow, Path *record, const Module *module, const Field *fi
     return path;
 }
 
-static bool is_counted(const Shape *shape) {
-    const char *name = unit_string(shape->module->unit, shape->type->name);
-    return g_str_has_prefix(name, "tn_rc_") || g_str_has_prefix(name, "tn_arc_");
-}
-
 Path *path_deref(Flow *flow, Path *pointer) {
     static const Reach reaches[] = {
         [ROLE_NONE] = REACH_RAW,      [ROLE_OWN] = REACH_OWNED,     [ROLE_REF] = REACH_SHARED,
@@ -82,10 +77,12 @@ Path *path_deref(Flow *flow, Path *pointer) {
     bool is_new;
     Path *path = child(flow, pointer, STEP_DEREF, NULL, shape->target, &is_new);
     if (is_new) {
-        path->is_counted = shape->role && (pointer->is_counted || is_counted(shape->target));
+        path->is_counted = shape->role && (pointer->is_counted || shape_is_counted(shape->target));
         path->reach = MAX(pointer->reach, reaches[shape->role]);
         path->regions.first =
             shape->role ? region_at(pointer->regions, shape_is_borrow(shape)) : NO_REGION;
+        if (shape->is_collected && flow->is_strict) /* it may outlive every scope */
+            path->regions = (Regions){STATIC_REGION, 0};
         path->has_state =
             pointer->has_state && path->reach < REACH_SHARED && shape->target->is_tracked;
     }
@@ -128,6 +125,16 @@ bool path_is_prefix(const Path *prefix, const Path *path) {
     return path == prefix;
 }
 
+bool path_has_mark(const Path *path, const char *mark) {
+    return path->field && path->field->attributes.index &&
+           g_str_equal(unit_string(path->shape->module->unit, path->field->attributes), mark);
+}
+
+bool path_is_owner(const Path *path) {
+    return path->shape->role == ROLE_OWN ||
+           (path->shape->owns && path_has_mark(path, "tn_payload"));
+}
+
 bool access_reaches(const Path *access, Depth depth, const Path *other) {
     Depth needed = DEPTH_VALUE;
     for (; other->depth > access->depth; other = other->parent)
@@ -146,7 +153,8 @@ bool access_reaches(const Path *access, Depth depth, const Path *other) {
 }
 
 static const char *field_name(const Path *path) {
-    return unit_string(path->shape->module->unit, path->field->name);
+    const char *name = unit_string(path->shape->module->unit, path->field->name);
+    return path_has_mark(path, "tn_payload") ? name + strlen("tn_payload_") : name;
 }
 
 static const Path *skip_unwritten(const Path *path) {
@@ -165,6 +173,8 @@ static const char *spell(Pool *pool, const Path *path, bool is_operand) {
     }
     if (path->step == STEP_DEREF)
         return pool_format(pool, is_operand ? "(*%s)" : "*%s", spell(pool, path->parent, false));
+    if (path_has_mark(path->parent, "tn_payload"))
+        return spell(pool, path->parent, is_operand);
     const Path *base = skip_unwritten(path->parent);
     bool is_through_pointer = base->step == STEP_DEREF;
     bool hides_deref = is_through_pointer && (path->field || path->shape == base->shape);
@@ -176,6 +186,8 @@ static const char *spell(Pool *pool, const Path *path, bool is_operand) {
 
 const char *path_name(const Flow *flow, const Path *path) {
     const Variable *variable = path->variable;
+    if (variable->kind == VARIABLE_COLLECTED)
+        return "a collected object";
     if (skip_unwritten(path)->step == STEP_ROOT) {
         if (variable->kind == VARIABLE_RESULT)
             return "the result";

@@ -24,6 +24,12 @@ bool path_has_neighbours(const Path *path);
 
 bool path_is_prefix(const Path *prefix, const Path *path);
 
+/* Is it a field that one of libtenure's headers declares with this mark? */
+bool path_has_mark(const Path *path, const char *mark);
+
+/* An owning pointer or handle, or a payload of an enum that may own something. */
+bool path_is_owner(const Path *path);
+
 /* How far below a path an access goes. */
 typedef enum {
     DEPTH_VALUE, /* not past a pointer */

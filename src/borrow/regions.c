@@ -3,12 +3,7 @@
 
 #include "borrow/complain.h"
 #include "borrow/path.h"
-
-/* Tarjan's bookkeeping: regions that outlive each other in a cycle are equal. */
-typedef struct Visit {
-    uint32_t order, lowest, next_edge;
-    bool is_solved;
-} Visit;
+#include "graph/components.h"
 
 static bool is_universal(const Flow *flow, uint32_t region) {
     return region < flow->signature->region_count;
@@ -19,7 +14,8 @@ static const Outlives *outlives_row(const Solver *solver, uint32_t row) {
 }
 
 static bool ends_value(const Event *event) {
-    return event->kind == EVENT_DEAD || (event->kind == EVENT_WRITE && !event->path->parent);
+    return event->kind == EVENT_DEAD ||
+           ((event->kind == EVENT_WRITE || event->overwrites) && !event->path->parent);
 }
 
 static bool uses_value(const Event *event) {
@@ -71,7 +67,49 @@ static void find_liveness(Flow *flow, const Variable *variable, uint32_t *live_o
     }
 }
 
-void solver_open(Solver *solver, Flow *flow, bool for_aliases) {
+static uint32_t shorter_region(void *context, uint32_t region, uint32_t which) {
+    const Solver *solver = context;
+    const Groups *edges = &solver->by_longer;
+    uint32_t edge = edges->starts[region] + which;
+    return is_universal(solver->flow, region) || edge >= edges->starts[region + 1]
+               ? NO_SUCCESSOR
+               : outlives_row(solver, edges->order[edge])->shorter;
+}
+
+/* The regions of the cycle itself have no points yet, and so add none. */
+static void gather(Solver *solver, uint32_t region) {
+    const Groups *own = &solver->stretches;
+    for (uint32_t i = own->starts[region]; i < own->starts[region + 1]; i++) {
+        const Stretch *stretch = &g_array_index(solver->flow->stretches, Stretch, own->order[i]);
+        g_array_append_vals(solver->scratch, &(Run){stretch->first, stretch->last}, 1);
+    }
+    for (uint32_t i = 0, shorter; (shorter = shorter_region(solver, region, i)) != NO_SUCCESSOR;
+         i++)
+        g_array_append_val(solver->parts, solver->values[shorter]);
+}
+
+/* Regions that outlive each other in a cycle are equal. */
+static void solve_cycle(void *context, const uint32_t *regions, uint32_t count) {
+    Solver *solver = context;
+    if (is_universal(solver->flow, regions[0]))
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        gather(solver, regions[i]);
+    const Points *parts = (const Points *)solver->parts->data;
+    const Points *everywhere = &solver->values[STATIC_REGION];
+    uint32_t part = 0;
+    while (part < solver->parts->len && parts[part].shared.runs != everywhere->shared.runs)
+        part++;
+    Points value = part < solver->parts->len ? *everywhere
+                                             : points_unite(solver->flow->pool, parts,
+                                                            solver->parts->len, solver->scratch);
+    for (uint32_t i = 0; i < count; i++)
+        solver->values[regions[i]] = value;
+    g_array_set_size(solver->parts, 0);
+    g_array_set_size(solver->scratch, 0);
+}
+
+void solver_run(Solver *solver, Flow *flow, bool for_aliases) {
     Pool *pool = flow->pool;
     uint32_t *live_out = POOL_NEW(pool, uint32_t, flow->nodes->len);
     uint32_t *work = POOL_NEW(pool, uint32_t, flow->nodes->len + 1);
@@ -88,94 +126,15 @@ void solver_open(Solver *solver, Flow *flow, bool for_aliases) {
         .stretches = group_by_key(pool, flow->stretches->data, sizeof(Stretch),
                                   flow->stretches->len, flow->region_count),
         .values = POOL_NEW(pool, Points, flow->region_count),
-        .visits = POOL_NEW(pool, Visit, flow->region_count),
-        .stack = g_array_new(false, false, sizeof(uint32_t)),
-        .path = g_array_new(false, false, sizeof(uint32_t)),
         .parts = g_array_new(false, false, sizeof(Points)),
         .scratch = g_array_new(false, false, sizeof(Run)),
     };
     const Run *everywhere = pool_copy(pool, &(Run){0, UINT32_MAX - 1}, sizeof(Run));
-    for (uint32_t r = 0; is_universal(flow, r); r++) {
+    for (uint32_t r = 0; is_universal(flow, r); r++)
         solver->values[r].shared = (Runs){everywhere, 1};
-        solver->visits[r].is_solved = true;
-    }
-}
-
-void solver_close(Solver *solver) {
-    g_array_unref(solver->stack);
-    g_array_unref(solver->path);
+    components_find(&(Digraph){flow->region_count, shorter_region, solve_cycle, solver});
     g_array_unref(solver->parts);
     g_array_unref(solver->scratch);
-}
-
-static void gather(Solver *solver, uint32_t region) {
-    const Groups *own = &solver->stretches, *edges = &solver->by_longer;
-    for (uint32_t i = own->starts[region]; i < own->starts[region + 1]; i++) {
-        const Stretch *stretch = &g_array_index(solver->flow->stretches, Stretch, own->order[i]);
-        g_array_append_vals(solver->scratch, &(Run){stretch->first, stretch->last}, 1);
-    }
-    for (uint32_t i = edges->starts[region]; i < edges->starts[region + 1]; i++) {
-        uint32_t shorter = outlives_row(solver, edges->order[i])->shorter;
-        if (solver->visits[shorter].is_solved)
-            g_array_append_val(solver->parts, solver->values[shorter]);
-    }
-}
-
-/* Gives one value to the regions on the stack from `head` up. */
-static void solve_cycle(Solver *solver, uint32_t head) {
-    const uint32_t *stack = (const uint32_t *)solver->stack->data;
-    uint32_t bottom = solver->stack->len;
-    do
-        gather(solver, stack[--bottom]);
-    while (stack[bottom] != head);
-    const Points *parts = (const Points *)solver->parts->data;
-    const Points *everywhere = &solver->values[STATIC_REGION];
-    uint32_t part = 0;
-    while (part < solver->parts->len && parts[part].shared.runs != everywhere->shared.runs)
-        part++;
-    Points value = part < solver->parts->len ? *everywhere
-                                             : points_unite(solver->flow->pool, parts,
-                                                            solver->parts->len, solver->scratch);
-    for (uint32_t i = bottom; i < solver->stack->len; i++) {
-        solver->values[stack[i]] = value;
-        solver->visits[stack[i]].is_solved = true;
-    }
-    g_array_set_size(solver->stack, bottom);
-    g_array_set_size(solver->parts, 0);
-    g_array_set_size(solver->scratch, 0);
-}
-
-static void enter(Solver *solver, uint32_t region) {
-    solver->visit_count++;
-    solver->visits[region] =
-        (Visit){solver->visit_count, solver->visit_count, solver->by_longer.starts[region], false};
-    g_array_append_val(solver->stack, region);
-    g_array_append_val(solver->path, region);
-}
-
-const Points *solver_points(Solver *solver, uint32_t wanted) {
-    if (!solver->visits[wanted].is_solved)
-        enter(solver, wanted);
-    while (solver->path->len) {
-        uint32_t region = g_array_index(solver->path, uint32_t, solver->path->len - 1);
-        Visit *visit = &solver->visits[region];
-        if (visit->next_edge == solver->by_longer.starts[region + 1]) {
-            g_array_set_size(solver->path, solver->path->len - 1);
-            if (visit->lowest == visit->order)
-                solve_cycle(solver, region);
-            continue;
-        }
-        uint32_t shorter = outlives_row(solver, solver->by_longer.order[visit->next_edge])->shorter;
-        const Visit *next = &solver->visits[shorter];
-        if (!next->is_solved && !next->order) {
-            enter(solver, shorter);
-            continue;
-        }
-        if (!next->is_solved)
-            visit->lowest = MIN(visit->lowest, next->lowest);
-        visit->next_edge++;
-    }
-    return &solver->values[wanted];
 }
 
 uint32_t *solver_trace(const Solver *solver, uint32_t from) {

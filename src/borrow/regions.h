@@ -14,17 +14,12 @@ typedef struct {
     Groups by_longer; /* of Flow.outlives */
     Groups stretches; /* by region */
     Points *values;
-    struct Visit *visits;
-    uint32_t visit_count;
-    GArray *stack, *path, *parts, *scratch;
+    GArray *parts, *scratch; /* only while it runs */
 } Solver;
 
-/* Finds the liveness of aliases only, or of the rest only; it adds to what the flow has. */
-void solver_open(Solver *solver, Flow *flow, bool for_aliases);
-void solver_close(Solver *solver);
-
-/* Worked out on first use. */
-const Points *solver_points(Solver *solver, uint32_t wanted);
+/* Finds the liveness of aliases only, or of the rest only; it adds to what the flow has. Then
+ * gives each region its value. */
+void solver_run(Solver *solver, Flow *flow, bool for_aliases);
 
 /* For each region, the row in Flow.outlives through which `from` must outlive it, plus one; 0 when
  * it need not. The search stops at the regions of the signature. Release it with g_free. */

@@ -10,6 +10,7 @@ enum { MAX_REGIONS = 32 };
 struct Shapes {
     const Program *program;
     Shape **by_module;
+    const Descriptions *descriptions;
 };
 
 const Shape *shape_of(const Shapes *shapes, const Module *module, TypeId type) {
@@ -26,6 +27,11 @@ static void derive_from_target(Shape *shape) {
     if (!target)
         return;
     shape->is_thread_bound |= target->is_thread_bound;
+    shape->has_drop |= shape->owns && target->has_drop;
+    bool is_sole = shape->owns || shape->holds_exclusive;
+    shape->is_unshareable |= shape->is_thread_bound || target->is_unshareable;
+    shape->is_unsendable |=
+        shape->is_thread_bound || (is_sole ? target->is_unsendable : target->is_unshareable);
     shape->regions = shape->is_tracked ? target->regions : 0;
     shape->invariant = shape->is_tracked ? target->invariant : 0;
     if (shape_is_borrow(shape)) {
@@ -39,6 +45,9 @@ static void absorb(Shape *whole, const Shape *part) {
     whole->has_pointers |= part->has_pointers;
     whole->holds_collected |= part->holds_collected;
     whole->is_thread_bound |= part->is_thread_bound;
+    whole->has_drop |= part->has_drop;
+    whole->is_unsendable |= part->is_unsendable;
+    whole->is_unshareable |= part->is_unshareable;
     if (whole->type->kind == TYPE_UNION)
         return;
     whole->is_tracked |= part->is_tracked;
@@ -57,6 +66,53 @@ static const char *record_name(const Shape *shape) {
     return unit_string(shape->module->unit, shape->type->name);
 }
 
+bool shape_is_named(const Shape *shape, const char *prefix) {
+    return type_is_record(shape->type) && g_str_has_prefix(record_name(shape), prefix);
+}
+
+bool shape_is_counted(const Shape *shape) {
+    return shape_is_named(shape, "tn_rc_") || shape_is_named(shape, "tn_arc_") ||
+           shape_is_named(shape, "tn_weak_");
+}
+
+static const Shape *subject_of(const Shapes *shapes, const Description *description) {
+    return shape_of(shapes, description->module, description->subject);
+}
+
+/* A trait object may be any of the types that implement the trait. */
+static void derive_trait(const Shapes *shapes, Shape *table) {
+    for (const Description *each = shapes->descriptions->implementations; each; each = each->next) {
+        if (!g_str_equal(record_name(shape_of(shapes, each->module, each->table)),
+                         record_name(table)))
+            continue;
+        const Shape *subject = subject_of(shapes, each);
+        table->is_unshareable |= subject->is_unshareable || subject->is_unsendable;
+    }
+}
+
+/* What libtenure's types mean beyond their fields. */
+static void derive_library_type(const Shapes *shapes, Shape *shape) {
+    bool is_cell = shape_is_named(shape, "tn_cell_"), is_mutex = shape_is_named(shape, "tn_mutex_");
+    if (shape_is_named(shape, "tn_scope_state_"))
+        shape->regions = 1;
+    /* These can be written through a shared borrow. */
+    if (shape->regions && (is_cell || is_mutex))
+        shape->invariant = 1;
+    if (is_mutex)
+        shape->is_unshareable = shape->is_unsendable;
+    else if (is_cell || g_str_equal(record_name(shape), "tn_arena"))
+        shape->is_unshareable = true;
+    else if (shape_is_named(shape, "tn_arc_"))
+        shape->is_unshareable = shape->is_unsendable |= shape->is_unshareable;
+    else if (shape_is_named(shape, "tn_vtable_"))
+        derive_trait(shapes, shape);
+    /* An arena or a trait object may hold anything. */
+    shape->has_drop |=
+        shape_is_named(shape, "tn_box_dyn_") || g_str_equal(record_name(shape), "tn_arena");
+    if (shape_is_named(shape, "tn_gc_heap") || g_str_equal(record_name(shape), "tn_arena"))
+        shape->is_unshareable = shape->is_unsendable = true;
+}
+
 static void derive_record(const Shapes *shapes, Shape *shape) {
     const Module *module = shape->module;
     Rows fields = shape->type->members;
@@ -67,9 +123,8 @@ static void derive_record(const Shapes *shapes, Shape *shape) {
         const Module *home = record->members[0].module;
         absorb(shape, shape_of(shapes, home, (TypeId){record->type - home->unit->types}));
     }
-    /* A cell can be written through a shared borrow. */
-    if (shape->regions && g_str_has_prefix(record_name(shape), "tn_cell_"))
-        shape->invariant = 1;
+    if (shape_is_named(shape, "tn_"))
+        derive_library_type(shapes, shape);
 }
 
 static bool derive(const Shapes *shapes, Shape *shape) {
@@ -116,19 +171,25 @@ static Shape *start_module(const Module *module, Pool *pool, GHashTable *borrowi
     return rows;
 }
 
-Shapes *shapes_new(const Program *program, Pool *pool) {
+Shapes *shapes_new(const Program *program, const Descriptions *descriptions, Pool *pool) {
+    g_autoptr(GHashTable) dropping_records = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) borrowing_records = g_hash_table_new(g_str_hash, g_str_equal);
     Shapes *shapes = POOL_NEW(pool, Shapes, 1);
-    *shapes = (Shapes){program, POOL_NEW(pool, Shape *, program->module_count)};
+    *shapes = (Shapes){program, POOL_NEW(pool, Shape *, program->module_count), descriptions};
     for (uint32_t m = 0; m < program->module_count; m++)
         shapes->by_module[m] = start_module(&program->modules[m], pool, borrowing_records);
+    for (const Description *each = descriptions->types; each; each = each->next)
+        if (each->drop)
+            g_hash_table_add(dropping_records, (char *)record_name(subject_of(shapes, each)));
     for (bool changed = true, is_first = true; changed; is_first = false) {
         changed = is_first;
         for (uint32_t m = 0; m < program->module_count; m++) {
             for (uint32_t i = 0; i < program->modules[m].unit->types_count; i++) {
                 Shape *shape = &shapes->by_module[m][i];
-                if (is_first && shape->type->kind == TYPE_STRUCT)
+                if (is_first && shape->type->kind == TYPE_STRUCT) {
                     shape->regions = g_hash_table_contains(borrowing_records, record_name(shape));
+                    shape->has_drop = g_hash_table_contains(dropping_records, record_name(shape));
+                }
                 changed |= derive(shapes, shape);
             }
         }
@@ -149,8 +210,31 @@ const Shape *shape_generic(Pool *pool, const Shape *pointer) {
     return shape_as(pool, pointer, pointer->role, anything);
 }
 
+static bool marks_are_equal(const Unit *unit_a, TypeId a, const Unit *unit_b, TypeId b) {
+    for (;; a = unit_type(unit_a, a)->target, b = unit_type(unit_b, b)->target) {
+        const Type *type_a = unit_type(unit_a, a), *type_b = unit_type(unit_b, b);
+        if (type_a->kind != type_b->kind ||
+            !g_str_equal(unit_string(unit_a, type_a->tags), unit_string(unit_b, type_b->tags)) ||
+            !g_str_equal(unit_string(unit_a, type_a->name), unit_string(unit_b, type_b->name)))
+            return false;
+        if (type_a->kind == TYPE_FUNCTION) {
+            if (type_a->members.count != type_b->members.count)
+                return false;
+            for (uint32_t i = 0; i < type_a->members.count; i++)
+                if (!marks_are_equal(unit_a, unit_a->fields[type_a->members.first + i].type, unit_b,
+                                     unit_b->fields[type_b->members.first + i].type))
+                    return false;
+        } else if (type_a->kind != TYPE_POINTER && type_a->kind != TYPE_ARRAY) {
+            return true;
+        }
+    }
+}
+
 bool shapes_agree(const Shape *a, const Shape *b) {
     for (; a != b; a = a->target, b = b->target) {
+        if (a->type->kind == TYPE_FUNCTION || b->type->kind == TYPE_FUNCTION)
+            return marks_are_equal(a->module->unit, shape_type_id(a), b->module->unit,
+                                   shape_type_id(b));
         if (!a->has_pointers && !b->has_pointers && !type_is_record(a->type) &&
             !type_is_record(b->type))
             return true;
@@ -158,7 +242,8 @@ bool shapes_agree(const Shape *a, const Shape *b) {
             return false;
         if (type_is_record(a->type))
             return !strcmp(record_name(a), record_name(b));
-        if (!a->is_tracked)
+        if (!a->target || !b->target ||
+            (!a->is_tracked && shape_is_data_pointer(a) && shape_is_data_pointer(b)))
             return true;
     }
     return true;

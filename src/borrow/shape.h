@@ -7,6 +7,7 @@
 #define TENURE_BORROW_SHAPE_H
 
 #include "base/pool.h"
+#include "borrow/descriptions.h"
 #include "ir/annotation.h"
 #include "link/program.h"
 
@@ -25,12 +26,16 @@ typedef struct Shape {
     bool holds_collected : 1;
     bool is_collected : 1;    /* a pointer into a collected heap */
     bool is_thread_bound : 1; /* it, or something that it leads to, must stay on its thread */
+    /* These tell of all that it leads to. */
+    bool has_drop : 1; /* dropping it runs a function of the user's, which may follow borrows */
+    bool is_unsendable : 1;  /* another thread may not be given it; Rust's !Send */
+    bool is_unshareable : 1; /* another thread may not be lent it; Rust's !Sync */
 } Shape;
 
 typedef struct Shapes Shapes;
 
 /* Works out every type of the program. A struct is the same in units that see only its name. */
-Shapes *shapes_new(const Program *program, Pool *pool);
+Shapes *shapes_new(const Program *program, const Descriptions *descriptions, Pool *pool);
 const Shape *shape_of(const Shapes *shapes, const Module *module, TypeId type);
 
 /* The same pointer or handle in another role, with `target` in place of its own. */
@@ -41,6 +46,12 @@ const Shape *shape_generic(Pool *pool, const Shape *pointer);
 
 /* Can memory of one be read as the other without making up a pointer? */
 bool shapes_agree(const Shape *a, const Shape *b);
+
+/* Is it a struct or union whose name starts so? */
+bool shape_is_named(const Shape *shape, const char *prefix);
+
+/* What an Rc, an Arc or a Weak points to. */
+bool shape_is_counted(const Shape *shape);
 
 static inline bool role_is_exclusive(Role role) {
     return role >= ROLE_MUT;

@@ -4,8 +4,6 @@
 #include <glib.h>
 
 typedef struct {
-    Pool *pool;
-    const Shape *function;
     Signature *signature;
     GArray *bounds;
 } Builder;
@@ -20,20 +18,17 @@ static uint32_t first_inner(const Slot *slot) {
     return shape_is_borrow(slot->shape);
 }
 
-/* What tn_from says on any level of the slot; false when there is none. */
-static bool written_lenders(Builder *builder, const Slot *slot, Lenders *lenders) {
-    const Unit *unit = builder->function->module->unit;
-    bool is_written = false;
+static void read_lenders(Signature *signature, const Shape *function, Slot *slot) {
+    const Unit *unit = function->module->unit;
     for (const Shape *level = slot->shape; level; level = level->target) {
         TypeId type = shape_type_id(level);
-        Lenders more = annotation_lenders(unit, shape_type_id(builder->function), type);
-        is_written |= annotation_read(unit, type).has_lenders;
-        lenders->direct |= more.direct;
-        lenders->inner |= more.inner;
+        Lenders more = annotation_lenders(unit, shape_type_id(function), type);
+        slot->has_lenders |= annotation_read(unit, type).has_lenders;
+        slot->lenders.direct |= more.direct;
+        slot->lenders.inner |= more.inner;
         if (more.is_malformed)
-            builder->signature->problem = "`tn_from` names something that is not a parameter";
+            signature->problem = "`tn_from` names something that is not a parameter";
     }
-    return is_written;
 }
 
 /* What a pointer's target holds can only be what some lender's target holds, if any holds one. */
@@ -59,8 +54,8 @@ static bool lend(Builder *builder, Lenders lenders, const Slot *borrower, uint32
 static void bind_lenders(Builder *builder, const Slot *slot) {
     const Signature *signature = builder->signature;
     bool is_result = slot == signature->slots;
-    Lenders lenders = {0};
-    bool is_written = written_lenders(builder, slot, &lenders);
+    Lenders lenders = slot->lenders;
+    bool is_written = slot->has_lenders;
     if (!is_written && !is_result && slot->shape->role != ROLE_OUT)
         return;
     for (uint32_t i = 1; i < signature->slot_count && !is_written; i++)
@@ -94,34 +89,38 @@ static const char *problem_of(const Signature *signature, const Slot *slot) {
     return NULL;
 }
 
-const Signature *signature_new(Pool *pool, const Shapes *shapes, const Shape *function,
-                               bool is_generic) {
+static Signature *read_slots(Pool *pool, const Shapes *shapes, const Shape *function) {
     const Unit *unit = function->module->unit;
     Rows parameters = function->type->members;
     Signature *signature = POOL_NEW(pool, Signature, 1);
     signature->slot_count = parameters.count + 1;
     signature->slots = POOL_NEW(pool, Slot, signature->slot_count);
-    signature->region_count = 1;
     for (uint32_t i = 0; i < signature->slot_count; i++) {
         const Field *parameter = i ? &unit->fields[parameters.first + i - 1] : NULL;
         TypeId type = parameter ? parameter->type : function->type->target;
-        const Shape *shape = shape_of(shapes, function->module, type);
-        if (is_generic && shape->role && shape->target && shape->target->type->kind == TYPE_VOID)
-            shape = shape_generic(pool, shape);
         Slot *slot = &signature->slots[i];
-        *slot = (Slot){shape, signature->region_count,
-                       parameter ? unit_string(unit, parameter->name) : "",
-                       annotation_read(unit, type)};
-        signature->region_count += shape->regions;
-        signature->is_annotated |= shape->is_tracked;
-        signature->is_conditional |= slot->annotation.has_condition;
+        *slot = (Slot){.shape = shape_of(shapes, function->module, type),
+                       .name = parameter ? unit_string(unit, parameter->name) : "",
+                       .annotation = annotation_read(unit, type)};
+        read_lenders(signature, function, slot);
         if (!signature->problem)
             signature->problem = problem_of(signature, slot);
     }
+    return signature;
+}
+
+static const Signature *bind_regions(Pool *pool, Signature *signature) {
+    Slot *end = signature->slots + signature->slot_count;
+    signature->region_count = 1;
+    for (Slot *slot = signature->slots; slot < end; slot++) {
+        slot->first_region = signature->region_count;
+        signature->region_count += slot->shape->regions;
+        signature->is_annotated |= slot->shape->is_tracked;
+        signature->is_conditional |= slot->annotation.has_condition;
+    }
     g_autoptr(GArray) bounds = g_array_new(false, false, sizeof(Bound));
-    Builder builder = {pool, function, signature, bounds};
-    for (const Slot *slot = signature->slots; slot < signature->slots + signature->slot_count;
-         slot++) {
+    Builder builder = {signature, bounds};
+    for (const Slot *slot = signature->slots; slot < end; slot++) {
         for (uint32_t r = 1; r < slot->shape->regions; r++)
             bound(&builder, slot->first_region + r, slot->first_region + r - 1);
         bind_lenders(&builder, slot);
@@ -130,6 +129,35 @@ const Signature *signature_new(Pool *pool, const Shapes *shapes, const Shape *fu
     if (bounds->len)
         signature->bounds = pool_copy(pool, bounds->data, bounds->len * sizeof(Bound));
     return signature;
+}
+
+const Signature *signature_new(Pool *pool, const Shapes *shapes, const Shape *function,
+                               bool is_generic) {
+    Signature *signature = read_slots(pool, shapes, function);
+    for (uint32_t i = 0; is_generic && i < signature->slot_count; i++) {
+        const Shape *shape = signature->slots[i].shape;
+        if (shape->role && shape->target && shape->target->type->kind == TYPE_VOID)
+            signature->slots[i].shape = shape_generic(pool, shape);
+    }
+    return bind_regions(pool, signature);
+}
+
+const Signature *signature_marked(Pool *pool, const Shapes *shapes, const Shape *function,
+                                  const Marks *marks, uint32_t count) {
+    Signature *signature = read_slots(pool, shapes, function);
+    for (uint32_t i = 0; i < MIN(count, signature->slot_count); i++) {
+        Slot *slot = &signature->slots[i];
+        const Shape *target = slot->shape->target;
+        if (!marks[i].role || !target)
+            continue;
+        if (marks[i].inner_role && target->target)
+            target = shape_as(pool, target, marks[i].inner_role, target->target);
+        slot->shape = shape_as(pool, slot->shape, marks[i].role, target);
+        slot->annotation.role = marks[i].role;
+        slot->lenders = marks[i].lenders;
+        slot->has_lenders = slot->lenders.direct || slot->lenders.inner;
+    }
+    return bind_regions(pool, signature);
 }
 
 bool *signature_closure(Pool *pool, const Signature *signature) {
@@ -146,27 +174,43 @@ bool *signature_closure(Pool *pool, const Signature *signature) {
     return outlives;
 }
 
+static bool is_function_pointer(const Shape *shape) {
+    return shape_is_pointer(shape) && !shape_is_data_pointer(shape);
+}
+
 static bool slots_match(const Slot *given, const Slot *wanted, bool is_parameter, bool is_lenient) {
     const Annotation *a = &given->annotation, *b = &wanted->annotation;
     if (is_lenient && (!a->role || !b->role))
         return true;
     bool asks_less = is_parameter && a->role == ROLE_REF && b->role == ROLE_MUT;
+    bool has_targets = a->role && given->shape->target && wanted->shape->target;
     return (a->role == b->role || asks_less) && a->has_condition == b->has_condition &&
            a->condition.operation == b->condition.operation &&
            a->condition.value == b->condition.value &&
-           (is_lenient || !a->role || !given->shape->target || !wanted->shape->target ||
-            shapes_agree(given->shape->target, wanted->shape->target));
+           (is_lenient || (has_targets ? shapes_agree(given->shape->target, wanted->shape->target)
+                                       : shapes_agree(given->shape, wanted->shape)));
 }
 
-bool signature_serves(Pool *pool, const Signature *given, const Signature *wanted,
-                      bool is_lenient) {
+/* A function that is passed goes from the caller to the callee, and one that is returned back. */
+static bool callbacks_match(Pool *pool, const Shapes *shapes, const Shape *given,
+                            const Shape *wanted, bool is_parameter, bool is_lenient) {
+    return signature_serves(
+        pool, shapes, signature_new(pool, shapes, (is_parameter ? wanted : given)->target, false),
+        signature_new(pool, shapes, (is_parameter ? given : wanted)->target, false), is_lenient);
+}
+
+bool signature_serves(Pool *pool, const Shapes *shapes, const Signature *given,
+                      const Signature *wanted, bool is_lenient) {
     if (given->slot_count != wanted->slot_count)
         return is_lenient;
     bool same_regions = true;
     for (uint32_t i = 0; i < given->slot_count; i++) {
-        if (!slots_match(&given->slots[i], &wanted->slots[i], i > 0, is_lenient))
+        const Shape *a = given->slots[i].shape, *b = wanted->slots[i].shape;
+        if (is_function_pointer(a) && is_function_pointer(b)
+                ? !callbacks_match(pool, shapes, a, b, i > 0, is_lenient)
+                : !slots_match(&given->slots[i], &wanted->slots[i], i > 0, is_lenient))
             return false;
-        same_regions &= given->slots[i].shape->regions == wanted->slots[i].shape->regions;
+        same_regions &= a->regions == b->regions;
     }
     if (!same_regions)
         return is_lenient;

@@ -16,6 +16,8 @@ typedef struct {
     uint32_t first_region;
     const char *name;
     Annotation annotation;
+    Lenders lenders; /* what tn_from says, on any level */
+    bool has_lenders;
 } Slot;
 
 typedef struct {
@@ -33,6 +35,16 @@ typedef struct {
     const char *problem; /* what is wrong with its annotations, or NULL */
 } Signature;
 
+/* Marks for a result or parameter that its declaration lacks. */
+typedef struct {
+    Role role, inner_role; /* of it, and of its target */
+    Lenders lenders;       /* none: as if there were no tn_from */
+} Marks;
+
+/* The signature of an unannotated function, had it these marks on its first `count` slots. */
+const Signature *signature_marked(Pool *pool, const Shapes *shapes, const Shape *function,
+                                  const Marks *marks, uint32_t count);
+
 /* `is_generic`: its `void *` stand for any type. */
 const Signature *signature_new(Pool *pool, const Shapes *shapes, const Shape *function,
                                bool is_generic);
@@ -42,6 +54,7 @@ bool *signature_closure(Pool *pool, const Signature *signature);
 
 /* Can a function with signature `given` be called as `wanted` describes? With `is_lenient`, an
  * unannotated pointer on either side matches anything. */
-bool signature_serves(Pool *pool, const Signature *given, const Signature *wanted, bool is_lenient);
+bool signature_serves(Pool *pool, const Shapes *shapes, const Signature *given,
+                      const Signature *wanted, bool is_lenient);
 
 #endif

@@ -20,10 +20,6 @@ static LocalFacts *root_local(const Lowering *lowering, PlaceId id, bool *is_ind
     return root && root->kind == PLACE_LOCAL ? &lowering->locals[root->local.index] : NULL;
 }
 
-static PlaceId place_in(Operand operand) {
-    return operand.kind == OPERAND_PLACE ? operand.place : (PlaceId){0};
-}
-
 /* The places that a statement mentions: its target, its operands, then its arguments. */
 static PlaceId mentioned(const Unit *unit, const Statement *statement, uint32_t which) {
     if (which < 3)
@@ -162,6 +158,30 @@ static const Local *declaration_of(const Lowering *lowering, uint32_t number) {
     return body_local(lowering_unit(lowering), lowering->body, (LocalId){number});
 }
 
+static bool has_conditional_transfer(Lowering *lowering) {
+    for (uint32_t at = 0; at < lowering->statement_count; at++) {
+        const Statement *statement = lowering->statements[at];
+        if (statement->kind == STATEMENT_CALL &&
+            (signature_of_call(lowering, statement)->is_conditional ||
+             inferred_role(lowering, statement, 0) == PARAMETER_RESIZED))
+            return true;
+    }
+    return lowering->flow->signature->is_conditional;
+}
+
+/* In `if (has) p = make(); ... if (has) free(p);` the flag tells what `p` holds. One value is
+ * followed at a time, so a flag gives way to a conditional transfer. */
+static void find_flags(Lowering *lowering) {
+    if (has_conditional_transfer(lowering))
+        return;
+    for (uint32_t i = FIRST_PARAMETER; i < lowering->body->locals.count; i++) {
+        const Local *local = declaration_of(lowering, i);
+        LocalFacts *facts = &lowering->locals[i];
+        facts->is_status = !facts->is_temporary && !facts->is_addressed && !local->is_volatile &&
+                           type_shape(lowering, local->type)->type->kind == TYPE_BOOL;
+    }
+}
+
 void study_locals(Lowering *lowering) {
     const Body *body = lowering->body;
     lowering->locals = POOL_NEW(lowering->flow->pool, LocalFacts, body->locals.count);
@@ -193,6 +213,7 @@ void study_locals(Lowering *lowering) {
                                g_str_has_prefix(name, "tn_taken_") ||
                                outlasts_source(lowering, local);
     }
+    find_flags(lowering);
     for (uint32_t at = lowering->statement_count; at-- > 0;)
         note_demands(lowering, lowering->statements[at]);
 }

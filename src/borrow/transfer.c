@@ -39,7 +39,25 @@ static void check_cast(Lowering *lowering, const Path *source, const Shape *from
         reject_unproved(lowering,
                         SAY(lowering->flow, "%s is cast between types that hold different pointers",
                             path_name(lowering->flow, source)),
-                        NULL);
+                        from->type->kind == TYPE_VOID || to->type->kind == TYPE_VOID
+                            ? "keep its type with `TN_CLOSURE` or `tn_spawn`"
+                            : NULL);
+}
+
+/* An owner that is released as another type leaves behind what its target owns. */
+static void check_erasure(Lowering *lowering, const Path *owner, const Shape *to, Manner manner) {
+    const Shape *from = owner->shape->target;
+    bool is_generic = to->type->kind == TYPE_VOID && to->regions;
+    bool is_opaque = type_is_record(from->type) && !from->type->members.count;
+    bool is_managed = shape_is_counted(from) || (is_opaque && shape_is_named(from, "tn_"));
+    bool is_lost = manner.frees_only_block ? is_managed || (is_opaque && from->owns)
+                                           : (from->owns || is_managed) && !manner.keeps_content &&
+                                                 !is_generic && !shapes_agree(from, to);
+    if (is_lost && !owner->variable->is_trusted)
+        reject_unproved(lowering,
+                        SAY(lowering->flow, "%s loses its type, and with it what its target owns",
+                            path_name(lowering->flow, owner)),
+                        "hand it on as a trait object, or to `tn_spawn`");
 }
 
 /* A borrow cannot last longer than those that it goes through. */
@@ -79,7 +97,7 @@ static bool is_behind_guard(const Path *path) {
     for (; path->depth > 1; path = path->parent)
         if (path->step == STEP_DEREF && path->parent->shape->role == ROLE_REF)
             return false;
-    return path->variable->has_cleanup && path->variable->root->shape->role == ROLE_REF;
+    return path->variable->cleanup && path->variable->root->shape->role == ROLE_REF;
 }
 
 static void borrow(Lowering *lowering, Path *path, const Shape *shape, Regions regions) {
@@ -88,7 +106,7 @@ static void borrow(Lowering *lowering, Path *path, const Shape *shape, Regions r
         reject_unproved(lowering,
                         SAY(lowering->flow, "any call may use the global %s while it is lent",
                             path_name(lowering->flow, path->variable->root)),
-                        NULL);
+                        "keep it in a `tn_mutex_t`");
     check_cast(lowering, path, path->shape, shape->target, is_exclusive);
     Event *event = touch(lowering, is_exclusive ? EVENT_LEND : EVENT_SHARE, path);
     if (!event) {
@@ -111,6 +129,8 @@ void move_out(Lowering *lowering, Value value, Manner manner) {
     Path *path = value.path;
     if (manner.frees_only_block && shape_is_pointer(path->shape))
         path_deref(flow, path); /* so that what it owns is followed */
+    if (!manner.empties && is_in_collected_object(lowering, path))
+        reject_move_from_collected(lowering, path);
     Event *event = touch(lowering, EVENT_MOVE, path);
     if (!event || event->kind != EVENT_MOVE)
         return;
@@ -123,13 +143,14 @@ void move_out(Lowering *lowering, Value value, Manner manner) {
     if (step->parent && !manner.empties && !lowering->is_unsafe && !path->variable->is_trusted &&
         !is_refilled_at_once(lowering, value.place))
         complain(flow, NULL,
-                 &(Complaint){
-                     .kind = "move-out-of-borrow",
-                     .span = lowering->span,
-                     .message = SAY(flow, "%s is moved out of an array, which still counts on it",
-                                    path_name(flow, path)),
-                     .label = "moved or released here",
-                     .help = "assign the element in the next statement, or use `tn_move`"});
+                 &(Complaint){.kind = "move-out-of-borrow",
+                              .span = lowering->span,
+                              .message =
+                                  SAY(flow, "%s is moved out of an array, which still counts on it",
+                                      path_name(flow, path)),
+                              .label = "moved or released here",
+                              .help = "assign the element in the next statement, or use `tn_move`; "
+                                      "a `tn_vec` drops its elements itself"});
 }
 
 static void forget(Lowering *lowering, Path *path) {
@@ -206,10 +227,12 @@ static Content take_from_owner(Lowering *lowering, Value value, const Shape *sha
     const Path *path = value.path;
     Content content = path->parent ? CONTENT_FULL : path->variable->content;
     if (shape->target && path->shape->target && content != CONTENT_FRESH &&
-        content != CONTENT_ZEROED)
+        content != CONTENT_ZEROED) {
         check_cast(lowering, path, path->shape->target, shape->target, false);
-    else if (shape->target && content == CONTENT_FRESH)
+        check_erasure(lowering, path, shape->target, manner);
+    } else if (shape->target && content == CONTENT_FRESH) {
         check_fresh(lowering, path->variable, shape->target);
+    }
     move_out(lowering, value, manner);
     relate(lowering, path->shape, path->regions, shape, regions, false,
            manner.is_stored && lowering->flow->is_strict ? STATIC_REGION : NO_REGION);
@@ -245,8 +268,7 @@ static Content take_owner(Lowering *lowering, Value value, const Shape *shape, R
 }
 
 void check_function_value(Flow *flow, Span span, const Signature *given, const Signature *wanted) {
-    if ((given->is_annotated || wanted->is_annotated) &&
-        !signature_serves(flow->pool, given, wanted, !flow->is_strict))
+    if (!signature_serves(flow->pool, flow->shapes, given, wanted, !flow->is_strict))
         complain(flow, NULL,
                  &(Complaint){
                      .kind = "signature-mismatch",
@@ -282,8 +304,12 @@ static Content take_borrow(Lowering *lowering, Value value, const Shape *shape, 
                               .message = "a string literal is borrowed mutably",
                               .label = "it must not be changed",
                               .help = "copy it into an array"});
-    borrow(lowering, value_target(lowering, value, shape->target), shape, regions);
-    return CONTENT_FULL;
+    Path *target = value_target(lowering, value, shape->target);
+    borrow(lowering, target, shape, regions);
+    return shape->role == ROLE_MUT && target->has_state && target->shape->role == ROLE_OWN &&
+                   shapes_agree(target->shape, shape->target)
+               ? CONTENT_LENT
+               : CONTENT_FULL;
 }
 
 static bool is_collected_or_null(Value value) {
@@ -390,9 +416,12 @@ static void store(Lowering *lowering, Path *path, Value value, Manner manner) {
             "mark it `tn_own`");
         value.path->variable->may_leak = true;
     }
-    bool outlasts_call = path->reach != REACH_OWNED || path->variable->kind == VARIABLE_RESULT;
+    /* The C library follows the pointers in a struct or array that it is given. */
+    bool is_seen_by_others = path->parent || path->variable->is_addressed ||
+                             path->reach != REACH_OWNED || path->variable->kind == VARIABLE_RESULT;
+    check_guard_value(lowering, path, value);
     if (!shape->role && !shape->is_collected && shape_is_data_pointer(shape) && value.path &&
-        outlasts_call)
+        is_seen_by_others && !path_has_mark(path, "tn_sealed"))
         reject_unproved(
             lowering,
             SAY(flow, "%s is given a pointer, but is not annotated", path_name(flow, path)),
@@ -425,6 +454,8 @@ void assign(Lowering *lowering, PlaceId target, Value value) {
         LocalId id = unit_place(unit, target)->local;
         const char *name = unit_string(unit, body_local(unit, lowering->body, id)->name);
         bool is_new = !local->variable;
+        if (!local->finished)
+            local->began = lowering->began;
         Variable *variable =
             local_variable(lowering, id, is_new ? storage_shape(lowering, id, value) : NULL);
         const Variable *source = value.kind == VALUE_PLACE ? value.path->variable : NULL;
@@ -439,5 +470,9 @@ void assign(Lowering *lowering, PlaceId target, Value value) {
         manner.empties = is_move || g_str_has_prefix(name, "tn_taken_");
         lowering->just_moved = is_move && shape_moves(variable->root->shape) ? value.path : NULL;
     }
-    store(lowering, resolve_place(lowering, target), value, manner);
+    Path *path = resolve_place(lowering, target);
+    check_store_order(lowering, target, path, value);
+    store(lowering, path, value, manner);
+    if (local && local->is_temporary)
+        local->finished = next_point(lowering);
 }

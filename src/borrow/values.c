@@ -30,7 +30,9 @@ Variable *local_variable(Lowering *lowering, LocalId id, const Shape *shape) {
                                    local->span.line ? local->span : lowering->span, shape,
                                    fresh_regions(lowering, shape));
     facts->variable->root->is_status = facts->is_status;
-    facts->variable->has_cleanup = local->cleanup.index;
+    facts->variable->is_addressed = facts->is_addressed && !is_hidden;
+    if (local->cleanup.index)
+        facts->variable->cleanup = lowering->module->entities[local->cleanup.index]->name;
     /* What a borrow's target holds must last as long as the borrow. */
     for (uint32_t r = 1, first = facts->variable->root->regions.first;
          r < shape->regions && !is_hidden; r++)
@@ -53,6 +55,7 @@ static Path *global_path(Lowering *lowering, SymbolId id) {
                                 unit_string(lowering_unit(lowering), symbol->name), symbol->span,
                                 type_shape(lowering, symbol->type), (Regions){STATIC_REGION, 0});
         variable->is_trusted = symbol->is_from_system;
+        variable->is_thread_local = symbol->is_thread_local;
         g_hash_table_insert(lowering->globals, GUINT_TO_POINTER(id.index), variable);
     }
     return variable->root;
@@ -61,6 +64,8 @@ static Path *global_path(Lowering *lowering, SymbolId id) {
 static Value place_value(Lowering *lowering, PlaceId place) {
     const LocalFacts *local = local_at(lowering, place);
     Value value = {.kind = VALUE_PLACE, .place = place};
+    if (local && local->is_temporary && !local->is_inferred && local->finished)
+        lowering->began = MIN(lowering->began, local->began);
     if (stands_for_value(local)) {
         check_order(lowering, local);
         value = local->value;
@@ -124,7 +129,9 @@ Path *resolve_place(Lowering *lowering, PlaceId id) {
         const Type *base_type = base->shape->type;
         bool is_array = base_type->kind == TYPE_ARRAY &&
                         (shape->type->kind != TYPE_ARRAY || base_type->size != shape->type->size);
-        return is_array ? path_element(flow, base) : path_neighbour(flow, base);
+        Path *element = is_array ? path_element(flow, base) : path_neighbour(flow, base);
+        check_subscript_order(lowering, place->subscript, element);
+        return element;
     }
     }
 }

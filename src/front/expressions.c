@@ -168,8 +168,34 @@ static bool is_bit_field(const Flow *flow, PlaceId id) {
     return place->kind == PLACE_FIELD && field_row(flow->builder, place->field)->bit_width;
 }
 
+/* The effects of the first `count` children, which are the lengths in a type's name. libclang
+ * lists a length twice in `sizeof`. */
+static void lower_lengths(Flow *flow, Node *node, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        Node *length = child(flow->builder, node, i);
+        bool is_repeated = false;
+        for (uint32_t j = 0; j < i; j++)
+            is_repeated |=
+                clang_equalRanges(clang_getCursorExtent(length->cursor),
+                                  clang_getCursorExtent(child(flow->builder, node, j)->cursor));
+        if (!is_repeated && clang_isExpression(length->cursor.kind) &&
+            node_effects(flow->builder, length) & (EFFECT_CALL | EFFECT_WRITE))
+            lower_effects(flow, length);
+    }
+}
+
+/* A pointer to a variable-length array. The lengths in a cast to one are evaluated. */
+static bool is_variably_modified(CXType type) {
+    for (type = clang_getCanonicalType(type); type.kind == CXType_Pointer;)
+        type = clang_getPointeeType(type);
+    return type.kind == CXType_VariableArray;
+}
+
 static Operand lower_cast(Flow *flow, Node *node, Wish wish) {
     Builder *builder = flow->builder;
+    if (node->kind == CXCursor_CStyleCastExpr && child_count(builder, node) > 1 &&
+        is_variably_modified(clang_getCursorType(node->cursor)))
+        lower_lengths(flow, node, child_count(builder, node) - 1);
     Node *operand = last_child(builder, node);
     TypeId type = value_type(builder, node), from = value_type(builder, operand);
     if (wish.is_discarded || kind_of(flow, type) == TYPE_VOID) {
@@ -187,6 +213,16 @@ static Operand lower_cast(Flow *flow, Node *node, Wish wish) {
     return convert(flow, evaluate(flow, operand, is_transparent ? wish : ANYWHERE), type, wish);
 }
 
+/* Does it make a call, and then another that gives the value? The store could not be told from
+ * one in a statement of its own if that call made it. */
+static bool sequences_calls(Builder *builder, Node *node) {
+    node = uncast(builder, node);
+    bool is_comma =
+        node->kind == CXCursor_BinaryOperator && node->operation == CXBinaryOperator_Comma;
+    return (is_comma || node->kind == CXCursor_ConditionalOperator) &&
+           node_effects(builder, child(builder, node, 0)) & EFFECT_CALL;
+}
+
 static Operand lower_assignment(Flow *flow, Node *node, Wish wish) {
     Builder *builder = flow->builder;
     Node *outer = enter_site(flow, node), *source = child(builder, node, 1);
@@ -195,6 +231,9 @@ static Operand lower_assignment(Flow *flow, Node *node, Wish wish) {
     Operator operation;
     if (operator_of(node, &operation)) {
         update_place(flow, target, operation, lower_value(flow, source));
+    } else if (wish.is_discarded && !is_plain_local(flow, target) &&
+               sequences_calls(builder, source)) {
+        emit_copy(flow, target, lower_value(flow, source));
     } else if (wish.is_discarded || is_bit_field(flow, target) ||
                (is_plain_local(flow, target) && !is_constant(builder, source))) {
         lower_into(flow, source, target);
@@ -316,10 +355,12 @@ Operand evaluate(Flow *flow, Node *node, Wish wish) {
     case CXCursor_AddrLabelExpr:
         note_addressed_label(flow, node);
         return unknown_operand(value_type(builder, node));
+    case CXCursor_UnaryExpr: /* the size of a variable-length array, whose operand is evaluated */
+        lower_lengths(flow, node, child_count(builder, node));
+        return unknown_operand(value_type(builder, node));
     case CXCursor_IntegerLiteral: /* wider than 64 bits */
     case CXCursor_FloatingLiteral:
     case CXCursor_ImaginaryLiteral:
-    case CXCursor_UnaryExpr: /* the size of a variable-length array */
         return unknown_operand(value_type(builder, node));
     default:
         return lower_opaque(flow, node, wish);

@@ -104,6 +104,7 @@ static SymbolId add_symbol(Builder *builder, Symbol symbol) {
 static SymbolId declare(Builder *builder, CXCursor first) {
     Symbol symbol = {.name = intern_clang(builder, clang_getCursorSpelling(first)),
                      .is_function = first.kind == CXCursor_FunctionDecl,
+                     .is_thread_local = clang_getCursorTLSKind(first) != CXTLS_None,
                      .is_internal = clang_getCursorLinkage(first) != CXLinkage_External};
     const char *name = text_of(builder, symbol.name);
     symbol.is_from_system = g_str_has_prefix(name, "__builtin_") ||

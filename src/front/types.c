@@ -38,10 +38,10 @@ static TypeId add_type(Builder *builder, Type type) {
 }
 
 static uint64_t shape_key(const Type *type) {
-    uint64_t shape[] = {type->kind,         type->is_const,    type->is_signed,
-                        type->is_variadic,  type->is_noreturn, type->tags.index,
-                        type->target.index, type->size,        type->name.index,
-                        type->members.first};
+    uint64_t shape[] = {type->kind,          type->is_const,    type->is_signed,
+                        type->is_variadic,   type->is_noreturn, type->tags.index,
+                        type->target.index,  type->size,        type->name.index,
+                        type->members.first, type->is_atomic};
     return XXH3_64bits(shape, sizeof shape);
 }
 
@@ -283,6 +283,12 @@ static TypeId lower_other(Builder *builder, CXType type) {
     return plain;
 }
 
+static TypeId as_atomic(Builder *builder, TypeId type) {
+    Type row = *type_row(builder, type);
+    row.is_atomic = true;
+    return row.kind <= TYPE_FLOAT ? shaped(builder, row) : type;
+}
+
 static TypeId lower_unqualified(Builder *builder, CXType type) {
     switch (type.kind) {
     case CXType_Typedef:
@@ -293,7 +299,7 @@ static TypeId lower_unqualified(Builder *builder, CXType type) {
     case CXType_BTFTagAttributed:
         return lower_tagged(builder, type);
     case CXType_Atomic:
-        return lower_type(builder, clang_Type_getValueType(type));
+        return as_atomic(builder, lower_type(builder, clang_Type_getValueType(type)));
     case CXType_Enum:
         return lower_type(builder, clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
     case CXType_Pointer:

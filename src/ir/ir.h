@@ -56,11 +56,12 @@ typedef enum {
     TYPE_FUNCTION,
 } TypeKind;
 
-/* Typedefs and `_Atomic` are looked through. */
+/* Typedefs are looked through, and so is `_Atomic` on anything but a number. */
 typedef struct {
     uint8_t kind; /* TypeKind */
     bool is_const : 1;
     bool is_signed : 1;
+    bool is_atomic : 1;      /* a number that is `_Atomic` */
     bool is_variadic : 1;    /* also a function without a prototype */
     bool is_noreturn : 1;    /* a function type with GNU's attribute */
     bool has_members : 1;    /* a record lists its fields once it is used by value or by member */
@@ -111,6 +112,7 @@ typedef struct {
     bool is_internal : 1; /* other units cannot name it */
     bool is_defined : 1;  /* tentative definitions too */
     bool is_weak : 1;
+    bool is_thread_local : 1;
     bool is_inline : 1;
     bool is_from_system : 1; /* first declared in a system header, or a builtin */
     bool is_noreturn : 1;
