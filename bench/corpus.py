@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.measure import ROOT, BenchError, measure, progress, scratch
-from bench.recipes import GROUPS, RECIPES
+from bench.recipes import GROUPS, RECIPES, Recipe
 
 TOOLS = "dpkg-dev pkg-config cmake meson autoconf automake libtool bison flex"
 FLAGS_WITH_VALUE = ("-isystem", "-idirafter", "-include", "-iquote", "-I", "-D")
@@ -122,12 +122,12 @@ def compile_commands(project: Project) -> Iterator[tuple[str, list[str]]]:
         yield directory, words
 
 
-def portable_flags(words: list[str]) -> Iterator[str]:
+def portable_flags(words: list[str], recipe: Recipe) -> Iterator[str]:
     """Only what changes the meaning of the source, so that every peer accepts the command."""
     for word, following in zip(words, [*words[1:], ""]):
         if word in FLAGS_WITH_VALUE:
             yield from (word, following)
-        elif re.match(r"-[IDU].|-std=|-pthread$", word):
+        elif word and re.fullmatch(rf"-[IDU].+|-std=.*|-pthread|{recipe.flags}", word, re.S):
             yield word
 
 
@@ -139,8 +139,10 @@ def find_units(project: Project) -> list[Unit]:
             continue
         file = Path(os.path.normpath(Path(directory, sources[0])))
         below = os.path.relpath(file, project.source)
-        if re.fullmatch(RECIPES[project.name].keep, below) and file.is_file():
-            units.setdefault(file, Unit(Path(directory), file, tuple(portable_flags(words))))
+        recipe = RECIPES[project.name]
+        if re.fullmatch(recipe.keep, below) and file.is_file():
+            flags = tuple(portable_flags(words, recipe))
+            units.setdefault(file, Unit(Path(directory), file, flags))
     return [units[file] for file in sorted(units)]
 
 

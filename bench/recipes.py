@@ -13,6 +13,7 @@ class Recipe:
     keep: str  # a regular expression for the paths of the files to check
     script: str
     needs: str = ""  # Debian packages, beyond those that all recipes get
+    flags: str = ""  # a regular expression for the flags that it needs beyond the usual ones
 
 
 CONFIGURE = "./configure CFLAGS=-O0 --disable-dependency-tracking"
@@ -390,6 +391,12 @@ SCALE = {
         ./configure CFLAGS=-O0 --without-readline
         make -C src/backend generated-headers
         with_make -C src/backend; with_make -C src/timezone""", "zlib1g-dev perl"),
+    # Another compiler would have kbuild configure itself again, so its commands are only printed.
+    "linux": Recipe("linux", "(fs/ext4|net/sched|drivers/usb/core)/.*", r"""make defconfig
+        make prepare
+        make -nk V=1 fs/ext4/ net/sched/ drivers/usb/core/ |
+            grep -oP '(?<=PIPE; gcc )[^;]* -c -o \S+ \S+\.c(?= )' | sed 's/^/"$RECORDER" /' | sh""",
+                    "bc libelf-dev libssl-dev", "-nostdinc|-O2|-fshort-wchar|-fno-PIE"),
 }
 
 GROUPS = {"core": CORE, "tuning": TUNING, "wider": WIDER, "faulty": FAULTY,

@@ -52,8 +52,9 @@ static bool is_root(CXCursor cursor, const Search *search) {
             : cursor.kind != CXCursor_VarDecl || (clang_Cursor_hasVarDeclExternalStorage(cursor) &&
                                                   !clang_isCursorDefinition(cursor)))
         return false;
-    CXSourceLocation location = clang_getCursorLocation(cursor);
-    if (clang_Location_isInSystemHeader(location))
+    /* A global `register` variable only gives a register a name. */
+    if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) ||
+        clang_Cursor_getStorageClass(cursor) == CX_SC_Register)
         return false;
     bool is_for_others = clang_getCursorLinkage(cursor) == CXLinkage_External &&
                          !clang_Cursor_isFunctionInlined(cursor);

@@ -112,16 +112,36 @@ GArray *directives_leading(const char *text, GStringChunk *strings) {
     return directives;
 }
 
-GPtrArray *directives_all_includes(const char *text, GStringChunk *strings) {
-    GPtrArray *names = g_ptr_array_new();
+static bool starts_line(const char *text, const char *at) {
+    while (at > text && (at[-1] == ' ' || at[-1] == '\t'))
+        at--;
+    return at == text || strchr("\r\n/", at[-1]);
+}
+
+GArray *directives_all_includes(const char *text, GStringChunk *strings) {
+    GArray *includes = g_array_new(false, false, sizeof(Include));
+    text += text_mark_length(text);
+    int depth = 0;
+    bool is_first = true;
     for (const char *at = text; (at = strchr(at, '#'));) {
+        bool is_directive = starts_line(text, at);
         at += 1 + strspn(at + 1, " \t");
-        if (!g_str_has_prefix(at, "include"))
+        if (!is_directive)
             continue;
-        at += strlen("include");
-        at += strspn(at, " \t");
-        if (header_length(at))
-            g_ptr_array_add(names, g_string_chunk_insert_len(strings, at, header_length(at)));
+        if (g_str_has_prefix(at, "if")) {
+            depth += !is_first || !(g_str_has_prefix(at, "ifndef") || g_str_has_prefix(at, "if !"));
+        } else if (g_str_has_prefix(at, "endif")) {
+            depth -= depth > 0;
+        } else if (g_str_has_prefix(at, "include")) {
+            at += strlen("include");
+            at += strspn(at, " \t");
+            if (header_length(at)) {
+                Include include = {g_string_chunk_insert_len(strings, at, header_length(at)),
+                                   depth > 0};
+                g_array_append_val(includes, include);
+            }
+        }
+        is_first = false;
     }
-    return names;
+    return includes;
 }

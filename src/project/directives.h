@@ -26,7 +26,12 @@ typedef struct {
  * does not understand. */
 GArray *directives_leading(const char *text, GStringChunk *strings);
 
-/* The name, as above, of every header that the text seems to include. For estimates only. */
-GPtrArray *directives_all_includes(const char *text, GStringChunk *strings);
+typedef struct {
+    const char *name;    /* as above */
+    bool is_conditional; /* within an `#if` other than the file's guard */
+} Include;
+
+/* Of Include: every header that the text seems to include. For estimates only. */
+GArray *directives_all_includes(const char *text, GStringChunk *strings);
 
 #endif

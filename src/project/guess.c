@@ -154,9 +154,9 @@ static void follow_includes(Guess *guess, File *file) {
     if (!g_file_test(file->path, G_FILE_TEST_IS_REGULAR) ||
         !g_file_get_contents(file->path, &text, NULL, NULL))
         return;
-    g_autoptr(GPtrArray) includes = directives_all_includes(text, guess->strings);
+    g_autoptr(GArray) includes = directives_all_includes(text, guess->strings);
     for (guint i = 0; i < includes->len; i++) {
-        char *include = includes->pdata[i];
+        char *include = (char *)g_array_index(includes, Include, i).name;
         Link link = {.file = *include == '"' ? reach_in(guess, folder, include + 1) : NULL};
         const Link *settled = link.file ? &link : g_hash_table_lookup(guess->settled, include);
         link = settled ? *settled : settle(guess, file, include);

@@ -1,5 +1,6 @@
 """Bad input is named, the exit status is 2, and the rest is still read. Huge input just works."""
 import os
+import resource
 
 import pytest
 
@@ -104,3 +105,14 @@ def test_huge_input(tenure, tmp_path, shape):
     ir = dump(tenure, "--no-cache", "a.c")
     assert "function f " in ir and "flaw" not in ir
     assert len(ir) < 100 * len(HUGE[shape])
+
+
+@pytest.mark.parametrize("megabytes", [150, 500])
+def test_a_cap_on_memory_is_named(tenure, tmp_path, build_folder, megabytes):
+    if b"libasan" in (build_folder / "tenure").read_bytes():
+        pytest.skip("AddressSanitizer cannot start under a cap on the address space")
+    doubling = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(26))
+    write(tmp_path, {"a.c": f"#define M0 1,\n{doubling}int all[] = {{M26}};\n"})
+    result = refusal(tenure, "a.c", preexec_fn=lambda: resource.setrlimit(
+        resource.RLIMIT_AS, (megabytes << 20, megabytes << 20)))
+    assert "a.c: error: memory ran out" in result.stderr

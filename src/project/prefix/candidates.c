@@ -13,6 +13,7 @@ enum {
     HEADERS_ENTERED = 2, /* of each file's includes; later ones follow too much that is its own */
     DEEPEST_ENTRY = 3,
     MOST_DIRECTIVES = 256,
+    DEEPEST_OPTIONAL = 1,
     DEEPEST_INCLUDE = 200,
 };
 
@@ -38,9 +39,13 @@ static size_t weigh(Candidates *all, Header *header, unsigned depth) {
     header->visit = all->visit;
     g_ptr_array_add(all->weighed, header);
     size_t weight = header->path ? header->size : SYSTEM_HEADER_WEIGHT;
-    const GPtrArray *included = headers_included(all->headers, header);
-    for (guint i = 0; i < included->len; i++)
-        weight += weigh(all, included->pdata[i], depth + 1);
+    const GArray *included = headers_included(all->headers, header);
+    for (guint i = 0; i < included->len; i++) {
+        /* Through the project's optional headers, any header reaches nearly all. */
+        Included next = g_array_index(included, Included, i);
+        if (!next.is_conditional || !next.header->path || depth < DEEPEST_OPTIONAL)
+            weight += weigh(all, next.header, depth + 1);
+    }
     return weight;
 }
 

@@ -25,7 +25,7 @@ static void free_header(void *data) {
     Header *header = data;
     g_free(header->text);
     g_clear_pointer(&header->leading, g_array_unref);
-    g_clear_pointer(&header->includes, g_ptr_array_unref);
+    g_clear_pointer(&header->includes, g_array_unref);
     g_free(header);
 }
 
@@ -119,12 +119,16 @@ const Found *headers_find(Headers *headers, const Header *includer, const char *
     return found;
 }
 
-const GPtrArray *headers_included(Headers *headers, Header *includer) {
+const GArray *headers_included(Headers *headers, Header *includer) {
     if (!includer->includes) {
-        GPtrArray *names = directives_all_includes(includer->text ?: "", headers->strings);
-        for (guint i = 0; i < names->len; i++)
-            names->pdata[i] = headers_find(headers, includer, names->pdata[i])->header;
-        includer->includes = names;
+        g_autoptr(GArray) names = directives_all_includes(includer->text ?: "", headers->strings);
+        includer->includes = g_array_sized_new(false, false, sizeof(Included), names->len);
+        for (guint i = 0; i < names->len; i++) {
+            const Include *name = &g_array_index(names, Include, i);
+            Included row = {headers_find(headers, includer, name->name)->header,
+                            name->is_conditional};
+            g_array_append_val(includer->includes, row);
+        }
     }
     return includer->includes;
 }

@@ -12,7 +12,7 @@ typedef struct Header {
     char *text;
     size_t size;
     GArray *leading;       /* of Directive */
-    GPtrArray *includes;   /* of Header; see headers_included */
+    GArray *includes;      /* see headers_included */
     bool is_standard;      /* C or POSIX lets it be included in any order with the others */
     unsigned users, visit; /* for candidates.c */
 } Header;
@@ -34,8 +34,13 @@ Header *headers_read(Headers *headers, const char *path);
 /* `name` is as in a Directive. */
 const Found *headers_find(Headers *headers, const Header *includer, const char *name);
 
-/* Of Header: all that the file may include. */
-const GPtrArray *headers_included(Headers *headers, Header *includer);
+typedef struct {
+    Header *header;
+    bool is_conditional;
+} Included;
+
+/* Of Included: all that the file may include. */
+const GArray *headers_included(Headers *headers, Header *includer);
 
 void headers_free(Headers *headers);
 

@@ -5,7 +5,7 @@
 #include "base/index_map.h"
 
 enum {
-    FEWEST_USERS = 3,
+    FEWEST_USERS = 2,
     MOST_PREFIXES = 128, /* each keeps a file open */
     COST_TO_BUILD = 128 << 10,
     COST_TO_LOAD = 48 << 10,
@@ -24,8 +24,8 @@ static int64_t saving(const PrefixUser *user, const Step *const *chosen) {
 
 static int64_t profit(const Offer *offer, const Step *const *chosen) {
     const PrefixUser *users = (const PrefixUser *)offer->users->data;
-    /* Writing a prefix takes as long as parsing it, and a user reads a part of it back. */
-    int64_t total = -COST_TO_BUILD - 2 * (int64_t)users->last->weight;
+    /* Writing a prefix adds a third to parsing it, and a user reads a part of it back. */
+    int64_t total = -COST_TO_BUILD - (int64_t)users->last->weight * 4 / 3;
     for (guint i = 0; i < offer->users->len; i++)
         total += MAX(saving(&users[i], chosen), 0) * 4 / 5;
     return total;
