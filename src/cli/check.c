@@ -93,22 +93,22 @@ static void dump_ir(const Pipeline *pipeline) {
 /* Standard output takes the diff, unless the report was asked for there. */
 static bool fix_and_report(Check *check, Fixer *fixer, const Pipeline *pipeline, Report *report,
                            GError **error) {
-    size_t mended = 0;
-    g_autoptr(Edits) edits = fix_together(fixer, &check->gate, pipeline, &mended, error);
+    Tally tally;
+    g_autoptr(Edits) edits = fix_together(fixer, &check->gate, pipeline, &tally, error);
     bool has_report = check->format || check->output_path;
     if (!edits || (has_report && !output_write(&check->output, report, error)))
         return false;
     if (check->writes ? !edits_write(edits, pipeline->project, error)
                       : (!has_report || check->output.path) && !edits_print(edits, error))
         return false;
-    check->mended_count = check->writes ? mended : 0;
+    check->mended_count = check->writes ? tally.mended : 0;
     g_autoptr(GString) out = g_string_new(NULL);
     if (!has_report) {
         format_skipped(report, out);
         format_summary(report, out);
         g_string_append_c(out, '\n');
     }
-    fix_summary(report, mended, check->writes, out);
+    fix_summary(report, tally, check->writes, out);
     fputs(out->str, stderr);
     return true;
 }

@@ -37,23 +37,21 @@ void fix_findings(Fixer *fixer, const GateOptions *options, const Pipeline *pipe
 }
 
 Edits *fix_together(Fixer *fixer, const GateOptions *options, const Pipeline *pipeline,
-                    size_t *mended_count, GError **error) {
+                    Tally *tally, GError **error) {
     fix_findings(fixer, options, pipeline);
     fixer_combine(fixer);
     run_trials(fixer, options, pipeline->inputs);
-    return fixer_edits(fixer, mended_count, error);
+    return fixer_edits(fixer, tally, error);
 }
 
-void fix_summary(const Report *report, size_t mended_count, bool is_written, GString *out) {
-    size_t count = report->findings->len, patch_count = 0;
-    for (size_t i = 0; i < count; i++)
-        patch_count += report_finding_at(report, i)->patch != NULL;
+void fix_summary(const Report *report, Tally tally, bool is_written, GString *out) {
+    size_t count = report->findings->len;
     if (!count)
         return;
     g_string_append_printf(out, "%s %zu of %zu finding%s", is_written ? "mended" : "the diff mends",
-                           mended_count, count, count == 1 ? "" : "s");
-    if (patch_count > mended_count)
+                           tally.mended, count, count == 1 ? "" : "s");
+    if (tally.put_off)
         g_string_append_printf(out, "; %zu more can be mended alone, so run it again afterwards",
-                               patch_count - mended_count);
+                               tally.put_off);
     g_string_append_c(out, '\n');
 }

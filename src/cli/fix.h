@@ -8,12 +8,11 @@
 /* Gives each listed finding of the fixer's report its patch, where one passes. */
 void fix_findings(Fixer *fixer, const GateOptions *options, const Pipeline *pipeline);
 
-/* The same, and returns the patches that pass together, with the number of findings that they
- * end. */
+/* The same, and returns the patches that pass together. */
 Edits *fix_together(Fixer *fixer, const GateOptions *options, const Pipeline *pipeline,
-                    size_t *mended_count, GError **error);
+                    Tally *tally, GError **error);
 
 /* Appends the closing line of `--fix`. */
-void fix_summary(const Report *report, size_t mended_count, bool is_written, GString *out);
+void fix_summary(const Report *report, Tally tally, bool is_written, GString *out);
 
 #endif

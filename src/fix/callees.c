@@ -12,6 +12,47 @@ static TargetSet targets_of(const Function *caller, const Statement *call) {
     return choice ? choice->targets : (TargetSet){0};
 }
 
+const void *module_call_identity(const Module *module, const Statement *call) {
+    if (call->a.kind != OPERAND_PLACE)
+        return called_entity(module, call);
+    const Place *place = unit_place(module->unit, call->a.place);
+    return place->kind == PLACE_GLOBAL ? (const void *)module->entities[place->symbol.index]
+                                       : place_member(module, call->a.place);
+}
+
+const char *call_name(const Function *caller, const Statement *call) {
+    const void *identity = call_identity(caller, call);
+    bool is_field = call->a.kind == OPERAND_PLACE &&
+                    unit_place(caller->unit, call->a.place)->kind != PLACE_GLOBAL;
+    return !identity  ? ""
+           : is_field ? ((const Member *)identity)->name
+                      : ((const Entity *)identity)->name;
+}
+
+const Type *call_result_type(const Function *caller, const Statement *call) {
+    const Type *type = unit_type(caller->unit, call->a.type);
+    if (type->kind == TYPE_POINTER)
+        type = unit_type(caller->unit, type->target);
+    return unit_type(caller->unit, type->target);
+}
+
+bool call_is_untyped(const Function *caller, const Statement *call) {
+    const Type *type = call_result_type(caller, call);
+    return type->kind == TYPE_POINTER && unit_type(caller->unit, type->target)->kind == TYPE_VOID;
+}
+
+ResultContract call_result(const Function *caller, const Statement *call) {
+    TargetSet targets = targets_of(caller, call);
+    ResultContract all = {RESULT_UNKNOWN, 0};
+    for (uint32_t i = 0; i < targets.count; i++) {
+        ResultContract one = infer_result(caller->workshop->inference, targets.functions[i]);
+        if (i && one.role != all.role)
+            return (ResultContract){RESULT_UNKNOWN, 0};
+        all = (ResultContract){one.role, all.lenders | one.lenders};
+    }
+    return all;
+}
+
 /* No summary covers the extra arguments of `printf` and its like. */
 static bool is_printed(const Entity *callee, const Statement *call, const Unit *unit,
                        uint32_t argument) {
@@ -26,7 +67,7 @@ static bool is_printed(const Entity *callee, const Statement *call, const Unit *
     return false;
 }
 
-static bool takes_constant(const Entity *callee, uint32_t parameter) {
+bool takes_constant(const Entity *callee, uint32_t parameter) {
     const Unit *unit = callee->module->unit;
     Rows parameters = unit_type(unit, callee->symbol->type)->members;
     if (parameter >= parameters.count)

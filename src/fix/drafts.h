@@ -11,6 +11,7 @@
 #include "report/report.h"
 
 void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts);
+void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *drafts);
 void draft_kept_block(const Function *function, const Finding *finding, GPtrArray *drafts);
 void draft_clearing(const Function *function, const Finding *finding, GPtrArray *drafts);
 void draft_removal(const Function *function, const Finding *finding, GPtrArray *drafts);

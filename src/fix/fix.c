@@ -16,7 +16,8 @@ typedef struct {
     Finding *finding;
     GPtrArray *drafts; /* those that have not failed; the first is the one in hand */
     Stage stage;
-    guint batch; /* only fixes of one batch are tried together */
+    bool is_ended; /* by the patches that go together, though it may have none */
+    guint batch;   /* only fixes of one batch are tried together */
 } Fix;
 
 struct Fixer {
@@ -75,6 +76,8 @@ static void draft_all(const Function *function, const Finding *finding, GPtrArra
         break;
     case REMEDY_CLEAR_PLACE:
     case REMEDY_NONE:
+        if (g_str_equal(finding->kind, "leak") && !finding->object)
+            draft_unnamed(function, finding, drafts);
         if (g_str_equal(finding->kind, "double-free"))
             draft_removal(function, finding, drafts);
         if (finding->remedy.kind || g_str_equal(finding->kind, "double-free"))
@@ -86,7 +89,8 @@ void fixer_draft(Fixer *fixer, const Program *program, const Inference *inferenc
     Report *report = fixer->report;
     for (size_t i = fixer->fixes->len; i < report->findings->len; i++) {
         Fix fix = {report_row(report, i),
-                   g_ptr_array_new_with_free_func((GDestroyNotify)draft_free), STAGE_FAILED, 0};
+                   g_ptr_array_new_with_free_func((GDestroyNotify)draft_free),
+                   .stage = STAGE_FAILED};
         g_array_append_val(fixer->fixes, fix);
     }
     g_auto(Workshop) workshop = workshop_open(program, inference, report->sources);
@@ -260,6 +264,8 @@ void fixer_judge(Fixer *fixer, const Report *patched, const LoadedProject *loade
     if (!is_clear && !has_blamed)
         halve(fixer);
     EACH_FIX(fix, fixer) {
+        if (is_clear && !has_blamed)
+            fix->is_ended = outcome_ends(&outcome, fix->finding);
         if (g_hash_table_contains(blamed, fix))
             reject(fixer, fix);
         else if (fix->stage == STAGE_TRIED && is_clear && !(has_blamed && fixer->is_combining))
@@ -277,6 +283,7 @@ void fixer_combine(Fixer *fixer) {
     EACH_FIX(fix, fixer) {
         fix->stage = fix->stage == STAGE_PASSED ? STAGE_WAITING : STAGE_FAILED;
         fix->batch = 0;
+        fix->is_ended = false;
     }
 }
 
@@ -285,12 +292,13 @@ static void add_patch(Edits *edits, const CheckedPatch *patch) {
         edits_replace(edits, part->start.file, part->start_offset, part->end_offset, part->text);
 }
 
-Edits *fixer_edits(Fixer *fixer, size_t *mended_count, GError **error) {
-    *mended_count = 0;
+Edits *fixer_edits(Fixer *fixer, Tally *tally, GError **error) {
+    *tally = (Tally){0};
     EACH_FIX(fix, fixer) {
+        tally->mended += fix->is_ended;
         if (!fix->finding->patch)
             continue;
-        *mended_count += fix->stage == STAGE_PASSED;
+        tally->put_off += !fix->is_ended;
         g_autoptr(Edits) own = edits_new();
         g_autoptr(GString) diff = g_string_new(NULL);
         add_patch(own, fix->finding->patch);

@@ -34,8 +34,13 @@ void fixer_judge(Fixer *fixer, const Report *patched, const LoadedProject *loade
 /* Starts the trials of the patches together. Those that do not go with the others are left out. */
 void fixer_combine(Fixer *fixer);
 
-/* Then gives each patch its diff, and returns the edits that go together, with the number of
- * findings that they end. NULL when a file has changed meanwhile. */
-Edits *fixer_edits(Fixer *fixer, size_t *mended_count, GError **error);
+typedef struct {
+    size_t mended;  /* findings that the edits end */
+    size_t put_off; /* those whose patch does not go with the others */
+} Tally;
+
+/* Then gives each patch its diff, and returns the edits that go together. NULL when a file has
+ * changed meanwhile. */
+Edits *fixer_edits(Fixer *fixer, Tally *tally, GError **error);
 
 #endif

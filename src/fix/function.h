@@ -84,13 +84,20 @@ bool function_is_plain(const Function *function, const Syntax *statement);
 
 typedef struct {
     const Syntax *statement;
-    bool is_after;
+    bool is_after; /* the statement, and not before it */
     const uint32_t *steps;
     uint32_t step_count; /* 0: there is no such site, or its steps cannot be told */
+    bool is_else;        /* a new `else` of the statement */
 } Site;
 
 Site site_before(const Function *function, const Syntax *statement);
 Site site_after(const Function *function, const Syntax *statement);
+
+Site site_else(const Function *function, const Syntax *statement);
+
+/* Before a macro such as `NEED(n > 0);`, on the way to the `return` within it. The site holds only
+ * when the condition does, which a patch must therefore repeat. */
+Site site_in_macro(const Function *function, const Syntax *statement, const char **condition);
 
 /* After a `return` has worked out its value. */
 Site site_leaving(const Function *function, const Syntax *statement);

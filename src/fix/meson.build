@@ -15,4 +15,5 @@ tool_sources += files(
   'trace.c',
   'transfer.c',
   'trial.c',
+  'unnamed.c',
 )

@@ -145,11 +145,28 @@ static const char *own_indent(const Function *function, const Syntax *statement)
                        level(function));
 }
 
+static void add_else(Draft *draft, const Function *function, const Syntax *choice,
+                     const char *condition, const char *code) {
+    Pool *pool = function->pool;
+    const char *indent = indent_of_line(function, choice->first), *more = level(function);
+    const char *head = condition ? pool_format(pool, "else if (%s)", condition) : "else";
+    const char *at = free_line_end(choice->last) ?: end_of(choice->last);
+    bool is_attached = choice->child->kind == SYNTAX_BLOCK && !starts_line(choice->child->first) &&
+                       at == end_of(choice->last);
+    change(draft, function, at, at, TURN_ELSE,
+           is_attached ? pool_format(pool, " %s {\n%s%s%s\n%s}", head, indent, more, code, indent)
+                       : pool_format(pool, "\n%s%s\n%s%s%s", indent, head, indent, more, code));
+}
+
 void draft_add(Draft *draft, const Function *function, Site site, Turn turn, const char *condition,
                const char *code) {
     Pool *pool = function->pool;
     const Syntax *statement = site.statement;
     g_assert(can_add_at(statement));
+    if (site.is_else) {
+        add_else(draft, function, statement, condition, code);
+        return;
+    }
     bool is_unbraced = syntax_is_unbraced(statement);
     const char *indent =
         is_unbraced ? add_braces(draft, function, statement) : own_indent(function, statement);

@@ -15,6 +15,7 @@ typedef enum {
     TURN_STATEMENT,
     TURN_EXIT,
     TURN_CLOSE,
+    TURN_ELSE,
 } Turn;
 
 typedef struct {

@@ -5,6 +5,7 @@
  */
 #include "fix/drafts.h"
 #include "fix/releasers.h"
+#include "ownership/naming.h"
 
 enum { MOST_RELEASERS = 3, MOST_EARLY_SITES = 3, MOST_TRIALS = 40, MOST_UNKNOWN_CALLS = 24 };
 
@@ -181,6 +182,18 @@ static void clear_for_call(Plan *plan, Site site, Position loss) {
     }
 }
 
+static bool release_before_macro(Plan *plan, const Trace *trace, const Syntax *statement) {
+    const char *condition = NULL;
+    Site site = site_in_macro(plan->function, statement, &condition);
+    if (!take_site(plan, trace, site))
+        return false;
+    const char *guard = guard_for(plan, trace_at(trace, site));
+    draft_add(plan->draft, plan->function, site, TURN_STATEMENT,
+              guard ? pool_format(plan->function->pool, "%s && %s", condition, guard) : condition,
+              code_of(plan));
+    return plan->adds_call = true;
+}
+
 static bool release_at(Plan *plan, const Trace *trace, Position loss, bool may_jump) {
     const Function *function = plan->function;
     const Syntax *statement = syntax_at(&function->syntax, loss);
@@ -200,7 +213,9 @@ static bool release_at(Plan *plan, const Trace *trace, Position loss, bool may_j
         clear_for_call(plan, site, loss);
         return true;
     }
-    if (!is_return || !take_site(plan, trace, site = site_leaving(function, statement)))
+    if (!is_return)
+        return release_before_macro(plan, trace, statement);
+    if (!take_site(plan, trace, site = site_leaving(function, statement)))
         return false;
     plan->adds_call = true;
     return release_after_value(plan->draft, function, statement,
@@ -221,13 +236,24 @@ static bool is_chosen(const Plan *plan, uint32_t step) {
     return false;
 }
 
+/* Of those that share a step, the later one is the plainer. */
+static GArray *all_sites(const Function *function) {
+    GArray *sites = g_array_new(false, false, sizeof(Site));
+    for (guint i = 1; i < function->syntax.all->len; i++) {
+        const Syntax *statement = function->syntax.all->pdata[i];
+        bool is_body = statement->kind == SYNTAX_SIMPLE && syntax_is_unbraced(statement);
+        const Site three[] = {site_else(function, statement), site_before(function, statement),
+                              is_body ? site_after(function, statement) : (Site){0}};
+        g_array_append_vals(sites, three, G_N_ELEMENTS(three));
+    }
+    return sites;
+}
+
 /* Goes back from the loss along the steps that carry the object, as far as the first safe sites. */
 static bool release_earlier(Plan *plan, const Trace *trace, Position loss) {
     const Function *function = plan->function;
-    const GPtrArray *statements = function->syntax.all;
-    g_autofree Site *sites = g_new(Site, statements->len);
-    for (guint i = 0; i < statements->len; i++)
-        sites[i] = site_before(function, statements->pdata[i]);
+    g_autoptr(GArray) all = all_sites(function);
+    Site *sites = (Site *)all->data;
     g_autofree bool *is_reached = g_new0(bool, function->item_count);
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t i = 0; i < function->item_count; i++)
@@ -240,7 +266,7 @@ static bool release_earlier(Plan *plan, const Trace *trace, Position loss) {
             if (function->steps[step].to != g_array_index(items, uint32_t, next) ||
                 !(trace->seen[step].holds & HOLDS_OBJECT))
                 continue;
-            for (guint i = statements->len; i-- && !is_chosen(plan, step);) {
+            for (guint i = all->len; i-- && !is_chosen(plan, step);) {
                 if (!site_has_step(sites[i], step))
                     continue;
                 if (++trials > MOST_TRIALS)
@@ -309,7 +335,8 @@ static char *title_of(const Plan *plan, const Finding *finding) {
         syntax_at(&plan->function->syntax, position_in(plan->function, finding->where));
     const char *when = plan->draft->is_early                           ? "after its last use"
                        : finding->remedy.kind == REMEDY_RELEASE_BEFORE ? "first"
-                       : statement->kind == SYNTAX_RETURN || !statement->parent->parent
+                       : statement->kind == SYNTAX_RETURN || statement->kind == SYNTAX_SIMPLE ||
+                               !statement->parent->parent
                            ? "before returning"
                            : "before leaving its scope";
     return g_strdup_printf("call `%s` %s", plan->releaser->call, when);
@@ -318,7 +345,7 @@ static char *title_of(const Plan *plan, const Finding *finding) {
 static Draft *try_way(Plan plan, const Finding *finding, Way way) {
     g_autoptr(GArray) sites = plan.sites = g_array_new(false, false, sizeof(Site));
     g_autoptr(Draft) draft = plan.draft = draft_new(plan.function);
-    if (!mend_exits(&plan, finding, way) || (way.may_jump && !plan.label && !plan.adds_call))
+    if (!mend_exits(&plan, finding, way))
         return NULL;
     draft->title = title_of(&plan, finding);
     return g_steal_pointer(&draft);
@@ -330,9 +357,10 @@ static bool find_subject(Subject *subject, const Function *function, const Findi
     if (!subject_find(subject, function, spelling, where))
         return false;
     subject->origin = position_in(function, finding->origin);
-    Span declared = body_local(function->unit, function->body, subject->root)->span;
-    if (subject->root.index && subject->root.index <= function->body->parameter_count &&
-        !subject->is_indirect && subject->origin == position_at(declared.line, declared.column))
+    /* Where a parameter is given up on other paths, the origin is the function's head. */
+    if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT && subject->root.index &&
+        subject->root.index <= function->body->parameter_count && !subject->is_indirect &&
+        subject->origin && subject->origin < function->syntax.body->first->at)
         subject->at_entry = HOLD_INHERITED;
     const Syntax *statement = syntax_at(&function->syntax, where);
     const Statement *call = function_first(function, statement, STATEMENT_CALL);
@@ -348,11 +376,11 @@ static bool make_plan(Plan *plan, const Finding *finding, const Releaser *releas
     if (!find_subject(subject, function, finding, releaser->subject))
         return false;
     plan->releaser = releaser;
-    subject->releaser = releaser->entity;
+    subject->releaser = releaser->identity;
     subject->is_shallow = releaser->is_shallow;
     subject->origin_is_sure = is_sure;
-    if (subject->at_entry == HOLD_INHERITED && !subject->owner_goes &&
-        !callers_set_field(subject, 3))
+    if (subject->at_entry == HOLD_INHERITED && subject->is_indirect && !subject->owner_goes &&
+        (is_named_like_initialiser(function->entity->name) || !callers_set_field(subject, 3)))
         subject->at_entry = HOLD_UNSET;
     subject_trust_calls(subject, finding);
     g_auto(Trace) trace = trace_subject(subject, NULL);
@@ -365,9 +393,21 @@ static bool has_title(const void *draft, const void *title) {
     return g_str_equal(((const Draft *)draft)->title, title);
 }
 
+/* An object may go by the name of the variable that it came from. */
+static const char *overwritten_field(const Function *function, const Finding *finding) {
+    Position where = position_in(function, finding->where);
+    for (const Item *item = function->items; item < function->items + function->item_count; item++)
+        if (finding->remedy.kind == REMEDY_RELEASE_BEFORE && item->at == where && item->statement &&
+            item->statement->target.index &&
+            place_member(function->entity->module, item->statement->target))
+            return function_spelling(function, item->statement->target);
+    return NULL;
+}
+
 void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts) {
     Subject object;
-    if (!find_subject(&object, function, finding, finding->object))
+    if (!find_subject(&object, function, finding,
+                      overwritten_field(function, finding) ?: finding->object))
         return;
     g_autoptr(GArray) releasers = releasers_of(&object, &finding->remedy);
     bool is_sure = false;

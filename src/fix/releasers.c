@@ -10,16 +10,28 @@ PlaceId argument_place(const Function *function, const Statement *call, uint32_t
     return lent.index || argument.kind != OPERAND_PLACE ? lent : argument.place;
 }
 
+/* `is_named_like_release` would take `freeze` too. */
+static bool has_release_word(const char *name) {
+    return g_regex_match_simple("(?i:free|close|unref|decr?ref(?:count)?|destroy|delete|release|"
+                                "dispose|cleanup|(?<![a-z])put)(?![a-z])",
+                                name, G_REGEX_RAW, 0);
+}
+
 int released_argument(const Function *function, const Statement *call) {
     const Entity *callee = called_entity(function->entity->module, call);
-    bool is_destructor = callee && is_named_like_destructor(callee->name);
     /* A function that consumes its argument for another purpose is no releaser. */
-    if (callee && callee->body && !is_destructor && !is_named_like_release(callee->name))
+    if (callee && callee->body && !is_named_like_release(callee->name) &&
+        !has_release_word(callee->name))
         return -1;
     for (uint32_t i = 0; i < call->arguments.count; i++)
         if (call_role(function, call, i, RANGE_ANY) == PARAMETER_RELEASED)
             return (int)i;
-    return is_destructor && call->arguments.count == 1 ? 0 : -1;
+    if (call->arguments.count != 1 || !has_release_word(call_name(function, call)))
+        return -1;
+    /* It drops a reference, or empties a place. */
+    ParameterRole role = call_role(function, call, 0, RANGE_ANY);
+    bool is_lent = function_address(function, call_argument(function->unit, call, 0)).index;
+    return is_lent || (callee && !callee->body) || role == PARAMETER_UNKNOWN ? 0 : -1;
 }
 
 static const Type *parameter_type(const Entity *function, uint32_t index) {
@@ -93,17 +105,15 @@ static bool is_named(const Entity *callee, const char *name) {
     return callee && name && g_str_equal(callee->name, name);
 }
 
-static void add_own(GArray *all, const Subject *subject, const Remedy *remedy) {
+static void add_own(GArray *all, const Subject *subject) {
     const Function *function = subject->function;
     for (uint32_t i = 0; i < function->item_count; i++) {
         const Item *item = &function->items[i];
         if (!item_is_call(item))
             continue;
         const Statement *call = item->statement;
-        const Entity *callee = called_entity(function->entity->module, call);
         int index = released_argument(function, call);
-        if (index < 0 && is_named(callee, remedy->releaser) && call->arguments.count == 1)
-            index = 0;
+
         if (index < 0)
             continue;
         PlaceId place = argument_place(function, call, index);
@@ -112,7 +122,8 @@ static void add_own(GArray *all, const Subject *subject, const Remedy *remedy) {
         const Token *first, *open = written_call(function, item, &first);
         if ((tie == TIE_SELF || (tie == TIE_OWNER && is_lent && !subject->is_indirect)) && open &&
             !does_more(function, item) && tokens_mention(open, open->partner, subject->root_name))
-            add(all, (Releaser){callee, tokens_text(function->pool, first, open->partner),
+            add(all, (Releaser){call_identity(function, call),
+                                tokens_text(function->pool, first, open->partner),
                                 function_spelling(function, place),
                                 is_shallow_release(function, call, index),
                                 !is_lent && accepts_null(function, call, index), true, i});
@@ -125,15 +136,15 @@ static bool is_same_record(const Unit *a_unit, const Type *a, const Unit *b_unit
 }
 
 /* `name` may be that of a macro, which takes the address itself unless `is_lent`. */
-static void add_by_name(GArray *all, const Subject *subject, Releaser releaser, const char *name,
-                        bool is_lent) {
+static void add_by_name(GArray *all, const Subject *subject, Releaser releaser,
+                        const Entity *entity, const char *name, bool is_lent) {
     const Function *function = subject->function;
     const char *argument = releaser.subject = subject->spelling;
     const Type *target = pointee(subject->type_unit, subject->type);
-    if (releaser.entity && subject->root.index && !subject->is_indirect) {
-        const Unit *unit = releaser.entity->module->unit;
+    if (entity && subject->root.index && !subject->is_indirect) {
+        const Unit *unit = entity->module->unit;
         TypeId root = body_local(function->unit, function->body, subject->root)->type;
-        if (is_same_record(unit, pointee(unit, parameter_type(releaser.entity, 0)), function->unit,
+        if (is_same_record(unit, pointee(unit, parameter_type(entity, 0)), function->unit,
                            unit_type(function->unit, root))) {
             argument = releaser.subject = subject->root_name;
             is_lent = true;
@@ -158,7 +169,7 @@ static void add_entity(GArray *all, const Subject *subject, const Entity *entity
     Releaser releaser = {entity, .is_shallow = is_shallow(entity, 0), .is_proven = is_proven,
                          .accepts_null =
                              function_accepts_null(subject->function->workshop, entity, 0)};
-    add_by_name(all, subject, releaser, entity->name, is_lent);
+    add_by_name(all, subject, releaser, entity, entity->name, is_lent);
 }
 
 /* A call with one argument in another function. */
@@ -173,12 +184,12 @@ static void add_example(GArray *all, const Subject *subject, const Function *oth
          token = (token->partner ?: token) + 1)
         has_one = !token_is(token, ",");
     if (has_one && (first + 1 == open || token_is(first, "("))) {
-        Releaser releaser = {callee, .is_shallow = is_shallow_release(other, call, index),
-                             .is_proven = is_proven,
-                             .accepts_null = accepts_null(other, call, index)};
+        Releaser releaser = {
+            call_identity(other, call), .is_shallow = is_shallow_release(other, call, index),
+            .is_proven = is_proven, .accepts_null = accepts_null(other, call, index)};
         const char *name =
             pool_format(other->pool, "%.*s", (int)(open->text - first->text), first->text);
-        add_by_name(all, subject, releaser, name, token_is(open + 1, "&"));
+        add_by_name(all, subject, releaser, callee, name, token_is(open + 1, "&"));
     }
     if (callee)
         add_entity(all, subject, callee, is_proven);
@@ -198,80 +209,146 @@ static void add_from_remedy(GArray *all, const Subject *subject, const Remedy *r
     for (uint32_t i = 0; remedy->releaser && i < program->entity_count; i++) {
         const Entity *entity = program->entities[i];
         if (entity->symbol->is_function && is_named(entity, remedy->releaser) &&
-            (!entity->body || is_named_like_release(entity->name)))
+            has_release_word(entity->name))
             add_entity(all, subject, entity, false);
     }
 }
 
-void add_from_callers(GArray *all, const Subject *subject);
+/* A function that makes objects, and how it hands one over. */
+typedef struct {
+    const void *identity;
+    const Entity *entity; /* NULL through a pointer */
+    int output;           /* the argument whose target it sets; -1 for its result */
+} Maker;
 
-GArray *releasers_of(const Subject *subject, const Remedy *remedy) {
-    GArray *all = g_array_new(false, false, sizeof(Releaser));
-    add_own(all, subject, remedy);
-    add_from_remedy(all, subject, remedy);
-    add_from_callers(all, subject);
-    return all;
-}
-
-/* Where a call leaves its object: its target, or what it is given the address of. */
-static PlaceId made_place(const Function *function, const Item *item) {
+static PlaceId made_place(const Function *function, const Item *item, int output) {
     const Statement *call = item->statement, *next = item[1].statement;
-    if (call->target.index &&
-        unit_type(function->unit, unit_place(function->unit, call->target)->type)->kind ==
-            TYPE_POINTER)
-        return next && next->kind == STATEMENT_COPY && next->a.kind == OPERAND_PLACE &&
-                       next->a.place.index == call->target.index &&
-                       !function_spelling(function, call->target)
-                   ? next->target
-                   : call->target;
-    for (uint32_t i = 0; i < call->arguments.count; i++) {
-        PlaceId lent = function_address(function, call_argument(function->unit, call, i));
-        if (lent.index)
-            return lent;
-    }
-    return call->target;
+    if (output >= 0)
+        return (uint32_t)output < call->arguments.count ? argument_place(function, call, output)
+                                                        : (PlaceId){0};
+    bool is_copied = next && next->kind == STATEMENT_COPY && next->a.kind == OPERAND_PLACE &&
+                     next->a.place.index == call->target.index &&
+                     !function_spelling(function, call->target);
+    return is_copied ? next->target : call->target;
 }
 
-static bool calls(const Entity *caller, const Entity *callee) {
+static Maker maker_of(const Subject *subject) {
+    const Function *function = subject->function;
+    for (const Item *item = function->items; item < function->items + function->item_count;
+         item++) {
+        if (!item_is_call(item) || item->at != subject->origin)
+            continue;
+        const Statement *call = item->statement;
+        Maker maker = {call_identity(function, call), called_entity(function->entity->module, call),
+                       -1};
+        for (uint32_t i = 0; i < call->arguments.count; i++)
+            if (subject_tie(subject,
+                            function_address(function, call_argument(function->unit, call, i))))
+                maker.output = (int)i;
+        /* What sets a field of the subject's owner says nothing of how that field is released. */
+        if (subject_tie(subject, made_place(function, item, maker.output)) != TIE_OWNER ||
+            !subject->is_indirect)
+            return maker;
+    }
+    return (Maker){0};
+}
+
+static bool calls(const Entity *caller, const void *callee) {
     const Unit *unit = caller->module->unit;
     Rows rows = body_statements(unit, caller->body);
     for (uint32_t i = rows.first; i < rows.first + rows.count; i++)
-        if (called_entity(caller->module, &unit->statements[i]) == callee)
+        if (unit->statements[i].kind == STATEMENT_CALL &&
+            module_call_identity(caller->module, &unit->statements[i]) == callee)
             return true;
     return false;
 }
 
-void add_from_callers(GArray *all, const Subject *subject) {
+/* The first release of what the call at an item has made, or NULL. */
+static const Item *release_after(const Function *function, const Item *making, Maker maker) {
+    bool is_raw = maker.output < 0 && call_is_untyped(function, making->statement);
+    PlaceId made = made_place(function, making, maker.output);
+    for (const Item *item = making; made.index && item < function->items + function->item_count;
+         item++) {
+        int index = item_is_call(item) ? released_argument(function, item->statement) : -1;
+        if (index >= 0 && argument_place(function, item->statement, index).index == made.index &&
+            (!is_raw || is_shallow_release(function, item->statement, index)))
+            return item;
+    }
+    return NULL;
+}
+
+static bool add_from_callers(GArray *all, const Subject *subject, Maker maker, bool is_proven) {
     enum { ENOUGH = 12 };
-    const Function *function = subject->function;
-    const Entity *maker = NULL;
-    for (const Item *item = function->items; item < function->items + function->item_count; item++)
-        if (item_is_call(item) && item->at == subject->origin)
-            maker = called_entity(function->entity->module, item->statement);
-    const Type *result = maker ? function_result_type(maker) : NULL;
-    const Type *target = maker ? pointee(maker->module->unit, result) : NULL;
-    bool is_raw = target && target->kind == TYPE_VOID;
-    const Program *program = function->workshop->program;
-    for (uint32_t i = 0, seen = 0; maker && i < program->entity_count && seen < ENOUGH; i++) {
-        const Entity *caller = program->entities[i];
+    Workshop *workshop = subject->function->workshop;
+    uint32_t seen = 0;
+    for (uint32_t i = 0; i < workshop->program->entity_count && seen < ENOUGH; i++) {
+        const Entity *caller = workshop->program->entities[i];
         const Function *other =
-            caller->body && calls(caller, maker) ? function_of(function->workshop, caller) : NULL;
+            caller->body && calls(caller, maker.identity) ? function_of(workshop, caller) : NULL;
         for (uint32_t j = 0; other && j < other->item_count; j++) {
-            if (!item_is_call(&other->items[j]) ||
-                called_entity(caller->module, other->items[j].statement) != maker)
-                continue;
-            PlaceId made = made_place(other, &other->items[j]);
-            for (const Item *item = &other->items[j]; item < other->items + other->item_count;
-                 item++) {
-                int index = item_is_call(item) ? released_argument(other, item->statement) : -1;
-                if (index >= 0 && made.index &&
-                    argument_place(other, item->statement, index).index == made.index &&
-                    (!is_raw || is_shallow_release(other, item->statement, index))) {
-                    add_example(all, subject, other, item, true);
-                    seen++;
-                    break;
-                }
-            }
+            const Item *item = &other->items[j];
+            bool makes =
+                item_is_call(item) && call_identity(other, item->statement) == maker.identity;
+            const Item *release = makes ? release_after(other, item, maker) : NULL;
+            if (release)
+                add_example(all, subject, other, release, is_proven);
+            seen += release != NULL;
         }
     }
+    return seen;
+}
+
+/* The function whose result a wrapper returns. */
+static Maker wrapped_maker(Workshop *workshop, Maker wrapper) {
+    const Function *function = wrapper.output < 0 ? function_of(workshop, wrapper.entity) : NULL;
+    for (uint32_t i = 0; function && i < function->item_count; i++) {
+        const Item *item = &function->items[i];
+        if (!item_is_call(item) || (call_result(function, item->statement).role != RESULT_OWNED &&
+                                    !call_is_untyped(function, item->statement)))
+            continue;
+        PlaceId made = made_place(function, item, -1);
+        for (const Item *later = item; made.index && later < function->items + function->item_count;
+             later++) {
+            const Statement *copy = later->statement;
+            const Place *target =
+                copy && copy->target.index ? unit_place(function->unit, copy->target) : NULL;
+            if (target && target->kind == PLACE_LOCAL && target->local.index == RESULT_LOCAL &&
+                (copy->target.index == made.index ||
+                 (copy->a.kind == OPERAND_PLACE && copy->a.place.index == made.index)))
+                return (Maker){call_identity(function, item->statement),
+                               called_entity(function->entity->module, item->statement), -1};
+        }
+    }
+    return (Maker){0};
+}
+
+/* For a program that releases no such object anywhere. The check refuses one of another family. */
+static void add_standard(GArray *all, const Subject *subject, Maker maker) {
+    const Type *target = pointee(subject->type_unit, subject->type);
+    const char *record = target ? unit_string(subject->type_unit, target->name) : "";
+    const char *name = subject_is_descriptor(subject)             ? "close"
+                       : g_str_equal(maker.entity->name, "popen") ? "pclose"
+                       : g_str_equal(record, "_IO_FILE")          ? "fclose"
+                       : g_str_equal(record, "__dirstream")       ? "closedir"
+                                                                  : "free";
+    Releaser releaser = {.is_shallow = true, .accepts_null = g_str_equal(name, "free")};
+    if (!maker.entity->body && maker.entity->symbol->is_from_system &&
+        !type_is_record(subject->type))
+        add_by_name(all, subject, releaser, NULL, name, false);
+}
+
+GArray *releasers_of(const Subject *subject, const Remedy *remedy) {
+    enum { MOST_WRAPPERS = 4 };
+    GArray *all = g_array_new(false, false, sizeof(Releaser));
+    add_own(all, subject);
+    add_from_remedy(all, subject, remedy);
+    Maker maker = maker_of(subject);
+    for (int depth = 0; maker.identity && depth < MOST_WRAPPERS; depth++) {
+        if (add_from_callers(all, subject, maker, !depth) || all->len)
+            break;
+        if (maker.entity)
+            add_standard(all, subject, maker);
+        maker = wrapped_maker(subject->function->workshop, maker);
+    }
+    return all;
 }

@@ -5,7 +5,7 @@
 #include "fix/trace.h"
 
 typedef struct {
-    const Entity *entity; /* what is called in the end; NULL through a pointer */
+    const void *identity; /* of what is called in the end; or NULL */
     const char *call;     /* as it is to be written, without the `;` */
     const char *subject;  /* the object, or the local record whose address is passed */
     bool is_shallow;      /* it leaves alone what the object points to */

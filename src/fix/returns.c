@@ -116,7 +116,7 @@ static bool can_release(Jump *jump, const Item *item, int index, bool is_guarded
         jump->releases_subject = true;
     else if (!subject_find(&other, function, function_spelling(function, place), item->at))
         return false;
-    other.releaser = called_entity(function->entity->module, call);
+    other.releaser = call_identity(function, call);
     other.is_shallow = is_shallow_release(function, call, index);
     Site site = site_leaving(function, jump->exit);
     g_auto(Trace) trace = trace_subject(&other, NULL);

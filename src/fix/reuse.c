@@ -37,7 +37,7 @@ static bool find_release(Release *release, const Function *function, Location wh
     if (!subject_find(&release->subject, function, function_spelling(function, place),
                       statement->first->at))
         return false;
-    release->subject.releaser = called_entity(function->entity->module, call);
+    release->subject.releaser = call_identity(function, call);
     release->subject.is_shallow = is_shallow_release(function, call, index);
     release->call = release->whole = statement;
     release->text = tokens_text(function->pool, statement->first, statement->last - 1);
@@ -72,7 +72,7 @@ void draft_clearing(const Function *function, const Finding *finding, GPtrArray 
         return;
     const Statement *call = function_first(function, statement, STATEMENT_CALL);
     if (call && released_argument(function, call) >= 0)
-        subject.releaser = called_entity(function->entity->module, call);
+        subject.releaser = call_identity(function, call);
     Site site = site_after(function, statement);
     g_auto(Trace) trace = trace_subject(&subject, NULL);
     if ((trace_at(&trace, site).holds & ~HOLDS(EMPTY)) != HOLDS(RELEASED) ||

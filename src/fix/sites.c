@@ -118,8 +118,69 @@ Site site_before(const Function *function, const Syntax *statement) {
     return site;
 }
 
+Site site_else(const Function *function, const Syntax *statement) {
+    const Syntax *then = statement->child;
+    /* An `else` would join an `if` within the body, or push away that of an `if` around it. */
+    if (statement->kind != SYNTAX_IF || then->next || syntax_is_unbraced(statement) ||
+        (then->kind != SYNTAX_BLOCK && then->kind != SYNTAX_SIMPLE) || has_jump(then))
+        return (Site){0};
+    Site both = crossing(function, (Stretch){statement->first->at, then->first[-1].at}, false);
+    Site site = {statement, true, both.steps, .is_else = true};
+    for (uint32_t i = 0; i < both.step_count; i++)
+        if (!lies_in(function, function->steps[both.steps[i]].to, stretch_of(then)))
+            add_step(&site, both.steps[i]);
+    return site.step_count < both.step_count && has_one_target(function, site) ? site : (Site){0};
+}
+
+/* Does the code from this item on run straight into a return, within the statement? */
+static bool leads_to_return(const Function *function, const Syntax *statement, uint32_t index) {
+    for (uint32_t count = 0; count < function->item_count; count++) {
+        const Item *item = &function->items[index];
+        if (!syntax_holds(statement, item->at) || item->steps.count != 1)
+            return syntax_holds(statement, item->at) && item_is_return(item);
+        index = function->steps[item->steps.first].to;
+    }
+    return false;
+}
+
+static const char *spell_test(const Function *function, const Block *branch, bool holds) {
+    static const char *const signs[] = {"==", "!=", "<", "<=", ">", ">="};
+    const char *place = branch->a.kind == OPERAND_PLACE && branch->b.kind == OPERAND_INTEGER
+                            ? function_spelling(function, branch->a.place)
+                            : NULL;
+
+    Operator operation = holds ? branch->operation : operator_negated(branch->operation);
+    const char *sign = signs[operation - OPERATOR_EQUAL];
+    if (!place)
+        return NULL;
+    const Type *type = unit_type(function->unit, unit_place(function->unit, branch->a.place)->type);
+    if (type->kind == TYPE_POINTER)
+        return branch->b.integer ? NULL : pool_format(function->pool, "%s %s NULL", place, sign);
+    /* A cast within the macro could turn the order round. */
+    if (type->is_signed != unit_type(function->unit, branch->a.type)->is_signed ||
+        type->kind == TYPE_FLOAT)
+        return NULL;
+    return pool_format(function->pool, "%s %s %" G_GINT64_FORMAT, place, sign, branch->b.integer);
+}
+
+Site site_in_macro(const Function *function, const Syntax *statement, const char **condition) {
+    Site before = site_before(function, statement);
+    const Item *test =
+        before.step_count ? &function->items[function->steps[before.steps[0]].to] : NULL;
+    if (statement->kind != SYNTAX_SIMPLE || !test || test->statement ||
+        test->block->exit != EXIT_BRANCH)
+        return (Site){0};
+    for (uint32_t step = test->steps.first; step < test->steps.first + 2; step++)
+        if (leads_to_return(function, statement, function->steps[step].to) &&
+            (*condition = spell_test(function, test->block, step == test->steps.first)))
+            return (Site){statement, .steps = pool_copy(function->pool, &step, sizeof step),
+                          .step_count = 1};
+    return (Site){0};
+}
+
 Site site_leaving(const Function *function, const Syntax *statement) {
-    Site site = {statement, true, POOL_NEW(function->pool, uint32_t, function->step_count), 0};
+    Site site = {statement, true, POOL_NEW(function->pool, uint32_t, function->step_count), 0,
+                 false};
     for (uint32_t i = 0; i < function->step_count; i++) {
         const Item *to = &function->items[function->steps[i].to];
         if (item_is_return(to) && to->at == statement->first->at)

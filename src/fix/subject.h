@@ -48,7 +48,7 @@ typedef struct {
     Position origin;     /* of the call that made the object */
     bool origin_is_sure; /* the program releases what that function returns */
     Hold at_entry;
-    const Entity *releaser;
+    const void *releaser;       /* its call_identity */
     bool is_shallow;            /* the releaser leaves alone what the object points to */
     bool is_initialised;        /* the declaration is taken to empty it */
     const Syntax *owner_goes;   /* this statement releases the owner */

@@ -8,6 +8,7 @@
 #ifndef TENURE_FIX_TRACE_H
 #define TENURE_FIX_TRACE_H
 
+#include "fix/callees.h"
 #include "fix/subject.h"
 
 /* An object that came complete from a constructor. */
@@ -46,13 +47,5 @@ Seen trace_at(const Trace *trace, Site site);
 
 /* Before an item runs. */
 Seen trace_before(const Trace *trace, const Function *function, uint32_t item);
-
-/* Is it sure that a call does no harm when this argument is NULL? */
-bool accepts_null(const Function *caller, const Statement *call, uint32_t argument);
-bool function_accepts_null(Workshop *workshop, const Entity *function, uint32_t parameter);
-
-/* The worst that a call does to an argument, when its result is in the range. */
-ParameterRole call_role(const Function *caller, const Statement *call, uint32_t argument,
-                        Range result);
 
 #endif

@@ -247,14 +247,18 @@ static bool is_origin(const Tracer *tracer, const Item *item) {
 /* The origin, or another call of the same function. */
 static bool makes_object(const Tracer *tracer, const Item *item) {
     const Function *function = tracer->function;
-    const Entity *callee = called_entity(function->entity->module, item->statement);
+    const void *callee = call_identity(function, item->statement);
     for (const Item *other = function->items; other < function->items + function->item_count;
          other++)
         if (item_is_call(other) && is_origin(tracer, other) &&
-            (other == item ||
-             (callee && callee == called_entity(function->entity->module, other->statement))))
+            (other == item || (callee && callee == call_identity(function, other->statement))))
             return true;
     return false;
+}
+
+static bool is_releaser(const Tracer *tracer, const Statement *call) {
+    return tracer->subject->releaser &&
+           tracer->subject->releaser == call_identity(tracer->function, call);
 }
 
 static bool is_harmless(const Tracer *tracer, const Statement *call) {
@@ -289,9 +293,9 @@ static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t i
     if (alias == ALIAS_PART) {
         if (role != PARAMETER_UNKNOWN && !only_looks(role))
             give(tracer, path);
-    } else if (role == PARAMETER_RELEASED || (callee && callee == tracer->subject->releaser)) {
+    } else if (role == PARAMETER_RELEASED || is_releaser(tracer, call)) {
         release(tracer, path);
-    } else if (is_origin(tracer, item) && alias == ALIAS_SAME && only_looks(role)) {
+    } else if (is_origin(tracer, item) && alias == ALIAS_SAME && !call->target.index) {
         set_hold(tracer, path, HOLD_OWNED); /* its count is raised */
         path->is_tested = true;
     } else if (callee && strstr(callee->name, "IS_ERR") && path->hold == HOLD_OWNED) {
@@ -325,7 +329,8 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
         return;
     }
     tracer->trace->is_unsafe |= path->hold == HOLD_PATCHED && !makes_object(tracer, item);
-    if (callee && (callee == subject->releaser || is_named_like_destructor(callee->name))) {
+    if (is_releaser(tracer, call) || (callee && is_named_like_destructor(callee->name))) {
+        use_subject(tracer, path);
         release(tracer, path);
     } else if (!only_looks(role) && role != PARAMETER_UNKNOWN && !subject->is_indirect) {
         set_hold(tracer, path, HOLD_GIVEN);
@@ -354,15 +359,12 @@ static bool is_zeroing(const char *allocator) {
 static Fact result_of(const Tracer *tracer, const Item *item, const Fact *arguments) {
     const Statement *call = item->statement;
     const Entity *callee = called_entity(tracer->function->entity->module, call);
-    const Type *type = callee ? function_result_type(callee) : NULL;
-    bool is_untyped = type && type->kind == TYPE_POINTER &&
-                      unit_type(callee->module->unit, type->target)->kind == TYPE_VOID;
-    ResultContract contract =
-        callee ? infer_result(tracer->function->workshop->inference, callee) : (ResultContract){0};
+    bool is_untyped = call_is_untyped(tracer->function, call);
+    ResultContract contract = call_result(tracer->function, call);
     if (contract.role == RESULT_OWNED ||
         (tracer->subject->origin_is_sure && makes_object(tracer, item)))
-        return (Fact){RANGE_ANY, .alias = ALIAS_FRESH, .is_raw = is_untyped || !callee,
-                      .is_zeroed = is_untyped && is_zeroing(callee->name)};
+        return (Fact){RANGE_ANY, .alias = ALIAS_FRESH, .is_raw = is_untyped,
+                      .is_zeroed = is_untyped && is_zeroing(call_name(tracer->function, call))};
     Fact result = {.range = RANGE_ANY};
     uint8_t kind = type_at(tracer, place_at(tracer, call->target)->type)->kind;
     for (uint32_t i = 0; kind >= TYPE_POINTER && i < call->arguments.count; i++) {
@@ -371,7 +373,12 @@ static Fact result_of(const Tracer *tracer, const Item *item, const Fact *argume
             arguments[i].alias == ALIAS_FRESH)
             return arguments[i]; /* a wrapper that tests it */
         bool is_object = is_alias(arguments[i].alias) && !subject_is_descriptor(tracer->subject);
-        if (is_object && (lends || contract.role == RESULT_UNKNOWN))
+        /* A function does not hand back as its caller's what it may only read. */
+        bool is_constant =
+            callee && takes_constant(callee, i) &&
+            !type_at(tracer, call_result_type(tracer->function, call)->target)->is_const &&
+            callee->body;
+        if (is_object && (lends || (contract.role == RESULT_UNKNOWN && !is_constant)))
             result.alias =
                 MAX(result.alias, arguments[i].alias == ALIAS_PART ? ALIAS_PART : ALIAS_INSIDE);
     }
@@ -383,7 +390,8 @@ static void alias_outputs(Tracer *tracer, Path *path, const Statement *call) {
     for (uint32_t i = 0; i < call->arguments.count; i++) {
         PlaceId lent =
             function_address(tracer->function, call_argument(tracer->function->unit, call, i));
-        if (!lent.index || subject_tie(tracer->subject, lent))
+        if (!lent.index || subject_tie(tracer->subject, lent) ||
+            call_role(tracer->function, call, i, RANGE_ANY) == PARAMETER_READ)
             continue;
         const Type *type = type_at(tracer, place_at(tracer, lent)->type);
         if (type->kind == TYPE_POINTER || (type_is_record(type) && !type->is_from_system))
@@ -422,7 +430,7 @@ static bool run_call(Tracer *tracer, Path *path, const Item *item) {
             take_fresh(tracer, path, argument, arguments[i]);
         }
     }
-    if (has_object && !subject_is_descriptor(tracer->subject))
+    if (has_object && !subject_is_descriptor(tracer->subject) && !(callee && callee->body))
         alias_outputs(tracer, path, call);
     if (call->target.index) {
         Fact result = result_of(tracer, item, arguments);

@@ -50,7 +50,8 @@ static ParameterRole role_in(const State *state, const Term *parameter) {
         return PARAMETER_KEPT;
     bool is_written = false;
     EACH(const Cell, cell, state->cells) {
-        if (cell->base->kind != TERM_LOCAL && points_into(cell->value, parameter))
+        if (cell->base->kind != TERM_LOCAL && cell->base->root != parameter &&
+            points_into(cell->value, parameter))
             return PARAMETER_KEPT;
         is_written |= term_outermost(cell->base) == parameter;
     }

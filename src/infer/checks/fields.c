@@ -145,22 +145,28 @@ static bool may_caller_take(const Knowledge *knowledge, const Routine *routine,
     return false;
 }
 
-static void report_field(const Routine *routine, const Disposal *disposal, const Member *member,
-                         bool is_released, Report *report) {
+static void report_field(const Knowledge *knowledge, const Routine *routine,
+                         const Disposal *disposal, const Member *member, Report *report) {
     g_autofree char *whole = record_spelling(member->record, disposal->name);
     g_autofree char *message =
         g_strdup_printf("%s is released without what its field `%s` owns", whole, member->name);
     g_autofree char *help = g_strdup_printf("release `%s` first", member->name);
     Note note = {span_location(member->module->unit, member->field->span),
-                 is_released
+                 fields_owns(knowledge, member)
                      ? "the program gives this field new objects, and elsewhere releases them"
                      : "the program gives this field new objects, and nothing else holds them",
                  0};
+    g_autofree char *object =
+        disposal->name ? g_strdup_printf("%s->%s", disposal->name, member->name) : NULL;
+    Witness released = knowledge->table->slots[member_slot(member)].released;
+    Remedy remedy = {.kind = REMEDY_RELEASE_BEFORE};
+    if (released.routine)
+        remedy.example = span_location(released.routine->function->module->unit, *released.span);
     report_finding(report,
                    &(Finding){"leak", routine->function->name,
                               span_location(routine->function->module->unit, *disposal->span),
                               message, "the field goes with it", help, &note, 1, RANK_LIKELY,
-                              .tier = TIER_DEFAULT});
+                              .object = object, .remedy = remedy});
 }
 
 static bool is_forgotten(const Knowledge *knowledge, const Routine *routine, const Member *member) {
@@ -188,8 +194,7 @@ static void judge_release(const Knowledge *knowledge, const Routine *routine,
     forgotten &= ~disposal->settled;
     for (uint32_t i = 0; i < MOST_MEMBERS && __builtin_popcountll(forgotten) <= MOST_FORGOTTEN; i++)
         if (forgotten >> i & 1)
-            report_field(routine, disposal, &record->members[i],
-                         fields_owns(knowledge, &record->members[i]), report);
+            report_field(knowledge, routine, disposal, &record->members[i], report);
 }
 
 void fields_judge(const Knowledge *knowledge, const Routine *routine, const Disposal *disposals,

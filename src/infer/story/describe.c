@@ -77,6 +77,10 @@ static void tell_kept_reference(Story *story) {
     story->finding.message = SAY(story, "a reference to %s is never dropped", story->subject);
     story->finding.label = "its count is now higher than the number of its holders";
     story->finding.help = "drop the reference before returning";
+    if (story->candidate->holding.change) {
+        story->finding.origin = site_location(story->candidate->holding.change);
+        story->finding.remedy.kind = REMEDY_RELEASE_AT_EXIT;
+    }
 }
 
 static void tell_kept_argument(Story *story) {

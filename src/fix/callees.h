@@ -1,0 +1,36 @@
+/* What is sure of whatever a call runs, by name or through a pointer. */
+#ifndef TENURE_FIX_CALLEES_H
+#define TENURE_FIX_CALLEES_H
+
+#include "fix/function.h"
+
+/* Equal for calls of one function, or through one global or field; else NULL. */
+const void *module_call_identity(const Module *module, const Statement *call);
+
+static inline const void *call_identity(const Function *caller, const Statement *call) {
+    return module_call_identity(caller->entity->module, call);
+}
+
+/* Of the function, or of that global or field; else empty. */
+const char *call_name(const Function *caller, const Statement *call);
+
+/* In the caller's unit. */
+const Type *call_result_type(const Function *caller, const Statement *call);
+
+/* Does it return `void *`? */
+bool call_is_untyped(const Function *caller, const Statement *call);
+
+ResultContract call_result(const Function *caller, const Statement *call);
+
+/* The worst that it does to an argument, when its result is in the range. */
+ParameterRole call_role(const Function *caller, const Statement *call, uint32_t argument,
+                        Range result);
+
+/* Is the parameter a pointer to `const`? */
+bool takes_constant(const Entity *callee, uint32_t parameter);
+
+/* Does it do no harm when this argument is NULL? */
+bool accepts_null(const Function *caller, const Statement *call, uint32_t argument);
+bool function_accepts_null(Workshop *workshop, const Entity *function, uint32_t parameter);
+
+#endif

@@ -1,0 +1,90 @@
+/* Releases a result that no variable keeps: `make();`, or the text in `puts(make());`. */
+#include "fix/drafts.h"
+#include "fix/releasers.h"
+
+static bool is_place(Operand operand, PlaceId place) {
+    return operand.kind == OPERAND_PLACE && operand.place.index == place.index;
+}
+
+/* Does the statement always make the object, and then only show it to one call? */
+static bool is_only_shown(const Function *function, const Syntax *statement, const Item *making) {
+    PlaceId made = making->statement->target;
+    uint32_t uses = 0;
+    for (const Item *item = function->items; item < function->items + function->item_count;
+         item++) {
+        if (!syntax_holds(statement, item->at))
+            continue;
+        const Statement *user = item->statement;
+        if (!user || is_place(user->a, made) || is_place(user->b, made))
+            return false;
+        for (uint32_t i = 0; i < user->arguments.count; i++) {
+            if (!is_place(call_argument(function->unit, user, i), made))
+                continue;
+            bool may_lend =
+                user->target.index && call_result(function, user).role != RESULT_OWNED &&
+                unit_type(function->unit, unit_place(function->unit, user->target)->type)->kind >=
+                    TYPE_POINTER;
+            if (!item_is_call(item) || may_lend ||
+                call_role(function, user, i, RANGE_ANY) != PARAMETER_READ)
+                return false;
+            uses++;
+        }
+    }
+    return uses == 1;
+}
+
+static const Item *call_at(const Function *function, Position at) {
+    const Item *found = NULL;
+    for (const Item *item = function->items; item < function->items + function->item_count; item++)
+        if (item_is_call(item) && item->at == at && !item->statement->span.in_macro)
+            found = item;
+    return found;
+}
+
+void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *drafts) {
+    Pool *pool = function->pool;
+    const Unit *unit = function->unit;
+    const Item *making = call_at(function, position_in(function, finding->origin));
+    const Syntax *statement = making ? syntax_at(&function->syntax, making->at) : NULL;
+    const Token *name = statement ? syntax_token_at(statement, making->at) : NULL;
+    if (!name || !token_is(name + 1, "(") || !function_is_plain(function, statement) ||
+        !can_add_at(statement) || call_result(function, making->statement).role != RESULT_OWNED)
+        return;
+    const Token *close = name[1].partner;
+    const Type *type = call_result_type(function, making->statement);
+    if (type->kind != TYPE_POINTER)
+        return;
+    const Type *target = unit_type(unit, type->target);
+    bool is_alone = name == statement->first && close + 1 == statement->last;
+    bool is_text = target->kind == TYPE_INTEGER && target->size == 1 && !target->is_const;
+    if (!is_alone && !(is_text && is_only_shown(function, statement, making)))
+        return;
+    const char *call = tokens_text(pool, name, close);
+    const char *spelling = is_alone ? call : unused_name(function, "text");
+    Subject subject = {function,
+                       spelling,
+                       spelling,
+                       .type_unit = unit,
+                       .type = type,
+                       .ties = POOL_NEW(pool, uint8_t, function->body->places.count),
+                       .origin = making->at};
+    g_autoptr(GArray) releasers = releasers_of(&subject, &(Remedy){0});
+    const Releaser *releaser = (const Releaser *)releasers->data;
+    if (!releasers->len || (is_alone && !releaser->accepts_null))
+        return;
+    Draft *draft = draft_new(function);
+    draft_replace(draft, function, name, close, is_alone ? releaser->call : spelling);
+    if (!is_alone) {
+        draft_declare(
+            draft, function, statement,
+            pool_format(pool, "%schar *%s;", target->is_signed ? "" : "unsigned ", spelling));
+        draft_add(draft, function, (Site){.statement = statement}, TURN_STATEMENT, NULL,
+                  pool_format(pool, "%s = %s;", spelling, call));
+        draft_add(draft, function, (Site){.statement = statement, .is_after = true}, TURN_STATEMENT,
+                  releaser->accepts_null ? NULL : null_test(function, spelling, false),
+                  pool_format(pool, "%s;", releaser->call));
+    }
+    draft->title = g_strdup_printf(
+        is_alone ? "call `%s`" : "keep the result, and call `%s` after use", releaser->call);
+    g_ptr_array_add(drafts, draft);
+}
