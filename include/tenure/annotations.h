@@ -24,6 +24,12 @@
 #ifndef TENURE_ANNOTATIONS_H
 #define TENURE_ANNOTATIONS_H
 
+/* A file that `tenure annotate` changed may have defined these already. */
+#undef tn_from
+#undef tn_if
+#undef tn_strict
+#undef tn_unsafe
+
 #ifdef __TENURE__
 
 #define TN_TAG(text) __attribute__((btf_type_tag(text)))
@@ -71,6 +77,8 @@ enum { tn_unsafe_block_ };
 
 /* A file that `tenure annotate` changed may have defined these away. */
 #undef tn_own
+#undef tn_out
+#undef tn_sink
 #undef tn_ref
 #undef tn_mut
 

@@ -1,1 +1,1 @@
-tool_sources += files('blame.c', 'patch.c', 'proposals.c', 'sites.c')
+tool_sources += files('blame.c', 'marks.c', 'patch.c', 'proposals.c', 'sites.c')

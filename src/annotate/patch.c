@@ -4,16 +4,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "annotate/marks.h"
 #include "annotate/sites.h"
-
-/* With these, the project builds as before and needs no new file. */
-static const char DEFINITIONS[] = "#ifdef __TENURE__\n"
-                                  "#include <tenure/annotations.h>\n"
-                                  "#elif !defined(tn_own)\n"
-                                  "#define tn_own\n"
-                                  "#define tn_ref\n"
-                                  "#define tn_mut\n"
-                                  "#endif\n";
 
 static bool insert(const Patch *patch, const char *at, const char *text, Edits *edits) {
     size_t offset = at - patch->text;
@@ -35,10 +27,9 @@ static bool insert_marks(const Patch *patch, bool as_attributes, Edits *edits) {
 }
 
 bool patch_apply(const Patch *patch, Edits *edits) {
-    bool has_definitions =
-        strstr(patch->text, "<tenure.h>") || strstr(patch->text, "tenure/annotations.h");
-    return (has_definitions ||
-            insert(patch, site_of_definitions(patch->text), DEFINITIONS, edits)) &&
+    const char *first = g_array_index(patch->insertions, Insertion, 0).at;
+    return (marks_are_defined(patch->text, first) ||
+            insert(patch, site_of_definitions(patch->text), MARK_DEFINITIONS, edits)) &&
            insert_marks(patch, false, edits);
 }
 

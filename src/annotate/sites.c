@@ -118,24 +118,55 @@ static const char *after_directive(const char *at) {
     return at + line_end_length(at);
 }
 
+int conditional_step(CToken token) {
+    return (c_token_starts_directive(token, "if") || c_token_starts_directive(token, "ifdef") ||
+            c_token_starts_directive(token, "ifndef")) -
+           c_token_starts_directive(token, "endif");
+}
+
+static CToken next_line(CToken token) {
+    do
+        token = c_token_next(token);
+    while (!token.starts_line);
+    return token;
+}
+
+bool has_include_guard(const char *text) {
+    CToken token = c_token_first(text);
+    if (c_token_starts_directive(token, "pragma"))
+        token = next_line(token);
+    if (conditional_step(token) != 1 || !c_token_starts_directive(next_line(token), "define"))
+        return false;
+    for (int depth = 1; depth && (token = next_line(token)).kind;) {
+        depth += conditional_step(token);
+        if (depth == 1 && *token.start == '#' && g_str_has_prefix(c_token_next(token).start, "el"))
+            return false;
+    }
+    return !next_line(token).kind;
+}
+
+/* A comment right above the code belongs to it, and may be one that answers a finding. */
+static const char *after_last_blank_line(const char *start, const char *code) {
+    const char *site = start;
+    for (const char *at = start; at < code; at = MAX(skip_comment(at), at + 1)) {
+        if (!strchr("\r\n", *at))
+            continue;
+        const char *next = at + line_end_length(at);
+        next += strspn(next, " \t");
+        if (next < code && strchr("\r\n", *next))
+            site = next + line_end_length(next);
+    }
+    return site;
+}
+
 const char *site_of_definitions(const char *text) {
     const char *start = text + text_mark_length(text);
-    const char *at = skip_blanks(start), *outside = NULL, *in_guard = NULL;
-    const char *first = back_over_spaces(start, at) == start ? start : at;
-    bool has_guard = false;
-    for (int depth = 0, number = 0; *at == '#'; number++) {
-        const char *word = skip_blanks(at + 1), *end = after_directive(at);
-        depth += g_str_has_prefix(word, "if") - token_is(word, "endif");
-        has_guard |= number == 1 && depth == 1 && token_is(word, "define");
-        if (depth == 0)
-            outside = end;
-        else if (depth == 1 && has_guard)
-            in_guard = end;
-        at = skip_blanks(end);
+    const char *site = after_last_blank_line(start, skip_blanks(start));
+    int depth = 0, free_depth = has_include_guard(text);
+    for (CToken token = c_token_first(text); *token.start == '#'; token = next_line(token)) {
+        depth += conditional_step(token);
+        if (depth <= free_depth)
+            site = after_directive(token.start);
     }
-    if (outside || in_guard)
-        return outside ? outside : in_guard;
-    /* A comment that ends on the line where code starts would swallow what goes before that line.
-     */
-    return first > start && !strchr("\r\n", first[-1]) ? start : first;
+    return site;
 }

@@ -1,5 +1,5 @@
 base_sources = files('error.c', 'exhaustion.c', 'index_map.c', 'installation.c', 'overlay.c',
-  'moving.c', 'paths.c', 'pool.c', 'read_files.c', 'text_file.c')
+  'moving.c', 'paths.c', 'pool.c', 'read_files.c', 'text_file.c', 'c_tokens.c')
 # Installed folders are given as if the prefix were `/`, so that the tree can move. They are in a
 # header, so that only one object depends on where the checkout is.
 folders = configuration_data()

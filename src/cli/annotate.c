@@ -1,24 +1,29 @@
 /* `tenure annotate`: writes down what inference is sure of.
  *
- * The annotated project is checked in memory, and each annotation that brings a finding is given
- * up, until none does.
+ * The annotated project is checked in memory, and each annotation that brings, changes or hides a
+ * finding is given up, until none does. So a baseline and the comments that answer findings hold.
  */
 #include <stdio.h>
 
+#include "annotate/marks.h"
 #include "annotate/proposals.h"
 #include "base/error.h"
 #include "base/paths.h"
 #include "borrow/borrow.h"
 #include "cli/commands.h"
 #include "cli/pipeline.h"
+#include "report/identity.h"
 
 typedef struct {
     const Inputs *inputs;
     const Pipeline *pipeline;
     char *root;
     Proposals *proposals;
-    GHashTable *known; /* the findings from before */
-    Report *report;    /* of the check that is running */
+    GHashTable *clashes; /* the files where the marks' names mean something else */
+    const Report *before;
+    GPtrArray *known; /* for each program, what keys_of_check gave before */
+    guint program;    /* the next of those */
+    Report *report;   /* of the check that is running */
     bool has_withdrawn;
 } Annotator;
 
@@ -30,6 +35,9 @@ static bool is_at_hand(const Annotator *annotator, const char *file) {
 static bool may_edit(const char *file, void *data) {
     const Annotator *annotator = data;
     const Config *config = annotator->inputs->config;
+    g_autofree char *resolved = g_hash_table_size(annotator->clashes) ? path_resolve(file) : NULL;
+    if (resolved && g_hash_table_contains(annotator->clashes, resolved))
+        return false;
     return is_at_hand(annotator, file) && !config_matches(config, config->excluded, file) &&
            project_reports_on(annotator->pipeline->project, file);
 }
@@ -45,36 +53,57 @@ static bool has_source_to_edit(const Annotator *annotator, GError **error) {
                             "has none there; run it in the project, or name its folder");
 }
 
-static char *key_of(const Finding *finding) {
-    return g_strdup_printf("%s %u %s", finding->kind, finding->where.line, finding->where.file);
+/* All that a baseline or a comment knows a finding by. */
+static char *key_of(const Report *report, const Finding *finding) {
+    g_autofree char *code = identity_code(report, finding->where);
+    return g_strdup_printf("%s %d %u %s %s %s %s", finding->kind, finding->tier,
+                           finding->where.line, finding->where.file, finding->object ?: "",
+                           finding->message, code);
 }
 
-/* Returns where the program's findings start in the report. */
-static guint check_program(const Annotator *annotator, const Program *program,
-                           const Inference *inference) {
-    guint first = annotator->report->findings->len;
-    infer_report(inference, annotator->report);
-    borrow_check(program, inference, &(BorrowOptions){0}, annotator->report);
-    return first;
+/* From the key of each of the program's findings to its row in the report. */
+static GHashTable *keys_of_check(const Annotator *annotator, const Program *program,
+                                 const Inference *inference) {
+    Report *report = annotator->report;
+    guint first = report->findings->len;
+    infer_report(inference, report);
+    borrow_check(program, inference, &(BorrowOptions){0}, report);
+    GHashTable *keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = first; i < report->findings->len; i++)
+        g_hash_table_insert(keys, key_of(report, report_finding_at(report, i)),
+                            GUINT_TO_POINTER(i));
+    return keys;
 }
 
 static void gather(const Program *program, const Inference *inference, void *data) {
     Annotator *annotator = data;
-    for (guint i = check_program(annotator, program, inference);
-         i < annotator->report->findings->len; i++)
-        g_hash_table_add(annotator->known, key_of(report_finding_at(annotator->report, i)));
+    g_ptr_array_add(annotator->known, keys_of_check(annotator, program, inference));
     proposals_gather(annotator->proposals, program, inference);
+}
+
+/* Blames for each finding of `report` that is in `keys` and not in `others`. */
+static void blame_for_rest(Annotator *annotator, const Program *program, const Report *report,
+                           GHashTable *keys, GHashTable *others) {
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, keys);
+    for (void *key, *row; g_hash_table_iter_next(&all, &key, &row);)
+        if (!g_hash_table_contains(others, key))
+            annotator->has_withdrawn |= proposals_blame(
+                annotator->proposals, program, report_finding_at(report, GPOINTER_TO_UINT(row)));
 }
 
 static void blame(const Program *program, const Inference *inference, void *data) {
     Annotator *annotator = data;
-    for (guint i = check_program(annotator, program, inference);
-         i < annotator->report->findings->len; i++) {
-        const Finding *finding = report_finding_at(annotator->report, i);
-        g_autofree char *key = key_of(finding);
-        if (!g_hash_table_contains(annotator->known, key))
-            annotator->has_withdrawn |= proposals_blame(annotator->proposals, program, finding);
-    }
+    g_autoptr(GHashTable) found = keys_of_check(annotator, program, inference);
+    if (annotator->program == annotator->known->len)
+        return;
+    GHashTable *known = annotator->known->pdata[annotator->program++];
+    blame_for_rest(annotator, program, annotator->report, found, known);
+    blame_for_rest(annotator, program, annotator->before, known, found);
+}
+
+static void substitute_source(void *file, void *contents, void *sources) {
+    sources_substitute(sources, file, contents);
 }
 
 static Edits *edits_of(const Annotator *annotator, bool (*add)(const Patch *, Edits *),
@@ -98,11 +127,13 @@ static bool try_proposals(Annotator *annotator, GError **error) {
     g_autoptr(GHashTable) absent = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) contents = edits_texts(edits);
     g_autoptr(Report) report = annotator->report = report_new();
+    g_hash_table_foreach(contents, substitute_source, report->sources);
     Revision annotated = {.contents = contents, .absent = absent};
     g_autoptr(Pipeline) pipeline = pipeline_load(annotator->inputs, &annotated, report, error);
     if (!pipeline)
         return false;
     annotator->has_withdrawn = false;
+    annotator->program = 0;
     for (guint i = 0; i < report->errors->len; i++) {
         Location where = g_array_index(report->errors, Complaint, i).where;
         annotator->has_withdrawn |=
@@ -138,8 +169,18 @@ static int annotate(const Inputs *inputs, bool writes, bool keeps_all) {
         return EXIT_TROUBLE;
     }
     g_autofree char *root = g_get_current_dir();
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Annotator annotator = {inputs, pipeline, root, NULL, known, report, !keeps_all};
+    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GString) reasons = g_string_new(NULL);
+    g_autoptr(GHashTable) clashes = marks_clashes(pipeline->project, reasons);
+    fputs(reasons->str, stderr);
+    Annotator annotator = {.inputs = inputs,
+                           .pipeline = pipeline,
+                           .root = root,
+                           .clashes = clashes,
+                           .before = report,
+                           .known = known,
+                           .report = report,
+                           .has_withdrawn = !keeps_all};
     if (!inputs->paths[0] && !has_source_to_edit(&annotator, &error))
         return fail_with(error);
     g_autoptr(Proposals) proposals = annotator.proposals = proposals_new(may_edit, &annotator);

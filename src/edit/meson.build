@@ -1,1 +1,1 @@
-tool_sources += files('diff.c', 'edits.c', 'parse.c', 'write.c')
+tool_sources += files('diff.c', 'edits.c', 'parse.c', 'tree.c', 'write.c')

@@ -3,11 +3,13 @@
 
 #include "base/error.h"
 #include "layout/readers.h"
+#include "layout/traces.h"
 #include "project/workers.h"
 
 typedef struct {
     const Source *source;
     json_t *answer;
+    GVariant *traces;
     char *problem;
 } Slot;
 
@@ -30,7 +32,7 @@ static void take_answer(GVariant *answer, const char *failure, void *data) {
     const char *text, *file, *cause;
     unsigned line;
     g_autoptr(GVariantIter) errors = NULL;
-    g_variant_get(answer, "(^&ay" ERRORS_TYPE ")", &text, &errors);
+    g_variant_get(answer, "(^&ay@" TRACES_TYPE ERRORS_TYPE ")", &text, &slot->traces, &errors);
     if (g_variant_iter_next(errors, "(^&ayuu^&ay)", &file, &line, NULL, &cause))
         slot->problem = describe(file, line, cause);
     else if (!(slot->answer = json_loads(text, 0, NULL)))
@@ -56,8 +58,8 @@ json_t *survey_project(const Project *project, const SurveyRequest *request) {
                         .name = "survey",
                         .source = slots[i].source,
                         .details = g_variant_new("(^aayb)", request->patterns ?: (char *[]){NULL},
-                                                 request->with_facts),
-                        .answer_type = "(ay" ERRORS_TYPE ")",
+                                                 request->traces != NULL),
+                        .answer_type = "(ay" TRACES_TYPE ERRORS_TYPE ")",
                         .handle = take_answer,
                         .data = &slots[i],
                     });
@@ -75,6 +77,9 @@ json_t *survey_project(const Project *project, const SurveyRequest *request) {
     for (guint i = 0; i < sources->len; i++) {
         json_auto_t *answer = slots[i].answer;
         g_autofree char *problem = slots[i].problem;
+        g_autoptr(GVariant) traces = slots[i].traces;
+        if (traces && request->traces)
+            g_ptr_array_add(request->traces, g_steal_pointer(&traces));
         if (problem)
             add_problem(survey, slots[i].source->path, problem);
         for (size_t list = 0; answer && list < G_N_ELEMENTS(lists); list++)

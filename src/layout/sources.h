@@ -15,7 +15,7 @@ bool read_c_sources(Catalog *catalog, const Project *project, GError **error);
 
 typedef struct {
     char **patterns;
-    bool with_facts;
+    GPtrArray *traces;       /* gets a TRACES_TYPE for each source; NULL when no uses are wanted */
     GHashTable *substitutes; /* from a path to the GBytes to read in its place; may be NULL */
     const char *only;        /* the one source to parse; NULL for all */
 } SurveyRequest;

@@ -51,10 +51,21 @@ size_t note_length(const struct note *<tn_ref >note) { return strlen(note->text)
 DEFINITIONS = """\
 #ifdef __TENURE__
 #include <tenure/annotations.h>
-#elif !defined(tn_own)
+#elif !defined(tn_out)
 #define tn_own
 #define tn_ref
 #define tn_mut
+#define tn_out
+#define tn_sink
+#define tn_if(condition)
+#define tn_unsafe
+#define tn_strict struct tn_strict_file_
+#if defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L || \\
+    defined(__cplusplus) && __cplusplus >= 201103L || defined(_MSC_VER)
+#define tn_from(...)
+#else
+#define tn_from(lender)
+#endif
 #endif
 """
 WORDS = [f"<tn_{role}{space}>" for role in ("own", "ref", "mut") for space in ("", " ")]

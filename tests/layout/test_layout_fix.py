@@ -89,12 +89,12 @@ def test_initialisers(fix, before, after):
     ("void put(const void *p, int n) { write(1, p, n); } void f(struct s *p) { put(p, 24); }",
      "raw bytes by `write`"),
     ("int sum(void *p) { char *b = p; return b[8]; } int f(struct s *p) { return sum(p); }",
-     "cast to bytes"),
+     "taken for `char`"),
     ("long get(void *p) { struct s *s = p; return s->b; } long f(char *b) { return get(b); }",
-     "laid over raw bytes"),
+     "taken for `char`"),
     ("long f(void *p) { read(0, p, 24); return ((struct s *)p)->b; }", "raw bytes by `read`"),
     ("struct s *f(void) { return mmap(0, 24, 1, 1, 3, 0); }", "memory from `mmap`"),
-    ("struct s *f(void) { void *p = mmap(0, 24, 1, 1, 3, 0); return p; }", "laid over raw"),
+    ("struct s *f(void) { void *p = mmap(0, 24, 1, 1, 3, 0); return p; }", "memory from `mmap`"),
     ("struct s *device = (struct s *)0x4000;", "fixed address"),
     ("long f(struct s *p) { return (&p->b)[1]; }", "arithmetic on the address of `b`"),
     ("union u { struct s s; char raw[24]; };", "in a union"),
@@ -107,7 +107,7 @@ def test_initialisers(fix, before, after):
     ("#define TWO 1, 2\nstruct s v = {TWO, 3};", "macro"),
     ("#define SAME(...) __VA_ARGS__\nstruct s v = SAME({1, 2});", "macro"),
     ("struct s v = {1,\n#if 0\n2,\n#endif\n3};", "`#if`"),
-    ("#ifdef _WIN32\nstruct s v = {1, 2, 3};\n#endif", "`#if` leaves out"),
+    ("#ifdef _WIN32\nstruct s v = {1, 2, 3};\n#endif", "text that was not parsed"),
     ('_Static_assert(sizeof(struct s) == 24, "");', "would not compile")])
 def test_uses_that_depend_on_order(fix, use, reason):
     after, said = fix(HEADERS + LOOSE + use)
@@ -131,10 +131,6 @@ def test_harmless_uses(fix, use):
 @pytest.mark.parametrize("text, reason", [
     ("struct h { char x; }; struct s { struct h a; long b; char c; };"
      "struct s *f(struct h *p) { return (struct s *)p; }", "cast to or from"),
-    ("struct s { int a; long b; int c; }; int *f(struct s *p) { return (int *)p; }",
-     "first member"),
-    ("struct s { int a; long b; int c; }; struct o { struct s in; };"
-     "int *f(struct o *p) { return (int *)p; }", "first member"),
     ("#pragma pack(4)\n" + LOOSE, "packed"),
     ("struct s { char a;\n#ifndef X\nlong b;\n#endif\nchar c; };", "`#if`"),
     ("#define HEAD char a; long b\nstruct s { HEAD; char c; };", "macro"),
@@ -146,15 +142,23 @@ def test_definitions_that_are_left_alone(fix, text, reason):
 
 
 def test_the_start_and_the_tail_stay_where_code_may_rely_on_them(fix):
-    after, _ = fix("struct s { char kind; long b; int c; long d; char name[1]; };\n"
-                   "void *f(struct s *p) { return p; }")
-    assert "{ char kind; " in after and " char name[1]; }" in after and "b; int c" not in after
+    after, _ = fix("struct s { int kind; long b; int c; long d; char name[1]; };\n"
+                   "int f(struct s *p) { return *(int *)p; }")
+    assert "{ int kind; " in after and " char name[1]; }" in after and "b; int c" not in after
 
 
 def test_the_start_of_a_first_member_stays_too(fix):
-    after, _ = fix("struct s { char a; long b; long d; int c; }; struct o { struct s in; };"
-                   "void *f(struct o *p) { return p; }")
-    assert after.startswith("struct s { char a; int c; long b; long d; };")
+    after, _ = fix("struct s { short a; long b; long d; int c; }; struct o { struct s in; };"
+                   "short f(struct o *p) { void *any = p; return *(short *)any; }")
+    assert after.startswith("struct s { short a; int c; long b; long d; };")
+
+
+@pytest.mark.parametrize("last, use", [
+    ("struct { char text[1]; } in;", ""), ("union { char text[1]; short n; } in;", ""),
+    ("char text[3];", "struct s *f(int n) { return malloc(sizeof(struct s) + n); }")])
+def test_a_last_array_stays_last_however_it_is_nested(fix, last, use):
+    after, said = fix(HEADERS + f"struct s {{ char a; long b; int c; long d; {last} }};{use}")
+    assert "reordered `s`" in said and f"{last} }};" in after
 
 
 def test_c89_gets_no_designators(fix):
@@ -184,12 +188,12 @@ def test_a_header_changes_with_all_its_users(tenure, project):
 
 
 def test_users_that_are_not_among_the_inputs(tenure, project):
-    assert "used in src/b.c" in tenure("layout", "--fix", "src/a.c").stderr
+    assert "not among the inputs (src/b.c:2)" in tenure("layout", "--fix", "src/a.c").stderr
     assert "initialiser in src/a.c" in tenure("layout", "--fix", "-p", ".", "src/s.h").stderr
     (project / "tests").mkdir()
     (project / "tests/t.c").write_text('#include "../src/s.h"\nstruct s t = {1, 2};')
     for inputs in [["src"], ["-p", "."]]:
-        assert "used in tests/t.c" in tenure("layout", "--fix", *inputs).stderr
+        assert "not among the inputs (tests/t.c:2)" in tenure("layout", "--fix", *inputs).stderr
 
 
 @pytest.mark.parametrize("name, text", [

@@ -5,7 +5,7 @@
 
 #include "front/layout/survey.h"
 
-static bool is_designated(CXCursor element) {
+bool is_designated(CXCursor element) {
     return element.kind == CXCursor_UnexposedExpr && type_of(element).kind == CXType_Void;
 }
 
@@ -18,8 +18,7 @@ static bool is_lone_zero(const GArray *elements) {
     return only.kind == CXCursor_IntegerLiteral && is_known_integer(only, &value) && !value;
 }
 
-/* Whether the value is only the first scalar of an aggregate, whose braces were left out. */
-static bool elides_braces(CXType target, CXCursor value) {
+bool elides_braces(CXType target, CXCursor value) {
     if (value.kind == CXCursor_InitListExpr)
         return false;
     if (is_array(target))
@@ -46,8 +45,8 @@ static bool is_written_out(Survey *survey, CXCursor list) {
     const char *text = clang_getFileContents(survey->unit, file, &size);
     if (!text || start >= end || end > size || text[start] != '{')
         return false;
-    for (const char *at = text + start; (at = memchr(at, '\n', text + end - at)); at++)
-        if (at[1 + strspn(at + 1, " \t")] == '#')
+    for (const char *at = text + start; at < text + end; at++)
+        if ((*at == '\n' || *at == '\r') && at[1 + strspn(at + 1, " \t")] == '#')
             return false;
     return true;
 }
@@ -120,6 +119,73 @@ static void survey_record_list(Progress *progress, const GArray *elements) {
                 "has a positional initialiser with `#if` or a macro in it");
 }
 
+typedef enum { EFFECT_READS = 1, EFFECT_WRITES = 2 } Effect;
+
+static bool is_pure(CXCursor call) {
+    g_autoptr(GArray) parts = children_of(clang_getCursorReferenced(call));
+    for (guint i = 0; i < parts->len; i++)
+        if (cursor_at(parts, i).kind == CXCursor_PureAttr ||
+            cursor_at(parts, i).kind == CXCursor_ConstAttr)
+            return true;
+    return false;
+}
+
+static bool is_step(CXCursor cursor) {
+    enum CXUnaryOperatorKind operation = clang_getCursorUnaryOperatorKind(cursor);
+    return operation >= CXUnaryOperator_PostInc && operation <= CXUnaryOperator_PreDec;
+}
+
+/* `va_arg` and the atomic builtins have no kind of their own. */
+static bool writes(CXCursor cursor) {
+    switch (cursor.kind) {
+    case CXCursor_CallExpr:
+        return !is_pure(cursor);
+    case CXCursor_UnaryOperator:
+        return is_step(cursor);
+    case CXCursor_BinaryOperator:
+        return clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign;
+    case CXCursor_UnexposedExpr: {
+        long long value;
+        if (is_designated(cursor) || is_known_integer(cursor, &value))
+            return false;
+        return !is_conversion(cursor) ||
+               clang_isVolatileQualifiedType(type_of(last_child_of(cursor))) ||
+               (is_va_list(type_of(last_child_of(cursor))) && !is_va_list(type_of(cursor)));
+    }
+    default:
+        return cursor.kind == CXCursor_CompoundAssignOperator || cursor.kind == CXCursor_StmtExpr;
+    }
+}
+
+static enum CXChildVisitResult find_effects(CXCursor cursor, CXCursor parent, CXClientData data) {
+    unsigned *effects = data;
+    enum CXCursorKind meant = clang_getCursorReferenced(cursor).kind;
+    bool is_address = parent.kind == CXCursor_UnaryOperator &&
+                      clang_getCursorUnaryOperatorKind(parent) == CXUnaryOperator_AddrOf;
+    if (cursor.kind == CXCursor_UnaryExpr)
+        return CXChildVisit_Continue;
+    if (writes(cursor))
+        *effects |= EFFECT_WRITES | EFFECT_READS;
+    if (cursor.kind == CXCursor_DeclRefExpr && !is_address &&
+        (meant == CXCursor_VarDecl || meant == CXCursor_ParmDecl))
+        *effects |= EFFECT_READS;
+    return CXChildVisit_Recurse;
+}
+
+/* Compilers evaluate the values in the order of the fields, whatever order they are written in. */
+static bool depends_on_evaluation_order(const GArray *elements) {
+    unsigned readers = 0, all = 0;
+    for (guint i = 0; i < elements->len; i++) {
+        unsigned effects = 0;
+        if (find_effects(cursor_at(elements, i), clang_getNullCursor(), &effects) ==
+            CXChildVisit_Recurse)
+            clang_visitChildren(cursor_at(elements, i), find_effects, &effects);
+        readers += effects != 0;
+        all |= effects;
+    }
+    return readers > 1 && (all & EFFECT_WRITES);
+}
+
 static void survey_array_list(Progress *progress, const GArray *elements) {
     CXType element_type =
         clang_getCanonicalType(clang_getArrayElementType(type_of(progress->list)));
@@ -155,5 +221,8 @@ void survey_initialiser(Survey *survey, CXCursor list) {
         return;
     g_autoptr(GArray) fields = fields_of(element_of(type));
     progress.fields = fields;
+    if (depends_on_evaluation_order(elements))
+        give_up(&progress, FACT_FIXED_ORDER,
+                "has an initialiser with side effects, whose order would change");
     survey_record_list(&progress, elements);
 }

@@ -39,6 +39,7 @@ static json_t *new_types(Survey *survey) {
 GVariant *answer_survey(const Request *request) {
     /* A worker serves one survey, and takes its sources in order. */
     static GHashTable *told;
+    static Hashes traced;
     if (!told)
         told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) patterns = NULL;
@@ -55,10 +56,15 @@ GVariant *answer_survey(const Request *request) {
 
     g_autoptr(Catalog) catalog = catalog_new(*patterns ? patterns : NULL);
     json_auto_t *facts = json_array(), *definitions = json_array();
+    g_autoptr(GArray) traces = g_array_new(false, false, sizeof(Trace));
+    g_autoptr(GString) texts = g_string_new(NULL);
     Survey survey = {.catalog = catalog,
                      .facts = with_facts ? facts : NULL,
                      .definitions = definitions,
                      .told = told,
+                     .traces = traces,
+                     .texts = texts,
+                     .traced = &traced,
                      .is_c89 = asks_for_c89(flags)};
     /* After an error any layout may be wrong: a missing header could have set a macro. */
     if (!g_variant_n_children(errors))
@@ -66,5 +72,9 @@ GVariant *answer_survey(const Request *request) {
     json_auto_t *answer = json_pack("{sosOsO}", "types", new_types(&survey), "definitions",
                                     definitions, "facts", facts);
     g_autofree char *text = json_dumps(answer, JSON_COMPACT);
-    return g_variant_new("(^ay@" ERRORS_TYPE ")", text, errors);
+    return g_variant_new(
+        "(^ay(@at@ay)@" ERRORS_TYPE ")", text,
+        g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, traces->data,
+                                  traces->len * sizeof(Trace) / sizeof(uint64_t), sizeof(uint64_t)),
+        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, texts->str, texts->len, 1), errors);
 }

@@ -205,20 +205,53 @@ static bool lay_out(Survey *survey, CXCursor record, Layout *layout) {
     return true;
 }
 
+static void tell_last_array(Survey *survey, const char *name, CXType type, Site site) {
+    if (is_array(type))
+        tell(survey, clang_getArraySize(type) > 1 ? FACT_ENDS_IN_ARRAY : FACT_ENDS_IN_ONE, name, "",
+             site);
+    if (type.kind != CXType_Record)
+        return;
+    g_autoptr(GArray) fields = fields_of(type);
+    bool is_union = clang_getTypeDeclaration(type).kind == CXCursor_UnionDecl;
+    for (guint i = is_union ? 0 : fields->len - 1; i < fields->len; i++)
+        tell_last_array(survey, name, type_of(cursor_at(fields, i)), site);
+}
+
+/* An unnamed member goes by the name of the type around it, which is not overlaid itself. */
+static void tell_overlaid(Survey *survey, CXType member, Site site) {
+    if (!clang_Cursor_isAnonymousRecordDecl(clang_getTypeDeclaration(member))) {
+        tell(survey, FACT_FIXED_BYTES, record_name(survey, member),
+             "is in a union, whose other members may read its bytes", site);
+        return;
+    }
+    g_autoptr(GArray) fields = fields_of(member);
+    for (guint i = 0; i < fields->len; i++)
+        tell_overlaid(survey, type_of(cursor_at(fields, i)), site);
+}
+
 static void tell_members(Survey *survey, CXCursor record, const Layout *layout,
                          const GArray *fields) {
     Site site = site_of(survey, record);
+    if (!clang_Cursor_isAnonymousRecordDecl(record))
+        tell_last_array(survey, layout->name, type_of(record), site);
+    tell_range(survey, FACT_DECLARATION, layout->name, clang_getCursorExtent(record));
     if (layout->is_packed)
         tell(survey, FACT_FIXED_BYTES, layout->name,
              "is packed, as the types of a file or wire format are", site);
+    unsigned volatiles = 0;
     for (guint i = 0; i < fields->len; i++) {
         const char *member = record_name(survey, type_of(cursor_at(fields, i)));
+        const char *type_name = layout->fields.items[i].type_name;
+        /* One may be a flag that another thread sets. */
+        if (clang_isVolatileQualifiedType(type_of(cursor_at(fields, i))) &&
+            !strstr(type_name, "sig_atomic_t") && ++volatiles > 1)
+            tell(survey, FACT_FIXED_BYTES, layout->name,
+                 "has volatile fields, as a device's registers do", site);
         bool is_unnamed = !*layout->fields.items[i].name;
         if (member && !is_unnamed)
             tell(survey, FACT_CONTAINS, layout->name, member, site);
-        if (layout->kind == LAYOUT_UNION && fields->len > 1 && !is_unnamed)
-            tell(survey, FACT_FIXED_BYTES, member,
-                 "is in a union, whose other members may read its bytes", site);
+        if (layout->kind == LAYOUT_UNION && fields->len > 1)
+            tell_overlaid(survey, type_of(cursor_at(fields, i)), site);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "front/layout/survey.h"
 
 #include "base/paths.h"
+#include "front/layout/carriers.h"
 
 const char *keep_string(Survey *survey, CXString string) {
     const char *text = clang_getCString(string);
@@ -42,7 +43,7 @@ Site site_of(Survey *survey, CXCursor cursor) {
 void tell(Survey *survey, FactKind kind, const char *type, const char *detail, Site site) {
     if (!survey->facts || !type)
         return;
-    bool is_placed = kind == FACT_POSITIONAL || kind == FACT_FILE || kind == FACT_INACTIVE;
+    bool is_placed = kind >= FACT_POSITIONAL;
     char *key = g_strdup_printf("%d %s %s %s %u", kind, type, detail, is_placed ? site.file : "",
                                 is_placed ? site.offset : 0);
     if (g_hash_table_add(survey->told, key))
@@ -51,26 +52,38 @@ void tell(Survey *survey, FactKind kind, const char *type, const char *detail, S
                                         (json_int_t)site.offset, (json_int_t)site.line));
 }
 
-static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                       CXClientData cursors) {
-    g_array_append_val((GArray *)cursors, cursor);
-    return CXChildVisit_Continue;
+void tell_range(Survey *survey, FactKind kind, const char *type, CXSourceRange range) {
+    g_autofree char *end = g_strdup_printf("%u", site_at(survey, clang_getRangeEnd(range)).offset);
+    tell(survey, kind, type, end, site_at(survey, clang_getRangeStart(range)));
 }
 
-GArray *children_of(CXCursor cursor) {
-    GArray *children = g_array_new(false, false, sizeof(CXCursor));
-    clang_visitChildren(cursor, collect, children);
-    return children;
+void tell_trace(Survey *survey, Trace row) {
+    if (!hashes_seen(survey->traced, XXH3_64bits(&row, sizeof row)))
+        g_array_append_val(survey->traces, row);
+}
+
+/* The end of a declarator counts too, since `#if` may hide the initialiser after it. */
+static void tell_initialiser(Survey *survey, CXCursor cursor, CXCursor parent) {
+    CXSourceRange extent = clang_getCursorExtent(cursor);
+    if (cursor.kind == CXCursor_VarDecl && clang_Cursor_hasVarDeclGlobalStorage(cursor))
+        tell_range(survey, FACT_DECLARATION, record_name(survey, type_of(cursor)), extent);
+    if (cursor.kind == CXCursor_VarDecl)
+        extent = clang_getRange(clang_getRangeEnd(extent), clang_getRangeEnd(extent));
+    if (parent.kind != CXCursor_InitListExpr)
+        tell_range(survey, FACT_INITIALISER, record_name(survey, type_of(cursor)), extent);
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
     Survey *survey = data;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
-    bool is_foreign = clang_isDeclaration(kind) &&
-                      clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+    bool is_foreign = clang_isDeclaration(kind) && is_from_system(cursor);
     /* The system's types are listed only when they are asked for by name. */
     if (is_foreign && (!survey->catalog->patterns || survey->facts))
         return CXChildVisit_Continue;
+    if (survey->facts)
+        survey_note_spelling(survey, cursor, parent);
+    if (survey->facts && (kind == CXCursor_InitListExpr || kind == CXCursor_VarDecl))
+        tell_initialiser(survey, cursor, parent);
     if ((kind == CXCursor_StructDecl || kind == CXCursor_UnionDecl) &&
         clang_isCursorDefinition(cursor)) {
         /* A definition is met again under each declarator that uses it. */
@@ -88,34 +101,17 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     return CXChildVisit_Recurse;
 }
 
-static void tell_file(CXFile file, CXSourceLocation *stack G_GNUC_UNUSED,
-                      unsigned depth G_GNUC_UNUSED, CXClientData data) {
-    Survey *survey = data;
-    if (!clang_Location_isInSystemHeader(clang_getLocationForOffset(survey->unit, file, 0)))
-        tell(survey, FACT_FILE, "", "", (Site){path_of(survey, file), 0, 0});
-}
-
-static void tell_inactive_text(Survey *survey) {
-    CXSourceRangeList *skipped = clang_getAllSkippedRanges(survey->unit);
-    for (unsigned i = 0; i < skipped->count; i++) {
-        CXSourceLocation start = clang_getRangeStart(skipped->ranges[i]);
-        if (clang_Location_isInSystemHeader(start))
-            continue;
-        g_autofree char *end =
-            g_strdup_printf("%u", site_at(survey, clang_getRangeEnd(skipped->ranges[i])).offset);
-        tell(survey, FACT_INACTIVE, "", end, site_at(survey, start));
-    }
-    clang_disposeSourceRangeList(skipped);
-}
-
 void survey_unit(Survey *survey, CXTranslationUnit unit, const char *folder) {
     survey->unit = unit;
     survey->folder = folder;
     survey->paths = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) expansions = survey->expansions = g_array_new(false, false, sizeof(CXCursor));
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, survey);
     if (survey->facts) {
-        clang_getInclusions(unit, tell_file, survey);
-        tell_inactive_text(survey);
+        survey_unparsed(survey);
+        trace_unit(survey);
     }
+    hashes_clear(&survey->spelled);
+    hashes_clear(&survey->spent_sizes);
     g_clear_pointer(&survey->paths, g_hash_table_unref);
 }

@@ -7,6 +7,7 @@
 
 #include "layout/facts.h"
 #include "layout/model.h"
+#include "layout/traces.h"
 
 typedef struct {
     Catalog *catalog;
@@ -15,6 +16,12 @@ typedef struct {
     GHashTable *told;    /* keeps a header's facts from being told once for each includer */
     const char *folder;  /* of the file at hand: relative paths start here */
     GHashTable *paths;   /* of the file at hand: absolute, by CXFile */
+    GArray *traces;      /* with facts */
+    GString *texts;      /* that the traces refer to */
+    Hashes *traced;      /* as `told`, for traces and their texts */
+    GArray *expansions;  /* the cursors of the macros that the file at hand uses */
+    Hashes spelled;      /* the places in it that some cursor stands for */
+    Hashes spent_sizes;  /* its `sizeof` expressions whose value goes no further */
     CXTranslationUnit unit;
     bool is_c89;
 } Survey;
@@ -32,8 +39,8 @@ Site site_of(Survey *survey, CXCursor cursor);
 const char *keep_string(Survey *survey, CXString string);
 const char *spelling_of(Survey *survey, CXCursor cursor);
 void tell(Survey *survey, FactKind kind, const char *type, const char *detail, Site site);
-/* An array of CXCursor. */
-GArray *children_of(CXCursor cursor);
+void tell_range(Survey *survey, FactKind kind, const char *type, CXSourceRange range);
+void tell_trace(Survey *survey, Trace row);
 
 /* records.c */
 void survey_record(Survey *survey, CXCursor definition);
@@ -49,21 +56,34 @@ const char *record_name(Survey *survey, CXType type);
 /* uses.c */
 void survey_use(Survey *survey, CXCursor cursor, CXCursor parent);
 
-/* The expression under any brackets and casts. */
-CXCursor under_casts(CXCursor cursor);
-/* What a pointer or an array leads to, under any further arrays. Invalid for other types. */
-CXType target_of(CXType type);
-bool is_known_integer(CXCursor cursor, long long *value);
-bool maps_memory(Survey *survey, CXCursor expression);
-
-/* flows.c. Each does nothing unless a `void *` variable is involved. */
-void flow_assignment(Survey *survey, CXCursor destination, CXCursor value);
-void flow_argument(Survey *survey, CXCursor function, int index, CXCursor argument);
-void flow_out(Survey *survey, CXCursor pointer, CXType target);
-void flow_is_raw(Survey *survey, CXCursor pointer, const char *reason);
+/* unparsed.c. The first sees every cursor, and the second then tells what none stands for. */
+void survey_note_spelling(Survey *survey, CXCursor cursor, CXCursor parent);
+void survey_unparsed(Survey *survey);
 
 /* initialisers.c */
 void survey_initialiser(Survey *survey, CXCursor list);
+/* Whether the value is only the first scalar of an aggregate, whose braces were left out. */
+bool elides_braces(CXType target, CXCursor value);
+bool is_designated(CXCursor element);
+
+/* cursors.c */
+GArray *children_of(CXCursor cursor);
+CXCursor last_child_of(CXCursor cursor);
+bool is_conversion(CXCursor cursor);
+CXCursor under_brackets(CXCursor cursor);
+/* The expression under any brackets and casts. */
+CXCursor under_casts(CXCursor cursor);
+/* The field that `&s.field` or the array `s.field` starts at, or the null cursor. */
+CXCursor member_pointed_at(CXCursor pointer);
+/* What a pointer or an array leads to, under any further arrays. Invalid for other types. */
+CXType target_of(CXType type);
+bool is_va_list(CXType type);
+bool is_same_type(CXType a, CXType b);
+bool is_known_integer(CXCursor cursor, long long *value);
+
+static inline bool is_from_system(CXCursor cursor) {
+    return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+}
 
 static inline CXCursor cursor_at(const GArray *cursors, guint index) {
     return index < cursors->len ? g_array_index(cursors, CXCursor, index) : clang_getNullCursor();
@@ -71,6 +91,10 @@ static inline CXCursor cursor_at(const GArray *cursors, guint index) {
 
 static inline CXType type_of(CXCursor cursor) {
     return clang_getCanonicalType(clang_getCursorType(cursor));
+}
+
+static inline CXType owner_of(CXCursor field) {
+    return type_of(clang_getCursorSemanticParent(field));
 }
 
 static inline bool is_array(CXType canonical) {

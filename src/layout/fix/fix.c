@@ -27,6 +27,14 @@ const GPtrArray *plan_lookup(GHashTable *index, const char *type) {
     return facts ? facts : &none;
 }
 
+bool plan_has_fact(const Plan *plan, const char *type, FactKind kind) {
+    const GPtrArray *facts = plan_lookup(plan->facts_by_type, type);
+    for (guint i = 0; i < facts->len; i++)
+        if (fact_at(facts, i)->kind == kind)
+            return true;
+    return false;
+}
+
 const char *plan_short_path(Plan *plan, const char *path) {
     g_autofree char *here = path_resolve(".");
     const char *below = path_below(here, path);
@@ -51,12 +59,8 @@ static void load_facts(Plan *plan, const json_t *facts) {
         json_unpack(json_array_get(facts, i), "[isssii]", &fact->kind, &fact->type, &fact->detail,
                     &fact->file, &fact->offset, &fact->line);
         index_add(plan->facts_by_type, fact->type, fact);
-        if (fact->kind == FACT_CONTAINS || fact->kind == FACT_CARRIES)
+        if (fact->kind == FACT_CONTAINS)
             index_add(plan->holders, fact->detail, fact);
-        else if (fact->kind == FACT_DEFINED)
-            g_hash_table_add(plan->defined, (char *)fact->detail);
-        else if (fact->kind == FACT_INACTIVE)
-            g_ptr_array_add(plan->inactive, fact);
         else if (fact->kind == FACT_FILE)
             g_hash_table_add(plan->parsed, (char *)fact->file);
     }
@@ -86,8 +90,6 @@ static guint load_definitions(Plan *plan, const json_t *definitions) {
         if (!layout)
             continue;
         index_add(plan->layouts, layout->name, layout);
-        if (layout->fields.count)
-            index_add(plan->layouts_by_start, layout->fields.items[0].name, layout);
         if (!is_asked_for(plan, layout->name) ||
             !g_hash_table_add(sites, g_strdup_printf("%s %zu", layout->file, offset)))
             continue;
@@ -127,7 +129,8 @@ static const char *prepare(Plan *plan, Candidate *candidate) {
     const char *reason = why_not_writable(plan, layout->file);
     if (reason)
         return catalog_format(plan->catalog, "is defined in %s", reason);
-    if ((reason = find_hazard(plan, layout)))
+    Anchors anchors = {0};
+    if ((reason = find_hazard(plan, layout, &anchors)))
         return reason;
     size_t size;
     const char *text = plan_text(plan, layout->file, &size);
@@ -139,12 +142,14 @@ static const char *prepare(Plan *plan, Candidate *candidate) {
                                   "has a field, `%s`, that a macro or an include declares",
                                   layout->fields.items[i].name);
     }
-    pin_fields(plan, layout, &reason);
+    pin_fields(plan, layout, &anchors, &reason);
     order_find_best_size(layout);
     if (layout->best_size == layout->shape.size)
         return reason;
     candidate->order = order_of_all_fields(layout);
-    return body_reorder(text, candidate->offset, offsets, &candidate->order, &candidate->edit);
+    return find_parted_run(plan, candidate, &anchors)
+               ?: body_reorder(text, candidate->offset, offsets, &candidate->order,
+                               &candidate->edit);
 }
 
 static void prepare_all(Plan *plan) {
@@ -305,15 +310,28 @@ static void report(Plan *plan) {
                     : "");
 }
 
-static bool carry_out(Plan *plan, json_t *survey, GError **error) {
+static bool follow_addresses(Plan *plan, const GPtrArray *traces, GError **error) {
+    plan->graph = graph_new(plan->catalog, traces);
+    for (guint i = 0; i < plan->graph->all_types->len; i++) {
+        Pointee *type = plan->graph->all_types->pdata[i];
+        if (type->class == CLASS_RECORD)
+            index_add(plan->targets, type->name, type);
+    }
+    if (!mark_mentions(plan, error))
+        return false;
+    graph_link(plan->graph);
+    return true;
+}
+
+static bool carry_out(Plan *plan, json_t *survey, const GPtrArray *traces, GError **error) {
     if (first_problem(survey))
         return error_set(error, "--fix needs sources that compile, so that it sees every use: %s",
                          first_problem(survey));
     load_facts(plan, json_object_get(survey, "facts"));
     if (!load_definitions(plan, json_object_get(survey, "definitions")) && plan->options->patterns)
         return error_set(error, "these sources define no struct `%s`", plan->options->patterns[0]);
-    if (plan->candidates->len)
-        index_neighbours(plan);
+    if (plan->candidates->len && !follow_addresses(plan, traces, error))
+        return false;
     prepare_all(plan);
     g_autoptr(Edits) draft = verify(plan, error) ? draft_new(plan, NULL) : NULL;
     if (!draft)
@@ -332,12 +350,11 @@ static void clear_candidate(gpointer pointer) {
 }
 
 static void plan_clear(Plan *plan) {
-    GHashTable *tables[] = {plan->facts_by_type,    plan->holders,  plan->defined,
-                            plan->parsed,           plan->contents, plan->layouts,
-                            plan->layouts_by_start, plan->mentions};
+    GHashTable *tables[] = {plan->facts_by_type, plan->holders, plan->parsed,
+                            plan->contents,      plan->layouts, plan->targets};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
-    g_ptr_array_unref(plan->inactive);
+    g_clear_pointer(&plan->graph, graph_free);
     g_ptr_array_unref(plan->candidates);
     g_array_unref(plan->facts);
     catalog_free(plan->catalog);
@@ -345,7 +362,8 @@ static void plan_clear(Plan *plan) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_clear)
 
 bool fix_sources(const Project *project, const FixOptions *options, GError **error) {
-    json_auto_t *survey = survey_project(project, &(SurveyRequest){.with_facts = true});
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
+    json_auto_t *survey = survey_project(project, &(SurveyRequest){.traces = traces});
     g_auto(Plan) plan = {
         .project = project,
         .options = options,
@@ -353,15 +371,12 @@ bool fix_sources(const Project *project, const FixOptions *options, GError **err
         .facts = g_array_new(false, true, sizeof(Fact)),
         .facts_by_type = index_new(),
         .holders = index_new(),
-        .defined = g_hash_table_new(g_str_hash, g_str_equal),
         .parsed = g_hash_table_new(g_str_hash, g_str_equal),
         .contents =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
         .layouts = index_new(),
-        .layouts_by_start = index_new(),
-        .inactive = g_ptr_array_new(),
-        .mentions = index_new(),
+        .targets = index_new(),
         .candidates = g_ptr_array_new_with_free_func(clear_candidate),
     };
-    return carry_out(&plan, survey, error);
+    return carry_out(&plan, survey, traces, error);
 }

@@ -23,11 +23,6 @@ static const char *own_hazard(Plan *plan, const char *type, bool is_holder) {
     }
     for (guint i = 0; i < facts->len; i++) {
         const Fact *fact = fact_at(facts, i);
-        if (fact->kind == FACT_SHARED_WITH && !g_hash_table_contains(plan->defined, fact->detail))
-            return describe(plan, fact,
-                            catalog_format(plan->catalog,
-                                           "is shared with `%s`, which these sources do not define",
-                                           fact->detail));
         const char *obstacle =
             fact->kind == FACT_POSITIONAL && !is_holder ? why_not_writable(plan, fact->file) : NULL;
         if (obstacle)
@@ -37,7 +32,7 @@ static const char *own_hazard(Plan *plan, const char *type, bool is_holder) {
     for (guint i = 0; i < layouts->len; i++) {
         const Layout *layout = layouts->pdata[i];
         const char *reason = why_public(plan, layout->file);
-        if (reason || (reason = find_unseen_use(plan, type, layout->file)))
+        if (reason)
             return reason;
     }
     return NULL;
@@ -52,9 +47,7 @@ static const char *holder_hazard(Plan *plan, const char *type, GHashTable *visit
         const char *reason = own_hazard(plan, holder, true);
         if (!reason && !(reason = holder_hazard(plan, holder, visited)))
             continue;
-        return fact_at(holders, i)->kind == FACT_CARRIES
-                   ? reason
-                   : catalog_format(plan->catalog, "is inside `%s`, which %s", holder, reason);
+        return catalog_format(plan->catalog, "is inside `%s`, which %s", holder, reason);
     }
     return NULL;
 }
@@ -70,7 +63,7 @@ static const char *field_hazard(Plan *plan, const Layout *layout) {
     return NULL;
 }
 
-const char *find_hazard(Plan *plan, const Layout *layout) {
+const char *find_hazard(Plan *plan, const Layout *layout, Anchors *anchors) {
     const GPtrArray *namesakes = plan_lookup(plan->layouts, layout->name);
     for (guint i = 0; i < namesakes->len; i++) {
         const Layout *other = namesakes->pdata[i];
@@ -79,64 +72,63 @@ const char *find_hazard(Plan *plan, const Layout *layout) {
             return "has different layouts in different files";
     }
     g_autoptr(GHashTable) visited = g_hash_table_new(g_str_hash, g_str_equal);
-    const char *reason = own_hazard(plan, layout->name, false);
-    if (reason || (reason = field_hazard(plan, layout)))
-        return reason;
-    return holder_hazard(plan, layout->name, visited);
-}
-
-static bool has_fact(Plan *plan, const char *type, FactKind kind) {
-    const GPtrArray *facts = plan_lookup(plan->facts_by_type, type);
+    const GPtrArray *facts = plan_lookup(plan->facts_by_type, layout->name);
     for (guint i = 0; i < facts->len; i++)
-        if (fact_at(facts, i)->kind == kind)
-            return true;
-    return false;
+        if (fact_at(facts, i)->kind == FACT_SHORTENED &&
+            !plan_has_fact(plan, layout->name, FACT_ENDS_IN_ONE))
+            return describe(plan, fact_at(facts, i),
+                            "has bytes taken from its size, as if its last fields were left out");
+    return own_hazard(plan, layout->name, false)
+               ?: field_hazard(plan, layout)
+               ?: holder_hazard(plan, layout->name, visited)
+               ?: find_address_hazard(plan, layout, anchors);
 }
 
-static uint32_t common_start(Fields a, Fields b) {
-    uint32_t count = 0;
-    while (count < MIN(a.count, b.count) && !strcmp(a.items[count].name, b.items[count].name) &&
-           !strcmp(a.items[count].type_name, b.items[count].type_name))
-        count++;
-    return count;
+static bool are_alike(const Fields *fields, uint32_t first) {
+    return first + 1 < fields->count &&
+           g_str_equal(fields->items[first].type_name, fields->items[first + 1].type_name);
 }
 
-/* What is made of a `void *` cannot be followed. It may become a pointer to the first member, or to
- * another struct that starts with the same fields; and the first member of a struct is at its
- * start too. */
-static uint32_t count_leading_fields(Plan *plan, const Layout *layout) {
-    if (!has_fact(plan, layout->name, FACT_ERASED))
-        return 0;
-    uint32_t count = 1;
-    const GPtrArray *alike = plan_lookup(plan->layouts_by_start, layout->fields.items[0].name);
-    for (guint i = 0; i < alike->len && count < layout->fields.count; i++) {
-        const Layout *other = alike->pdata[i];
-        uint32_t shared = common_start(layout->fields, other->fields);
-        if (shared > count && strcmp(other->name, layout->name) != 0 &&
-            has_fact(plan, other->name, FACT_ERASED))
-            count = shared;
+/* `pipe(&s->reader)` fills the `int` after it too. */
+const char *find_parted_run(Plan *plan, const Candidate *candidate, const Anchors *anchors) {
+    const Fields *fields = &candidate->layout.fields;
+    g_autofree uint32_t *position = g_new(uint32_t, fields->count);
+    for (uint32_t i = 0; i < fields->count; i++)
+        position[candidate->order.fields[i]] = i;
+    FOR_EACH(char, name, anchors->lent) {
+        uint32_t at = 0;
+        while (at < fields->count && !g_str_equal(fields->items[at].name, name))
+            at++;
+        for (; are_alike(fields, at); at++)
+            if (position[at + 1] != position[at] + 1)
+                return catalog_format(plan->catalog,
+                                      "has the address of `%s` handed to a library, which may use "
+                                      "the run of fields up to `%s`",
+                                      name, fields->items[at + 1].name);
     }
-    while (count < layout->fields.count && layout->fields.items[count].is_bit_field &&
-           layout->fields.items[count - 1].is_bit_field)
-        count++;
-    return count;
+    return NULL;
 }
 
-void pin_fields(Plan *plan, Layout *layout, const char **note) {
+void pin_fields(Plan *plan, Layout *layout, const Anchors *anchors, const char **note) {
     LayoutField *last = &layout->fields.items[layout->fields.count - 1];
-    if (!last->is_tail && g_str_has_suffix(last->type_name, "]") &&
-        (g_str_has_suffix(last->type_name, "[1]") || has_fact(plan, layout->name, FACT_EXTENDED))) {
+    if (!last->is_tail &&
+        (plan_has_fact(plan, layout->name, FACT_ENDS_IN_ONE) ||
+         (anchors->may_be_allocated && plan_has_fact(plan, layout->name, FACT_ENDS_IN_ARRAY)))) {
         last->is_tail = true;
         *note = catalog_format(plan->catalog,
                                "must keep `%s` last, an array that may run on past the struct",
                                last->name);
     }
-    layout->inherited_count = count_leading_fields(plan, layout);
-    if (layout->inherited_count) {
-        const LayoutField *pinned = &layout->fields.items[layout->inherited_count - 1];
-        layout->inherited_size = field_end(pinned);
-        *note = catalog_format(plan->catalog,
-                               "travels as `void *`, so its start, up to `%s`, must stay in place",
-                               pinned->name);
+    uint32_t count = anchors->leading_fields;
+    while (count && count < layout->fields.count && layout->fields.items[count].is_bit_field &&
+           layout->fields.items[count - 1].is_bit_field)
+        count++;
+    layout->inherited_count = count;
+    if (count) {
+        layout->inherited_size = field_end(&layout->fields.items[count - 1]);
+        *note = catalog_format(
+            plan->catalog,
+            "may be read as another type, so its start, up to `%s`, must stay in place",
+            layout->fields.items[count - 1].name);
     }
 }

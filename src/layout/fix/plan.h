@@ -5,6 +5,7 @@
 #include "layout/facts.h"
 #include "layout/fix/body.h"
 #include "layout/fix/fix.h"
+#include "layout/fix/graph.h"
 
 /* A struct that could be smaller. */
 typedef struct {
@@ -23,13 +24,12 @@ typedef struct {
     Catalog *catalog; /* holds texts and layouts */
     GArray *facts;
     GHashTable *facts_by_type; /* arrays of pointers into `facts` */
-    GHashTable *holders;       /* by type: the facts that say what holds or carries it */
-    GHashTable *defined, *parsed;
+    GHashTable *holders;       /* by type: the facts that say what holds it */
+    GHashTable *parsed;
     GHashTable *contents; /* GBytes by path, each followed by a NUL */
-    GHashTable *layouts,
-        *layouts_by_start; /* all structs, by their name and by their first field's */
-    GPtrArray *inactive;   /* the facts of that kind */
-    GHashTable *mentions;  /* by the name of a type: the paths of unparsed files that have it */
+    GHashTable *layouts;  /* all structs, by name */
+    Graph *graph;
+    GHashTable *targets; /* its records, by name */
     GPtrArray *candidates;
 } Plan;
 
@@ -42,19 +42,28 @@ const GPtrArray *plan_lookup(GHashTable *index, const char *type);
 /* Relative to the working folder, where that is above it. */
 const char *plan_short_path(Plan *plan, const char *path);
 
-/* hazards.c: each returns NULL, or why the struct must be left alone. */
-const char *find_hazard(Plan *plan, const Layout *layout);
-/* Holds in place the first and last fields that the code may rely on, and says which in `note`. */
-void pin_fields(Plan *plan, Layout *layout, const char **note);
+bool plan_has_fact(const Plan *plan, const char *type, FactKind kind);
 
-/* surroundings.c: what the parser did not see. */
-bool is_among_inputs(const Plan *plan, const char *path);
+/* What must hold in the new order of a struct that may be reordered. */
+typedef struct {
+    uint32_t leading_fields; /* its address may be used as that of another type that has these */
+    bool may_be_allocated;   /* and so with room after it */
+    List *lent;              /* the names of fields that a library may take for an array's start */
+} Anchors;
+
+/* hazards.c and addresses.c: each returns NULL, or why the struct must be left alone. */
+const char *find_hazard(Plan *plan, const Layout *layout, Anchors *anchors);
+const char *find_address_hazard(Plan *plan, const Layout *layout, Anchors *anchors);
+const char *find_parted_run(Plan *plan, const Candidate *candidate, const Anchors *anchors);
+/* Holds in place the first and last fields that the code may rely on, and says which in `note`. */
+void pin_fields(Plan *plan, Layout *layout, const Anchors *anchors, const char **note);
+
+/* surroundings.c: what the files around a struct say of it. */
 const char *why_not_writable(Plan *plan, const char *path);
 const char *why_public(Plan *plan, const char *path);
-const char *find_unseen_use(Plan *plan, const char *type, const char *defined_in);
 
-/* neighbours.c: fills `mentions`. */
-void index_neighbours(Plan *plan);
+/* hidden.c: adds to the graph and the facts what the text that was not parsed could do. */
+bool mark_mentions(Plan *plan, GError **error);
 
 static inline const Fact *fact_at(const GPtrArray *facts, guint index) {
     return facts->pdata[index];

@@ -1,5 +1,4 @@
-/* Looks, as plain text, at what the parser did not see: build files, sources that are not part of
- * this build, and the branches of `#if` that were not taken.
+/* Looks at the files around a struct: whether they are the user's to change, and who else has them.
  */
 #include <string.h>
 #include <unistd.h>
@@ -7,19 +6,17 @@
 #include "base/paths.h"
 #include "layout/fix/plan.h"
 
-static bool search(const char *pattern, const char *text, size_t start, size_t end) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    return g_regex_match_full(regex, text, (gssize)end, (int)start, 0, NULL, NULL);
-}
-
 static bool file_matches(Plan *plan, const char *path, const char *pattern, size_t limit) {
     size_t size;
     const char *text = plan_text(plan, path, &size);
-    return size && search(pattern, text, 0, MIN(size, limit));
+    if (!size)
+        return false;
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    return g_regex_match_full(regex, text, (gssize)MIN(size, limit), 0, 0, NULL, NULL);
 }
 
 /* Without a database, a named source brings along the headers beside it. */
-bool is_among_inputs(const Plan *plan, const char *path) {
+static bool is_among_inputs(const Plan *plan, const char *path) {
     if (project_database(plan->project))
         return project_reports_on(plan->project, path);
     for (char **input = plan->options->paths; *input; input++) {
@@ -104,73 +101,4 @@ const char *why_public(Plan *plan, const char *path) {
                                  "(--private-headers overrules this)",
                                  plan_short_path(plan, path), sign)
                 : NULL;
-}
-
-/* A regular expression for the type's tag and its typedefs. */
-static char *spellings_of(Plan *plan, const char *type) {
-    g_autofree char *tag = g_regex_escape_string(type, -1);
-    GString *names = g_string_new(NULL);
-    g_string_printf(names, "\\b(?:(?:struct|union)\\s+%s", tag);
-    const GPtrArray *facts = plan_lookup(plan->facts_by_type, type);
-    for (guint i = 0; i < facts->len; i++) {
-        g_autofree char *alias = fact_at(facts, i)->kind == FACT_ALIAS
-                                     ? g_regex_escape_string(fact_at(facts, i)->detail, -1)
-                                     : NULL;
-        if (alias)
-            g_string_append_printf(names, "|%s", alias);
-    }
-    return g_string_free(g_string_append(names, ")\\b"), false);
-}
-
-/* An initialiser, a compound literal, a size or an offset. */
-static const char *find_inactive_use(Plan *plan, const char *names, const char *defined_in) {
-    g_autofree char *pattern = g_strdup_printf(
-        "%s(?:\\s*\\)|[^;(){}*]*=)\\s*\\{|\\b(?:sizeof|offsetof)\\s*\\(\\s*%s\\s*[,)]", names,
-        names);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    for (guint i = 0; i < plan->inactive->len; i++) {
-        const Fact *fact = fact_at(plan->inactive, i);
-        if (g_str_has_suffix(defined_in, ".c") && strcmp(fact->file, defined_in) != 0)
-            continue;
-        size_t size, end = g_ascii_strtoull(fact->detail, NULL, 10);
-        const char *text = plan_text(plan, fact->file, &size);
-        if (fact->offset < end && end <= size &&
-            g_regex_match_full(regex, text + fact->offset, (gssize)(end - fact->offset), 0, 0, NULL,
-                               NULL))
-            return catalog_format(
-                plan->catalog, "is initialised or measured in code that `#if` leaves out (%s:%u)",
-                plan_short_path(plan, fact->file), fact->line);
-    }
-    return NULL;
-}
-
-/* The first, by path, of the unparsed files that mention the word and can mean this type by it. */
-static const char *first_user(Plan *plan, const char *word, const char *names,
-                              const char *defined_in, const char *first) {
-    g_autofree char *base = g_path_get_basename(defined_in);
-    g_autofree char *quoted = g_strconcat(base, "\"", NULL);
-    const GPtrArray *paths = plan_lookup(plan->mentions, word);
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        size_t size;
-        if (first && strcmp(first, path) <= 0)
-            continue;
-        const char *text = plan_text(plan, path, &size);
-        if (strstr(text, g_str_has_suffix(base, ".c") ? quoted : "include") &&
-            search(names, text, 0, size))
-            first = path;
-    }
-    return first;
-}
-
-const char *find_unseen_use(Plan *plan, const char *type, const char *defined_in) {
-    g_autofree char *names = spellings_of(plan, type);
-    const char *user = first_user(plan, type, names, defined_in, NULL);
-    const GPtrArray *facts = plan_lookup(plan->facts_by_type, type);
-    for (guint i = 0; i < facts->len; i++)
-        if (fact_at(facts, i)->kind == FACT_ALIAS)
-            user = first_user(plan, fact_at(facts, i)->detail, names, defined_in, user);
-    return user ? catalog_format(plan->catalog, "is used in %s, which is not among the inputs",
-                                 plan_short_path(plan, user))
-                : find_inactive_use(plan, names, defined_in);
 }
