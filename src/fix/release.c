@@ -236,13 +236,22 @@ static bool is_chosen(const Plan *plan, uint32_t step) {
     return false;
 }
 
+/* With `if (owned) free(p);` the author has said when to release it. */
+static bool is_guard(const Function *function, const Syntax *statement) {
+    const Syntax *then = statement->kind == SYNTAX_IF ? statement->child : NULL;
+    const Statement *call = then ? function_first(function, then, STATEMENT_CALL) : NULL;
+    return call && released_argument(function, call) >= 0;
+}
+
 /* Of those that share a step, the later one is the plainer. */
 static GArray *all_sites(const Function *function) {
     GArray *sites = g_array_new(false, false, sizeof(Site));
     for (guint i = 1; i < function->syntax.all->len; i++) {
         const Syntax *statement = function->syntax.all->pdata[i];
         bool is_body = statement->kind == SYNTAX_SIMPLE && syntax_is_unbraced(statement);
-        const Site three[] = {site_else(function, statement), site_before(function, statement),
+        const Site three[] = {is_guard(function, statement) ? (Site){0}
+                                                            : site_else(function, statement),
+                              site_before(function, statement),
                               is_body ? site_after(function, statement) : (Site){0}};
         g_array_append_vals(sites, three, G_N_ELEMENTS(three));
     }

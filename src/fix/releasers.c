@@ -10,17 +10,18 @@ PlaceId argument_place(const Function *function, const Statement *call, uint32_t
     return lent.index || argument.kind != OPERAND_PLACE ? lent : argument.place;
 }
 
-/* `is_named_like_release` would take `freeze` too. */
+/* `is_named_like_release` would take `freeze` and `finish` too. */
 static bool has_release_word(const char *name) {
-    return g_regex_match_simple("(?i:free|close|unref|decr?ref(?:count)?|destroy|delete|release|"
-                                "dispose|cleanup|(?<![a-z])put)(?![a-z])",
-                                name, G_REGEX_RAW, 0);
+    return g_regex_match_simple(
+        "(?i:free|close|unref|decr?ref(?:count)?|destroy|delete|release|"
+        "dispose|discard|dealloc|deinit|fini|clean(?:up)?|(?<![a-z])put)(?![a-z])",
+        name, G_REGEX_RAW, 0);
 }
 
 int released_argument(const Function *function, const Statement *call) {
     const Entity *callee = called_entity(function->entity->module, call);
     /* A function that consumes its argument for another purpose is no releaser. */
-    if (callee && callee->body && !is_named_like_release(callee->name) &&
+    if (callee && callee->body && !is_named_like_destructor(callee->name) &&
         !has_release_word(callee->name))
         return -1;
     for (uint32_t i = 0; i < call->arguments.count; i++)
@@ -337,6 +338,30 @@ static void add_standard(GArray *all, const Subject *subject, Maker maker) {
         add_by_name(all, subject, releaser, NULL, name, false);
 }
 
+/* The function that drops a reference to the type, or else its only destructor. */
+static void add_by_type(GArray *all, const Subject *subject) {
+    const Workshop *workshop = subject->function->workshop;
+    const Entity *found = NULL;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < workshop->program->entity_count; i++) {
+        const Entity *entity = workshop->program->entities[i];
+        const Unit *unit = entity->module->unit;
+        if (!entity->symbol->is_function || *entity->name == '_' ||
+            !is_same_record(unit, pointee(unit, parameter_type(entity, 0)), subject->type_unit,
+                            pointee(subject->type_unit, subject->type)) ||
+            parameter_type(entity, 1) || !has_release_word(entity->name))
+            continue;
+        if (strcasestr(entity->name, "unref") || strcasestr(entity->name, "decref")) {
+            add_entity(all, subject, entity, false);
+        } else if (infer_parameter_role(workshop->inference, entity, 0) == PARAMETER_RELEASED) {
+            found = entity;
+            count++;
+        }
+    }
+    if (!all->len && count == 1)
+        add_entity(all, subject, found, false);
+}
+
 GArray *releasers_of(const Subject *subject, const Remedy *remedy) {
     enum { MOST_WRAPPERS = 4 };
     GArray *all = g_array_new(false, false, sizeof(Releaser));
@@ -346,8 +371,12 @@ GArray *releasers_of(const Subject *subject, const Remedy *remedy) {
     for (int depth = 0; maker.identity && depth < MOST_WRAPPERS; depth++) {
         if (add_from_callers(all, subject, maker, !depth) || all->len)
             break;
-        if (maker.entity)
+        if (!depth)
+            add_by_type(all, subject);
+        if (maker.entity && !all->len)
             add_standard(all, subject, maker);
+        if (all->len)
+            break;
         maker = wrapped_maker(subject->function->workshop, maker);
     }
     return all;

@@ -93,13 +93,21 @@ bool subject_find(Subject *subject, const Function *function, const char *spelli
     return true;
 }
 
+/* `(void)fd;` or `UNUSED(fd);` says that the author means to do nothing with it. */
+static bool is_unused_mark(const Syntax *statement) {
+    const Token *first = statement->first;
+    return statement->last - first == 4 &&
+           (token_is(first + 1, "void") || g_strstr_len(first->text, first->length, "UNUSED"));
+}
+
 bool subject_is_hidden(const Subject *subject, Position release) {
     const Function *function = subject->function;
     const GPtrArray *all = function->syntax.all;
     for (guint i = 0; i < all->len; i++) {
         const Syntax *statement = all->pdata[i];
         const Token *last = statement->child ? statement->child->first - 1 : statement->last;
-        if ((statement->first->is_conditional || statement->first->at > release) &&
+        if ((statement->first->is_conditional || statement->first->at > release ||
+             is_unused_mark(statement)) &&
             tokens_mention(statement->first, last, subject->root_name) &&
             !function_has_items(function, statement))
             return true;
