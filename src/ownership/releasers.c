@@ -218,7 +218,7 @@ void releasers_find(EffectTable *effect_table, const Model *const *model_of) {
     const CallGraph *graph = effect_table->graph;
     for (uint32_t i = 0; i < graph->program->entity_count; i++) {
         const Entity *entity = graph->program->entities[i];
-        if (entity->symbol->is_function && (model_of[i] || !graph->by_entity[i]))
+        if (model_of[i] || (entity->symbol->is_function && !graph->by_entity[i]))
             effect_table->of_entity[i] = effects_without_source(entity, model_of[i]);
     }
     /* Callees come first, except in a cycle, which is read again with all that leads to it. */

@@ -12,6 +12,11 @@ SANITIZER_OPTIONS = {
 }
 
 
+def package_flags(packages, *options):
+    return subprocess.run(["pkg-config", *options, *packages], check=True, text=True,
+                          capture_output=True).stdout.split() if packages else []
+
+
 def findings_in(tenure, files, *flags):
     """Checks files as one program, all of which must be analysed."""
     result = tenure("check", "--no-cache", "--minor", "--format", "json", *files, "--", *flags)
@@ -25,7 +30,7 @@ def findings_in(tenure, files, *flags):
 def run_sanitized(folder, files, *flags):
     """Builds files into the folder as one program under AddressSanitizer, and runs it."""
     program = folder / "program"
-    subprocess.run(["gcc", "-w", "-fsanitize=address", "-Wl,--wrap=close", *flags, *files,
-                    INPUTS / "descriptors.c", "-o", program], check=True)
+    subprocess.run(["gcc", "-w", "-fsanitize=address", "-Wl,--wrap=close", *files,
+                    INPUTS / "descriptors.c", *flags, "-o", program], check=True)
     return subprocess.run([program], stdin=subprocess.DEVNULL, capture_output=True, text=True,
                           errors="replace", env={**os.environ, **SANITIZER_OPTIONS}, timeout=120)

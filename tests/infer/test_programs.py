@@ -2,14 +2,14 @@
 
 A case's `expected` file gives the kind and the functions where a finding counts. A `missed` file
 beside it says why the checker does not find the fault there. `driver.c` shows the fault to the
-sanitizer, and is kept from the checker.
+sanitizer, and is kept from the checker. `packages` names the libraries that it needs.
 """
 import os
 import re
 from pathlib import Path
 
 import pytest
-from judges import INPUTS, findings_in, run_sanitized
+from judges import INPUTS, findings_in, package_flags, run_sanitized
 
 CASES = sorted((INPUTS / "cases").iterdir())
 QUIET = sorted((INPUTS / "quiet").iterdir())
@@ -33,6 +33,11 @@ def sources(folder):
     return sorted(file for file in folder.glob("*.c") if file.name != "driver.c")
 
 
+def flags(folder, *options):
+    listing = folder / "packages"
+    return package_flags(listing.read_text().split() if listing.exists() else [], "--cflags", *options)
+
+
 def brief(findings):
     return [f"{Path(f['file']).name}:{f['line']} {f['function']} {f['kind']}: {f['message']}"
             for f in findings]
@@ -41,7 +46,7 @@ def brief(findings):
 @each(CASES)
 def test_fault_is_found(tenure, folder):
     kind, *functions = (folder / "expected").read_text().split()
-    findings = findings_in(tenure, sources(folder))
+    findings = findings_in(tenure, sources(folder), *flags(folder))
     found = any(f["kind"] == kind and f["function"] in functions for f in findings)
     if (folder / "missed").exists():
         assert not found, "no longer missed: delete the file `missed`"
@@ -51,7 +56,7 @@ def test_fault_is_found(tenure, folder):
 
 @each(CASES)
 def test_fixed_version_is_silent(tenure, folder):
-    assert brief(findings_in(tenure, sources(folder), "-DFIXED")) == []
+    assert brief(findings_in(tenure, sources(folder), "-DFIXED", *flags(folder))) == []
 
 
 @each(QUIET)
@@ -64,8 +69,9 @@ def test_correct_program_is_silent(tenure, folder):
 def test_sanitizer_sees_the_fault_and_the_fix(tmp_path, folder):
     kind = (folder / "expected").read_text().split()[0]
     files = sorted(folder.glob("*.c"))
-    assert re.search(SANITIZER_WORDS[kind], run_sanitized(tmp_path, files).stderr)
-    fixed = run_sanitized(tmp_path, files, "-DFIXED")
+    libraries = flags(folder, "--libs")
+    assert re.search(SANITIZER_WORDS[kind], run_sanitized(tmp_path, files, *libraries).stderr)
+    fixed = run_sanitized(tmp_path, files, "-DFIXED", *libraries)
     assert fixed.returncode == 0, fixed.stderr
 
 

@@ -1,0 +1,36 @@
+/* The shapes of the kernel's declarations, as far as the tests need them. */
+#define NULL ((void *)0)
+#define container_of(pointer, type, field) ((type *)((char *)(pointer) - __builtin_offsetof(type, field)))
+#define IS_ERR(pointer) ((unsigned long)(pointer) >= (unsigned long)-4095)
+
+struct device;
+struct device_node;
+struct sk_buff {
+    int len;
+};
+typedef struct {
+    int value;
+} refcount_t;
+struct kref {
+    refcount_t count;
+};
+
+void *kzalloc(unsigned long size, int flags);
+void *vmalloc(unsigned long size);
+void *devm_kzalloc(struct device *device, unsigned long size, int flags);
+void *memdup_user(const void *from, unsigned long size);
+void kfree(const void *block);
+
+void kref_init(struct kref *kref);
+void kref_get(struct kref *kref);
+int kref_put(struct kref *kref, void (*release)(struct kref *));
+void refcount_set(refcount_t *count, int value);
+void refcount_inc(refcount_t *count);
+int refcount_dec_and_test(refcount_t *count);
+
+struct sk_buff *skb_get(struct sk_buff *skb);
+void kfree_skb(struct sk_buff *skb);
+
+struct device_node *of_get_next_child(const struct device_node *parent, struct device_node *last);
+int of_device_is_available(const struct device_node *node);
+void of_node_put(struct device_node *node);

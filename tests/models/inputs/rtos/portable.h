@@ -1,0 +1,2 @@
+void *pvPortMalloc(unsigned long size);
+void vPortFree(void *block);

@@ -1,0 +1,2 @@
+struct QueueDefinition;
+long xQueueGenericSend(struct QueueDefinition *queue, const void *item, int ticks, int position);
