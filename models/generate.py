@@ -137,7 +137,8 @@ class Introspection:
         assert value is not None
         type_ = c_type(value)
         is_owned = bool(words) and words[0].startswith(("own", "part", "borrowed"))
-        success = ("ok:nonzero" if type_ in ("gboolean", "GIOStatus") or "*" in type_
+        success = ("ok:true" if type_ == "gboolean"
+                   else "ok:nonzero" if type_ == "GIOStatus" or "*" in type_
                    else "ok:nonnegative" if type_ == "gssize" else None)
         # An empty list is NULL too.
         if words[:1] in (["own:glist"], ["own:gslist"]) and function.get("throws"):

@@ -75,6 +75,13 @@ typedef struct {
     const char *released_as, *filled_with;
 } Fate;
 
+static bool is_stored(const State *state, const Term *parameter) {
+    EACH(const Cell, cell, state->cells)
+        if (cell->base->kind != TERM_LOCAL && cell->value->root == parameter)
+            return true;
+    return false;
+}
+
 static Fate fate_of(const Draft *draft, const Term *parameter) {
     Fate fate = {0};
     for (uint32_t i = 0; parameter && i < draft->summary->outcome_count; i++) {
@@ -94,7 +101,7 @@ static Fate fate_of(const Draft *draft, const Term *parameter) {
         fate.flags |= holding->flags;
         fate.lowered |= (Outcomes)(holding->references < 0) << i;
         fate.raised |= (Outcomes)(holding->references > 0) << i;
-        fate.kept |= (Outcomes)((holding->flags & (HELD_ESCAPED | HELD_KEPT)) != 0) << i;
+        fate.kept |= (Outcomes)(holding->flags & HELD_ESCAPED || is_stored(state, parameter)) << i;
         if (holding->flags & HELD_RELEASED && !holding->release_offset) {
             const char *family = family_of(draft, holding->family, 0);
             fate.released_as = !fate.released || !strcmp(family, fate.released_as) ? family : "any";
@@ -114,6 +121,15 @@ static bool is_result_in(const Draft *draft, const Term *parameter) {
             draft->summary->outcomes[i].result->root == parameter)
             return true;
     return false;
+}
+
+static bool is_result(const Draft *draft, const Term *parameter) {
+    for (uint32_t i = 0; i < draft->summary->outcome_count; i++) {
+        const Outcome *outcome = &draft->summary->outcomes[i];
+        if (outcome->result != parameter && !is_absent(&outcome->state, parameter))
+            return false;
+    }
+    return true;
 }
 
 static const char *borrowing_role(const Draft *draft, uint32_t index, const Fate *fate) {
@@ -212,6 +228,8 @@ static void describe_result(Draft *draft, GString *out) {
         g_string_append(out, " own:descriptor");
     else if (contract.role == RESULT_STATIC)
         g_string_append(out, " static");
+    else if (lender && is_result(draft, summary_parameter(draft->summary, lender - 1)))
+        g_string_append_printf(out, " same:%u", lender);
     else if (contract.role == RESULT_BORROWED && lender)
         g_string_append_printf(out,
                                is_result_in(draft, summary_parameter(draft->summary, lender - 1))

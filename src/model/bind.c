@@ -306,7 +306,8 @@ static uint64_t add_model(uint64_t digest, const Model *model) {
         uint8_t bytes[] = {action->kind, action->detail, action->when, action->is_deep};
         digest = XXH3_64bits_withSeed(bytes, sizeof bytes, digest);
     }
-    uint8_t bytes[] = {model->family, model->is_owned, model->may_call_back};
+    uint8_t bytes[] = {model->family, model->is_owned, model->is_nonnull, model->may_call_back};
+    digest = XXH3_64bits_withSeed(&model->success, sizeof model->success, digest);
     digest = add_text(XXH3_64bits_withSeed(bytes, sizeof bytes, digest), model->text);
     return add_model(add_model(digest, model->cases), model->next_case);
 }
@@ -335,16 +336,13 @@ const Model **models_bind(Models *models, const Program *program) {
     survey_project(&binder, program);
     models->bound = POOL_NEW(models->pool, const Model *, program->entity_count);
     models->declared = POOL_NEW(models->pool, const Model *, program->entity_count);
-    for (uint32_t i = 0; i < program->entity_count; i++) {
-        const Entity *entity = program->entities[i];
-        if (!signature_of(entity))
-            continue;
-        models->bound[i] = users_model(&binder, entity);
-        if (!models->bound[i] && entity->symbol->is_function)
-            models->declared[i] = declared_by_annotations(models, entity);
-        if (!models->bound[i] && !models->declared[i])
-            models->bound[i] = shipped_model(&binder, entity);
-    }
+    for (uint32_t i = 0; i < program->entity_count; i++)
+        if (signature_of(program->entities[i]))
+            models->bound[i] = users_model(&binder, program->entities[i]);
+    declared_by_annotations(models, program);
+    for (uint32_t i = 0; i < program->entity_count; i++)
+        if (signature_of(program->entities[i]) && !models->bound[i] && !models->declared[i])
+            models->bound[i] = shipped_model(&binder, program->entities[i]);
     declared_by_attributes(models, program);
     for (uint32_t i = 0; i < program->entity_count; i++) {
         const Entity *entity = program->entities[i];

@@ -3,7 +3,13 @@
 #include <string.h>
 
 #include "ir/annotation.h"
-#include "model/language.h"
+
+static void set_success(Model *model, Operator operation, int64_t value) {
+    Range bound = range_between(value, value);
+    model->has_success = true;
+    model->success = range_satisfying(operation, bound);
+    model->failure = range_satisfying(operator_negated(operation), bound);
+}
 
 static uint8_t owned_family(const Unit *unit, TypeId type) {
     return unit_type(unit, type)->kind == TYPE_POINTER ? FAMILY_ANY : FAMILY_OWNED_INTEGER;
@@ -20,7 +26,7 @@ static Action annotated_action(const Unit *unit, TypeId id, Model *model) {
     const Type *type = unit_type(unit, id);
     Annotation annotation = annotation_read(unit, id);
     if (annotation.has_condition)
-        model_set_success(model, annotation.condition.operation, annotation.condition.value);
+        set_success(model, annotation.condition.operation, annotation.condition.value);
     switch (annotation.role) {
     case ROLE_OWN:
         return (Action){.kind = ACTION_TAKE, .when = WHEN_SUCCESS};
@@ -54,7 +60,7 @@ static Model *new_model(Models *models, const Entity *function, const char *sour
     return model;
 }
 
-const Model *declared_by_annotations(Models *models, const Entity *function) {
+static const Model *annotated_model(Models *models, const Entity *function) {
     const Unit *unit = function->module->unit;
     if (!annotation_in_signature(unit, function->symbol->type))
         return NULL;
@@ -126,18 +132,38 @@ static bool speaks_of_ownership(const Entity *entity) {
            allocation->holds;
 }
 
-void declared_by_attributes(Models *models, const Program *program) {
-    g_autoptr(GHashTable) by_name = NULL;
-    for (uint32_t i = 0; i < program->entity_count; i++) {
-        if (!speaks_of_ownership(program->entities[i]) || models->bound[i])
-            continue;
-        if (!by_name) {
-            by_name = g_hash_table_new(g_str_hash, g_str_equal);
-            for (uint32_t j = 0; j < program->entity_count; j++)
-                if (program->entities[j]->symbol->is_function)
-                    g_hash_table_insert(by_name, (char *)program->entities[j]->name,
-                                        program->entities[j]);
+/* The function as one unit declares it, which may say more than the unit that defines it. */
+static Entity as_declared(const Module *module, uint32_t symbol) {
+    Entity entity = *module->entities[symbol];
+    entity.module = module;
+    entity.symbol = &module->unit->symbols[symbol];
+    return entity;
+}
+
+void declared_by_annotations(Models *models, const Program *program) {
+    for (const Module *module = program->modules; module < program->modules + program->module_count;
+         module++) {
+        for (uint32_t i = 1; module->unit->has_annotations && i < module->unit->symbols_count;
+             i++) {
+            Entity entity = as_declared(module, i);
+            if (entity.symbol->is_function && !models->bound[entity.number] &&
+                !models->declared[entity.number])
+                models->declared[entity.number] = annotated_model(models, &entity);
         }
-        read_attributes(models, program->entities[i], by_name);
+    }
+}
+
+void declared_by_attributes(Models *models, const Program *program) {
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t i = 0; i < program->entity_count; i++)
+        if (program->entities[i]->symbol->is_function)
+            g_hash_table_insert(by_name, (char *)program->entities[i]->name, program->entities[i]);
+    for (const Module *module = program->modules; module < program->modules + program->module_count;
+         module++) {
+        for (uint32_t i = 1; i < module->unit->symbols_count; i++) {
+            Entity entity = as_declared(module, i);
+            if (speaks_of_ownership(&entity))
+                read_attributes(models, &entity, by_name);
+        }
     }
 }

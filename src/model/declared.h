@@ -4,11 +4,9 @@
 
 #include "model/catalog.h"
 
-/* NULL when its signature has no annotation. */
-const Model *declared_by_annotations(Models *models, const Entity *function);
-
-/* Fills in `declared` for the functions that have no model yet, and that an attribute describes:
- * their own, or a `malloc(releaser)` that names them. */
+/* Each fills in `declared` for the functions that have no model yet. An attribute may be the
+ * function's own, or a `malloc(releaser)` that names it. */
+void declared_by_annotations(Models *models, const Program *program);
 void declared_by_attributes(Models *models, const Program *program);
 
 #endif

@@ -134,34 +134,31 @@ const char *language_read_role(Models *models, char *word, Action *action) {
     return PROBLEM("`%s` does not describe a parameter", word);
 }
 
-void model_set_success(Model *model, Operator operation, int64_t value) {
-    Range bound = range_between(value, value);
-    model->has_success = true;
-    model->success = range_satisfying(operation, bound);
-    model->failure = range_satisfying(operator_negated(operation), bound);
-}
-
 static const char *read_success(Model *model, const char *name) {
-    static const char *const names[] = {"zero",    "nonnegative", "positive",
-                                        "nonzero", "natural",     NULL};
-    static const Operator tests[] = {OPERATOR_EQUAL, OPERATOR_GREATER_EQUAL, OPERATOR_GREATER,
-                                     OPERATOR_NOT_EQUAL, OPERATOR_GREATER_EQUAL};
-    int index = index_among(name, names);
-    if (!g_strcmp0(name, "one")) {
-        model_set_success(model, OPERATOR_EQUAL, 1);
-        model->failure = range_between(INT64_MIN, 0);
-    } else if (!g_strcmp0(name, "status")) {
-        model_set_success(model, OPERATOR_EQUAL, 0);
-        model->failure = range_between(INT64_MIN, -1);
-    } else if (index < 0) {
-        return "`ok` needs one of `zero`, `status`, `nonnegative`, `natural`, `positive`, `one` "
-               "and `nonzero`";
-    } else {
-        model_set_success(model, tests[index], 0);
+    static const struct {
+        const char *name;
+        Range success, failure;
+    } meanings[] = {
+        {"zero", {0, 0, 0}, {INT64_MIN, INT64_MAX, 2}},
+        {"nonzero", {INT64_MIN, INT64_MAX, 2}, {0, 0, 0}},
+        {"status", {0, 0, 0}, {INT64_MIN, -1, 0}},
+        {"done", {0, 0, 0}, {-1, -1, 0}},
+        {"nonnegative", {0, INT64_MAX, 0}, {-1, -1, 0}},
+        {"natural", {0, INT64_MAX, 0}, {INT64_MIN, -1, 0}},
+        {"positive", {1, INT64_MAX, 0}, {INT64_MIN, 0, 0}},
+        {"one", {1, 1, 0}, {INT64_MIN, 0, 0}},
+        {"true", {1, 1, 0}, {0, 0, 0}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++) {
+        if (g_strcmp0(name, meanings[i].name) != 0)
+            continue;
+        model->has_success = true;
+        model->success = meanings[i].success;
+        model->failure = meanings[i].failure;
+        return NULL;
     }
-    if (!strcmp(name, "nonnegative"))
-        model->failure = range_between(-1, -1);
-    return NULL;
+    return "`ok` needs one of `zero`, `nonzero`, `status`, `done`, `nonnegative`, `natural`, "
+           "`positive`, `one` and `true`";
 }
 
 static const char *read_result(Models *models, char *word, Model *model) {

@@ -11,6 +11,4 @@ const char *language_read_role(Models *models, char *word, Action *action);
 /* Cuts the next word out of a line; NULL at its end. */
 char *language_next_word(char **text);
 
-void model_set_success(Model *model, Operator operation, int64_t value);
-
 #endif

@@ -44,7 +44,8 @@ const Effects *effects_of_call(const EffectTable *effect_table, const Module *mo
     const Routine *choice = calls_callee(effect_table->graph, module, call);
     if (choice)
         return &effect_table->of_choice[choice->number];
-    const Place *pointer = call->a.kind == OPERAND_PLACE ? unit_place(module->unit, call->a.place) : NULL;
+    const Place *pointer =
+        call->a.kind == OPERAND_PLACE ? unit_place(module->unit, call->a.place) : NULL;
     if (pointer && pointer->kind == PLACE_GLOBAL) /* which may have a model */
         return &effect_table->of_entity[module->entities[pointer->symbol.index]->number];
     const Member *hook = call->a.kind == OPERAND_PLACE ? place_member(module, call->a.place) : NULL;

@@ -35,7 +35,8 @@ def sources(folder):
 
 def flags(folder, *options):
     listing = folder / "packages"
-    return package_flags(listing.read_text().split() if listing.exists() else [], "--cflags", *options)
+    packages = listing.read_text().split() if listing.exists() else []
+    return package_flags(packages, "--cflags", *options)
 
 
 def brief(findings):

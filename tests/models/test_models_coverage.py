@@ -1,7 +1,7 @@
 """A check says how much it followed, and which unknown functions kept it from following more."""
 import json
 
-UNKNOWN_HEAP = """struct job *job_create(void); void job_free(struct job *); void job_run(struct job *);
+UNKNOWN_HEAP = """struct job *job_create(void); void job_free(struct job *);
 void work(int stop) { struct job *job = job_create(); if (stop) return; job_free(job); }
 """
 POSTED = """#include <stdlib.h>

@@ -15,7 +15,8 @@ def check(tenure, tmp_path):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text)
-        result = tenure("check", "--format", "json", *(n for n in files if n.endswith(".c")), *options)
+        sources = [name for name in files if name.endswith(".c")]
+        result = tenure("check", "--format", "json", *sources, *options)
         assert result.returncode in (0, 1), result.stderr
         return json.loads(result.stdout)
     return run
@@ -39,7 +40,8 @@ POOL_FAULTS = [("lost", "leak"), ("stale", "use-after-free")]
 def test_model_wins_over_source(check):
     files = {"a.c": POOL % ("", "") + POOL_USERS}
     assert faults(check(files)) == []
-    assert faults(check({**files, "own.model": "take (_) -> own:pool\ngive (drop:pool)"})) == POOL_FAULTS
+    model = "take (_) -> own:pool\ngive (drop:pool)"
+    assert faults(check({**files, "own.model": model})) == POOL_FAULTS
 
 
 @pytest.mark.parametrize("on_give, on_take", [
@@ -61,7 +63,7 @@ def test_annotated_prototype_wins_over_source(check):
 
 def test_source_that_bears_an_attribute_out_says_more(check):
     text = """#include <stdlib.h>
-    __attribute__((malloc(free))) void *grow(void *old) { return realloc(old, 9) ?: (abort(), old); }
+    __attribute__((malloc(free))) void *grow(void *p) { return realloc(p, 9) ?: (abort(), p); }
     int stale(char *p) { char *q = grow(p); free(q); return *p; }"""
     assert faults(check({"a.c": text})) == [("stale", "use-after-free")]
 
@@ -109,7 +111,8 @@ def test_edited_model_is_not_answered_from_the_cache(check):
     ("make ()\nlibrary others\nother ()", [(2, "others")]),
 ])
 def test_model_that_matches_nothing_is_reported(check, model, unmatched):
-    report = check({"a.c": "void *make(void);\nvoid *f(void) { return make(); }", "own.model": model})
+    text = "void *make(void);\nvoid *f(void) { return make(); }"
+    report = check({"a.c": text, "own.model": model})
     assert [(w["line"], w["message"].split("`")[1]) for w in report["warnings"]] == unmatched
 
 
@@ -150,9 +153,10 @@ def test_header_of_the_projects_own_is_no_librarys(check):
 def test_librarys_own_source_gets_no_models(check):
     names = [f"RSA_step{i}" for i in range(8)]
     header = "void *RSA_new(void);\n" + "".join(f"void {name}(void);\n" for name in names)
-    files = {"openssl/rsa.h": header, "a.c": '#include "openssl/rsa.h"\nvoid f(void) { RSA_new(); }'}
+    include = '#include "openssl/rsa.h"\n'
+    files = {"openssl/rsa.h": header, "a.c": include + "void f(void) { RSA_new(); }"}
     assert faults(check(files)) == [("f", "leak")]
-    definitions = '#include "openssl/rsa.h"\n' + "".join(f"void {name}(void) {{}}\n" for name in names)
+    definitions = include + "".join(f"void {name}(void) {{}}\n" for name in names)
     assert faults(check({**files, "rsa.c": definitions})) == []
 
 
@@ -165,6 +169,7 @@ def test_kernels_models_need_its_macro(check):
 
 def test_explain_tells_the_model(tenure, tmp_path):
     (tmp_path / "a.c").write_text('#include <stdio.h>\nFILE *f(int d) { return fdopen(d, "r"); }')
-    assert [line.strip() for line in tenure("explain", "fdopen", "a.c").stdout.splitlines()[1:]] == [
+    _, *clauses = tenure("explain", "fdopen", "a.c").stdout.splitlines()
+    assert [clause.strip() for clause in clauses] == [
         "returns an owned object, or a failure", "takes over argument 1 when it succeeds",
         "by the model from libc: (own, ref) -> own:file"]

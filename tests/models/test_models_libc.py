@@ -73,7 +73,8 @@ def test_no_function_has_two_models():
 
 def test_every_family_can_be_made_and_released():
     words = [word.partition(":") for _, roles, results in models() for word in roles + results]
-    made = {family for role, _, family in words if role in ("own", "out", "outs", "pair") and family}
+    made = {family for role, _, family in words
+            if role in ("own", "out", "outs", "pair") and family}
     assert made == {family for role, _, family in words if role in ("drop", "clear")}
 
 

@@ -47,11 +47,13 @@ static void read_scanf(Expansion *expansion, const char *at) {
     }
     Model *model = expansion->model;
     model->has_success = model->is_optional = allocates;
-    model->success = range_between(conversions, INT64_MAX);
+    model->success = range_between(conversions, conversions);
     model->failure = range_between(-1, conversions - 1);
 }
 
 static void read_python(Expansion *expansion, const char *at) {
+    /* With one object and no brackets, the result is that object. */
+    expansion->model->is_shared &= !*at || (strchr("OSN", *at) && !at[1]);
     for (; *at; at++) {
         if (strchr("()[]{},: \t", *at))
             continue;

@@ -64,7 +64,7 @@ static bool may_keep(const Knowledge *knowledge, const Entity *callee, uint32_t 
                : knowledge->effect_table->of_entity[callee->number].may_keep & parameter_bit(index);
 }
 
-/* The call takes one callback, the record, and nothing else that could put an end to it: neither a
+/* The call takes one callback, then the record, and nothing else that could put an end to it: neither a
  * function that releases the data, nor an object of the program's that it is registered with. */
 static bool read_timer(Timer *timer, const Text *text, uint32_t record) {
     const Entity *callee = called_entity(text->module, timer->call);
@@ -78,7 +78,7 @@ static bool read_timer(Timer *timer, const Text *text, uint32_t record) {
             timer->callback = timer->knowledge->graph
                                   ->by_entity[text->module->entities[value->symbol.index]->number];
         } else if (text_variable(text, value) == record) {
-            is_kept |= may_keep(timer->knowledge, callee, i);
+            is_kept |= timer->callback && may_keep(timer->knowledge, callee, i);
         } else if (target && value->kind == OPERAND_PLACE &&
                    (!timer->knowledge->model_of[callee->number] || target->kind == TYPE_VOID)) {
             return false;

@@ -205,6 +205,11 @@ void collect_garbage(Walk *walk, State *state, uint32_t position) {
     KEEP_IF(Fill, fill, state->fills, is_kept_fill(walk, fill));
     EACH(const Fill, fill, state->fills)
         see(walk, fill->content);
+    EACH(const Holding, holding, state->holdings)
+        if (holding->parent && holding->object->seen_mark == walk->mark)
+            for (const Term *parent = holding->parent; parent && parent->seen_mark != walk->mark;
+                 parent = state_parent(state, parent))
+                see(walk, parent);
     KEEP_IF(Holding, holding, state->holdings, is_kept_holding(walk, holding));
     /* Memory of a local that was never written is read as loads from it. */
     if (position != NO_POSITION)

@@ -58,8 +58,8 @@ static const Term *read_place(Walk *walk, State *state, PlaceId id) {
         return term_unknown(&walk->terms);
     const Term *value =
         place->kind == PLACE_FIELD ? load_from_handle(walk, state, id, address) : NULL;
-    if (place->kind == PLACE_FIELD && !term_is_private(address.base->root) &&
-        !address.base->was_read && !state_cell(state, address.base, address.offset))
+    if (place->kind == PLACE_FIELD && !address.base->was_read &&
+        !state_cell(state, address.base, address.offset))
         term_notes(address.base)->was_read = true;
     if (!value)
         value = load(walk, state, scalar_address(walk, address, place->type),

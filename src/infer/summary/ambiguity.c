@@ -176,7 +176,8 @@ bool shares_result(const Application *application, const Outcome *outcome) {
             continue;
         if (theirs->kind == TERM_PARAMETER
                 ? is_nothing(&outcome->state, theirs) && !ours(application, theirs)->has_fresh
-                : !(holding_in(other, theirs)->flags & HELD_OWNED) &&
+                : !(holding_in(other, theirs)->flags & (HELD_OWNED | HELD_BORROWED)) &&
+                      !holding_in(other, theirs)->parent &&
                       !are_told_apart(application, outcome, other))
             return true;
     }

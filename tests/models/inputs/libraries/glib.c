@@ -36,7 +36,7 @@ void fine_stolen(void) {
 }
 
 void fault_static(void) {
-    g_free((char *)g_strerror(1)); //~ invalid-free
+    g_free((char *)glib_check_version(9, 0, 0)); //~ invalid-free
 }
 
 static gboolean read_file(char **text, GError **error) {

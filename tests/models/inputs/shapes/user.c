@@ -11,9 +11,9 @@ int lost_canvas(void) {
     return 0; //~ leak
 }
 
-void closed_twice(struct canvas *canvas) {
+void cleared_too_late(struct canvas *canvas) {
     canvas_close(canvas);
-    canvas_close(canvas); //~ double-free
+    canvas_clear(canvas); //~ use-after-free
 }
 
 int refused_title(struct canvas *canvas, const char *text) {
