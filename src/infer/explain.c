@@ -39,6 +39,10 @@ static const char *result_words(const Explanation *explanation, const Outcome *o
                                 const Term *result) {
     const Term *root = result->root;
 
+    if (root->kind == TERM_FRESH && state_flags(&outcome->state, root) & HELD_RELEASED)
+        return "an object that it has released";
+    if (root->kind == TERM_FRESH && state_parent(&outcome->state, root))
+        return "an object that lasts as long as another";
     if (root->kind == TERM_FRESH && !(state_flags(&outcome->state, root) & HELD_OWNED))
         return "an object that is also kept elsewhere";
     if (root->kind == TERM_FRESH)

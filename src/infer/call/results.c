@@ -99,8 +99,9 @@ const Term *result_make(const Modelled *run, State *state) {
     const Model *model = run->model;
     const Term *result = make_value(run, state);
     /* An object that we had lost track of is followed again, under the name of the result. */
-    if (model->under && result->kind != TERM_FRESH && term_is_object(result) && run->call->target.base &&
-        !is_nothing(state, result) && !is_nothing(state, modelled_argument(run, model->under))) {
+    if (model->under && result->kind != TERM_FRESH && term_is_object(result) &&
+        run->call->target.base && !is_nothing(state, result) &&
+        !is_nothing(state, modelled_argument(run, model->under))) {
         Range range = range_of(state, result);
         escape(run->walk, state, result);
         result = reference_acquire(run->walk, state, MODELLED_RESULT_KEY, FAMILY_ANY);

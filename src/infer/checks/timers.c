@@ -64,8 +64,9 @@ static bool may_keep(const Knowledge *knowledge, const Entity *callee, uint32_t 
                : knowledge->effect_table->of_entity[callee->number].may_keep & parameter_bit(index);
 }
 
-/* The call takes one callback, then the record, and nothing else that could put an end to it: neither a
- * function that releases the data, nor an object of the program's that it is registered with. */
+/* The call takes one callback, then the record, and nothing else that could put an end to it:
+ * neither a function that releases the data, nor an object of the program's that it is registered
+ * with. */
 static bool read_timer(Timer *timer, const Text *text, uint32_t record) {
     const Entity *callee = called_entity(text->module, timer->call);
     bool is_kept = false;

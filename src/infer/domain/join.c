@@ -33,8 +33,9 @@ static bool find_counterparts(const State *a, const State *b, const Term **of_a,
         const Cell *other = state_cell(a, cell->base, cell->offset);
         *of_a = other ? other->value->root : NULL;
         if (*of_a && *of_a != *of_b && (*of_a)->kind == TERM_FRESH &&
-            ((*of_a)->detail == (*of_b)->detail || (state_parent(a, *of_a) && state_parent(b, *of_b))) && !state_holding(b, *of_a) &&
-            state_holding(a, *of_a) && state_holding(b, *of_b))
+            ((*of_a)->detail == (*of_b)->detail ||
+             (state_parent(a, *of_a) && state_parent(b, *of_b))) &&
+            !state_holding(b, *of_a) && state_holding(a, *of_a) && state_holding(b, *of_b))
             return true;
     }
     return false;
@@ -60,9 +61,11 @@ static State *aligned(Walk *walk, const State *a, const State *b, bool will_join
 
 /* By us, or by a parent that we may yet release. */
 static bool is_owned(const State *state, const Term *value) {
-    const Holding *holding = value->root->kind == TERM_FRESH ? state_holding(state, value->root) : NULL;
+    const Holding *holding =
+        value->root->kind == TERM_FRESH ? state_holding(state, value->root) : NULL;
     return holding && (holding->flags & HELD_OWNED ||
-                       (holding->parent && !(holding->flags & (HELD_BORROWED | HELD_ESCAPED | HELD_RELEASED))));
+                       (holding->parent &&
+                        !(holding->flags & (HELD_BORROWED | HELD_ESCAPED | HELD_RELEASED))));
 }
 
 /* Would releasing or using it be a fault? */
