@@ -121,7 +121,9 @@ static Parsed parse_as(const Request *request, const char *gcc_version, unsigned
         g_ptr_array_add(flags, g_strdup("-include-pch"));
         g_ptr_array_add(flags, g_strdup(request->prefix));
     }
-    attempt(&parsed, request, flags, options);
+    /* libclang leaks the texts that it is given when it cannot start. */
+    if (!g_hash_table_contains(refused_flags(request->source->flags), "-target"))
+        attempt(&parsed, request, flags, options);
     if (!parsed.tu) {
         g_autofree char *all = g_strjoinv(" ", request->source->flags);
         parsed.failure = g_strconcat("clang refuses one of these flags: ", all, NULL);

@@ -4,16 +4,16 @@
 #include <clang-c/Index.h>
 #include <string.h>
 
-/* clang's errors, joined; NULL when it takes the flags. */
+/* clang's errors, joined; NULL when it takes the flags, and empty when it gives up. */
 static char *complaints_about(const GPtrArray *flags) {
-    struct CXUnsavedFile empty = {"/nonexistent/tenure/empty.c", "", 0};
     g_autoptr(GPtrArray) all = g_ptr_array_copy((GPtrArray *)flags, NULL, NULL);
+    g_ptr_array_add(all, "-xc");
     g_ptr_array_add(all, "-w");
     g_ptr_array_add(all, "-ferror-limit=0");
     CXIndex index = clang_createIndex(false, false);
     CXTranslationUnit tu = NULL;
-    clang_parseTranslationUnit2(index, empty.Filename, (const char *const *)all->pdata, all->len,
-                                &empty, 1, CXTranslationUnit_KeepGoing, &tu);
+    clang_parseTranslationUnit2(index, "/dev/null", (const char *const *)all->pdata, all->len, NULL,
+                                0, CXTranslationUnit_KeepGoing, &tu);
     unsigned count = tu ? clang_getNumDiagnostics(tu) : 0;
     GString *text = !tu || count ? g_string_new(NULL) : NULL;
     for (unsigned i = 0; i < count; i++) {
@@ -71,6 +71,9 @@ static void find_refused(GPtrArray *flags, GHashTable *refused) {
         else
             g_ptr_array_add(is_optional(flags->pdata[i]) ? doubted : taken, flags->pdata[i]);
     }
+    g_autofree char *obstacle = complaints_about(taken);
+    if (obstacle && !*obstacle)
+        g_hash_table_add(refused, "-target");
     take_what_fits(taken, doubted);
     take_what_fits(taken, doubted); /* one may have needed a later one */
     for (guint i = 0; i < doubted->len; i++)

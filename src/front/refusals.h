@@ -7,7 +7,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* The set of those flags that clang refuses. It lives as long as the process. */
+/* The set of those flags that clang refuses. It lives as long as the process. With `-target` in it,
+ * there can be no parse. */
 GHashTable *refused_flags(char *const *flags);
 
 /* False for a flag that is known only to steer the generation of code. */

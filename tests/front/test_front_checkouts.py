@@ -38,7 +38,8 @@ def test_the_cache_serves_a_checkout_elsewhere(tenure, tmp_path):
     assert parses == 3
     shutil.rmtree(first)
     assert report(tenure, second) == (expected, 0)
-    moved, fresh = (tenure("check", "--dump-ir", *more, cwd=second) for more in ([], ["--no-cache"]))
+    moved = tenure("check", "--dump-ir", cwd=second)
+    fresh = tenure("check", "--dump-ir", "--no-cache", cwd=second)
     assert moved.stdout == fresh.stdout and str(first) not in moved.stdout
 
     write(second, {"src/b.c": "\n" + FILES["src/b.c"]})

@@ -77,7 +77,8 @@ def test_a_database_above_is_used(tenure, tree):
 
 def test_a_file_is_checked_in_each_way_that_it_is_built(tenure, tmp_path):
     write(tmp_path, {
-        "a.c": HEAD + "void same(void) {}\nvoid drop(void *p) {\n#ifndef KEEP\nfree(p);\n#endif\n}\n"
+        "a.c": HEAD + "void same(void) {}\n"
+        "void drop(void *p) {\n#ifndef KEEP\nfree(p);\n#endif\n}\n"
         "#ifdef SIZE\n" + faulty("sized") + "#endif\n",
         "b.c": HEAD + "void drop(void *);\nvoid twice(void *p) { drop(p); free(p); }\n",
         "c.c": HEAD + "void drop(void *);\nvoid once(void *p) { drop(p); free(p); }\n",

@@ -137,7 +137,7 @@ def test_a_ladder_of_labels_grows_linearly(tenure, tmp_path, inner):
     def size(count):
         steps = "".join(f"char *p{i} = get(); if (!p{i}) goto e{i};\n" for i in range(count))
         labels = "".join(f"e{i}: get();\n" for i in reversed(range(count)))
-        return lowered(tenure, tmp_path,
-                       f"char *get(void); void f(void) {{ {inner.format(steps)} {labels} }}").count("\n")
+        text = f"char *get(void); void f(void) {{ {inner.format(steps)} {labels} }}"
+        return lowered(tenure, tmp_path, text).count("\n")
 
     assert size(2000) < 5 * size(500)

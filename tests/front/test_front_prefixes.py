@@ -92,8 +92,10 @@ OWN_MACROS = {
     "expanded": ("#define INNER UNIT\nenum { VALUE = INNER };\n", None),
     "tested": ("#if UNIT == 1\n#define ODD\n#endif\n" + SWITCHED, None),
     "asked for": (SWITCHED.replace("ODD", "ONLY2"), None),
-    "made a string": ("#define S(x) #x\n#define T(x) S(x)\nenum { VALUE = sizeof T(ONLY1) };\n", None),
-    "pasted": ("#define P(a, b) a##b\n#pragma GCC system_header\nenum { VALUE = P(UN, IT) };\n", None),
+    "made a string": (
+        "#define S(x) #x\n#define T(x) S(x)\nenum { VALUE = sizeof T(ONLY1) };\n", None),
+    "pasted": (
+        "#define P(a, b) a##b\n#pragma GCC system_header\nenum { VALUE = P(UN, IT) };\n", None),
     "redefined": ("#undef UNIT\n#define UNIT 9\n#define VALUE UNIT\n", None),
     "silenced": ('#pragma clang diagnostic ignored "-Weverything"\n#if UNIT + 0 == 1\n#define ODD\n'
                  "#endif\n" + SWITCHED, None),

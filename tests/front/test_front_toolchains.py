@@ -9,10 +9,10 @@ from front_support import database, dump, functions, refusal, results, write
 
 VALUE = "int f(void) { return VALUE; }\n"
 M4 = "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb"
-MACROS = """__GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__ __STDC_VERSION__ __OPTIMIZE__ __PIC__ __SSP__
+MACROS = """__GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__ __STDC_VERSION__ __OPTIMIZE__ __PIC__
     __OPTIMIZE_SIZE__ __NO_INLINE__ _OPENMP __clang__ __llvm__ __FAST_MATH__ __SANITIZE_ADDRESS__
     __SSP_STRONG__ __EXCEPTIONS __STDC_HOSTED__ __AVX2__ __ARM_SIZEOF_MINIMAL_ENUM __linux__
-    __CHAR_UNSIGNED__ __STRICT_ANSI__ __SIZEOF_LONG__""".split()
+    __CHAR_UNSIGNED__ __STRICT_ANSI__ __SIZEOF_LONG__ __SSP__""".split()
 FACTS = ["sizeof(enum { A })", "_Generic((int32_t)0, int: 1, long: 2)", "sizeof(int_fast16_t)",
          "_Generic(UINT32_C(0), unsigned: 1, unsigned long: 2)", "sizeof(long double)"]
 
@@ -79,7 +79,8 @@ HEADERS = """assert complex cpuid ctype fcntl fenv float immintrin inttypes libi
 @pytest.mark.parametrize("compiler", ["gcc", "gcc-15", "gcc -O2 -D_FORTIFY_SOURCE=2 -fopenmp"])
 def test_the_systems_headers_parse_as_gccs(tenure, tmp_path, compiler):
     glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).strip()
-    project(tmp_path, f"{compiler} -D_GNU_SOURCE {glib} -I/usr/lib/gcc/x86_64-linux-gnu/12/include a.c",
+    own = subprocess.check_output(["gcc", "-print-file-name=include"], text=True).strip()
+    project(tmp_path, f"{compiler} -D_GNU_SOURCE {glib} -I{own} a.c",
             "".join(f"#include <{name}.h>\n" for name in [*HEADERS, "glib"]) + """
             int f(atomic_int *p, double x, _Float64 y) {
                 return atomic_load(p) + isnan(x) + sqrt(y) + __builtin_add_overflow_p(*p, 1, 0);
@@ -136,7 +137,8 @@ def test_what_is_dropped_or_assumed_is_said_once(tenure, tmp_path, command, said
     write(tmp_path, {"a.c": "", "b.c": "", "compile_commands.json":
                      database(tmp_path, f"{command} a.c", f"{command} b.c")})
     for arguments in ([], ["-p", ".", "b.c"]):
-        assert sorted(re.search("`(.*?)`", text)[1] for text in warnings(tenure, *arguments)) == said
+        texts = warnings(tenure, *arguments)
+        assert sorted(re.search("`(.*?)`", text)[1] for text in texts) == said
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
@@ -161,7 +163,8 @@ def test_steps_that_compile_nothing_are_passed_over(tenure, tmp_path):
     entries = json.loads(database(tmp_path, "wc -c a.c", ": && gcc -DVALUE=7 a.c", "cp -u t.c"))
     entries[1]["command"] += " && touch -DVALUE=8"
     entries.append({"directory": str(tmp_path), "command": "", "file": "a.c"})
-    write(tmp_path, {"a.c": VALUE, "t.c": "@TEMPLATE@", "compile_commands.json": json.dumps(entries)})
+    write(tmp_path, {"a.c": VALUE, "t.c": "@TEMPLATE@",
+                     "compile_commands.json": json.dumps(entries)})
     assert results(dump(tenure)) == [7]
 
 
