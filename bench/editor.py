@@ -1,7 +1,7 @@
 """The time from an edit to its diagnostics in `tenure lsp`, beside a cold check.
 
 Each edit plants a leak in the unsaved buffer of a seeded file, and the clock stops when the editor
-is told of it. The tests use this client too.
+is told of it; the median counts. The tests use this client too.
 """
 import argparse
 import json
@@ -95,14 +95,20 @@ class Client:
         return self.process.wait()
 
 
-def edit_times(client: Client, files: Sequence[Path]) -> list[float]:
+def clocks(client: Client) -> tuple[float, float]:
+    """The wall's, and the CPU time of the checks that have ended."""
+    fields = Path(f"/proc/{client.process.pid}/stat").read_text().split()
+    return time.monotonic(), (int(fields[15]) + int(fields[16])) / os.sysconf("SC_CLK_TCK")
+
+
+def edit_times(client: Client, files: Sequence[Path]) -> list[list[float]]:
     times = []
     for number, file in enumerate(files):
         text = file.read_text(errors="replace")
         client.diagnostics(file, client.open(file, text))
-        started = time.monotonic()
+        started = clocks(client)
         shown = client.diagnostics(file, client.change(file, text + LEAK.format(number)))
-        times.append(time.monotonic() - started)
+        times.append([now - then for now, then in zip(clocks(client), started)])
         if not any(f"`lost_{number}`" in diagnostic["message"] for diagnostic in shown):
             raise BenchError(f"the leak in {file} was not shown")
     return times
@@ -110,7 +116,7 @@ def edit_times(client: Client, files: Sequence[Path]) -> list[float]:
 
 def run(arguments: list[str]) -> list[Row]:
     parser = argparse.ArgumentParser(prog="./x bench editor", description=__doc__)
-    corpus.add_projects_option(parser, "libgit2")
+    corpus.add_projects_option(parser, "openssh")
     parser.add_argument("--edits", type=int, default=9)
     options = parser.parse_args(arguments)
     rows: list[Row] = []
@@ -123,8 +129,8 @@ def run(arguments: list[str]) -> list[Row]:
             client.start()
             times = edit_times(client, random.Random(1).sample(files, options.edits))
             client.close()
+        wall, cpu = map(statistics.median, zip(*times))
         rows.append({"case": name, "files": len(files), "cold_seconds": cold.wall_seconds,
-                     "median_edit_seconds": statistics.median(times),
-                     "slowest_edit_seconds": max(times),
-                     "share_of_cold": statistics.median(times) / cold.wall_seconds})
+                     "edit_seconds": wall, "cold_cpu_seconds": cold.cpu_seconds,
+                     "edit_cpu_seconds": cpu, "share_of_cold_cpu": cpu / cold.cpu_seconds})
     return rows

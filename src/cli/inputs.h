@@ -26,6 +26,7 @@ typedef struct {
     char *folder;          /* a folder of the project */
     Config *config;
     const Revision *since; /* files that it lacks are read even if the database does; or NULL */
+    GHashTable *focus;     /* as in InferOptions; borrowed, or NULL */
     GHashTable *texts;     /* an overlay of texts that are not on disk; borrowed, or NULL */
     char *subject;         /* the first word, for a command that takes one before its paths */
 } Inputs;

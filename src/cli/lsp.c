@@ -10,6 +10,8 @@
 #include "lsp/hover.h"
 #include "lsp/server.h"
 
+enum { FEWEST_FILES_TO_FOCUS = 20 };
+
 /* What one answer works on. It lives as long as its task, which ends with the answer. */
 typedef struct {
     char **argv;
@@ -65,10 +67,6 @@ static bool load(Session *session, GError **error) {
     return name_open_sources(session) && load(session, error);
 }
 
-static bool is_edited(const Document *document) {
-    return document && document->last_good && !g_bytes_equal(document->text, document->last_good);
-}
-
 /* Where edits have brought new errors: the documents that have one, or else all that were edited.
  */
 static bool hold_broken(Workspace *workspace, const LoadedProject *loaded) {
@@ -78,13 +76,13 @@ static bool hold_broken(Workspace *workspace, const LoadedProject *loaded) {
     for (size_t i = 0; i < loaded->problem_count; i++) {
         const Problem *problem = &loaded->problems[i];
         Document *document = workspace_find_file(workspace, problem->file ?: problem->source);
-        if (is_edited(document))
+        if (document_is_edited(document))
             has_culprit = document->is_held = true;
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, workspace->documents);
     for (Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);)
-        has_held |= document->is_held |= !has_culprit && is_edited(document);
+        has_held |= document->is_held |= !has_culprit && document_is_edited(document);
     return has_held;
 }
 
@@ -95,11 +93,15 @@ static bool list_findings(Session *session, GError **error) {
     return true;
 }
 
-static json_t *check(Session *session, GError **error) {
+static json_t *check(Session *session, const Query *query, GError **error) {
     Workspace *workspace = session->workspace;
     if (hold_broken(workspace, session->pipeline->loaded) && !load(session, error))
         return NULL;
     workspace->error_count = session->pipeline->loaded->problem_count;
+    if (session->pipeline->loaded->unit_count >= FEWEST_FILES_TO_FOCUS)
+        session->inputs.focus =
+            files_in_focus(workspace, query->published, session->pipeline->loaded);
+    workspace->is_partial = session->inputs.focus;
     gate_analyse(&session->gate, session->pipeline, session->report);
     if (!list_findings(session, error))
         return NULL;
@@ -156,7 +158,7 @@ static json_t *answer(const Query *query, void *argv, GError **error) {
     session = (Session){argv, .workspace = query->workspace};
     if (!parse_arguments(&session, error) || !load(&session, error))
         return query->kind == QUERY_CHECK && !*error ? json_object() : NULL;
-    return query->kind == QUERY_CHECK   ? check(&session, error)
+    return query->kind == QUERY_CHECK   ? check(&session, query, error)
            : query->kind == QUERY_HOVER ? hover(&session, query)
                                         : code_actions(&session, query, error);
 }

@@ -75,6 +75,7 @@ static void analyse(Walk *walk) {
     InferOptions options = {.jobs = inputs->jobs,
                             .model_files = (const char *const *)inputs->model_files,
                             .unit_keys = walk->keys->len ? (CacheKey *)walk->keys->data : NULL,
+                            .focus = inputs->focus,
                             .progress = show_analysing,
                             .context = &progress};
     Inference *inference = infer_program(program, &options);

@@ -54,7 +54,7 @@ static void store(Cache *cache, CacheKey key, const char *root, GBytes *packed) 
 
 void pipeline_report(const Pipeline *pipeline, const char *purpose, Report *report,
                      Reporter *analyse, const void *context) {
-    if (!pipeline->inputs->use_cache) {
+    if (!pipeline->inputs->use_cache || pipeline->inputs->focus) {
         analyse(pipeline, report, context);
         return;
     }

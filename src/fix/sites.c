@@ -132,47 +132,61 @@ Site site_else(const Function *function, const Syntax *statement) {
     return site.step_count < both.step_count && has_one_target(function, site) ? site : (Site){0};
 }
 
-/* Does the code from this item on run straight into a return, within the statement? */
-static bool leads_to_return(const Function *function, const Syntax *statement, uint32_t index) {
-    for (uint32_t count = 0; count < function->item_count; count++) {
+/* Does each path from this item on end within the statement? */
+static bool stays_within(const Function *function, const Syntax *statement, uint32_t first) {
+    g_autofree bool *is_reached = g_new0(bool, function->item_count);
+    g_autofree uint32_t *waiting = g_new0(uint32_t, function->step_count + 1);
+    waiting[0] = first;
+    for (uint32_t count = 1; count;) {
+        uint32_t index = waiting[--count];
         const Item *item = &function->items[index];
-        if (!syntax_holds(statement, item->at) || item->steps.count != 1)
-            return syntax_holds(statement, item->at) && item_is_return(item);
-        index = function->steps[item->steps.first].to;
+        if (!syntax_holds(statement, item->at))
+            return false;
+        for (uint32_t i = 0; !is_reached[index] && i < item->steps.count; i++)
+            waiting[count++] = function->steps[item->steps.first + i].to;
+        is_reached[index] = true;
     }
-    return false;
+    return true;
 }
 
-static const char *spell_test(const Function *function, const Block *branch, bool holds) {
+static const char *spell_test(const Function *function, PlaceId place, const Block *branch,
+                              bool holds) {
     static const char *const signs[] = {"==", "!=", "<", "<=", ">", ">="};
-    const char *place = branch->a.kind == OPERAND_PLACE && branch->b.kind == OPERAND_INTEGER
-                            ? function_spelling(function, branch->a.place)
-                            : NULL;
-
+    const char *name = function_spelling(function, place);
+    if (!name || branch->b.kind != OPERAND_INTEGER)
+        return NULL;
     Operator operation = holds ? branch->operation : operator_negated(branch->operation);
     const char *sign = signs[operation - OPERATOR_EQUAL];
-    if (!place)
-        return NULL;
-    const Type *type = unit_type(function->unit, unit_place(function->unit, branch->a.place)->type);
+    const Type *type = unit_type(function->unit, unit_place(function->unit, place)->type);
     if (type->kind == TYPE_POINTER)
-        return branch->b.integer ? NULL : pool_format(function->pool, "%s %s NULL", place, sign);
+        return branch->b.integer ? NULL : pool_format(function->pool, "%s %s NULL", name, sign);
     /* A cast within the macro could turn the order round. */
-    if (type->is_signed != unit_type(function->unit, branch->a.type)->is_signed ||
-        type->kind == TYPE_FLOAT)
+    if (type->kind == TYPE_FLOAT ||
+        type->is_signed != unit_type(function->unit, branch->a.type)->is_signed)
         return NULL;
-    return pool_format(function->pool, "%s %s %" G_GINT64_FORMAT, place, sign, branch->b.integer);
+    return pool_format(function->pool, "%s %s %" G_GINT64_FORMAT, name, sign, branch->b.integer);
 }
 
 Site site_in_macro(const Function *function, const Syntax *statement, const char **condition) {
     Site before = site_before(function, statement);
-    const Item *test =
-        before.step_count ? &function->items[function->steps[before.steps[0]].to] : NULL;
-    if (statement->kind != SYNTAX_SIMPLE || !test || test->statement ||
-        test->block->exit != EXIT_BRANCH)
+    if (statement->kind != SYNTAX_SIMPLE || !before.step_count)
         return (Site){0};
+    const Item *test = &function->items[function->steps[before.steps[0]].to];
+    /* It may first copy its argument into a variable of its own. */
+    const Statement *copy = NULL;
+    if (test->statement && test->statement->kind == STATEMENT_LIVE && test[1].statement &&
+        test[1].statement->kind == STATEMENT_COPY && test[1].statement->a.kind == OPERAND_PLACE) {
+        copy = test[1].statement;
+        test += 2;
+    }
+    if (test->statement || test->block->exit != EXIT_BRANCH ||
+        test->block->a.kind != OPERAND_PLACE ||
+        (copy && copy->target.index != test->block->a.place.index))
+        return (Site){0};
+    PlaceId tested = copy ? copy->a.place : test->block->a.place;
     for (uint32_t step = test->steps.first; step < test->steps.first + 2; step++)
-        if (leads_to_return(function, statement, function->steps[step].to) &&
-            (*condition = spell_test(function, test->block, step == test->steps.first)))
+        if (stays_within(function, statement, function->steps[step].to) &&
+            (*condition = spell_test(function, tested, test->block, step == test->steps.first)))
             return (Site){statement, .steps = pool_copy(function->pool, &step, sizeof step),
                           .step_count = 1};
     return (Site){0};

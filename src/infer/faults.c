@@ -10,6 +10,12 @@ typedef struct {
     _Atomic uint32_t next;
 } Work;
 
+static bool is_searched(const Inference *inference, const Entity *function) {
+    const char *file = unit_string(function->module->unit, function->symbol->span.file);
+    return !function->symbol->is_from_system &&
+           (!inference->focus || g_hash_table_contains(inference->focus, file));
+}
+
 /* Returns the pool that its faults live in. */
 static void *work(void *data) {
     Work *shared = data;
@@ -17,7 +23,7 @@ static void *work(void *data) {
     Pool *scratch = pool_new(), *lasting = pool_new();
     for (uint32_t i; (i = shared->next++) < knowledge->graph->routine_count;) {
         const Routine *routine = knowledge->graph->routines[i];
-        if (routine->function && !routine->function->symbol->is_from_system &&
+        if (routine->function && is_searched(shared->inference, routine->function) &&
             (shared->inference->analyses[i].has_candidates ||
              latent_is_possible(knowledge, routine)))
             shared->faults[i] = examine(knowledge, routine, scratch, lasting);

@@ -62,6 +62,7 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
         .models = models,
         .jobs = MIN(options->jobs ? options->jobs : g_get_num_processors(),
                     graph->routine_count / ROUTINES_PER_JOB + 1),
+        .focus = options->focus,
         .analyses = POOL_NEW(pool, Analysis, graph->routine_count),
         .pools = g_ptr_array_new_with_free_func((GDestroyNotify)pool_free),
     };

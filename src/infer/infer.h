@@ -17,6 +17,8 @@ typedef struct {
     unsigned jobs;                  /* 0: one for each core */
     const char *const *model_files; /* ends with NULL, and may itself be NULL */
     const CacheKey *unit_keys;      /* by module; NULL to do without the cache */
+    /* The set of files whose functions are searched for faults; NULL for all. */
+    GHashTable *focus;
     /* Called now and then, from any thread, with the number of functions done. May be NULL. */
     void (*progress)(void *context, uint32_t done, uint32_t total);
     void *context;

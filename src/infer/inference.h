@@ -12,6 +12,7 @@ struct Inference {
     Analysis *analyses; /* by routine */
     GPtrArray *pools;
     unsigned jobs;
+    GHashTable *focus;
 };
 
 /* NULL when the function has no source, or could not be analysed. */

@@ -1,6 +1,7 @@
 /* Turns findings into diagnostics and code actions. */
 #include "lsp/diagnostics.h"
 
+#include "base/paths.h"
 #include "base/text_file.h"
 #include "fix/trial.h"
 #include "report/formats.h"
@@ -56,22 +57,53 @@ void diagnostics_add_remark(json_t *diagnostics, const Workspace *workspace, Sou
             diagnostic(workspace, sources, where, SEVERITY_INFORMATION, text));
 }
 
-/* Headers belong to the files that include them. */
-static bool was_read(const Workspace *workspace, const LoadedProject *loaded,
-                     const Document *document) {
-    g_autoptr(GHashTable) asked = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree char *name = g_path_get_basename(document->path);
+/* The units' own files, and those with a function. */
+static GHashTable *files_read(const LoadedProject *loaded) {
+    GHashTable *files = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < loaded->unit_count; i++) {
         const Unit *unit = loaded->units[i];
-        for (uint32_t j = 0; j <= unit->bodies_count; j++) {
-            StringId id = j ? unit_symbol(unit, unit->bodies[j - 1].symbol)->span.file : unit->file;
-            const char *file = unit_string(unit, id);
-            if (g_str_has_suffix(file, name) && g_hash_table_add(asked, (char *)file) &&
-                workspace_find_file(workspace, file) == document)
-                return true;
+        g_hash_table_add(files, (char *)unit_string(unit, unit->file));
+        for (uint32_t j = 0; j < unit->bodies_count; j++)
+            g_hash_table_add(
+                files,
+                (char *)unit_string(unit, unit_symbol(unit, unit->bodies[j].symbol)->span.file));
+    }
+    return files;
+}
+
+/* A path without symbolic links, among those that the units spell. */
+static gboolean is_file(void *file, void *value G_GNUC_UNUSED, void *path) {
+    g_autofree char *real = g_str_has_suffix(file, strrchr(path, '/')) ? path_resolve(file) : NULL;
+    return !g_strcmp0(real, path);
+}
+
+static void add_to_focus(GHashTable *focus, GHashTable *files, const char *uri) {
+    g_autofree char *path = uri_path(uri);
+    char *file = path ? g_hash_table_find(files, is_file, path) : NULL;
+    if (file)
+        g_hash_table_add(focus, file);
+}
+
+GHashTable *files_in_focus(const Workspace *workspace, const json_t *published,
+                           const LoadedProject *loaded) {
+    g_autoptr(GHashTable) files = files_read(loaded);
+    g_autoptr(GHashTable) focus = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, workspace->documents);
+    for (const Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);) {
+        if (document->is_published || !document_is_edited(document))
+            continue;
+        add_to_focus(focus, files, document->uri);
+        const json_t *shown = json_object_get(published, document->uri);
+        for (size_t i = 0; i < json_array_size(shown); i++) {
+            const json_t *path = json_object_get(json_array_get(shown, i), "relatedInformation");
+            for (size_t j = 0; j < json_array_size(path); j++)
+                add_to_focus(
+                    focus, files,
+                    json_string_value(json_dig(json_array_get(path, j), "location", "uri", NULL)));
         }
     }
-    return !g_str_has_suffix(name, ".c");
+    return g_hash_table_size(focus) ? g_steal_pointer(&focus) : NULL;
 }
 
 static void add_gaps(json_t *all, const Workspace *workspace, const Report *report,
@@ -89,10 +121,12 @@ static void add_gaps(json_t *all, const Workspace *workspace, const Report *repo
             diagnostics_add_remark(all, workspace, report->sources,
                                    skipped_location(skipped, loaded), text);
     }
+    g_autoptr(GHashTable) files = files_read(loaded);
     GHashTableIter each;
     g_hash_table_iter_init(&each, workspace->documents);
     for (const Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);)
-        if (!json_object_get(all, document->uri) && !was_read(workspace, loaded, document))
+        if (!json_object_get(all, document->uri) && g_str_has_suffix(document->path, ".c") &&
+            !g_hash_table_find(files, is_file, document->path))
             diagnostics_add_remark(
                 all, workspace, report->sources, (Location){.file = document->path},
                 "not checked: the compilation database lacks this file, or tenure.ini excludes it");

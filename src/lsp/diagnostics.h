@@ -10,6 +10,11 @@
 json_t *diagnostics_of(const Workspace *workspace, const Report *report,
                        const LoadedProject *loaded);
 
+/* The files that were edited and are not yet shown, with those that their last findings lead
+ * through, as the units name them. NULL when there are none. */
+GHashTable *files_in_focus(const Workspace *workspace, const json_t *published,
+                           const LoadedProject *loaded);
+
 /* Adds one that is no finding. */
 void diagnostics_add_remark(json_t *diagnostics, const Workspace *workspace, Sources *sources,
                             Location where, const char *text);

@@ -27,22 +27,12 @@ typedef struct {
     char *last_failure;
 } Server;
 
-/* A value below a path of keys, which NULL ends. */
-static G_GNUC_NULL_TERMINATED json_t *dig(const json_t *value, ...) {
-    va_list keys;
-    va_start(keys, value);
-    for (const char *key; (key = va_arg(keys, const char *));)
-        value = json_object_get(value, key);
-    va_end(keys);
-    return (json_t *)value;
-}
-
 static bool has_method(const json_t *message, const char *method) {
     return !g_strcmp0(json_string_value(json_object_get(message, "method")), method);
 }
 
 static const char *uri_in(const json_t *message) {
-    return json_string_value(dig(message, "params", "textDocument", "uri", NULL));
+    return json_string_value(json_dig(message, "params", "textDocument", "uri", NULL));
 }
 
 static json_t *work(void *data) {
@@ -52,16 +42,17 @@ static json_t *work(void *data) {
                    : has_method(request, "textDocument/hover") ? QUERY_HOVER
                                                                : QUERY_ACTIONS,
                    &server->workspace, workspace_find(&server->workspace, uri_in(request)),
-                   json_object_get(request, "params")};
+                   json_object_get(request, "params"), server->published};
     g_autoptr(GError) error = NULL;
     json_t *result = server->answer(&query, server->context, &error), *held = json_object();
     GHashTableIter each;
     g_hash_table_iter_init(&each, server->workspace.documents);
     for (const Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);)
         json_object_set_new(held, document->uri, json_boolean(document->is_held));
-    return json_pack("{so* so* so sI}", "result", result, "failure",
+    return json_pack("{so* so* so sI sb}", "result", result, "failure",
                      error ? json_text(error->message) : NULL, "held", held, "errors",
-                     (json_int_t)server->workspace.error_count);
+                     (json_int_t)server->workspace.error_count, "partial",
+                     server->workspace.is_partial);
 }
 
 static void publish(Server *server, const char *uri, json_t *diagnostics) {
@@ -78,28 +69,33 @@ static void publish(Server *server, const char *uri, json_t *diagnostics) {
 }
 
 static void publish_check(Server *server, const json_t *answer) {
-    json_t *all = json_object_get(answer, "result"), *list;
+    json_t *found = json_object_get(answer, "result"), *list;
+    server->needs_check = json_is_true(json_object_get(answer, "partial"));
+    json_t *all = json_copy(server->needs_check ? server->published : found);
     g_autoptr(json_t) none = json_array();
     GHashTableIter each;
     g_hash_table_iter_init(&each, server->workspace.documents);
     for (Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);)
-        if (!json_object_get(all, document->uri))
-            json_object_set(all, document->uri, none);
+        if (!server->needs_check || (!document->is_published && document_is_edited(document)))
+            json_object_set(all, document->uri, json_object_get(found, document->uri) ?: none);
     const char *uri;
     json_object_foreach(server->published, uri, list) {
         if (!json_object_get(all, uri) && json_array_size(list))
             publish(server, uri, none);
     }
     json_object_foreach(all, uri, list) {
-        publish(server, uri, list);
+        if (!server->needs_check || document_is_edited(workspace_find(&server->workspace, uri)))
+            publish(server, uri, list);
     }
     json_decref(server->published);
-    server->published = json_incref(all);
+    server->published = all;
     server->workspace.error_count = json_integer_value(json_object_get(answer, "errors"));
     g_hash_table_iter_init(&each, server->workspace.documents);
     for (Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);) {
+        if (server->needs_check && !document_is_edited(document))
+            continue;
         document->is_published = true;
-        if (json_is_false(dig(answer, "held", document->uri, NULL))) {
+        if (json_is_false(json_dig(answer, "held", document->uri, NULL))) {
             g_bytes_unref(document->last_good);
             document->last_good = g_bytes_ref(document->text);
         }
@@ -165,7 +161,8 @@ static void set_text(Server *server, Document *document, const json_t *message,
     g_bytes_unref(document->text);
     size_t length = json_string_length(text);
     document->text = g_bytes_new_take(g_memdup2(json_string_value(text), length + 1), length);
-    document->version = json_integer_value(dig(message, "params", "textDocument", "version", NULL));
+    document->version =
+        json_integer_value(json_dig(message, "params", "textDocument", "version", NULL));
     document->is_published = false;
     check_again(server);
 }
@@ -192,11 +189,11 @@ static void take_notification(Server *server, const json_t *message) {
             watch_files();
         check_again(server);
     } else if (has_method(message, "textDocument/didOpen")) {
-        const json_t *text = dig(message, "params", "textDocument", "text", NULL);
+        const json_t *text = json_dig(message, "params", "textDocument", "text", NULL);
         if (json_is_string(text))
             set_text(server, workspace_open(workspace, uri_in(message)), message, text);
     } else if (has_method(message, "textDocument/didChange") && document) {
-        const json_t *changes = dig(message, "params", "contentChanges", NULL);
+        const json_t *changes = json_dig(message, "params", "contentChanges", NULL);
         const json_t *last = json_array_get(changes, json_array_size(changes) - 1);
         drop_requests_about(server, document);
         set_text(server, document, message, json_object_get(last, "text"));
@@ -210,7 +207,7 @@ static void take_notification(Server *server, const json_t *message) {
         check_again(server);
     } else if (has_method(message, "$/cancelRequest")) {
         for (size_t i = json_array_size(server->requests); i--;)
-            if (json_equal(dig(message, "params", "id", NULL),
+            if (json_equal(json_dig(message, "params", "id", NULL),
                            json_object_get(json_array_get(server->requests, i), "id")))
                 drop_request(server, i, RPC_REQUEST_CANCELLED, "the request was cancelled");
     }
@@ -226,11 +223,11 @@ static json_t *initialize(Server *server, const json_t *parameters) {
         g_setenv("PWD", root, true);
     server->phase = PHASE_SERVING;
     server->can_watch = json_is_true(
-        dig(client, "workspace", "didChangeWatchedFiles", "dynamicRegistration", NULL));
+        json_dig(client, "workspace", "didChangeWatchedFiles", "dynamicRegistration", NULL));
     server->workspace.takes_versioned_edits =
-        json_is_true(dig(client, "workspace", "workspaceEdit", "documentChanges", NULL));
+        json_is_true(json_dig(client, "workspace", "workspaceEdit", "documentChanges", NULL));
     const char *encoding = workspace_choose_encoding(
-        &server->workspace, dig(client, "general", "positionEncodings", NULL));
+        &server->workspace, json_dig(client, "general", "positionEncodings", NULL));
     return json_pack("{s{ss s{sb si sb} sb sb} s{ss ss}}", "capabilities", "positionEncoding",
                      encoding, "textDocumentSync", "openClose", true, "change", SYNC_FULL, "save",
                      true, "hoverProvider", true, "codeActionProvider", true, "serverInfo", "name",
@@ -240,7 +237,7 @@ static json_t *initialize(Server *server, const json_t *parameters) {
 /* Editors ask at each move of the cursor, and mostly there is nothing to offer. */
 static bool may_have_actions(const Server *server, const json_t *message,
                              const Document *document) {
-    const json_t *kinds = dig(message, "params", "context", "only", NULL);
+    const json_t *kinds = json_dig(message, "params", "context", "only", NULL);
     bool is_wanted = !json_is_array(kinds), has_finding = !document->is_published;
     for (size_t i = 0; i < json_array_size(kinds); i++)
         is_wanted |= !g_strcmp0(json_string_value(json_array_get(kinds, i)), "quickfix");
@@ -248,14 +245,14 @@ static bool may_have_actions(const Server *server, const json_t *message,
     for (size_t i = 0; i < json_array_size(shown); i++)
         has_finding |= json_object_get(json_array_get(shown, i), "code") &&
                        ranges_share_line(json_object_get(json_array_get(shown, i), "range"),
-                                         dig(message, "params", "range", NULL));
+                                         json_dig(message, "params", "range", NULL));
     return is_wanted && has_finding;
 }
 
 static void take_question(Server *server, json_t *message, json_t *id, bool is_hover) {
     const Document *document = workspace_find(&server->workspace, uri_in(message));
     if (!uri_in(message) ||
-        !json_is_object(dig(message, "params", is_hover ? "position" : "range", NULL)))
+        !json_is_object(json_dig(message, "params", is_hover ? "position" : "range", NULL)))
         rpc_refuse(id, RPC_INVALID_PARAMS, "the request names no place in a document");
     else if (document && (is_hover || may_have_actions(server, message, document)))
         json_array_append(server->requests, message);

@@ -1,6 +1,7 @@
 /* The language server: reads messages, keeps the documents, and has one task run at a time.
  *
- * A check comes before any request, and an edit ends all work on the text before it.
+ * A check comes before any request, and an edit ends all work on the text before it. In a large
+ * project the edited files are checked first, and the whole program after that.
  */
 #ifndef TENURE_LSP_SERVER_H
 #define TENURE_LSP_SERVER_H
@@ -14,10 +15,11 @@ typedef struct {
     Workspace *workspace;
     const Document *document; /* of a request */
     const json_t *parameters;
+    const json_t *published; /* from URIs to the diagnostics that the editor has */
 } Query;
 
-/* Runs in a task, so it may change the workspace. A check sets `is_held` and `error_count`, and
- * returns diagnostics_of. On failure it returns NULL, with an error. */
+/* Runs in a task, so it may change the workspace. A check sets `is_held`, `error_count` and
+ * `is_partial`, and returns diagnostics_of. On failure it returns NULL, with an error. */
 typedef json_t *Answerer(const Query *query, void *context, GError **error);
 
 /* Serves standard input and output. With `follows_root` it works in the client's root folder. False

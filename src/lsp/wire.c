@@ -10,6 +10,15 @@
 
 enum { LONGEST_HEADER = 4096, LONGEST_MESSAGE = 1 << 30 };
 
+json_t *json_dig(const json_t *value, ...) {
+    va_list keys;
+    va_start(keys, value);
+    for (const char *key; (key = va_arg(keys, const char *));)
+        value = json_object_get(value, key);
+    va_end(keys);
+    return (json_t *)value;
+}
+
 bool rpc_read(int descriptor, GString *buffer) {
     char bytes[1 << 16];
     ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, bytes, sizeof bytes));

@@ -8,6 +8,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
+/* The value below a path of keys, or NULL. */
+json_t *json_dig(const json_t *value, ...) G_GNUC_NULL_TERMINATED;
+
 typedef enum {
     RPC_PARSE_ERROR = -32700,
     RPC_INVALID_REQUEST = -32600,

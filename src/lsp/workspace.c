@@ -68,6 +68,10 @@ static bool is_on_disk(const char *path, GBytes *text) {
            (!size || !memcmp(saved, g_bytes_get_data(text, NULL), size));
 }
 
+bool document_is_edited(const Document *document) {
+    return document && document->last_good && !g_bytes_equal(document->text, document->last_good);
+}
+
 bool document_is_saved(const Document *document) {
     return is_on_disk(document->path, document->text);
 }

@@ -22,6 +22,7 @@ typedef struct {
     Encoding encoding;
     bool takes_versioned_edits;
     size_t error_count; /* of the last check */
+    bool is_partial;    /* that check was only of the edited documents */
 } Workspace;
 
 Workspace workspace_new(void);
@@ -39,6 +40,9 @@ Document *workspace_find_file(const Workspace *workspace, const char *file);
 
 /* NULL for a document that is no file. */
 Document *workspace_open(Workspace *workspace, const char *uri);
+
+/* Since the last check. The document may be NULL. */
+bool document_is_edited(const Document *document);
 
 bool document_is_saved(const Document *document);
 

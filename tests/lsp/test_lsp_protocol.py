@@ -128,6 +128,20 @@ def test_an_edit_shows_its_effect_in_a_closed_file_until_it_is_dropped(client, f
     assert client.diagnostics(folder / "user.c") == []
 
 
+def test_in_a_large_project_the_edited_file_comes_first_and_the_rest_follows(connect, folder):
+    (folder / "compile_commands.json").unlink()
+    for number in range(20):
+        (folder / f"more{number}.c").write_text(f"int more{number};\n")
+    client = connect(folder)
+    client.start()
+    maker = folder / "maker.c"
+    assert shown(client, maker, MAKER) == []
+    text = MAKER.replace("malloc(8)", '"fixed"') + "void lose(void) { malloc(1); }\n"
+    assert ("leak", 5) in lines_of(edited(client, maker, text))
+    assert client.received == []
+    assert lines_of(client.diagnostics(folder / "user.c")) == [("invalid-free", 4)]
+
+
 def test_an_unsaved_header_counts_in_the_editor_alone(client, folder, tenure, tmp_path):
     assert shown(client, folder / "user.c", CORRECT) == []
     version = client.count
