@@ -9,6 +9,7 @@
 #include "layout/fix/fix.h"
 #include "layout/memory/memory.h"
 #include "layout/readers.h"
+#include "layout/views/rows.h"
 #include "layout/views/views.h"
 
 enum { DEFAULT_TOP = 10, DEFAULT_CACHE_LINE = 64, FEW_TYPES = 100, DEFAULT_STACK = 8 << 20 };
@@ -201,8 +202,12 @@ static bool read_input(Catalog *catalog, const char *path, const Options *option
 static bool apply_repr(Catalog *catalog, const Options *options, GError **error) {
     Target target;
     Repr repr = {0};
-    if (!target_from_triple(options->target, &target, NULL))
+    if (!target_from_triple(options->target, &target, NULL)) {
+        fprintf(stderr,
+                "tenure: --repr does not know the integers of %s, and takes this machine's\n",
+                options->target);
         target_from_triple(NULL, &target, NULL);
+    }
     if (!repr_parse(options->repr, &target, &repr, error))
         return false;
     catalog_apply_repr(catalog, &repr, &target);
@@ -214,7 +219,7 @@ static bool report_skipped(const Catalog *catalog) {
     bool any_fault = false;
     for (guint i = 0; i < catalog->skipped->len; i++) {
         const Skipped *skipped = &g_array_index(catalog->skipped, Skipped, i);
-        if (skipped->is_fault || !catalog->types->len || catalog->patterns)
+        if (skipped->is_fault || skipped->is_input || !catalog->types->len || catalog->patterns)
             fprintf(stderr, "tenure: skipped %s: %s\n", skipped->name, skipped->reason);
         any_fault |= skipped->is_fault;
     }
@@ -250,8 +255,21 @@ static int load(Catalog *catalog, char **inputs, const Options *options, GError 
     return is_partial || *error ? EXIT_TROUBLE : EXIT_CLEAN;
 }
 
+/* The types that can shrink share one budget, so that a few hard ones do not multiply the wait. */
+static uint64_t effort_for(const Catalog *catalog) {
+    enum { LEAST_SHARE = 10 * EFFORT_SURVEY };
+    guint reducible = 0;
+    for (guint i = 0; i < catalog->types->len; i++)
+        reducible += type_gain(catalog->types->pdata[i]) > 0;
+    return catalog->types->len > FEW_TYPES ? EFFORT_SURVEY
+                                           : MAX(EFFORT_THOROUGH / MAX(reducible, 1), LEAST_SHARE);
+}
+
 static int show_types(const Options *options, GError **error) {
     g_autoptr(Catalog) catalog = catalog_new(options->patterns);
+    catalog->wants_underlying = wants_json(options);
+    if (formats[format_index(options)].show == view_html)
+        catalog_want_typedefs(catalog);
     int status = load(catalog, options->inputs, options, error);
     guint count = catalog->types->len;
     if (*error || !count)
@@ -260,9 +278,9 @@ static int show_types(const Options *options, GError **error) {
         .catalog = catalog,
         .shown = options->all || options->patterns ? count : MIN(count, (guint)options->top),
         .line_size = options->cache_line,
-        .effort = count <= FEW_TYPES ? EFFORT_THOROUGH : EFFORT_SURVEY,
     };
     catalog_rank(catalog);
+    view.effort = effort_for(catalog);
     formats[format_index(options)].show(&view, stdout);
     return status;
 }
@@ -270,6 +288,7 @@ static int show_types(const Options *options, GError **error) {
 static int show_difference(const Options *options, GError **error) {
     g_autoptr(Catalog) old = catalog_new(options->patterns);
     g_autoptr(Catalog) new = catalog_new(options->patterns);
+    old->wants_underlying = new->wants_underlying = true;
     if (load(old, (char *[]){options->inputs[0], NULL}, options, error) != EXIT_CLEAN ||
         load(new, (char *[]){options->inputs[1], NULL}, options, error) != EXIT_CLEAN)
         return EXIT_TROUBLE;

@@ -72,6 +72,7 @@ void catalog_free(Catalog *catalog) {
     g_ptr_array_unref(catalog->types);
     g_array_unref(catalog->skipped);
     g_hash_table_unref(catalog->distinct);
+    g_clear_pointer(&catalog->typedefs, g_hash_table_unref);
     tn_arena_free(&catalog->arena);
     g_free(catalog);
 }
@@ -176,8 +177,29 @@ void catalog_add(Catalog *catalog, const Layout *type) {
 void catalog_skip(Catalog *catalog, const char *name, const char *reason, bool is_fault) {
     if (!catalog_wants(catalog, name))
         return;
-    Skipped skipped = {catalog_text(catalog, name), catalog_text(catalog, reason), is_fault};
+    Skipped skipped = {catalog_text(catalog, name), catalog_text(catalog, reason), is_fault, false};
     g_array_append_val(catalog->skipped, skipped);
+}
+
+void catalog_skip_input(Catalog *catalog, const char *name, const char *reason, bool is_fault) {
+    Skipped skipped = {catalog_text(catalog, name), catalog_text(catalog, reason), is_fault, true};
+    g_array_append_val(catalog->skipped, skipped);
+}
+
+void catalog_want_typedefs(Catalog *catalog) {
+    catalog->typedefs =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+void catalog_add_typedef(Catalog *catalog, const char *type, const char *name) {
+    if (!catalog->typedefs || g_str_equal(type, name))
+        return;
+    GPtrArray *names = g_hash_table_lookup(catalog->typedefs, type);
+    if (!names)
+        g_hash_table_insert(catalog->typedefs, (char *)catalog_text(catalog, type),
+                            names = g_ptr_array_new());
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, (char *)catalog_text(catalog, name));
 }
 
 const char *catalog_anonymous_name(Catalog *catalog, const Layout *type) {

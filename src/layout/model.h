@@ -36,6 +36,9 @@ typedef struct Layout Layout;
 typedef struct {
     const char *name; /* empty for an unnamed member */
     const char *type_name;
+    /* That type under its typedefs, the same from every reader: `u32`, `*f64`, `[4]point`,
+     * `*fn(i32,)void`. NULL when it is not known. */
+    const char *underlying;
     const char *base;    /* the base class that it is inherited from, or NULL */
     const Layout *inner; /* its type, when that is a struct or union with no name of its own */
     Shape shape;         /* of its declared type, before packing */
@@ -94,13 +97,16 @@ struct Layout {
 typedef struct {
     const char *name, *reason;
     bool is_fault; /* false for a generic type, which has no layout until it gets arguments */
+    bool is_input; /* a part of an input, which is told whatever types were asked for */
 } Skipped;
 
 /* The types of one run. It owns them and all that they point to. */
 typedef struct {
     GPtrArray *types;
     GArray *skipped;
-    char **patterns; /* the names asked for, or NULL for all */
+    char **patterns;       /* the names asked for, or NULL for all */
+    bool wants_underlying; /* which a reader may otherwise spare itself */
+    GHashTable *typedefs;  /* arrays of names, by the name of their type; NULL unless wanted */
     GHashTable *distinct;
     tn_arena arena;
 } Catalog;
@@ -125,6 +131,9 @@ bool catalog_wants(const Catalog *catalog, const char *name);
  * unnamed types of its named members are listed too, as `type::member`. */
 void catalog_add(Catalog *catalog, const Layout *type);
 void catalog_skip(Catalog *catalog, const char *name, const char *reason, bool is_fault);
+void catalog_skip_input(Catalog *catalog, const char *name, const char *reason, bool is_fault);
+void catalog_want_typedefs(Catalog *catalog);
+void catalog_add_typedef(Catalog *catalog, const char *type, const char *name);
 
 /* What a type that has neither a tag nor a typedef is called. */
 const char *catalog_anonymous_name(Catalog *catalog, const Layout *type);

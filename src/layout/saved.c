@@ -30,16 +30,16 @@ static bool is_alignment(json_int_t number) {
 }
 
 static bool load_field(Loader *loader, json_t *object, LayoutField *field) {
-    const char *name, *type_name = "", *base = NULL;
+    const char *name, *type_name = "", *base = NULL, *underlying = NULL;
     json_int_t offset, size, align = 1, type_align = 0, bit_offset = -1, bit_size = 0;
     int is_packed = 0, is_tail = 0, is_contended = 0;
     json_t *inner = NULL;
     if (json_unpack_ex(object, &loader->problem, 0,
-                       "{ss sI sI s?I s?s s?I s?I s?I s?I s?b s?s s?b s?b s?o}", "name", &name,
+                       "{ss sI sI s?I s?s s?I s?I s?I s?I s?b s?s s?b s?b s?o s?s}", "name", &name,
                        "offset", &offset, "size", &size, "align", &align, "type", &type_name,
                        "type_align", &type_align, "bit_offset", &bit_offset, "bit_size", &bit_size,
                        "type_size", &size, "packed", &is_packed, "base", &base, "tail", &is_tail,
-                       "contended", &is_contended, "layout", &inner))
+                       "contended", &is_contended, "layout", &inner, "underlying", &underlying))
         return false;
     type_align = type_align ? type_align : align;
     if (!is_size(offset) || !is_size(size) || !is_alignment(align) || !is_alignment(type_align) ||
@@ -48,6 +48,7 @@ static bool load_field(Loader *loader, json_t *object, LayoutField *field) {
     *field = (LayoutField){
         .name = catalog_text(loader->catalog, name),
         .type_name = catalog_text(loader->catalog, type_name),
+        .underlying = optional_text(loader, underlying),
         .base = optional_text(loader, base),
         .shape = {.size = size, .align = type_align},
         .align = align,

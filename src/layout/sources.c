@@ -45,7 +45,7 @@ static void add_problem(json_t *survey, const char *source, const char *problem)
 }
 
 json_t *survey_project(const Project *project, const SurveyRequest *request) {
-    static const char *const lists[] = {"types", "definitions", "facts"};
+    static const char *const lists[] = {"types", "definitions", "facts", "typedefs"};
     const GPtrArray *sources = project_sources(project);
     g_autofree Slot *slots = g_new0(Slot, sources->len);
     Workers *workers = workers_new(0, request->substitutes);
@@ -66,7 +66,8 @@ json_t *survey_project(const Project *project, const SurveyRequest *request) {
     }
     workers_finish(workers);
 
-    json_t *survey = json_pack("{s[]s[]s[]s{}}", lists[0], lists[1], lists[2], "problems");
+    json_t *survey =
+        json_pack("{s[]s[]s[]s[]s{}}", lists[0], lists[1], lists[2], lists[3], "problems");
     const GArray *problems = project_problems(project);
     for (guint i = 0; i < problems->len; i++) {
         const Problem *problem = &g_array_index(problems, Problem, i);
@@ -99,6 +100,12 @@ bool read_c_sources(Catalog *catalog, const Project *project, GError **error) {
         if (project_reports_on(project, type->file ?: ""))
             catalog_add(catalog, type);
     }
+    const json_t *typedefs = json_object_get(survey, "typedefs");
+    for (size_t i = 0; i < json_array_size(typedefs); i++) {
+        const char *type, *name;
+        if (json_unpack(json_array_get(typedefs, i), "[ss]", &type, &name) == 0)
+            catalog_add_typedef(catalog, type, name);
+    }
     const char *source;
     json_t *problem;
     json_object_foreach(json_object_get(survey, "problems"), source, problem) {
@@ -107,9 +114,7 @@ bool read_c_sources(Catalog *catalog, const Project *project, GError **error) {
             g_str_has_suffix(cause, "file not found")
                 ? "; give -I, --sysroot or -ffreestanding after `--`, or a database with -p"
                 : "";
-        Skipped skipped = {catalog_text(catalog, source),
-                           catalog_format(catalog, "%s%s", cause, advice), true};
-        g_array_append_val(catalog->skipped, skipped);
+        catalog_skip_input(catalog, source, catalog_format(catalog, "%s%s", cause, advice), true);
     }
     return true;
 }

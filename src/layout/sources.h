@@ -20,8 +20,8 @@ typedef struct {
     const char *only;        /* the one source to parse; NULL for all */
 } SurveyRequest;
 
-/* Returns {types, definitions, facts, problems}, where `problems` maps each source that has errors
- * to the first of them. See facts.h and front/layout/records.c. */
+/* Returns {types, definitions, facts, typedefs, problems}, where `problems` maps each source that
+ * has errors to the first of them. See facts.h and front/layout/records.c. */
 json_t *survey_project(const Project *project, const SurveyRequest *request);
 
 #endif

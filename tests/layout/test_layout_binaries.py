@@ -76,6 +76,39 @@ def test_archives(tenure, tmp_path, mode):
     run("gcc", "-c", INPUTS / "frames.c", cwd=tmp_path)
     run("ar", mode, "library.a", *tmp_path.glob("*.o"), cwd=tmp_path)
     assert_has_both_units(tenure, "library.a")
+    assert tenure("layout", "library.a").stderr.endswith("frames.o\n")
+
+
+@pytest.mark.parametrize("flags", [["-flto"], ["--target=x86_64-windows"],
+                                   ["--target=arm64-apple-macos"]], ids=str)
+@pytest.mark.parametrize("form", ["gnu", "bsd"])
+def test_a_member_that_cannot_be_read_is_named(tenure, tmp_path, flags, form):
+    plain = compile_text(tmp_path, "a plain member.c", "struct a { int x; } a;")
+    other = compile_text(tmp_path, "b.c", "struct b { int x; } b;", *flags, compiler="clang-19")
+    run("llvm-ar-19", f"--format={form}", "rcS", "library.a", plain, other, cwd=tmp_path)
+    result = tenure("layout", "library.a", "--type", "a")
+    assert result.returncode == 2 and "struct a:" in result.stdout
+    assert "skipped library.a(b.o)" in result.stderr
+
+
+@pytest.mark.parametrize("machine", ["avr", "msp430", "hexagon", "mips64", "sparcv9", "powerpc",
+                                     "riscv32", "loongarch64", "s390x", "ve", "lanai", "bpf"])
+def test_an_object_of_any_machine_is_read_rightly_or_refused(tenure, tmp_path, machine):
+    binary = compile_text(tmp_path, "a.c", "struct rec { char a; long b; char c; } r;",
+                          f"--target={machine}", compiler="clang-19")
+    result = tenure("layout", binary)
+    if result.returncode:
+        refused(result, "cannot be relocated")
+    else:
+        assert [field["name"] for field in types_of(tenure, binary)["rec"]["fields"]] == list("abc")
+
+
+def test_a_machine_whose_alignments_are_not_known_is_said(tenure, tmp_path):
+    run("gcc", "-g", *UNITS, "-o", "program", cwd=tmp_path)
+    with (tmp_path / "program").open("r+b") as program:
+        program.seek(18)
+        program.write((42).to_bytes(2, "little"))
+    assert "does not know ELF machine 42" in tenure("layout", "program").stderr
 
 
 @pytest.mark.parametrize("compiler, version", [("gcc", 4), ("clang-19", 4), ("clang-19", 5)])

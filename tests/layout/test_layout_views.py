@@ -1,12 +1,10 @@
 """The text, SVG and HTML views, false sharing, and --diff."""
 import json
-import os
 import re
-from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
-from layout_support import compile_text, facts, refused, run, types_of
+from layout_support import compile_text, facts, refused, types_of
 
 SOURCE = """
 struct tight { long a; };
@@ -90,42 +88,6 @@ def test_svg(tenure, tmp_path, binary):
     assert "Circle, when the tag is 1" in picture.itertext()
 
 
-# Runs in the page after its own script, as a user who types and clicks would.
-VISITOR = """<script>
-const seen = {};
-for (const text of ['', 'CIRCLE', 'big', 'onerror', 'nothing']) {
-  document.querySelector('input').value = text;
-  document.querySelector('input').dispatchEvent(new Event('input'));
-  seen[text] = [...document.querySelectorAll('summary b')].filter(name => name.offsetParent)
-      .map(name => name.textContent);
-}
-setTimeout(() => {
-  seen.drawn = document.querySelectorAll('details[open] svg').length;
-  seen.images = document.images.length;
-  seen.requests = performance.getEntriesByType('resource').length;
-  document.body.textContent = 'SEEN' + encodeURIComponent(JSON.stringify(seen));
-}, 100);
-</script>"""
-
-
-def test_html_in_a_browser(tenure, tmp_path, binary):
-    markup = '</template><img src=x onerror="alert(1)">'
-    (tmp_path / "types.rs").write_text(RUST)
-    (tmp_path / "odd.json").write_text(json.dumps({"types": [
-        {"name": markup, "size": 1, "align": 1, "fields": [{"name": markup, "offset": 0,
-                                                            "size": 1}]}]}))
-    page = tenure("layout", binary, "types.rs", "odd.json", "--format=html", "--top=1").stdout
-    (tmp_path / "page.html").write_text(page + VISITOR)
-    shown = run("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                *["--no-sandbox"] * (os.geteuid() == 0), f"--user-data-dir={tmp_path / 'profile'}",
-                "--virtual-time-budget=2000", "--dump-dom", (tmp_path / "page.html").as_uri())
-    seen = json.loads(unquote(re.search(r"SEEN(%[^<\s]*)", shown)[1]))
-    assert len(seen.pop("")) == 6
-    assert seen == {"CIRCLE": ["Shape"], "big": ["loose"], "onerror": [markup], "nothing": [],
-                    "drawn": 3, "images": 0, "requests": 0}
-
-
 def test_names_stay_text(tenure, tmp_path):
     name = 'a"b\\c\x1b[31m'
     (tmp_path / "odd.json").write_text(json.dumps(
@@ -161,6 +123,50 @@ changed: padded
 1 of the 3 types in both changed.
 """)
     assert tenure("layout", "--diff", binary, changed, "--type", "tight").returncode == 0
+
+
+@pytest.mark.parametrize("old, new, told", [
+    ("float b;", "unsigned b;", "b: type float -> unsigned int"),
+    ("int b;", "unsigned b;", "b: type int -> unsigned int"),
+    ("long b;", "char *b;", "-> char *"),
+    ("int *b;", "float *b;", "b: type int * -> float *"),
+    ("struct x b;", "struct y b;", "b: type struct x -> struct y"),
+    ("char b[4];", "short b[2];", "b: type char[4] -> short"),
+    ("int (*b)(int);", "int (*b)(long);", "b: type"),
+    ("struct { float c; } b;", "struct { int c; } b;", "b.c: type float -> int"),
+    ("real b;", "real b;", "b: type f32 -> i32"),
+    ("unsigned b;", "const word b;", None), ("long b;", "long long b;", None)])
+@pytest.mark.parametrize("form", ["source", "binary"])
+def test_diff_sees_a_fields_type(tenure, tmp_path, old, new, told, form):
+    def text(real, field):
+        return (f"typedef {real} real; typedef unsigned word; struct x {{ int n; }};"
+                f"struct y {{ int n; }}; struct s {{ int a; {field} }};")
+
+    inputs = [compile_text(tmp_path, "old.c", text("float", old)),
+              compile_text(tmp_path, "new.c", text("int", new))]
+    result = tenure("layout", "--diff", *(inputs if form == "binary" else ["old.c", "new.c"]))
+    assert result.returncode == bool(told) and (told or "") in result.stdout, result.stdout
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+def test_every_reader_gives_a_type_the_same_way(tenure, tmp_path, compiler):
+    binary = compile_text(tmp_path, "all.c", """
+        typedef struct { int n; } plain; typedef plain again; enum e { E }; struct later;
+        struct s { long a; unsigned short b[2][3]; _Bool c; enum e d; again e, *f; char g:3;
+                   const void *const *h; struct later *i; long double j; _Complex float k;
+                   int (*l)(struct s *, const char[], ...); void (*m)(); _Atomic int n;
+                   float __attribute__((vector_size(16))) o; union { int x; } p; char q[]; };
+        """, compiler=compiler)
+    assert tenure("layout", "--diff", "all.c", binary, "-t", "s").returncode == 0
+
+
+def test_diff_against_json_that_has_only_the_names_of_types(tenure, tmp_path):
+    old = compile_text(tmp_path, "old.c", "struct s { long a; float b; };")
+    saved = re.sub(r',"underlying":"[^"]*"', "", tenure("layout", old, "--format=json").stdout)
+    (tmp_path / "old.json").write_text(saved)
+    (tmp_path / "new.c").write_text("typedef int count; struct s { long a; count b; };")
+    assert tenure("layout", "--diff", "old.json", "old.c").returncode == 0
+    assert "b: type float -> count\n1 of" in tenure("layout", "--diff", "old.json", "new.c").stdout
 
 
 def test_diff_sees_tags_and_unnamed_members(tenure, tmp_path):

@@ -55,12 +55,13 @@ GVariant *answer_survey(const Request *request) {
     GVariant *errors = parsed_errors(&parsed, &source);
 
     g_autoptr(Catalog) catalog = catalog_new(*patterns ? patterns : NULL);
-    json_auto_t *facts = json_array(), *definitions = json_array();
+    json_auto_t *facts = json_array(), *definitions = json_array(), *typedefs = json_array();
     g_autoptr(GArray) traces = g_array_new(false, false, sizeof(Trace));
     g_autoptr(GString) texts = g_string_new(NULL);
     Survey survey = {.catalog = catalog,
                      .facts = with_facts ? facts : NULL,
                      .definitions = definitions,
+                     .typedefs = typedefs,
                      .told = told,
                      .traces = traces,
                      .texts = texts,
@@ -69,8 +70,8 @@ GVariant *answer_survey(const Request *request) {
     /* After an error any layout may be wrong: a missing header could have set a macro. */
     if (!g_variant_n_children(errors))
         survey_unit(&survey, parsed.tu, source.folder);
-    json_auto_t *answer = json_pack("{sosOsO}", "types", new_types(&survey), "definitions",
-                                    definitions, "facts", facts);
+    json_auto_t *answer = json_pack("{sosOsOsO}", "types", new_types(&survey), "definitions",
+                                    definitions, "facts", facts, "typedefs", typedefs);
     g_autofree char *text = json_dumps(answer, JSON_COMPACT);
     return g_variant_new(
         "(^ay(@at@ay)@" ERRORS_TYPE ")", text,

@@ -143,6 +143,49 @@ static bool runs_on(CXType type) {
     return fields->len && runs_on(type_of(cursor_at(fields, fields->len - 1)));
 }
 
+static const char *kind_of_number(CXType type) {
+    if (type.kind == CXType_Bool)
+        return "bool";
+    if (type.kind > CXType_Bool && type.kind <= CXType_Int128)
+        return type.kind <= CXType_UInt128 ? "u" : "i";
+    return type.kind == CXType_Enum ? "enum" : type.kind == CXType_Complex ? "complex" : "f";
+}
+
+/* See LayoutField.underlying. */
+static void append_underlying(Survey *survey, GString *text, CXType type) {
+    type = clang_getCanonicalType(type);
+    if (type.kind == CXType_Atomic) {
+        append_underlying(survey, text, clang_Type_getValueType(type));
+    } else if (type.kind == CXType_Pointer) {
+        append_underlying(survey, g_string_append_c(text, '*'), clang_getPointeeType(type));
+    } else if (is_array(type) || type.kind == CXType_Vector || type.kind == CXType_ExtVector) {
+        g_string_append_printf(text, "[%lld]", MAX(clang_getNumElements(type), 0));
+        append_underlying(survey, text, clang_getElementType(type));
+    } else if (type.kind == CXType_FunctionProto || type.kind == CXType_FunctionNoProto) {
+        g_string_append(text, "fn(");
+        for (int i = 0; i < clang_getNumArgTypes(type); i++) {
+            append_underlying(survey, text, clang_getArgType(type, i));
+            g_string_append_c(text, ',');
+        }
+        append_underlying(survey, g_string_append_c(text, ')'), clang_getResultType(type));
+    } else if (type.kind == CXType_Record) {
+        CXCursor record = clang_getTypeDeclaration(type);
+        g_string_append(text,
+                        clang_Cursor_isAnonymous(record) ? "{}" : spelling_of(survey, record));
+    } else if (type.kind == CXType_Void) {
+        g_string_append(text, "void");
+    } else {
+        g_string_append_printf(text, "%s%lld", kind_of_number(type),
+                               clang_Type_getSizeOf(type) * 8);
+    }
+}
+
+static const char *underlying_of(Survey *survey, CXType type) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_underlying(survey, text, type);
+    return catalog_text(survey->catalog, text->str);
+}
+
 static bool lay_out(Survey *survey, CXCursor record, Layout *layout);
 
 static LayoutField read_field(Survey *survey, CXCursor cursor, const Layout *owner) {
@@ -158,6 +201,7 @@ static LayoutField read_field(Survey *survey, CXCursor cursor, const Layout *own
         .type_name = !is_unnamed ? keep_string(survey, clang_getTypeSpelling(type))
                      : declaration.kind == CXCursor_UnionDecl ? "union {...}"
                                                               : "struct {...}",
+        .underlying = survey->facts ? NULL : underlying_of(survey, type),
         .shape = {.size = MAX(size, 0), .align = MAX(align, 1)},
         .bit_offset = clang_Cursor_getOffsetOfField(cursor),
         .is_bit_field = clang_Cursor_isBitField(cursor),
@@ -302,12 +346,13 @@ void survey_record(Survey *survey, CXCursor definition) {
 
 /* A struct is also found under a typedef's name, when that is asked for. */
 void survey_typedef(Survey *survey, CXCursor declaration) {
-    if (!survey->facts && !survey->catalog->patterns)
-        return;
     CXType type = type_of(declaration);
     const char *alias = spelling_of(survey, declaration);
     const char *name = record_name(survey, type);
     tell(survey, FACT_ALIAS, name, alias, site_of(survey, declaration));
+    if (!survey->facts && type.kind == CXType_Record &&
+        g_hash_table_add(survey->told, g_strdup_printf("typedef %s %s", name, alias)))
+        json_array_append_new(survey->typedefs, json_pack("[ss]", name, alias));
     CXCursor definition = clang_getCursorDefinition(clang_getTypeDeclaration(type));
     Layout layout;
     if (type.kind == CXType_Record && survey->catalog->patterns &&

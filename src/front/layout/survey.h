@@ -13,6 +13,7 @@ typedef struct {
     Catalog *catalog;
     json_t *facts;       /* NULL unless the uses of structs are asked for */
     json_t *definitions; /* with facts: where each struct and each of its fields is written */
+    json_t *typedefs;    /* without facts: pairs of a record's name and a typedef of it */
     GHashTable *told;    /* keeps a header's facts from being told once for each includer */
     const char *folder;  /* of the file at hand: relative paths start here */
     GHashTable *paths;   /* of the file at hand: absolute, by CXFile */

@@ -22,6 +22,7 @@ typedef struct {
     Hashes type_units;     /* by signature */
     Hashes abbreviation_tables;
     GPtrArray *blocks;
+    Catalog *catalog; /* is told of the members of an archive that are left out */
     GError *error;
 } Program;
 
@@ -188,7 +189,7 @@ Cursor entry_block(const Entry *entry, Slot slot);
 const char *unit_file_name(Unit *unit, uint64_t number);
 
 /* Opens the input and the split units that it names. Check `error` afterwards. */
-void program_open(Program *program, const char *path);
+void program_open(Program *program, const char *path, Catalog *catalog);
 void program_clear(Program *program);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Program, program_clear)
 

@@ -106,6 +106,7 @@ void image_clear(Image *image) {
 const char *image_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header) {
     size_t names;
     const char *name = NULL;
+    *header = (GElf_Shdr){0};
     if (gelf_getshdr(section, header) && !elf_getshdrstrndx(elf, &names))
         name = elf_strptr(elf, names, header->sh_name);
     return name ? name : "";
@@ -305,16 +306,60 @@ Dwfl *image_session(const Image *image, const char *path, Dwfl_Module **module) 
     return session;
 }
 
+static bool holds_offset(const DebugFile *file, GBytes *section, uint64_t at, uint32_t offset) {
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(section, &size);
+    uint32_t wanted = file->is_big_endian ? GUINT32_TO_BE(offset) : GUINT32_TO_LE(offset);
+    /* The low half of a 64-bit offset may be the second. */
+    for (uint64_t start = at; start <= at + 4 && at < size && start + 4 <= size; start += 4)
+        if (memcmp(bytes + start, &wanted, sizeof wanted) == 0)
+            return true;
+    return false;
+}
+
+/* libdwfl passes over the relocations of a machine that it does not know, and every name would then
+ * be the first string. So those that lead to strings are checked. */
+static bool is_relocated(const DebugFile *file, Elf *original, Elf *relocated) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(original, section));) {
+        GElf_Shdr header, target, home;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
+            continue;
+        Elf_Scn *patched = elf_getscn(relocated, header.sh_info);
+        if (kind_of_section(image_section_name(relocated, patched, &target), &target) ==
+            SECTION_KINDS)
+            continue;
+        g_autoptr(GBytes) bytes = section_bytes(relocated, patched, &target, NULL);
+        Elf_Data *entries = elf_getdata(section, NULL),
+                 *symbols = elf_getdata(elf_getscn(original, header.sh_link), NULL);
+        GElf_Rela entry;
+        GElf_Sym symbol;
+        for (int i = 0; bytes && gelf_getrela(entries, i, &entry); i++) {
+            if (!gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol))
+                return false;
+            const char *name =
+                image_section_name(original, elf_getscn(original, symbol.st_shndx), &home);
+            if (kind_of_section(name, &home) == SECTION_STR &&
+                !holds_offset(file, bytes, entry.r_offset, symbol.st_value + entry.r_addend))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool load_relocated(DebugFile *file, const Image *image, GError **error) {
     Dwfl_Module *module;
     Dwfl *session = image_session(image, file->path, &module);
     Dwarf_Addr bias;
     Dwarf *dwarf = module ? dwfl_module_getdwarf(module, &bias) : NULL;
-    bool loaded = dwarf ? load_sections(file, dwarf_getelf(dwarf), NULL, error)
-                        : error_set(error,
-                                    "%s: its debug sections cannot be relocated (%s); link it "
-                                    "first, or compile it with -gz=none",
-                                    file->path, dwfl_errmsg(-1));
+    const char *obstacle = !dwarf ? dwfl_errmsg(-1)
+                           : is_relocated(file, image->elf, dwarf_getelf(dwarf))
+                               ? NULL
+                               : "libdw does not know its machine";
+    bool loaded = obstacle ? error_set(error,
+                                       "%s: its debug sections cannot be relocated (%s); link it "
+                                       "first, or compile it with -gz=none",
+                                       file->path, obstacle)
+                           : load_sections(file, dwarf_getelf(dwarf), NULL, error);
     dwfl_end(session);
     return loaded;
 }
@@ -395,13 +440,52 @@ static bool add_file(const Image *image, const char *path, GPtrArray *files, GEr
     return file && load_supplement(file, image, error);
 }
 
-/* Members with no debug information are common (assembly, Rust's metadata), and are passed over. */
-static bool add_member(GBytes *bytes, const char *path, GPtrArray *files, GError **error) {
+typedef struct {
+    GPtrArray *files;
+    GPtrArray *bare; /* the names of the members that have no debug information */
+    Catalog *catalog;
+} Members;
+
+static bool is_foreign_code(GBytes *bytes) {
+    static const char *const magics[] = {
+        "BC\xc0\xde",      "\xde\xc0\x17\x0b", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe",
+        "\x64\x86",        "\x64\xaa",         "\x4c\x01",         ARMAG,
+        THIN_ARCHIVE_MAGIC};
+    for (size_t i = 0; i < G_N_ELEMENTS(magics); i++)
+        if (starts_with(bytes, magics[i]))
+            return true;
+    return false;
+}
+
+/* Members with no debug information are common (assembly, Rust's metadata), and are no fault. */
+static bool add_member(GBytes *bytes, const char *path, const char *name, Members *members,
+                       GError **error) {
     g_auto(Image) image = {0};
-    if (!starts_with(bytes, ELFMAG))
+    if (is_foreign_code(bytes)) {
+        catalog_skip_input(members->catalog, path,
+                           catalog_format(members->catalog, "it %s", describe_foreign(bytes)),
+                           true);
         return true;
-    return image_from_bytes(bytes, path, &image, error) &&
-           (!entries_section(image.elf) || add_file(&image, path, files, error));
+    }
+    if (starts_with(bytes, ELFMAG) && !image_from_bytes(bytes, path, &image, error))
+        return false;
+    if (image.elf && entries_section(image.elf))
+        return add_file(&image, path, members->files, error);
+    g_ptr_array_add(members->bare, g_strdup(name));
+    return true;
+}
+
+static void tell_bare_members(const Members *members, const char *path) {
+    enum { MOST_NAMED = 10 };
+    guint count = members->bare->len;
+    g_autoptr(GString) reason = g_string_new("there is no debug information in ");
+    for (guint i = 0; i < MIN(count, MOST_NAMED); i++)
+        g_string_append_printf(reason, "%s%s", i ? ", " : "", (char *)members->bare->pdata[i]);
+    if (count > MOST_NAMED)
+        g_string_append_printf(reason, " and %u more", count - MOST_NAMED);
+    if (count)
+        catalog_skip_input(members->catalog, catalog_format(members->catalog, "part of %s", path),
+                           reason->str, false);
 }
 
 static char *member_name(const struct ar_hdr *header, const char *long_names) {
@@ -415,7 +499,10 @@ static char *member_name(const struct ar_hdr *header, const char *long_names) {
 }
 
 /* libelf does not read thin archives, whose members are files of their own. */
-static bool add_archive(GBytes *archive, const char *path, GPtrArray *files, GError **error) {
+static bool add_archive(GBytes *archive, const char *path, GPtrArray *files, Catalog *catalog,
+                        GError **error) {
+    g_autoptr(GPtrArray) bare = g_ptr_array_new_with_free_func(g_free);
+    Members members = {files, bare, catalog};
     size_t size;
     const char *data = g_bytes_get_data(archive, &size);
     g_autofree char *folder = real_folder_of(path);
@@ -431,28 +518,38 @@ static bool add_archive(GBytes *archive, const char *path, GPtrArray *files, GEr
         uint64_t length = is_outside ? 0 : g_ascii_strtoull(digits, NULL, 10);
         if (length > size - at)
             return error_set(error, "%s is cut off", path);
-        if (name) {
+        /* BSD's archives put a name before its member, and call their index __.SYMDEF. */
+        uint64_t name_length = g_str_has_prefix(name ?: "", "#1")
+                                   ? MIN(length, g_ascii_strtoull(header->ar_name + 3, NULL, 10))
+                                   : 0;
+        if (name_length) {
+            g_free(name);
+            name = g_strndup(data + at, name_length);
+        }
+        if (name && !g_str_has_prefix(name, "__.SYMDEF")) {
             g_autofree char *member = is_outside ? g_canonicalize_filename(name, folder)
                                                  : g_strdup_printf("%s(%s)", path, name);
             g_autoptr(GBytes) bytes =
-                is_outside ? map_file(member, error) : g_bytes_new(data + at, length);
-            if (!bytes || !add_member(bytes, member, files, error))
+                is_outside ? map_file(member, error)
+                           : g_bytes_new(data + at + name_length, length - name_length);
+            if (!bytes || !add_member(bytes, member, name, &members, error))
                 return false;
         } else if (!long_names && !memcmp(header->ar_name, "//", 2)) {
             long_names = g_strndup(data + at, length);
         }
         at += length + length % 2;
     }
+    tell_bare_members(&members, path);
     return files->len > before ||
            error_set(error, "no member of %s has debug information; compile them with -g", path);
 }
 
-bool debug_files_open(const char *path, GPtrArray *files, GError **error) {
+bool debug_files_open(const char *path, GPtrArray *files, Catalog *catalog, GError **error) {
     g_autoptr(GBytes) bytes = map_file(path, error);
     if (!bytes)
         return false;
     if (starts_with(bytes, ARMAG) || starts_with(bytes, THIN_ARCHIVE_MAGIC))
-        return add_archive(bytes, path, files, error);
+        return add_archive(bytes, path, files, catalog, error);
     g_auto(Image) image = {0};
     if (!image_from_bytes(bytes, path, &image, error))
         return false;

@@ -45,8 +45,8 @@ struct DebugFile {
 };
 
 /* Opens a program, library, object file, archive, .dwo or .dwp, and appends a DebugFile for each
- * part that has debug information. Fails if there is none. */
-bool debug_files_open(const char *path, GPtrArray *files, GError **error);
+ * part that has debug information. Fails if there is none. The catalog is told of the others. */
+bool debug_files_open(const char *path, GPtrArray *files, Catalog *catalog, GError **error);
 void debug_file_free(gpointer pointer);
 
 /* An ELF file in memory. */

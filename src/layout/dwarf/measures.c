@@ -25,6 +25,17 @@ static uint64_t scalar_align(const Unit *unit, uint64_t size) {
     }
 }
 
+bool knows_alignments_of(uint16_t machine) {
+    static const uint16_t known[] = {EM_386,         EM_68K,       EM_AARCH64, EM_ARM,    EM_AVR,
+                                     EM_BPF,         EM_LOONGARCH, EM_MIPS,    EM_MSP430, EM_PPC,
+                                     EM_PPC64,       EM_QDSP6,     EM_RISCV,   EM_S390,   EM_SPARC,
+                                     EM_SPARC32PLUS, EM_SPARCV9,   EM_X86_64};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (known[i] == machine)
+            return true;
+    return false;
+}
+
 static uint64_t vector_align(const Unit *unit, uint64_t size) {
     bool is_x86 = unit->file->machine == EM_X86_64 || unit->file->machine == EM_386;
     return is_x86 && is_power_of_two(size) ? MIN(size, ALIGN_LIMIT) : scalar_align(unit, size);

@@ -38,10 +38,33 @@ static void list_once(Walk *walk, Record *record, const char *name) {
         g_ptr_array_add(walk->unnamed, record);
 }
 
+static void note_typedef(Walk *walk, Unit *unit, Landmark *landmark) {
+    Reader *reader = &walk->reader;
+    Entry entry, alias;
+    entry_read((EntryRef){unit, landmark->at}, &entry);
+    alias = entry;
+    for (int steps = 0; steps < NESTING_LIMIT &&
+                        (entry.tag == DW_TAG_typedef || entry.tag == DW_TAG_const_type ||
+                         entry.tag == DW_TAG_volatile_type || entry_has(&entry, SLOT_SIGNATURE));
+         steps++) {
+        alias = entry.tag == DW_TAG_typedef ? entry : alias;
+        entry_read(
+            entry_reference(&entry, entry_has(&entry, SLOT_SIGNATURE) ? SLOT_SIGNATURE : SLOT_TYPE),
+            &entry);
+    }
+    if (is_record_tag(entry.tag))
+        catalog_add_typedef(
+            reader->catalog,
+            qualified_name_at(reader, entry_has(&entry, SLOT_NAME) ? entry.ref : alias.ref),
+            qualified_name(reader, unit, landmark));
+}
+
 /* In `typedef struct { ... } name`, the typedef is all the name that the struct has. */
 static void visit_typedef(Walk *walk, Unit *unit, Landmark *landmark) {
     enum { QUALIFIER_LIMIT = 8 };
     Reader *reader = &walk->reader;
+    if (reader->catalog->typedefs)
+        note_typedef(walk, unit, landmark);
     Entry entry;
     entry_read((EntryRef){unit, landmark->at}, &entry);
     for (int steps = 0; steps < QUALIFIER_LIMIT; steps++) {
@@ -135,13 +158,30 @@ static void visit_program(Walk *walk) {
     }
 }
 
+static void note_machine(Reader *reader, const char *path) {
+    for (guint i = 0; i < reader->program.units->len; i++) {
+        uint16_t machine = ((const Unit *)reader->program.units->pdata[i])->file->machine;
+        if (knows_alignments_of(machine))
+            continue;
+        catalog_skip_input(
+            reader->catalog, catalog_format(reader->catalog, "the ABI of %s", path),
+            catalog_format(reader->catalog,
+                           "tenure does not know ELF machine %u; sizes and offsets are exact, but "
+                           "alignments, and so the advice, are guessed from them",
+                           machine),
+            false);
+        return;
+    }
+}
+
 bool read_binary(Catalog *catalog, const char *path, GError **error) {
     Walk walk = {.unnamed = g_ptr_array_new()};
     Reader *reader = &walk.reader;
     reader->catalog = catalog;
     reader->names = g_string_chunk_new(1 << 16);
     reader->scratch = g_string_new(NULL);
-    program_open(&reader->program, path);
+    program_open(&reader->program, path, catalog);
+    note_machine(reader, path);
     visit_program(&walk);
     if (!walk.saw_type)
         catalog_skip(catalog, path,

@@ -91,6 +91,7 @@ EntryRef definition_of(Reader *reader, EntryRef declaration);
 
 /* measures.c */
 const Measure *measure_of(Reader *reader, EntryRef type);
+bool knows_alignments_of(uint16_t machine);
 bool is_contended_name(Reader *reader, const Entry *entry);
 uint64_t stated_alignment(const Entry *entry);
 bool array_length(const Entry *subrange, uint64_t *length);
@@ -105,5 +106,6 @@ void class_build(Reader *reader, Record *record, const Member *members, size_t c
 
 /* type_names.c */
 const char *spell_type(Reader *reader, EntryRef type);
+const char *spell_underlying(Reader *reader, EntryRef type);
 
 #endif

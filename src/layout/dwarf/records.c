@@ -100,6 +100,9 @@ LayoutField field_of(Reader *reader, const Member *member) {
     LayoutField field = {
         .name = is_vtable ? "(vtable pointer)" : catalog_text(reader->catalog, name),
         .type_name = is_vtable ? "void **" : spell_type(reader, member->type),
+        .underlying = reader->catalog->wants_underlying && !is_vtable
+                          ? spell_underlying(reader, member->type)
+                          : NULL,
         .shape = {.size = measure->size, .align = measure->align},
         .align = member->stated_align,
         .bit_offset = member->bit_offset,

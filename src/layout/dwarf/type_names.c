@@ -89,3 +89,76 @@ const char *spell_type(Reader *reader, EntryRef type) {
     g_string_prepend(g_string_prepend(text, keyword_of(&entry, name)), qualifier);
     return catalog_text(reader->catalog, text->str);
 }
+
+static const char *kind_of_number(const Entry *entry) {
+    if (entry->tag == DW_TAG_enumeration_type)
+        return "enum";
+    switch (entry_number(entry, SLOT_ENCODING)) {
+    case DW_ATE_boolean:
+        return "bool";
+    case DW_ATE_signed:
+    case DW_ATE_signed_char:
+        return "i";
+    case DW_ATE_unsigned:
+    case DW_ATE_unsigned_char:
+    case DW_ATE_UTF:
+        return "u";
+    case DW_ATE_complex_float:
+        return "complex";
+    default:
+        return "f";
+    }
+}
+
+/* `alias` is the nearest typedef, which is all the name that a struct without a tag has. */
+static void append_underlying(Reader *reader, GString *text, EntryRef type, const char *alias,
+                              int *steps) {
+    Entry entry, child;
+    if (--*steps < 0 || !entry_read(type, &entry)) {
+        g_string_append(text, "void");
+        return;
+    }
+    if (entry_has(&entry, SLOT_SIGNATURE)) {
+        append_underlying(reader, text, entry_reference(&entry, SLOT_SIGNATURE), alias, steps);
+        return;
+    }
+    if (is_record_tag(entry.tag)) {
+        g_string_append(text, entry_string(&entry, SLOT_NAME) ?: alias ?: "{}");
+        return;
+    }
+    if (entry.tag == DW_TAG_base_type || entry.tag == DW_TAG_enumeration_type) {
+        g_string_append_printf(text, "%s%" G_GUINT64_FORMAT, kind_of_number(&entry),
+                               measure_of(reader, type)->size * 8);
+        return;
+    }
+    bool is_function = entry.tag == DW_TAG_subroutine_type,
+         is_array = entry.tag == DW_TAG_array_type;
+    bool is_pointer = entry.tag == DW_TAG_pointer_type || entry.tag == DW_TAG_reference_type ||
+                      entry.tag == DW_TAG_rvalue_reference_type ||
+                      entry.tag == DW_TAG_ptr_to_member_type;
+    g_string_append(text, is_pointer ? "*" : is_function ? "fn(" : "");
+    for (bool more = (is_function || is_array) && entry_first_child(&entry, &child); more;
+         more = entry_next_sibling(&child)) {
+        uint64_t length;
+        if (is_array) {
+            g_string_append_printf(text, "[%" G_GUINT64_FORMAT "]",
+                                   array_length(&child, &length) ? length : 0);
+        } else if (child.tag == DW_TAG_formal_parameter) {
+            append_underlying(reader, text, entry_reference(&child, SLOT_TYPE), NULL, steps);
+            g_string_append_c(text, ',');
+        }
+    }
+    if (is_function)
+        g_string_append_c(text, ')');
+    if (is_pointer || is_function || is_array)
+        alias = NULL;
+    append_underlying(reader, text, entry_reference(&entry, SLOT_TYPE),
+                      entry.tag == DW_TAG_typedef ? entry_string(&entry, SLOT_NAME) : alias, steps);
+}
+
+const char *spell_underlying(Reader *reader, EntryRef type) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    int steps = NESTING_LIMIT;
+    append_underlying(reader, text, type, NULL, &steps);
+    return steps < 0 ? NULL : catalog_text(reader->catalog, text->str);
+}

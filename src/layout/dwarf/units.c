@@ -146,7 +146,7 @@ static void add_units(Program *program, const DebugFile *file) {
 
 static void open_file(Program *program, const char *path, Hashes *split_units) {
     guint first_file = program->files->len, first_unit = program->units->len;
-    if (!debug_files_open(path, program->files, &program->error))
+    if (!debug_files_open(path, program->files, program->catalog, &program->error))
         return;
     for (guint i = first_file; i < program->files->len; i++)
         add_units(program, program->files->pdata[i]);
@@ -206,8 +206,9 @@ static int compare_addresses(gconstpointer left, gconstpointer right) {
     return (a > b) - (a < b);
 }
 
-void program_open(Program *program, const char *path) {
+void program_open(Program *program, const char *path, Catalog *catalog) {
     *program = (Program){
+        .catalog = catalog,
         .files = g_ptr_array_new_with_free_func(debug_file_free),
         .units = g_ptr_array_new_with_free_func(free_unit),
         .by_address = g_ptr_array_new(),

@@ -2,13 +2,16 @@
  *
  * The search walks the fields in their present order. At each one it may keep it, lift it out, or
  * first drop in a field of some class. Lifts and drops must balance by the end; the number allowed
- * rises from one until an order fits.
+ * rises from one until an order fits. A table of the fewest lifts and drops that each state would
+ * need if they did not have to balance cuts off the branches that cannot fit.
  */
 #include <string.h>
 
 #include "layout/engine/order.h"
 #include "layout/engine/puzzle.h"
 #include "layout/hashes.h"
+
+enum { EASY_STEPS = 200 };
 
 typedef enum { STEP_KEEP, STEP_LIFT, STEP_DROP } StepKind;
 
@@ -23,8 +26,16 @@ typedef struct {
     uint64_t position, waste, balance_hash;
 } Progress;
 
+/* By the next field, the position within the period, and the waste so far. */
+typedef struct {
+    uint16_t *needed; /* NULL when the table would be too large */
+    uint64_t unit;    /* in bits: a byte, unless there are bit-fields */
+    uint64_t positions, wastes;
+} Bounds;
+
 typedef struct {
     const Puzzle *puzzle;
+    Bounds bounds;
     int32_t *balance; /* by class: lifts less drops */
     uint32_t *ahead;  /* by class: fields not yet passed */
     Step *steps;
@@ -40,6 +51,68 @@ static bool advance(const Search *search, Progress *at, Piece piece) {
     at->waste += start - at->position;
     at->position = (start + piece.width) & (search->puzzle->period - 1);
     return at->waste <= search->waste_limit;
+}
+
+enum { OUT_OF_REACH = 2 * PUZZLE_SEARCH_DEPTH + 1, MOST_BOUND_STEPS = 1 << 23 };
+
+static uint16_t *bound_at(const Search *search, Progress at) {
+    const Bounds *bounds = &search->bounds;
+    uint64_t position = (at.position & (search->puzzle->period - 1)) / bounds->unit;
+    return &bounds->needed[(at.next * bounds->positions + position) * bounds->wastes +
+                           at.waste / bounds->unit];
+}
+
+static unsigned bound_after(const Search *search, Progress at, uint32_t next, Piece piece) {
+    at.next = next;
+    return advance(search, &at, piece) ? *bound_at(search, at) : OUT_OF_REACH;
+}
+
+static unsigned bound_without_drop(const Search *search, Progress at) {
+    const Puzzle *puzzle = search->puzzle;
+    if (at.next == puzzle->count)
+        return advance(search, &at, puzzle->tail) ? 0 : OUT_OF_REACH;
+    Piece piece = puzzle->classes[puzzle->class_of[at.next]].piece;
+    return MIN(bound_after(search, at, at.next + 1, piece),
+               1 + bound_after(search, at, at.next + 1, (Piece){.align = 1}));
+}
+
+/* A drop leads to the same waste or more, so only states of one waste depend on each other. */
+static void fill_bounds(const Search *search, Progress at) {
+    const Puzzle *puzzle = search->puzzle;
+    for (at.position = 0; at.position < puzzle->period; at.position += search->bounds.unit)
+        *bound_at(search, at) = bound_without_drop(search, at);
+    for (bool has_fallen = true; has_fallen;) {
+        has_fallen = false;
+        for (at.position = 0; at.position < puzzle->period; at.position += search->bounds.unit) {
+            uint16_t *bound = bound_at(search, at);
+            for (uint32_t class = 0; class < puzzle->class_count && *bound > 1; class ++) {
+                unsigned dropped =
+                    1 + bound_after(search, at, at.next, puzzle->classes[class].piece);
+                has_fallen |= dropped < *bound;
+                *bound = MIN(*bound, dropped);
+            }
+        }
+    }
+}
+
+/* The table is made only when it costs no more than the search that it spares. */
+static void find_bounds(Search *search, uint64_t effort) {
+    const Puzzle *puzzle = search->puzzle;
+    uint64_t bits = puzzle->start;
+    for (uint32_t class = 0; class < puzzle->class_count; class ++)
+        bits |= puzzle->classes[class].piece.width | puzzle->classes[class].piece.align |
+                (puzzle->classes[class].piece.unit != 0);
+    Bounds bounds = {.unit = bits % 8 ? 1 : 8};
+    bounds.positions = puzzle->period / bounds.unit;
+    bounds.wastes = search->waste_limit / bounds.unit + 1;
+    double cells = (puzzle->count + 1.0) * (double)bounds.positions * (double)bounds.wastes;
+    if (cells * puzzle->class_count > (double)MIN(effort * 64, MOST_BOUND_STEPS))
+        return;
+    bounds.needed = g_new(uint16_t, (size_t)cells);
+    search->bounds = bounds;
+    for (uint32_t next = puzzle->count + 1; next--;)
+        for (uint64_t waste = bounds.wastes; waste--;)
+            fill_bounds(search, (Progress){.next = next, .waste = waste * bounds.unit});
 }
 
 static bool take(Search *search, Progress at, StepKind kind, uint32_t subject) {
@@ -86,6 +159,9 @@ static bool extend(Search *search, Progress at) {
         search->step_count = at.depth;
         return advance(search, &at, puzzle->tail);
     }
+    if (search->bounds.needed &&
+        at.lifts + at.drops + *bound_at(search, at) > 2 * search->move_limit)
+        return false;
     uint64_t key =
         hash_mix(hash_mix(at.balance_hash, at.waste), (uint64_t)at.next << 32 | at.lifts);
     if (!search->steps_left || hashes_seen(&search->dead_ends, key))
@@ -134,12 +210,17 @@ static bool search_fewest(const Puzzle *puzzle, uint64_t waste_limit, uint64_t e
     Search search = {.puzzle = puzzle, .balance = balance, .ahead = ahead, .steps = steps};
     search.waste_limit = waste_limit;
     search.steps_left = effort;
-    bool found = false;
+    bool found = false, has_bounds = false;
     while (!found && search.steps_left && ++search.move_limit <= puzzle->count) {
+        if (!has_bounds && effort - search.steps_left > EASY_STEPS) {
+            find_bounds(&search, effort);
+            has_bounds = true;
+        }
         hashes_empty(&search.dead_ends);
         found = extend(&search, (Progress){.position = puzzle->start});
     }
     hashes_clear(&search.dead_ends);
+    g_free(search.bounds.needed);
     if (found)
         follow_steps(&search, order);
     return found;

@@ -177,8 +177,9 @@ static bool fill_report(Walk *walk, Dwarf *dwarf, const char *path, json_t *repo
 
 /* libdw passes over what it cannot find in silence, so the stricter reader looks first. */
 static bool is_whole(const char *path, GError **error) {
+    g_autoptr(Catalog) skipped = catalog_new(NULL);
     g_auto(Program) program;
-    program_open(&program, path);
+    program_open(&program, path, skipped);
     return !program.error || error_set(error, "%s", program.error->message);
 }
 

@@ -6,6 +6,7 @@
  */
 #include <string.h>
 
+#include "graph/components.h"
 #include "layout/hashes.h"
 #include "layout/memory/memory.h"
 
@@ -14,10 +15,9 @@ struct Function {
     const char *name;
     uint64_t size;
     bool is_dynamic, calls_indirectly;
-    GPtrArray *callees; /* their titles, until they are linked */
-    GHashTable *unit;   /* the functions of its file, by title */
-    /* For Tarjan's search; 0 is "not yet": */
-    guint order, low, component;
+    GPtrArray *callees;      /* their titles, until they are linked */
+    GHashTable *unit;        /* the functions of its file, by title */
+    guint number, component; /* its node in the search for components, and a node of its own one */
     bool is_finished;
     uint64_t depth; /* of the deepest chain that starts here */
     Function *deepest;
@@ -26,9 +26,9 @@ struct Function {
 
 typedef struct {
     Catalog *texts;
-    GPtrArray *functions, *units, *stack;
+    GPtrArray *functions, *units;
     GHashTable *external, *outside;
-    guint visited;
+    Function **nodes;
 } Graph;
 
 static void read_graph(Graph *graph, const char *text) {
@@ -81,25 +81,39 @@ static void link_callees(Graph *graph, Function *function) {
     g_ptr_array_set_size(function->callees, (gint)kept);
 }
 
+static uint32_t callee_of(void *graph, uint32_t node, uint32_t which) {
+    const GPtrArray *callees = ((Graph *)graph)->nodes[node]->callees;
+    return which < callees->len ? ((Function *)callees->pdata[which])->number : NO_SUCCESSOR;
+}
+
 /* A call back into the chain is left out of the depth, so a recursion counts once. */
-static void visit(Graph *graph, Function *function) {
-    function->order = function->low = ++graph->visited;
-    g_ptr_array_add(graph->stack, function);
-    for (guint i = 0; i < function->callees->len; i++) {
-        Function *callee = function->callees->pdata[i];
-        if (!callee->order)
-            visit(graph, callee);
-        if (!callee->component)
-            function->low = MIN(function->low, callee->low);
-        if (callee->is_finished && (!function->deepest || callee->depth > function->deepest->depth))
-            function->deepest = callee;
+static void measure_component(void *graph, const uint32_t *nodes, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        Function *function = ((Graph *)graph)->nodes[nodes[i]];
+        for (guint j = 0; j < function->callees->len; j++) {
+            Function *callee = function->callees->pdata[j];
+            if (callee->is_finished &&
+                (!function->deepest || callee->depth > function->deepest->depth))
+                function->deepest = callee;
+        }
+        function->depth = function->size + (function->deepest ? function->deepest->depth : 0);
+        function->component = nodes[0];
+        function->is_finished = true;
     }
-    function->depth = function->size + (function->deepest ? function->deepest->depth : 0);
-    function->is_finished = true;
-    while (function->low == function->order && !function->component) {
-        Function *member = g_ptr_array_remove_index(graph->stack, graph->stack->len - 1);
-        member->component = function->order;
-    }
+}
+
+/* Where a cycle is cut depends on where it is entered, so `main` goes first. */
+static void measure_depths(Graph *graph) {
+    g_autoptr(GPtrArray) nodes = g_ptr_array_copy(graph->functions, NULL, NULL);
+    g_ptr_array_set_free_func(nodes, NULL);
+    Function *entry = g_hash_table_lookup(graph->external, "main");
+    if (g_ptr_array_remove(nodes, entry))
+        g_ptr_array_insert(nodes, 0, entry);
+    graph->nodes = (Function **)nodes->pdata;
+    for (guint i = 0; i < nodes->len; i++)
+        graph->nodes[i]->number = i;
+    components_find(&(Digraph){nodes->len, callee_of, measure_component, graph});
+    graph->nodes = NULL;
 }
 
 /* Returns the last function of the shortest cycle through `start`, or NULL if there is none. */
@@ -134,7 +148,7 @@ static json_t *list_recursions(const Graph *graph, uint64_t stack_size) {
              function = function->reached_from) {
             json_array_insert_new(names, 0, json_string(function->name));
             size += function->size;
-            members += hash_mix(1, function->order);
+            members += hash_mix(1, function->number);
         }
         if (members && !hashes_seen(&cycles, members))
             json_array_append_new(recursions, json_pack("{sssIsIsO}", "name", start->name, "size",
@@ -185,20 +199,14 @@ bool memory_of_calls(Catalog *texts, const GPtrArray *call_graphs, uint64_t stac
                      json_t *report) {
     g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(clear_function);
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
-    g_autoptr(GPtrArray) stack = g_ptr_array_new();
     g_autoptr(GHashTable) external = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) outside = g_hash_table_new(g_str_hash, g_str_equal);
-    Graph graph = {texts, functions, units, stack, external, outside, 0};
+    Graph graph = {texts, functions, units, external, outside, NULL};
     for (guint i = 0; i < call_graphs->len; i++)
         read_graph(&graph, call_graphs->pdata[i]);
     for (guint i = 0; i < functions->len; i++)
         link_callees(&graph, functions->pdata[i]);
-    /* Where a cycle is cut depends on where it is entered, so `main` goes first. */
-    if (g_hash_table_contains(external, "main"))
-        visit(&graph, g_hash_table_lookup(external, "main"));
-    for (guint i = 0; i < functions->len; i++)
-        if (!((Function *)functions->pdata[i])->order)
-            visit(&graph, functions->pdata[i]);
+    measure_depths(&graph);
     fill_report(&graph, stack_size, report);
     return functions->len;
 }

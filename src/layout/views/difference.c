@@ -53,6 +53,35 @@ static NumberText size_of(const LayoutField *field) {
     return format_size(&(Row){.field = field, .bits = field_bits(field)});
 }
 
+/* What a type's name alone tells: `f`, `u`, `i`, `b` or `*`; 0 for one that could be anything. */
+static char kind_by_name(const char *name) {
+    static const struct {
+        char kind;
+        const char *pattern;
+    } kinds[] = {
+        {'*', "^&|\\*"},
+        {'f', "\\b(float|double|f\\d+)\\b"},
+        {'b', "\\b(_Bool|bool)\\b"},
+        {'u', "\\b(unsigned|_*u(int)?\\d+(_t)?|uintptr_t|size_t|usize)\\b"},
+        {'i', "\\b(signed|short|int|long|(int|i|_*s)\\d+(_t)?|intptr_t|ssize_t|isize)\\b"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds) && !strpbrk(name, "<{"); i++)
+        if (g_regex_match_simple(kinds[i].pattern, name, 0, 0) && (!i || *name != '('))
+            return kinds[i].kind;
+    return 0;
+}
+
+/* Older JSON and Rust source give only the name, which another compiler spells otherwise. */
+static bool has_changed_type(const LayoutField *old, const LayoutField *new) {
+    if (old->underlying && new->underlying)
+        return !g_str_equal(old->underlying, new->underlying);
+    if (g_str_equal(old->type_name, new->type_name))
+        return false;
+    char was = kind_by_name(old->type_name) ?: kind_by_name(old->underlying ?: "");
+    char is = kind_by_name(new->type_name) ?: kind_by_name(new->underlying ?: "");
+    return was && is && was != is;
+}
+
 static void compare_types(json_t *changes, const char *prefix, const Layout *old,
                           const Layout *new);
 
@@ -80,6 +109,11 @@ static void compare_fields(json_t *changes, const char *prefix, Fields old, Fiel
                  offset_of(is).text);
         if (field_bits(was) != field_bits(is))
             note(changes, "%s%s: size %s -> %s", prefix, key, size_of(was).text, size_of(is).text);
+        bool is_renamed = !g_str_equal(was->type_name, is->type_name);
+        if (field_bits(was) == field_bits(is) && has_changed_type(was, is))
+            note(changes, "%s%s: type %s -> %s", prefix, key,
+                 is_renamed ? was->type_name : was->underlying,
+                 is_renamed ? is->type_name : is->underlying);
         g_autofree char *inside = g_strconcat(prefix, key, ".", NULL);
         if (was->inner && is->inner)
             compare_types(changes, inside, was->inner, is->inner);
@@ -153,6 +187,11 @@ static json_t *compare_groups(const GPtrArray *old_group, const Catalog *old,
     g_autoptr(GPtrArray) gone = unmatched(old_group, new);
     g_autoptr(GPtrArray) come = unmatched(new_group, old);
     json_t *changes = json_array();
+    for (guint i = 0; i < new_group->len; i++) {
+        const Layout *was = g_hash_table_lookup(old->distinct, new_group->pdata[i]);
+        if (was)
+            compare_types(changes, "", was, new_group->pdata[i]);
+    }
     for (guint i = 0; i < MAX(gone->len, come->len); i++)
         compare_types(changes, "", i < gone->len ? gone->pdata[i] : old_group->pdata[0],
                       i < come->len ? come->pdata[i] : new_group->pdata[0]);

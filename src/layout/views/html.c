@@ -1,7 +1,10 @@
-/* Every type on one page that needs nothing else, with a search over type and field names.
+/* Every type on one page that needs nothing else, with an overview of the ranking, and a search
+ * over the names of types, typedefs and fields.
  *
  * A closed type's details stay in a template, which a browser parses but does not lay out.
  */
+#include <inttypes.h>
+
 #include "layout/views/rows.h"
 #include "layout/views/views.h"
 
@@ -46,19 +49,23 @@ static void append_details(GString *page, const Layout *type, const View *view) 
         append_markup(page, type->file);
         g_string_append_printf(page, ":%u</p>", type->line);
     }
+    g_autoptr(GPtrArray) advice = type_advice(type, view);
+    for (guint i = 0; i < advice->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(advice->pdata[i], "`", -1);
+        g_string_append(page, "<p class=advice>");
+        for (guint j = 0; parts[j]; j++)
+            append_element(page, j % 2 ? "code" : "span", parts[j]);
+        g_string_append(page, "</p>");
+    }
     g_autoptr(GString) map = g_string_new(NULL);
-    int height = append_svg_map(map, type, view->line_size, 2);
+    int height = append_svg_map(map, type, view->line_size, 2, true);
     g_string_append_printf(page,
-                           "<svg role=img aria-label=\"byte map\" viewBox=\"0 0 %d %d\">%s</svg>",
-                           SVG_WIDTH, height, map->str);
+                           "<svg class=map role=img aria-label=\"byte map\" height=%d>%s</svg>",
+                           height, map->str);
     g_string_append(page, "<table><tr><th>offset<th>size<th>field<th>type\n");
     for (uint32_t band = 0; band < band_count(type); band++)
         append_band_table(page, type, band, view->line_size);
-    g_string_append(page, "</table><ul>");
-    g_autoptr(GPtrArray) advice = type_advice(type, view);
-    for (guint i = 0; i < advice->len; i++)
-        append_element(page, "li", advice->pdata[i]);
-    g_string_append(page, "</ul>");
+    g_string_append(page, "</table>");
 }
 
 static void append_field_names(GString *page, Fields fields) {
@@ -69,8 +76,26 @@ static void append_field_names(GString *page, Fields fields) {
     }
 }
 
+static bool has_false_sharing(const Layout *type, const View *view) {
+    g_autoptr(GArray) sharing = false_sharing(type, view->line_size);
+    return sharing != NULL;
+}
+
+static void append_typedefs(GString *page, const Layout *type, const View *view) {
+    const GPtrArray *names = g_hash_table_lookup(view->catalog->typedefs, type->name);
+    for (guint i = 0; names && i < names->len; i++)
+        append_element(g_string_append(page, i ? ", " : " <small>also "), "i", names->pdata[i]);
+    g_string_append(page, names ? "</small>" : "");
+}
+
+/* The script makes the overview from the numbers here. */
 static void append_type(GString *page, const Layout *type, const View *view, bool is_open) {
-    append_markup(g_string_append(page, "<details data-names=\""), type->name);
+    bool is_shared = has_false_sharing(type, view);
+    g_string_append_printf(page,
+                           "<details data-size=%" PRIu64 " data-padding=%" PRIu64
+                           " data-gain=%" PRIu64 "%s data-fields=\"",
+                           type->shape.size, type_padding(type), type_gain(type),
+                           is_shared ? " data-sharing=1" : "");
     append_field_names(page, type->fields);
     for (uint32_t i = 0; i < type->variant_count; i++) {
         append_markup(g_string_append_c(page, ' '), type->variants[i].name);
@@ -79,7 +104,9 @@ static void append_type(GString *page, const Layout *type, const View *view, boo
     g_string_append_printf(page, "\"%s><summary>%s ", is_open ? " open" : "",
                            type_kind_name(type->kind));
     append_element(page, "b", type->name);
+    append_typedefs(page, type, view);
     append_type_summary(g_string_append(page, " <span>"), type);
+    g_string_append(page, is_shared ? " <mark>false sharing</mark>" : "");
     g_string_append(page, is_open ? "</span></summary>" : "</span></summary><template>");
     append_details(page, type, view);
     g_string_append(page, is_open ? "</details>\n" : "</template></details>\n");
@@ -92,10 +119,15 @@ void view_html(const View *view, FILE *out) {
     fprintf(out,
             "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
             "<meta name=viewport content=\"width=device-width\"><link rel=icon href=\"data:,\">\n"
-            "<title>Type layouts</title><style>%s%s</style>\n<header><h1>Type layouts</h1><p>%s</p>"
-            "<input type=search aria-label=Search placeholder=\"Type or field name\" autofocus>"
-            "<output></output></header>\n<main>\n",
-            embedded_types_css, embedded_map_css, page->str);
+            "<title>Type layouts</title><style>%s%s</style>\n<h1>Type layouts</h1><p>%s</p>\n"
+            "<header><input type=search aria-label=Search placeholder=\"Type, typedef or field\" "
+            "autofocus>"
+            "<select aria-label=Show><option value=\"\">All types<option value=gain>Can shrink"
+            "<option value=padding>With padding<option value=sharing>False sharing</select>"
+            "<output></output></header>\n<nav hidden><h2>Most to "
+            "gain</h2><table><thead><tr><th>type<th>bytes<th>padding"
+            "<th>to gain<th><tbody></table></nav>\n<main>\n",
+            embedded_map_css, embedded_types_css, page->str);
     for (guint i = 0; i < view->catalog->types->len; i++) {
         append_type(g_string_truncate(page, 0), view->catalog->types->pdata[i], view,
                     i < MIN(view->shown, OPEN_LIMIT));

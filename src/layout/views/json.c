@@ -58,6 +58,7 @@ static void put_field(GString *json, const LayoutField *field) {
     put_number(json, "size", field_bits(field) ? field_end(field) - field_offset(field) : 0);
     put_number(json, "align", field->align);
     put_text(json, "type", field->type_name);
+    put_text(json, "underlying", field->underlying);
     if (field->shape.align != field->align)
         put_number(json, "type_align", field->shape.align);
     if (field->is_bit_field) {

@@ -6,6 +6,7 @@
 #include "layout/views/views.h"
 
 enum {
+    SVG_WIDTH = 980,
     MAP_LEFT = 64,
     MAP_WIDTH = 896,
     WIDEST_BYTE = 56,
@@ -31,11 +32,20 @@ static void append_label(GString *svg, const char *class, int x, int y, const ch
 typedef struct {
     uint64_t first_bit, end_bit, byte_width;
     int top;
+    bool is_fluid;
 } Strip;
 
 static int x_of(const Strip *strip, uint64_t bit) {
     bit = CLAMP(bit, strip->first_bit, strip->end_bit);
     return MAP_LEFT + (int)((bit - strip->first_bit) * strip->byte_width / 8);
+}
+
+/* An inner picture cuts off its label wherever the page's width leaves its edge. */
+static void append_fluid_box(GString *svg, const Strip *strip, int left, int width) {
+    g_string_append_printf(svg, "<svg x=%d.%02d%% y=%d width=%d.%02d%% height=%d>",
+                           (left - MAP_LEFT) * 100 / MAP_WIDTH,
+                           (left - MAP_LEFT) * 10000 / MAP_WIDTH % 100, strip->top,
+                           width * 100 / MAP_WIDTH, width * 10000 / MAP_WIDTH % 100, BOX_HEIGHT);
 }
 
 static void append_box(GString *svg, const Layout *type, const Row *row, guint index,
@@ -44,28 +54,36 @@ static void append_box(GString *svg, const Layout *type, const Row *row, guint i
     int left = x_of(strip, row->bit_offset),
         width = x_of(strip, row->bit_offset + row->bits) - left;
     const char *name = row_name(row, type);
-    g_string_append_printf(
-        svg, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"><title>",
-        row->field             ? colours[index % COLOURS]
-        : row->kind == ROW_TAG ? "tag"
-                               : "hole",
-        left, strip->top, MAX(width, 1), BOX_HEIGHT);
+    const char *class = row->field             ? colours[index % COLOURS]
+                        : row->kind == ROW_TAG ? "tag"
+                                               : "hole";
+    if (strip->is_fluid) {
+        append_fluid_box(svg, strip, left, MAX(width, 1));
+        g_string_append_printf(svg, "<rect class=%s width=100%% height=100%%><title>", class);
+    } else {
+        g_string_append_printf(
+            svg, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"><title>", class,
+            left, strip->top, MAX(width, 1), BOX_HEIGHT);
+    }
     append_markup(svg, name);
     g_string_append_printf(svg, ": offset %s, size %s</title></rect>\n",
                            format_position(row->bit_offset, false).text, format_size(row).text);
     NumberText size = format_size(row);
     long room = (width - 4) / CHARACTER_WIDTH;
     bool is_hole = row->kind >= ROW_HOLE;
-    if (room < (is_hole ? (long)strlen(size.text) : 1))
-        return;
-    g_autofree char *label = is_hole
-                                 ? g_strdup(size.text)
-                                 : g_utf8_substring(name, 0, MIN(room, g_utf8_strlen(name, -1)));
-    append_label(svg, is_hole ? "lost" : "field", left + 3, strip->top + 17, label);
+    g_autofree char *label =
+        is_hole ? g_strdup(size.text)
+                : g_utf8_substring(name, 0, CLAMP(room, 0, g_utf8_strlen(name, -1)));
+    if (room >= (is_hole ? (long)strlen(size.text) : 1))
+        append_label(svg, is_hole ? "lost" : "field", strip->is_fluid ? 3 : left + 3,
+                     strip->is_fluid ? 17 : strip->top + 17, label);
+    if (strip->is_fluid)
+        g_string_append(svg, "</svg>");
 }
 
-static int append_band(GString *svg, const Layout *type, uint32_t band, uint64_t line_size,
-                       int top) {
+static int append_band(GString *svg, const Layout *type, uint32_t band, uint64_t line_size, int top,
+                       bool is_fluid) {
+    int left = is_fluid ? 0 : MAP_LEFT;
     g_autoptr(GArray) rows = band_rows(type, band);
     g_autoptr(GArray) lines = lines_worth_drawing(rows, line_size);
     uint64_t byte_width = MIN(WIDEST_BYTE, MAP_WIDTH / CLAMP(type->shape.size, 1, line_size));
@@ -76,12 +94,12 @@ static int append_band(GString *svg, const Layout *type, uint32_t band, uint64_t
         if (line > next_line) {
             g_autofree char *note =
                 g_strdup_printf("the same for %" PRIu64 " cache lines", line - next_line);
-            append_label(svg, "note", MAP_LEFT, top + 12, note);
+            append_label(svg, "note", left, top + 12, note);
             top += TEXT_HEIGHT;
         }
         next_line = line + 1;
-        Strip strip = {line * line_size * 8, next_line * line_size * 8, byte_width, top};
-        append_label(svg, "note offset", MAP_LEFT - 6, top + 17,
+        Strip strip = {line * line_size * 8, next_line * line_size * 8, byte_width, top, is_fluid};
+        append_label(svg, "note offset", left - 6, top + 17,
                      format_position(strip.first_bit, false).text);
         for (guint j = first; j < rows->len; j++) {
             const Row *row = &g_array_index(rows, Row, j);
@@ -96,14 +114,14 @@ static int append_band(GString *svg, const Layout *type, uint32_t band, uint64_t
     return top;
 }
 
-int append_svg_map(GString *svg, const Layout *type, uint64_t line_size, int top) {
+int append_svg_map(GString *svg, const Layout *type, uint64_t line_size, int top, bool is_fluid) {
     for (uint32_t band = 0; band < band_count(type); band++) {
         g_autofree char *title = band_title(type, band);
         if (title) {
-            append_label(svg, "note", MAP_LEFT, top + 14, title);
+            append_label(svg, "note", is_fluid ? 0 : MAP_LEFT, top + 14, title);
             top += TEXT_HEIGHT;
         }
-        top = append_band(svg, type, band, line_size, top);
+        top = append_band(svg, type, band, line_size, top, is_fluid);
     }
     return top;
 }
@@ -118,7 +136,7 @@ void view_svg(const View *view, FILE *out) {
         append_type_summary(g_string_truncate(summary, 0), type);
         append_label(svg, "name", 12, top += LINE_HEIGHT, name);
         append_label(svg, "note", 12, top += TEXT_HEIGHT, summary->str);
-        top = append_svg_map(svg, type, view->line_size, top + 8);
+        top = append_svg_map(svg, type, view->line_size, top + 8, false);
     }
     top += TEXT_HEIGHT;
     fprintf(out,

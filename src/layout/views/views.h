@@ -40,9 +40,9 @@ GPtrArray *type_advice(const Layout *type, const View *view);
 
 void append_markup(GString *markup, const char *text);
 
-/* Draws a type's byte map from `top` down, and returns where it ends. */
-enum { SVG_WIDTH = 980 };
-int append_svg_map(GString *svg, const Layout *type, uint64_t line_size, int top);
+/* Draws a type's byte map from `top` down, and returns where it ends. A fluid one is for a page:
+ * its boxes follow the width that it is given, and its labels keep their size. */
+int append_svg_map(GString *svg, const Layout *type, uint64_t line_size, int top, bool is_fluid);
 extern const char embedded_map_css[];
 
 static inline const char *plural(uint64_t count) {
