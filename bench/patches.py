@@ -15,12 +15,16 @@ from bench import corpus
 from bench.corpus import Project
 from bench.measure import BUILD, Row, measure, progress
 
-CMAKE = "cmake -S . -B ../b -G Ninja -DCMAKE_C_FLAGS=-O0 {}; ninja -C ../b; ctest --test-dir ../b"
-MESON = "meson setup ../b {}; meson test -C ../b"
-# Each starts from the unpacked source, and needs no network.
+# The unpacked source has been built with a compiler that only records its arguments.
+AUTOTOOLS = "make -s clean; make -s CFLAGS=-O0; make -s CFLAGS=-O0 check"
+# Each needs no network.
 SUITES = {
-    "cjson": CMAKE.format("-DENABLE_CJSON_UTILS=ON -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"),
-    "libnvme": MESON.format("-Dpython=false -Ddocs=false -Dlibdbus=disabled"),
+    "file": AUTOTOOLS,
+    "jq": AUTOTOOLS,
+    "lcms": AUTOTOOLS,
+    "libnvme": "meson setup ../b -Dpython=false -Ddocs=false -Dlibdbus=disabled; meson test -C ../b",
+    "oniguruma": "cmake -S . -B ../b -G Ninja; ninja -C ../b; ctest --test-dir ../b/test",
+    "popt": AUTOTOOLS,
 }
 
 

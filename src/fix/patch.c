@@ -62,13 +62,18 @@ static const char *free_line_end(const Token *token) {
     return is_free ? end : NULL;
 }
 
-/* One level of indentation. */
-static const char *level(const Function *function) {
-    const Syntax *first = function->syntax.body->child;
-    while (first->kind == SYNTAX_LABEL)
-        first = first->next;
-    const char *indent = indent_of_line(function, first->first);
-    return *indent && starts_line(first->first) ? indent : "    ";
+/* One level of indentation, as the code around a statement has it. */
+static const char *level(const Function *function, const Syntax *statement) {
+    for (; statement->parent; statement = statement->parent) {
+        const char *inner = indent_of_line(function, statement->first);
+        const char *outer = indent_of_line(function, statement->parent->first);
+        if (statement->kind != SYNTAX_CLOSE && starts_line(statement->first) &&
+            g_str_has_prefix(inner, outer) && inner[strlen(outer)])
+            return inner + strlen(outer);
+    }
+    const Token *first = statement->child->first;
+    return starts_line(first) && *indent_of_line(function, first) ? indent_of_line(function, first)
+                                                                  : "    ";
 }
 
 typedef enum { BRACE_ATTACHED, BRACE_BELOW, BRACE_INDENTED } BraceStyle;
@@ -110,10 +115,10 @@ static const char *add_braces(Draft *draft, const Function *function, const Synt
     BraceStyle style = brace_style(function);
     const char *brace = indent_of_line(function, body->previous ? head : body->parent->first);
     if (style == BRACE_INDENTED)
-        brace = pool_format(pool, "%s%s", brace, level(function));
+        brace = pool_format(pool, "%s%s", brace, level(function, body));
     const char *inner = starts_line(body->first) && style != BRACE_INDENTED
                             ? indent_of_line(function, body->first)
-                            : pool_format(pool, "%s%s", brace, level(function));
+                            : pool_format(pool, "%s%s", brace, level(function, body));
     const char *open = style == BRACE_ATTACHED ? " {" : pool_format(pool, "\n%s{", brace);
     if (end_of(head) + strspn(end_of(head), BLANKS "\r\n") == body->first->text)
         change(draft, function, end_of(head), body->first->text, TURN_OPEN,
@@ -142,13 +147,13 @@ static const char *own_indent(const Function *function, const Syntax *statement)
         if (other->kind != SYNTAX_LABEL && starts_line(other->first))
             return indent_of_line(function, other->first);
     return pool_format(function->pool, "%s%s", indent_of_line(function, statement->first),
-                       level(function));
+                       level(function, statement));
 }
 
 static void add_else(Draft *draft, const Function *function, const Syntax *choice,
                      const char *condition, const char *code) {
     Pool *pool = function->pool;
-    const char *indent = indent_of_line(function, choice->first), *more = level(function);
+    const char *indent = indent_of_line(function, choice->first), *more = level(function, choice);
     const char *head = condition ? pool_format(pool, "else if (%s)", condition) : "else";
     const char *at = free_line_end(choice->last) ?: end_of(choice->last);
     bool is_attached = choice->child->kind == SYNTAX_BLOCK && !starts_line(choice->child->first) &&
@@ -171,7 +176,8 @@ void draft_add(Draft *draft, const Function *function, Site site, Turn turn, con
     const char *indent =
         is_unbraced ? add_braces(draft, function, statement) : own_indent(function, statement);
     if (condition && indent)
-        code = pool_format(pool, "if (%s)\n%s%s%s", condition, indent, level(function), code);
+        code = pool_format(pool, "if (%s)\n%s%s%s", condition, indent, level(function, statement),
+                           code);
     else if (condition)
         code = pool_format(pool, "if (%s) { %s }", condition, code);
     const char *at = statement->first->text;

@@ -2,6 +2,7 @@
  *
  * Where the function leaves on failure and has changed nothing else of the record, the field keeps
  * the old block. Otherwise the old block is released, and the code goes on as it did, with NULL.
+ * With a size of 0, NULL means that the block was released, which is no failure.
  */
 #include "fix/drafts.h"
 #include "fix/releasers.h"
@@ -11,6 +12,7 @@ typedef struct {
     const Syntax *statement;
     const Token *target, *call, *close; /* the start of the assignment, and the call's two ends */
     const char *name;                   /* of the new variable */
+    const char *unless_empty;           /* ` && size != 0`, or nothing */
 } Regrowth;
 
 static const Item *find_resize(const Subject *subject, const Syntax *statement) {
@@ -25,6 +27,59 @@ static const Item *find_resize(const Subject *subject, const Syntax *statement) 
                 return item;
     }
     return NULL;
+}
+
+/* By how the statement works it out, before the item that uses it. */
+static bool is_above_zero(const Function *function, const Item *user, Operand size) {
+    if (size.kind != OPERAND_PLACE)
+        return size.kind == OPERAND_INTEGER && size.integer > 0;
+    for (const Item *item = user - 1; item->block == user->block; item--) {
+        const Statement *sum = item->statement;
+        if (sum->target.index != size.place.index)
+            continue;
+        bool a = is_above_zero(function, item, sum->a), b = is_above_zero(function, item, sum->b);
+        if (sum->kind == STATEMENT_COPY || sum->kind == STATEMENT_CONVERT)
+            return a;
+        return sum->kind == STATEMENT_BINARY && ((sum->operation == OPERATOR_ADD && (a || b)) ||
+                                                 (sum->operation == OPERATOR_MULTIPLY && a && b));
+    }
+    return false;
+}
+
+/* NULL when the text cannot be worked out twice. */
+static const char *test_of_size(const Function *function, const Token *first, const Token *last) {
+    bool binds = true;
+    for (const Token *token = first; token <= last; token++) {
+        bool is_doubled = *token->text == *token[1].text && token->text + 1 == token[1].text;
+        if (token->text[token->length - 1] == '=' || (is_doubled && strchr("+-", *token->text)) ||
+            (token_is_word(token) && token_is(token + 1, "(") && !token_is(token, "sizeof")))
+            return NULL;
+        binds &= !strchr("?&|^", *token->text);
+    }
+    return pool_format(function->pool, binds ? " && %s != 0" : " && (%s) != 0",
+                       tokens_text(function->pool, first, last));
+}
+
+static bool find_sizes(Regrowth *found, const Item *item) {
+    const Function *function = found->subject.function;
+    const Token *first = found->call + 2;
+    found->unless_empty = "";
+    for (uint32_t i = 0; i < item->statement->arguments.count; i++) {
+        const Token *end = first;
+        while (end < found->close && !token_is(end, ","))
+            end = (end->partner ?: end) + 1;
+        Operand size = call_argument(function->unit, item->statement, i);
+        if (unit_type(function->unit, size.type)->kind == TYPE_INTEGER &&
+            !is_above_zero(function, item, size)) {
+            const char *test = first < end ? test_of_size(function, first, end - 1) : NULL;
+            if (!test)
+                return false;
+            found->unless_empty = pool_format(function->pool, "%s%s", found->unless_empty, test);
+        }
+        first = end + 1;
+    }
+    /* A macro may pass other arguments than it takes. */
+    return first == found->close + 1;
 }
 
 /* The assignment is the whole statement, or the first thing that an `if` works out. */
@@ -46,7 +101,8 @@ static bool find_regrowth(Regrowth *found, const Function *function, const Findi
            (token_is(found->target, "(") || token_is(found->target, "!")))
         found->target++;
     found->name = unused_name(function, "resized");
-    return token_is(equals, "=") && tokens_spell(found->target, equals - 1, finding->object) &&
+    return find_sizes(found, item) && token_is(equals, "=") &&
+           tokens_spell(found->target, equals - 1, finding->object) &&
            (statement->kind == SYNTAX_IF || found->close + 1 == statement->last);
 }
 
@@ -99,8 +155,9 @@ static Draft *keep_old_block(const Regrowth *regrowth, const Syntax *test) {
                   pool_format(function->pool, "%s = %s", regrowth->name,
                               tokens_text(function->pool, regrowth->call, regrowth->call)));
     draft_replace(draft, function, test->first + 2, test->first[1].partner - 1,
-                  pool_format(function->pool, token_is(test->first + 2, "!") ? "!%s" : "%s == NULL",
-                              regrowth->name));
+                  pool_format(function->pool,
+                              token_is(test->first + 2, "!") ? "!%s%s" : "%s == NULL%s",
+                              regrowth->name, regrowth->unless_empty));
     draft_add(draft, function, (Site){.statement = test, .is_after = true}, TURN_STATEMENT, NULL,
               pool_format(function->pool, "%s = %s;", spelling, regrowth->name));
     draft->title = g_strdup_printf("set `%s` only when the call has succeeded", spelling);
@@ -112,7 +169,8 @@ static Draft *release_old_block(const Regrowth *regrowth, const Releaser *releas
     Pool *pool = function->pool;
     Draft *draft = start(regrowth);
     Site before = {.statement = regrowth->statement};
-    const char *condition = null_test(function, regrowth->name, true);
+    const char *condition = pool_format(pool, "%s%s", null_test(function, regrowth->name, true),
+                                        regrowth->unless_empty);
     if (!releaser->accepts_null)
         condition = pool_format(pool, "%s && %s", condition,
                                 null_test(function, regrowth->subject.spelling, false));

@@ -94,7 +94,17 @@ static bool callers_set_field(const Subject *subject, int depth) {
     return true;
 }
 
-/* The other variables in a copied call must have their values, as the count in `free_all(n, v)`. */
+static bool is_set_between(const Subject *subject, Position a, Position b) {
+    const Function *function = subject->function;
+    for (const Item *item = function->items; item < function->items + function->item_count; item++)
+        if (MIN(a, b) < item->at && item->at < MAX(a, b) && item->statement &&
+            item->statement->kind != STATEMENT_DEAD &&
+            subject_tie(subject, item->statement->target))
+            return true;
+    return false;
+}
+
+/* The other variables in a copied call must mean what they do there, as `n` in `free_all(n, v)`. */
 static bool has_arguments(const Plan *plan, Site site) {
     const Function *function = plan->function;
     const Item *example = &function->items[plan->releaser->example];
@@ -109,7 +119,8 @@ static bool has_arguments(const Plan *plan, Site site) {
             return false;
         g_auto(Trace) trace = trace_subject(&other, NULL);
         uint32_t holds = trace_at(&trace, site).holds;
-        if (!holds || holds & (HOLDS_NO_VALUE | HOLDS(RELEASED)))
+        if (!holds || holds & (HOLDS_NO_VALUE | HOLDS(RELEASED)) ||
+            is_set_between(&other, site.statement->first->at, example->at))
             return false;
     }
     return true;
@@ -206,6 +217,12 @@ static bool release_at(Plan *plan, const Trace *trace, Position loss, bool may_j
     }
     Site site = site_before(function, statement);
     /* A release may change `errno`. */
+    const Syntax *above = syntax_is_unbraced(statement) ? NULL : statement->previous;
+    if (is_return && above && tokens_spell(above->first, above->first + 1, "errno=") &&
+        take_site(plan, trace, site_before(function, above))) {
+        write_release(plan, trace, site_before(function, above));
+        return true;
+    }
     if (statement->kind != SYNTAX_LOOP &&
         !(is_return && tokens_mention(statement->first, statement->last, "errno")) &&
         take_site(plan, trace, site)) {

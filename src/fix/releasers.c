@@ -159,6 +159,32 @@ static void add_by_name(GArray *all, const Subject *subject, Releaser releaser,
     add(all, releaser);
 }
 
+/* After `#define xfree free`, the file may know the function by another name. */
+static const char *name_in_file(const Function *function, const char *name) {
+    const Unit *unit = function->unit;
+    for (const Statement *call = unit->statements; call < unit->statements + unit->statements_count;
+         call++) {
+        const Entity *callee = called_entity(function->entity->module, call);
+        if (!is_named(callee, name) || call->arguments.count != 1 ||
+            call->span.file.index != function->entity->symbol->span.file.index)
+            continue;
+        Location where = span_location(unit, call->span);
+        const Function *other = function_at(function->workshop, where, NULL);
+        other = other && other->unit == unit ? other : NULL;
+        const Syntax *statement =
+            other ? syntax_at(&other->syntax, location_position(where)) : NULL;
+        uint32_t count = 0;
+        for (uint32_t i = 0; statement && i < other->item_count; i++)
+            count += syntax_holds(statement, other->items[i].at);
+        if (count == 1 && function_is_plain(other, statement) && token_is_word(statement->first) &&
+            statement->first[1].partner == statement->last - 1 &&
+            tokens_spell(statement->first + 2, statement->last - 2,
+                         function_spelling(other, argument_place(other, call, 0)) ?: ""))
+            return tokens_text(function->pool, statement->first, statement->first);
+    }
+    return name;
+}
+
 static void add_entity(GArray *all, const Subject *subject, const Entity *entity, bool is_proven) {
     const Unit *unit = entity->module->unit;
     if (unit_type(unit, entity->symbol->type)->members.count != 1)
@@ -170,7 +196,8 @@ static void add_entity(GArray *all, const Subject *subject, const Entity *entity
     Releaser releaser = {entity, .is_shallow = is_shallow(entity, 0), .is_proven = is_proven,
                          .accepts_null =
                              function_accepts_null(subject->function->workshop, entity, 0)};
-    add_by_name(all, subject, releaser, entity, entity->name, is_lent);
+    add_by_name(all, subject, releaser, entity, name_in_file(subject->function, entity->name),
+                is_lent);
 }
 
 /* A call with one argument in another function. */
@@ -335,7 +362,7 @@ static void add_standard(GArray *all, const Subject *subject, Maker maker) {
     Releaser releaser = {.is_shallow = true, .accepts_null = g_str_equal(name, "free")};
     if (!maker.entity->body && maker.entity->symbol->is_from_system &&
         !type_is_record(subject->type))
-        add_by_name(all, subject, releaser, NULL, name, false);
+        add_by_name(all, subject, releaser, NULL, name_in_file(subject->function, name), false);
 }
 
 /* The function that drops a reference to the type, or else its only destructor. */
