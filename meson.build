@@ -48,6 +48,6 @@ if not meson.is_subproject()
 endif
 
 if get_option('tests') and not meson.is_subproject()
-  subdir('examples/lisp')
+  subdir('examples')
   subdir('tests')
 endif

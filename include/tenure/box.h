@@ -69,7 +69,7 @@
 
 #define TN_DEFINE_BOX_(T)                                                                          \
     TN_INLINE_ void tn_delete_deep_##T(void *tn_box_) {                                            \
-        if (!tn_drop_enter_(tn_delete_deep_##T, tn_box_))                                          \
+        if (!tn_drop_enter_(tn_delete_deep_##T, tn_box_, tn_type_##T()))                           \
             return;                                                                                \
         tn_drop_itself_##T(tn_box_);                                                               \
         tn_drop_fields_##T(tn_box_);                                                               \

@@ -38,10 +38,17 @@ TN_INLINE_ void tn_gc_owner_close_(tn_gc_owner *heap) {
     tn_gc_close(*heap);
 }
 
-TN_TYPE(tn_string, tn_string_free_);
+/* A value that says nothing, such as that of a Result with no value. */
+__extension__ typedef struct {
+} tn_unit;
+
+TN_TYPE(tn_unit);
+TN_TYPE_WITH_(tn_str, NULL);
+TN_DESCRIBE_(tn_string, "tn_string", TN_KIND_VALUE, 0, tn_string_free_);
 TN_VEC(tn_string);
-TN_TYPE(tn_box_str, tn_box_str_free_);
+TN_DESCRIBE_(tn_box_str, "tn_box_str", TN_KIND_VALUE, 0, tn_box_str_free_);
 TN_TYPE(tn_arena, tn_arena_free);
-TN_DESCRIBE_(tn_gc_owner, "tn_gc_owner", TN_KIND_VALUE, TN_THREAD_BOUND, tn_gc_owner_close_);
+TN_DESCRIBE_(tn_gc_owner, "tn_gc_owner", TN_KIND_VALUE, TN_THREAD_BOUND | TN_USER_DROP_,
+             tn_gc_owner_close_);
 
 #endif

@@ -57,9 +57,6 @@ static inline void tn_checked_delete_(void *tn_own box) {
     __builtin_free(box);
 }
 
-#define TN_HELD_(name) TN_JOIN_(tn_held_, name)
-#define TN_TAKEN_(name) TN_JOIN_(tn_taken_, name)
-
 /* The type of each variable tells the checker what the macro was given. */
 #undef TN_RESTATE_TYPE_
 #undef TN_RESTATE_IMPL_

@@ -57,13 +57,7 @@
 #define TN_IMPL(Trait, T, prefix)                                                                  \
     TN_RESTATE_IMPL_(Trait, T, prefix)                                                             \
     TN_EACH_(TN_METHOD_WRAPPER_, (Trait, T, prefix), Trait##_methods)                              \
-    TN_INLINE_ const tn_vtable_##Trait *tn_vtable_##Trait##_for_##T(void) {                        \
-        static const tn_vtable_##Trait tn_table_ = {                                               \
-            {tn_type_##T, tn_delete_##T},                                                          \
-            TN_EACH_(TN_METHOD_ENTRY_, (Trait, T), Trait##_methods)};                              \
-        return &tn_table_;                                                                         \
-    }                                                                                              \
-    TN_END_
+    TN_TABLE_(Trait, T, Trait##_methods)
 
 /* Make a trait object from a `const T *`, a `T *` or a Box of T, which it takes over. */
 #define tn_dyn(Trait, T, pointer) TN_DYN_(tn_dyn_t(Trait), Trait, T, const T *, pointer)
@@ -89,6 +83,14 @@ typedef struct __attribute__((may_alias)) {
     void *self;
     const tn_vtable_base_ *vtable;
 } tn_any_box_;
+
+#define TN_TABLE_(Trait, T, ...)                                                                   \
+    TN_INLINE_ const tn_vtable_##Trait *tn_vtable_##Trait##_for_##T(void) {                        \
+        static const tn_vtable_##Trait tn_table_ = {                                               \
+            {tn_type_##T, tn_delete_##T}, TN_EACH_(TN_METHOD_ENTRY_, (Trait, T), __VA_ARGS__)};    \
+        return &tn_table_;                                                                         \
+    }                                                                                              \
+    TN_END_
 
 #define TN_DYN_(Object, Trait, T, Pointer, pointer)                                                \
     __extension__({                                                                                \
@@ -137,12 +139,14 @@ typedef struct __attribute__((may_alias)) {
     .name = tn_method_##Trait##_##T##_##name,
 
 #define TN_METHOD_WRAPPER_(Trait, T, prefix, qualifier, Result, name, ...)                         \
-    _Static_assert(                                                                                \
-        TN_HAS_TYPE_(prefix##_##name, Result(qualifier T * __VA_OPT__(, ) __VA_ARGS__)),           \
-        #prefix "_" #name " does not have the signature of " #Trait "'s " #name);                  \
+    TN_WRAPPER_(Trait, T, prefix##_##name, qualifier, Result, name, __VA_ARGS__)
+
+#define TN_WRAPPER_(Trait, T, function, qualifier, Result, name, ...)                              \
+    _Static_assert(TN_HAS_TYPE_(function, Result(qualifier T * __VA_OPT__(, ) __VA_ARGS__)),       \
+                   #function " does not have the signature of " #Trait "'s " #name);               \
     TN_INLINE_ Result tn_method_##Trait##_##T##_##name(                                            \
         qualifier void *tn_self_ TN_NUMBERED_(TN_PARAMETER_, __VA_ARGS__)) {                       \
-        return prefix##_##name((qualifier T *)tn_self_ TN_NUMBERED_(TN_ARGUMENT_, __VA_ARGS__));   \
+        return function((qualifier T *)tn_self_ TN_NUMBERED_(TN_ARGUMENT_, __VA_ARGS__));          \
     }
 
 #endif

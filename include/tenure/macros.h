@@ -38,12 +38,23 @@ TN_ALWAYS_INLINE_ void *tn_allocated_(void *block, bool must_succeed) {
 #define TN_GUARDED_ TN_MARK_("tn_guarded")
 #define TN_HIDDEN_ TN_MARK_("tn_hidden")
 
+/* The body of a function that the checker knows by its annotated prototype alone. */
+#ifdef __TENURE__
+#define TN_BODY_(...) ;
+#else
+#define TN_BODY_(...) __VA_ARGS__
+#endif
+
 #define TN_PASTE_(a, b) a##b
 #define TN_JOIN_(a, b) TN_PASTE_(a, b)
 #define TN_UNPACK_(...) __VA_ARGS__
 
 /* A fresh identifier, so that a macro can be nested in its own arguments and shadow nothing. */
 #define TN_FRESH_ TN_JOIN_(tn_temporary_, __COUNTER__)
+
+/* checked.h tells what these names mean to the checker. */
+#define TN_HELD_(name) TN_JOIN_(tn_held_, name)
+#define TN_TAKEN_(name) TN_JOIN_(tn_taken_, name)
 
 #define TN_HAS_TYPE_(expression, T) __builtin_types_compatible_p(__typeof__(expression), T)
 #define TN_IS_CONST_(place) TN_HAS_TYPE_(&(place), const __typeof__(place) *)

@@ -82,20 +82,22 @@ struct tn_an_arc_weak;
         struct tn_an_rc *: for_rc,                                                                 \
         struct tn_an_arc *: for_arc __VA_OPT__(, ) __VA_ARGS__)
 
-#define TN_COUNTED_(Name, Kind, Counterpart, content, its_kind, release)                           \
+#define TN_COUNTED_(Name, Kind, Counterpart, content, its_kind, target, release)                   \
     __extension__ struct Name {                                                                    \
         struct Kind *tn_is_rc_arc_or_weak[0];                                                      \
         Counterpart tn_counterpart_[0];                                                            \
         content                                                                                    \
     };                                                                                             \
-    TN_OWNER_(Name, its_kind, NULL, release(tn_old_))
+    TN_OWNER_(Name, its_kind, target, release(tn_old_))
 
 #define TN_DEFINE_COUNTED_(T)                                                                      \
-    TN_COUNTED_(tn_rc_##T, tn_an_rc, tn_weak_##T, const T value;, TN_KIND_RC, tn_rc_release_)      \
-    TN_COUNTED_(tn_weak_##T, tn_a_weak, tn_rc_##T, , TN_KIND_OPAQUE, tn_rc_release_weak_)          \
+    TN_COUNTED_(tn_rc_##T, tn_an_rc, tn_weak_##T, const T value;                                   \
+                , TN_KIND_RC, tn_type_##T, tn_rc_release_)                                         \
+    TN_COUNTED_(tn_weak_##T, tn_a_weak, tn_rc_##T, , TN_KIND_OPAQUE, NULL, tn_rc_release_weak_)    \
     TN_COUNTED_(tn_arc_##T, tn_an_arc, tn_arc_weak_##T, const T value;                             \
-                , TN_KIND_OPAQUE, tn_arc_release_)                                                 \
-    TN_COUNTED_(tn_arc_weak_##T, tn_an_arc_weak, tn_arc_##T, , TN_KIND_OPAQUE, tn_arc_release_weak_)
+                , TN_KIND_OPAQUE, tn_type_##T, tn_arc_release_)                                    \
+    TN_COUNTED_(tn_arc_weak_##T, tn_an_arc_weak, tn_arc_##T, , TN_KIND_OPAQUE, NULL,               \
+                tn_arc_release_weak_)
 
 #define TN_REQUIRE_rc_(T) TN_REQUIRE_UNTRACED_(T)
 #define TN_REQUIRE_arc_(T)                                                                         \

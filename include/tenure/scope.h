@@ -71,20 +71,21 @@
         (void)0;                                                                                   \
     })
 
-/* Deep drops. An owner's drop is bracketed by enter and leave. Past a fixed depth, enter refuses
- * and the drop is put off; from then on so is every drop and free on the way back out, in order,
- * and the outermost leave runs them. So order is kept, an owner's memory outlives what it owns,
- * and the stack stays shallow even when the recursion passes through users' drop functions. */
+/* Deep drops. An owner's drop is bracketed by enter and leave. Past a fixed depth, enter refuses,
+ * and lib/own/drop.c sees to the rest on a shallow stack, even when the recursion passes through
+ * users' drop functions. Those see no difference: order is kept, and an owner's memory outlives
+ * what it owns. */
 
 enum { TN_DROP_DEPTH_LIMIT_ = 100 };
 extern __thread unsigned tn_drop_depth_ __attribute__((tls_model("initial-exec")));
 
+__attribute__((cold)) void tn_drop_deep_(tn_dropper retry, void *object, const tn_type *type);
 __attribute__((cold)) void tn_drop_later_(tn_dropper step, void *object);
 
 /* False when `retry(object)` has been arranged instead. */
-TN_ALWAYS_INLINE_ bool tn_drop_enter_(tn_dropper retry, void *object) {
+TN_ALWAYS_INLINE_ bool tn_drop_enter_(tn_dropper retry, void *object, const tn_type *type) {
     if (TN_UNLIKELY_(tn_drop_depth_ >= TN_DROP_DEPTH_LIMIT_)) {
-        tn_drop_later_(retry, object);
+        tn_drop_deep_(retry, object, type);
         return false;
     }
     tn_drop_depth_++;

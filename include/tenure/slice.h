@@ -10,9 +10,11 @@
 
 #define tn_slice_t(T) TN_JOIN_(tn_slice_, T)
 #define tn_slice_mut_t(T) TN_JOIN_(tn_slice_mut_, T)
+#define tn_halves_t(T) TN_JOIN_(tn_halves_, T)
 
-/* Defines both slice types of T, which need not be described. TN_VEC does this too. */
-#define TN_SLICE(T)                                                                                \
+/* Defines the slice types of T, which need not be described. TN_VEC does this too. */
+#define TN_SLICE(T) TN_SLICE_(T)
+#define TN_SLICE_(T)                                                                               \
     typedef struct {                                                                               \
         const T *tn_ref data;                                                                      \
         size_t length;                                                                             \
@@ -20,7 +22,12 @@
     typedef struct {                                                                               \
         T *tn_mut data;                                                                            \
         size_t length;                                                                             \
-    } tn_slice_mut_t(T)
+    } tn_slice_mut_t(T);                                                                           \
+    typedef struct {                                                                               \
+        tn_slice_mut_t(T) left, right;                                                             \
+    } tn_halves_t(T);                                                                              \
+    TN_SLICE_FUNCTIONS_(T)                                                                         \
+    TN_END_
 
 /* The element at an index, as an lvalue. */
 #define tn_at(items, index) (*TN_AT_(TN_FRESH_, items, index))
@@ -41,6 +48,15 @@
 
 /* The part of a slice or tn_str from `start` up to, but not including, `end`. */
 #define tn_subslice(slice, start, end) TN_SUBSLICE_(TN_FRESH_, TN_FRESH_, slice, start, end)
+
+/* Borrows the elements before an index and the rest, as the `left` and `right` of a tn_halves_t(T).
+ */
+#define tn_split_at_mut(T, items, index)                                                           \
+    TN_JOIN_(tn_split_, T)(tn_slice_mut(T, items), index, sizeof(T), __FILE__, __LINE__)
+
+/* Sorts by an `int (const T *tn_ref, const T *tn_ref)` that answers as qsort's does. Equal elements
+ * may change their order. */
+#define tn_sort(T, items, compare) TN_JOIN_(tn_sort_, T)(tn_slice_mut(T, items), sizeof(T), compare)
 
 /* A loop with `element` pointing to each in turn. The length must not change meanwhile. */
 #define tn_each(element, items) TN_EACH_ELEMENT_(TN_FRESH_, element, items)
@@ -63,6 +79,29 @@ TN_ALWAYS_INLINE_ size_t tn_check_range_(size_t start, size_t end, size_t length
         tn_bad_range_(start, end, length, file, line);
     return end - start;
 }
+
+void tn_sort_(void *data, size_t length, size_t size,
+              int (*compare)(const void *, const void *, void *), void *context);
+
+/* T may be incomplete here, so its size is passed. */
+#define TN_SLICE_FUNCTIONS_(T)                                                                     \
+    TN_INLINE_ tn_halves_##T tn_split_##T(tn_slice_mut_##T tn_all_, size_t tn_at_,                 \
+                                          size_t tn_size_, const char *tn_file_,                   \
+                                          int tn_line_) TN_BODY_({                                 \
+        size_t tn_rest_ =                                                                          \
+            tn_check_range_(tn_at_, tn_all_.length, tn_all_.length, tn_file_, tn_line_);           \
+        void *tn_middle_ =                                                                         \
+            tn_at_ ? (char *)tn_all_.data + tn_at_ * tn_size_ : (char *)tn_all_.data;              \
+        return (tn_halves_##T){{tn_all_.data, tn_at_}, {(T *)tn_middle_, tn_rest_}};               \
+    }) TN_INLINE_ int tn_compare_##T(const void *tn_a_, const void *tn_b_,                         \
+                                     void *tn_compare_) TN_BODY_({                                 \
+        return (*(int (**)(const T *, const T *))tn_compare_)((const T *)tn_a_, (const T *)tn_b_); \
+    }) TN_INLINE_ void tn_sort_##T(tn_slice_mut_##T tn_all_, size_t tn_size_,                      \
+                                   int (*tn_compare_)(const T *tn_ref, const T *tn_ref))           \
+        TN_BODY_({                                                                                 \
+            tn_sort_((void *)tn_all_.data, tn_all_.length, tn_size_, tn_compare_##T,               \
+                     (void *)&tn_compare_);                                                        \
+        })
 
 #define TN_AT_(s, items, index)                                                                    \
     __extension__({                                                                                \

@@ -35,6 +35,8 @@ enum {
     TN_HOLDS_GC = 2,     /* it may only live where the collector looks */
     TN_THREAD_BOUND = 4, /* it may not be shared between threads */
     TN_HAS_TAIL = 8,     /* its size is not its sizeof */
+    TN_USER_DROP_ =
+        16, /* dropping it may run a function of the user's that `target` does not lead to */
 };
 
 typedef struct {
@@ -119,9 +121,11 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
 /* TN_TYPE(T), TN_TYPE(T, drop) or TN_TYPE(T, drop, fields...) describes T. `drop` is a
  * `void (T *)` or NULL. The fields to list are those that own, count or are collected. */
 #define TN_TYPE(T, ...) TN_JOIN_(TN_TYPE_, __VA_OPT__(WITH_))(T __VA_OPT__(, ) __VA_ARGS__)
-#define TN_TYPE_(T) TN_TYPE_WITH_(T, NULL)
+#define TN_TYPE_(T) TN_SECOND_(TN_DESCRIBED_##T, TN_TYPE_WITH_, )(T, NULL)
 #define TN_TYPE_WITH_(T, ...)                                                                      \
-    TN_DESCRIBE_(T, #T, TN_KIND_VALUE, 0, __VA_ARGS__) TN_RESTATE_TYPE_(T, __VA_ARGS__)
+    TN_DESCRIBE_(T, #T, TN_KIND_VALUE,                                                             \
+                 TN_IS_DROP_OF_(T, TN_FIRST_(__VA_ARGS__, )) * TN_USER_DROP_, __VA_ARGS__)         \
+    TN_RESTATE_TYPE_(T, __VA_ARGS__)
 
 /* A field of a described type F, or an array of them. `name` may be a path such as `a.b`. */
 #define TN_FIELD(F, name) (FIELD_, F, name, )
@@ -138,7 +142,12 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
     }                                                                                              \
     TN_TYPE(T, tn_release_##T)
 
-/* Everything below builds those four. */
+/* Lets a Box, Rc or Arc hold another of those, a boxed slice, a trait object, an end of a channel
+ * or a thread: after TN_NEST(tn_box_t(Node)) there is a tn_rc_t(tn_box_t(Node)). Every other type
+ * of the library can be held as it is. */
+#define TN_NEST(T) TN_NEST_(T)
+
+/* Everything below builds those. */
 
 #ifdef __TENURE__
 #define tn_gc __attribute__((btf_type_tag("tn_gc")))
@@ -147,6 +156,29 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
 #define tn_gc
 #define tn_local_only
 #endif
+
+/* Describing tn_str again does nothing. */
+#define TN_DESCRIBED_tn_str , TN_SKIP_
+#define TN_SKIP_(...) TN_END_
+#define TN_FIRST_(first, ...) first
+#define TN_SECOND_(...) TN_SECOND_OF_(__VA_ARGS__)
+#define TN_SECOND_OF_(first, second, ...) second
+
+#define TN_NEST_(T)                                                                                \
+    TN_NAMES_(T);                                                                                  \
+    TN_INLINE_ void tn_drop_itself_##T(void *tn_value_) {                                          \
+        (void)tn_value_;                                                                           \
+    }                                                                                              \
+    TN_DEFINE_BOX_(T)                                                                              \
+    TN_DEFINE_COUNTED_(T)                                                                          \
+    TN_DEFINE_COLLECTED_(T)                                                                        \
+    TN_END_
+
+/* Describes a generated container, whose contents only `drop` knows. */
+#define TN_CONTAINER_(T, content_traits, drop)                                                     \
+    _Static_assert(!((content_traits) & (TN_HOLDS_GC | TN_HAS_TAIL)),                              \
+                   #T " cannot hold collected pointers or an unsized tail");                       \
+    TN_DESCRIBE_(T, #T, TN_KIND_VALUE, ((content_traits) & TN_THREAD_BOUND) | TN_USER_DROP_, drop)
 
 /* checked.h restates a description for the checker. */
 #define TN_RESTATE_TYPE_(T, ...)

@@ -88,6 +88,7 @@ void tn_array_delete_(const tn_type *element, void *data, size_t length);
 #define TN_VEC_(T)                                                                                 \
     extern char tn_vector_cannot_hold_collected_##T[1];                                            \
     TN_ARRAY_OWNER_(T, tn_vec_##T, TN_SEALED_ size_t capacity;)                                    \
+    TN_NEST_(tn_vec_##T);                                                                          \
     TN_ARRAY_OWNER_(T, tn_box_slice_##T, )                                                         \
     TN_SLICE(T)
 

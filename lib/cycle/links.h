@@ -5,7 +5,7 @@
 
 #include <tenure/dyn.h>
 
-#include "../own/rc.h"
+#include "rc.h"
 
 /* An Rc field of any type. */
 typedef void *__attribute__((may_alias)) Link;

@@ -1,5 +1,6 @@
 library_sources += files(
   'collect.c',
+  'rc.c',
   'report.c',
   'table.c',
 )

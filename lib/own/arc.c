@@ -127,7 +127,7 @@ void tn_arc_release_weak_(void *value) {
 static void drop_and_release(void *value) {
     const tn_type *type = tn_arc_header_of_(value)->type;
     if (type->traits & TN_DROPS) {
-        if (!tn_drop_enter_(drop_and_release, value))
+        if (!tn_drop_enter_(drop_and_release, value, type))
             return;
         tn_type_drop(type, value);
         if (!tn_drop_leave_(tn_arc_release_weak_, value))

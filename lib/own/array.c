@@ -1,5 +1,11 @@
-/* The buffers of vectors and boxed slices: growing, shrinking and dropping them. */
+/* The buffers of vectors, boxed slices and deques: growing, shrinking, sorting and dropping. */
+#include <stdlib.h>
+#include <string.h>
+
+#include <tenure/deque.h>
 #include <tenure/vec.h>
+
+#include "drop.h"
 
 enum { FIRST_BYTES = 64 };
 
@@ -49,24 +55,10 @@ void tn_array_truncate_(const tn_type *element, void *data, size_t *length, size
     }
 }
 
-typedef struct {
-    const tn_type *element;
-    void *data;
-    size_t length;
-} Deletion;
-
-static void resume_deletion(void *record) {
-    Deletion deletion = *(Deletion *)record;
-    tn_free(record);
-    tn_array_delete_(deletion.element, deletion.data, deletion.length);
-}
-
 void tn_array_delete_(const tn_type *element, void *data, size_t length) {
     if (element->traits & TN_DROPS) {
         if (tn_drop_depth_ >= TN_DROP_DEPTH_LIMIT_) {
-            Deletion *record = tn_alloc(sizeof *record, _Alignof(Deletion));
-            *record = (Deletion){element, data, length};
-            tn_drop_later_(resume_deletion, record);
+            tn_drop_deep_array(element, data, length);
             return;
         }
         tn_drop_depth_++;
@@ -75,4 +67,41 @@ void tn_array_delete_(const tn_type *element, void *data, size_t length) {
             return;
     }
     tn_free(data);
+}
+
+void tn_sort_(void *data, size_t length, size_t size,
+              int (*compare)(const void *, const void *, void *), void *context) {
+    if (length > 1)
+        qsort_r(data, length, size, compare, context);
+}
+
+/* The elements that had wrapped round to the start move to just past the old end. */
+void *tn_ring_grow_(void *data, tn_ring_ *ring, size_t size, size_t align) {
+    size_t capacity = ring->capacity ? bytes_for(ring->capacity, 2) : 8;
+    char *grown = tn_realloc(data, bytes_for(capacity, size), align);
+    memcpy(grown + ring->capacity * size, grown, ring->first * size);
+    ring->capacity = capacity;
+    return grown;
+}
+
+static void reverse_bytes(char *bytes, size_t count) {
+    for (size_t i = 0; i < count / 2; i++)
+        tn_swap(&bytes[i], &bytes[count - 1 - i]);
+}
+
+/* The elements become an array first, so that the drop may be as deep as an array's. */
+void tn_ring_delete_(const tn_type *element, void *data, tn_ring_ ring, size_t length) {
+    char *bytes = data;
+    if (!data)
+        return;
+    size_t size = element->size, before_end = ring.capacity - ring.first;
+    if (element->traits & TN_DROPS && length <= before_end) {
+        memmove(bytes, bytes + ring.first * size, length * size);
+    } else if (element->traits & TN_DROPS) {
+        memmove(bytes + (length - before_end) * size, bytes + ring.first * size, before_end * size);
+        reverse_bytes(bytes, (length - before_end) * size);
+        reverse_bytes(bytes + (length - before_end) * size, before_end * size);
+        reverse_bytes(bytes, length * size);
+    }
+    tn_array_delete_(element, data, length);
 }

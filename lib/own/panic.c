@@ -5,6 +5,7 @@
 
 #include <tenure/cell.h>
 #include <tenure/counts.h>
+#include <tenure/enum.h>
 #include <tenure/slice.h>
 
 void tn_panic(const char *format, ...) {
@@ -33,4 +34,8 @@ void tn_cell_conflict_(int32_t borrows, const char *file, int line) {
 
 void tn_count_overflow_(const void *value) {
     tn_panic("too many pointers to the counted value at %p", value);
+}
+
+void tn_wrong_variant_(const char *wanted, const char *file, int line) {
+    tn_panic("%s:%d: the value's variant is not %s", file, line, wanted);
 }

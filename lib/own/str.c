@@ -57,19 +57,44 @@ tn_box_str tn_box_str_from(tn_str text) {
     return (tn_box_str){text.length, data};
 }
 
+void tn_string_push(tn_string *string, char byte) {
+    tn_vec_reserve(string, 2);
+    string->data[string->length++] = byte;
+    string->data[string->length] = '\0';
+}
+
+static tn_string format_list(const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length < 0)
+        tn_panic("formatting a string failed: %m");
+    tn_string string = {.length = length, .capacity = (size_t)length + 1};
+    string.data = tn_alloc(string.capacity, 1);
+    vsnprintf(string.data, string.capacity, format, arguments);
+    return string;
+}
+
 tn_string tn_string_format(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        tn_panic("tn_string_format failed: %m");
-    tn_string string = {.length = length, .capacity = (size_t)length + 1};
-    string.data = tn_alloc(string.capacity, 1);
-    va_start(arguments, format);
-    vsnprintf(string.data, string.capacity, format, arguments);
+    tn_string string = format_list(format, arguments);
     va_end(arguments);
     return string;
+}
+
+void tn_string_append_list(tn_string *string, const char *format, va_list arguments) {
+    tn_string more = format_list(format, arguments);
+    tn_string_append(string, tn_as_str(more));
+    tn_free(more.data);
+}
+
+void tn_string_append_format(tn_string *string, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    tn_string_append_list(string, format, arguments);
+    va_end(arguments);
 }
 
 void tn_string_truncate(tn_string *string, size_t length) {

@@ -495,15 +495,20 @@ static void check_callee(const Call *call) {
 static void note_destruction(const Call *call, uint32_t first) {
     if (!is_library(call))
         return;
-    bool grows = entity_is_among(call->callee, " tn_checked_grow_ ");
+    bool grows =
+        entity_is_among(call->callee, " tn_checked_grow_ tn_string_push tn_string_append_format "
+                                      "tn_string_append_list tn_read_line ") ||
+        g_str_has_prefix(call->name, "tn_map_insert_") ||
+        g_str_has_prefix(call->name, "tn_map_entry_") ||
+        g_str_has_prefix(call->name, "tn_deque_push_");
     if (!grows && !g_str_has_prefix(call->name, "tn_drop_") &&
         !entity_is_among(call->callee, " tn_checked_drop_ tn_checked_delete_ tn_checked_clear_ "
                                        "tn_arena_reset tn_arena_free "))
         return;
     for (uint32_t point = first; point < next_point(call->lowering); point++) {
         Event *event = flow_event(call->lowering->flow, point);
-        event->destroys =
-            event->kind == EVENT_LEND || event->kind == EVENT_MOVE || event->kind == EVENT_STIR;
+        event->destroys = event->kind == EVENT_LEND || event->kind == EVENT_STIR ||
+                          (event->kind == EVENT_MOVE && !grows);
         event->frees_only_block = grows && event->destroys;
     }
 }
@@ -545,7 +550,8 @@ static void check_destination(const Call *call, const Passing *argument) {
         value->shape->has_drop &&
         (annotation_has_tag(unit, type, "tn_dropped_late") ||
          (annotation_has_tag(unit, type, "tn_counted") && value->shape->is_thread_bound));
-    if (must_prove(lowering) && (is_dropped_late || annotation_has_tag(unit, type, "tn_lasting")))
+    if ((must_prove(lowering) || annotation_has_tag(unit, type, "tn_sent")) &&
+        (is_dropped_late || annotation_has_tag(unit, type, "tn_lasting")))
         for (uint32_t r = 0; r < value->shape->regions; r++)
             require_outlives(lowering, region_at(value->regions, r), STATIC_REGION);
 }

@@ -55,7 +55,8 @@ static void bind_lenders(Builder *builder, const Slot *slot) {
     const Signature *signature = builder->signature;
     bool is_result = slot == signature->slots;
     Lenders lenders = slot->lenders;
-    bool is_written = slot->has_lenders;
+    bool is_written = slot->has_lenders,
+         is_static = is_written && !lenders.direct && !lenders.inner;
     if (!is_written && !is_result && slot->shape->role != ROLE_OUT)
         return;
     for (uint32_t i = 1; i < signature->slot_count && !is_written; i++)
@@ -65,7 +66,7 @@ static void bind_lenders(Builder *builder, const Slot *slot) {
     for (uint32_t r = is_filled; r < slot->shape->regions; r++) {
         bool is_held = is_result && (r > 0 || (slot->shape->role == ROLE_OWN && !lenders.direct));
         if (!(is_held && lend(builder, lenders, slot, r, true)) &&
-            !lend(builder, lenders, slot, r, false) && is_written && !is_result)
+            !lend(builder, lenders, slot, r, false) && is_static && !is_result)
             bound(builder, slot->first_region + r, STATIC_REGION);
     }
 }

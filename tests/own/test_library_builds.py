@@ -52,7 +52,8 @@ def test_collected_locals_stay_valid_at_any_level(build, compiler, level):
     assert_passes(build("gc/test_gc.c", compiler, level))
 
 
-@pytest.mark.parametrize("source, only", [("own/test_threads.c", ""), ("gc/test_gc.c", "thread"),
+@pytest.mark.parametrize("source, only", [("own/test_threads.c", ""), ("own/test_sync.c", ""),
+                                          ("gc/test_gc.c", "thread"),
                                           ("cycle/test_cycles.c", "thread")])
 def test_threads_do_not_race(build, source, only):
     program = build(source, "gcc", "-O1", "-fsanitize=thread", f'-DONLY_TESTS_NAMED="{only}"')
@@ -60,7 +61,8 @@ def test_threads_do_not_race(build, source, only):
 
 
 @pytest.mark.parametrize("source", ["own/test_counted.c", "own/test_threads.c", "own/test_wide.c",
-                                    "cycle/test_cycles.c", "gc/test_gc.c"])
+                                    "own/test_collections.c", "cycle/test_cycles.c",
+                                    "gc/test_gc.c"])
 def test_on_aarch64(build, source):
     """Without a limit, qemu spends seconds on each collected heap's reserved addresses."""
     program = build(source, CROSS, "-O2", "-static")
@@ -85,6 +87,11 @@ def test_the_collector_is_quiet_under_valgrind(build):
 def test_a_collected_heap_opens_under_an_address_limit(build):
     program = build("own/inputs/programs.c", "gcc", "-O1")
     assert_passes("sh", "-c", 'ulimit -v 200000 && exec "$0" collected', program)
+
+
+def test_dropping_a_long_list_takes_no_memory(build):
+    before, after = map(int, run(build("own/inputs/long_list.c", "gcc", "-O1")).stdout.split())
+    assert after < before * 1.05
 
 
 def test_the_environment_asks_for_a_report_of_cycles(build):

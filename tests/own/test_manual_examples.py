@@ -20,3 +20,30 @@ def test_runs_and_leaks_nothing(name, tmp_path):
                     "-x", "c", "-", "-x", "none", BUILD / "lib" / "libtenure.a"],
                    input=PROGRAMS[name], text=True, check=True)
     subprocess.run([tmp_path / "example"], input="a\nb\n", text=True, check=True)
+
+
+SESSIONS = [
+    ("json", ' {"a": [1, -2.5e1, true, null, "x\\n"],\r\n "b": {}} ', 0,
+     '{"a":[1,-25,true,null,"x\\n"],"b":{}}\n'),
+    ("json", '{"a": [1, {"b": ["c" 2]}]}', 1, ""),
+    ("json", "[" * 100_000, 1, ""),
+    ("lru", "put a 1\nput b 2\nput c 3\nget a\nput d 4 5\nget b\nput a 6\nget a\nget d\n", 0,
+     "1\n(none)\n6\n4 5\n"),
+    ("pool", "", 0, "78498\n"),
+]
+
+
+@pytest.mark.parametrize("name, text, status, output", SESSIONS,
+                         ids=[session[0] for session in SESSIONS])
+def test_examples_run(name, text, status, output):
+    result = subprocess.run([BUILD / "examples" / f"{name}-example"], input=text, text=True,
+                            capture_output=True)
+    assert (result.returncode, result.stdout) == (status, output)
+    assert result.stderr.startswith("expected") == bool(status)
+
+
+@pytest.mark.parametrize("name", ["json", "lru", "pool"])
+def test_examples_are_proved(tenure, name):
+    source = ROOT / "examples" / name / f"{name}.c"
+    assert "tn_unsafe" not in source.read_text()
+    assert tenure("check", "--strict", source).returncode == 0

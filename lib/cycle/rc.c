@@ -1,7 +1,7 @@
 /* Rc and its Weak, off the fast path. */
 #include "rc.h"
 
-#include "../cycle/table.h"
+#include "table.h"
 
 enum { WEAK_LIMIT = 1 << 29 };
 
@@ -11,7 +11,7 @@ void tn_rc_destroy_(void *value) {
     const tn_type *type = rc_plan(header)->type;
     if (type->traits & TN_DROPS) {
         table_forget(header);
-        if (!tn_drop_enter_(tn_rc_destroy_, value))
+        if (!tn_drop_enter_(tn_rc_destroy_, value, type))
             return;
         if (type->drop && !(header->flags & RC_CONDEMNED))
             type->drop(value);

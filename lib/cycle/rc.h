@@ -4,7 +4,7 @@
 
 #include <tenure/counts.h>
 
-#include "plan.h"
+#include "../own/plan.h"
 
 typedef tn_rc_header_ RcHeader;
 
