@@ -68,15 +68,14 @@
     })
 
 #define TN_DEFINE_BOX_(T)                                                                          \
-    TN_INLINE_ void tn_delete_deep_##T(void *tn_box_) {                                            \
+    TN_INLINE_ void tn_delete_deep_##T(void *tn_box_) TN_BODY_({                                   \
         if (!tn_drop_enter_(tn_delete_deep_##T, tn_box_, tn_type_##T()))                           \
             return;                                                                                \
         tn_drop_itself_##T(tn_box_);                                                               \
         tn_drop_fields_##T(tn_box_);                                                               \
         if (tn_drop_leave_(tn_free, tn_box_))                                                      \
             tn_free_sized(tn_box_, sizeof(T), _Alignof(T));                                        \
-    }                                                                                              \
-    TN_INLINE_ void tn_delete_##T(void *tn_box_) {                                                 \
+    }) TN_INLINE_ void tn_delete_##T(void *tn_box_) {                                              \
         if (!(TN_TRAITS_(T) & TN_DROPS))                                                           \
             tn_free_sized(tn_box_, sizeof(T), _Alignof(T));                                        \
         else if (tn_box_)                                                                          \

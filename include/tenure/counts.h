@@ -91,6 +91,10 @@ typedef struct {
 #define TN_ARC_STRONG_ UINT64_C(1)
 #define TN_ARC_WEAK_ (UINT64_C(1) << 32)
 
+/* The `owner` of a value whose count has been taken back, and stays atomic. */
+#define TN_ARC_ATOMIC_ ((const void *)1)
+
+void tn_arc_destroy_(void *value);
 void tn_arc_add_shared_(const void *value);
 void tn_arc_release_shared_(void *value);
 bool tn_arc_is_unique_(const void *value);
@@ -116,10 +120,10 @@ TN_ALWAYS_INLINE_ tn_arc_header_ *tn_arc_header_of_(const void *value) {
 
 /* Adds `change` to the owner's count. False when this thread is not the owner, or when the count
  * would leave 1 to 2^30. */
-TN_ALWAYS_INLINE_ bool tn_arc_count_locally_(const void *value, int32_t change) {
+TN_ALWAYS_INLINE_ bool tn_arc_count_locally_(const void *value, const void *owner, int32_t change) {
     tn_arc_header_ *header = tn_arc_header_of_(value);
     const void *self = __builtin_thread_pointer();
-    if (TN_UNLIKELY_(__atomic_load_n(&header->owner, __ATOMIC_RELAXED) != self))
+    if (TN_UNLIKELY_(owner != self))
         return false;
     uint32_t before = __atomic_load_n(&header->local, __ATOMIC_RELAXED);
     uint32_t after = before + (uint32_t)(2 * change);
@@ -136,14 +140,33 @@ TN_ALWAYS_INLINE_ bool tn_arc_count_locally_(const void *value, int32_t change) 
 }
 
 TN_ALWAYS_INLINE_ void *tn_arc_add_(const void *value) {
-    if (TN_LIKELY_(value) && !tn_arc_count_locally_(value, 1))
+    if (TN_UNLIKELY_(!value))
+        return NULL;
+    tn_arc_header_ *header = tn_arc_header_of_(value);
+    const void *owner = __atomic_load_n(&header->owner, __ATOMIC_ACQUIRE);
+    /* Only a value with no owner yet keeps count of its clones. */
+    if (owner != __builtin_thread_pointer() && owner) {
+        if (TN_UNLIKELY_(
+                (int32_t)__atomic_fetch_add(&header->shared, TN_ARC_STRONG_, __ATOMIC_RELAXED) < 0))
+            tn_count_overflow_(value);
+    } else if (!tn_arc_count_locally_(value, owner, 1)) {
         tn_arc_add_shared_(value);
+    }
     return (void *)value;
 }
 
 TN_ALWAYS_INLINE_ void tn_arc_release_(void *value) {
-    if (TN_LIKELY_(value) && !tn_arc_count_locally_(value, -1))
+    if (TN_UNLIKELY_(!value))
+        return;
+    tn_arc_header_ *header = tn_arc_header_of_(value);
+    const void *owner = __atomic_load_n(&header->owner, __ATOMIC_ACQUIRE);
+    if (owner == TN_ARC_ATOMIC_) {
+        if (TN_UNLIKELY_((uint32_t)__atomic_fetch_sub(&header->shared, TN_ARC_STRONG_,
+                                                      __ATOMIC_ACQ_REL) == 1))
+            tn_arc_destroy_(value);
+    } else if (!tn_arc_count_locally_(value, owner, -1)) {
         tn_arc_release_shared_(value);
+    }
 }
 
 #endif

@@ -35,7 +35,7 @@ TN_ALWAYS_INLINE_ uint64_t tn_load_(const char *bytes, size_t count) {
 }
 
 /* Both factors of each product are secret, so no input is known to make one of them 0. */
-TN_INLINE_ uint64_t tn_hash_str(tn_str text, uint64_t seed) {
+TN_ALWAYS_INLINE_ uint64_t tn_hash_str(tn_str text, uint64_t seed) {
     const char *at = text.data;
     size_t length = text.length;
     uint64_t state = tn_fold_(seed ^ length, TN_MIX_A_), first = 0, last = 0;
@@ -57,6 +57,17 @@ TN_INLINE_ uint64_t tn_hash_str(tn_str text, uint64_t seed) {
     return tn_fold_(tn_fold_(first ^ seed, last ^ state), TN_MIX_B_);
 }
 
+/* Most keys are short enough to be compared without a call. */
+TN_ALWAYS_INLINE_ bool tn_same_text_(tn_str a, tn_str b) {
+    size_t length = a.length;
+    if (length != b.length)
+        return false;
+    if (length >= 8 && length <= 16)
+        return !((tn_load_(a.data, 8) ^ tn_load_(b.data, 8)) |
+                 (tn_load_(a.data + length - 8, 8) ^ tn_load_(b.data + length - 8, 8)));
+    return !length || !__builtin_memcmp(a.data, b.data, length);
+}
+
 /* A key is hashed and compared as its view, which is also what a lookup takes. */
 #define TN_KEY_(K, View, view, hash, equal)                                                        \
     typedef View tn_key_##K;                                                                       \
@@ -70,8 +81,7 @@ TN_INLINE_ uint64_t tn_hash_str(tn_str text, uint64_t seed) {
     TN_KEY_(K, K, *tn_key_, tn_hash_number((uint64_t)tn_a_, tn_seed_), tn_a_ == tn_b_)
 #define TN_TEXT_KEY_(K)                                                                            \
     TN_KEY_(K, tn_str, ((tn_str){tn_key_->data, tn_key_->length}), tn_hash_str(tn_a_, tn_seed_),   \
-            tn_a_.length == tn_b_.length &&                                                        \
-                (!tn_a_.length || !__builtin_memcmp(tn_a_.data, tn_b_.data, tn_a_.length)))
+            tn_same_text_(tn_a_, tn_b_))
 
 /* The user's hash is mixed again, so it only has to tell keys apart. */
 #define TN_USER_KEY_(K, hash, equal)                                                               \

@@ -96,6 +96,8 @@ __attribute__((cold, noinline)) static void take_bias(ArcHeader *header) {
         if (__atomic_add_fetch(&header->shared, change + local / 2 * STRONG, __ATOMIC_ACQ_REL) &
             STRONG_OVERFLOW)
             tn_count_overflow_(header + 1);
+        if (change != -BIASED)
+            __atomic_store_n(&header->owner, TN_ARC_ATOMIC_, __ATOMIC_RELEASE);
     }
     unlock_bias();
 }
@@ -124,10 +126,10 @@ void tn_arc_release_weak_(void *value) {
         tn_free_prefixed_(sizeof *header, header->type, value, header->size_class);
 }
 
-static void drop_and_release(void *value) {
+void tn_arc_destroy_(void *value) {
     const tn_type *type = tn_arc_header_of_(value)->type;
     if (type->traits & TN_DROPS) {
-        if (!tn_drop_enter_(drop_and_release, value, type))
+        if (!tn_drop_enter_(tn_arc_destroy_, value, type))
             return;
         tn_type_drop(type, value);
         if (!tn_drop_leave_(tn_arc_release_weak_, value))
@@ -158,7 +160,7 @@ static bool subtract_strong(ArcHeader *header) {
 
 void tn_arc_release_shared_(void *value) {
     if (subtract_strong(tn_arc_header_of_(value)))
-        drop_and_release(value);
+        tn_arc_destroy_(value);
 }
 
 /* The shared word, with the whole strong count in it if that could be 1. */

@@ -44,9 +44,9 @@ void tn_string_append(tn_string *string, tn_str text) {
 }
 
 tn_string tn_string_from(tn_str text) {
-    tn_string string = {0};
-    tn_string_append(&string, text);
-    return string;
+    if (!text.length)
+        return (tn_string){0};
+    return (tn_string){text.length, tn_box_str_from(text).data, text.length + 1};
 }
 
 tn_box_str tn_box_str_from(tn_str text) {

@@ -111,8 +111,13 @@ static void check_initialisers(Flow *flow, Callees *callees, const Module *modul
         const Entity *function = module->entities[initial->value.symbol.index];
         begin_item(flow, unit, name_is_reserved(name) ? function->name : name,
                    is_strict_at(strictness, module, global));
-        check_function_value(flow, global->span, signature_of_entity(callees, function),
-                             signature_of_type(callees, shape->target));
+        /* Here libtenure's `void *` is nothing more. */
+        const Signature *given =
+            name_is_reserved(function->name)
+                ? signature_of_type(
+                      callees, shape_of(callees->shapes, function->module, function->symbol->type))
+                : signature_of_entity(callees, function);
+        check_function_value(flow, global->span, given, signature_of_type(callees, shape->target));
     }
 }
 

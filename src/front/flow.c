@@ -124,7 +124,7 @@ static const Scope *far_for_child_of(const Scope *outer) {
                                                                                     : outer;
 }
 
-void enter_scope(Flow *flow, LocalId local) {
+void extend_scope(Flow *flow, LocalId local) {
     Scope *scope = obstack_alloc(&flow->builder->nodes, sizeof *scope);
     *scope = (Scope){.outer = flow->scope,
                      .far = far_for_child_of(flow->scope),
@@ -133,7 +133,11 @@ void enter_scope(Flow *flow, LocalId local) {
     scope->with_cleanup =
         local_row(flow, local)->cleanup.index ? scope : nearest_cleanup(flow->scope);
     flow->scope = scope;
-    revive(flow, scope, local_row(flow, local)->span);
+}
+
+void enter_scope(Flow *flow, LocalId local) {
+    extend_scope(flow, local);
+    revive(flow, flow->scope, local_row(flow, local)->span);
 }
 
 static const Scope *at_depth(const Scope *scope, uint32_t depth) {

@@ -84,6 +84,8 @@ void end_with_switch(Flow *flow, Operand value, const GArray *cases, BlockId oth
 void end_with_return(Flow *flow, Span span);
 
 void enter_scope(Flow *flow, LocalId local);
+/* The same, for a variable that is live already. */
+void extend_scope(Flow *flow, LocalId local);
 /* Ends the variables declared since `outer`, at the end of `statement`. */
 void leave_scope(Flow *flow, const Scope *outer, Node *statement);
 const Scope *common_scope(const Scope *a, const Scope *b);

@@ -100,13 +100,20 @@ static void lower_variable_declaration(Flow *flow, Node *node) {
                 lower_effects(flow, child(builder, node, i));
 
     LocalId local = declare_local(flow, node->cursor, node_type(builder, node));
+    const Scope *before = flow->scope;
     enter_scope(flow, local);
+    /* A jump out of a variable's own initialiser does not run its clean-up. */
+    bool has_cleanup = local_row(flow, local)->cleanup.index;
+    if (has_cleanup)
+        flow->scope = before;
     if (!clang_Cursor_isNull(initialiser)) {
         bool was_initial = flow->is_initial;
         flow->is_initial = true;
         initialise_place(flow, local_place(flow, local), syntax_root(builder, initialiser));
         flow->is_initial = was_initial;
     }
+    if (has_cleanup)
+        extend_scope(flow, local);
     flow->site = outer;
 }
 

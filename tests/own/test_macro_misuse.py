@@ -28,3 +28,17 @@ def test_right_use_is_quiet(compiler, standard):
 def test_misuse_is_refused(compiler, line):
     errors = re.findall("error: (.*)", compile_with(compiler, line, "-w").stderr)
     assert errors and re.search(line.partition("//~ ")[2], errors[0])
+
+
+def test_a_match_needs_every_variant_and_other_switches_do_not(compiler):
+    def errors(statement):
+        source = ("#include <tenure.h>\nTN_ENUM(Sign, (Minus), (Plus));\n"
+                  "void f(Sign s) { tn_match(s) { default:; }\n"
+                  f"{statement} {{ case Sign_Minus:; }} }}\n")
+        return re.findall("error: (.*)", subprocess.run(
+            [compiler, "-fsyntax-only", "-I", HERE.parent.parent / "include", "-xc", "-"],
+            input=source, capture_output=True, text=True).stderr)
+
+    [error] = errors("tn_match(s)")
+    assert "Sign_Plus" in error
+    assert not errors("switch (s.tag)")

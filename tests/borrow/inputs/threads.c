@@ -14,9 +14,9 @@ TN_CLOSURE(Pure, void);
 TN_CLOSURE(Impure, void);
 
 void on_number(int *tn_mut number);
-void on_count(tn_rc_t(int) *tn_mut count);
+void on_count(tn_vec_t(tn_rc_t(int)) *tn_mut counts);
 TN_CAPTURE(Pure, int, on_number);
-TN_CAPTURE(Impure, tn_rc_t(int), on_count);
+TN_CAPTURE(Impure, tn_vec_t(tn_rc_t(int)), on_count);
 
 #define SEND(T)                                                                                    \
     TN_CHANNEL(T);                                                                                 \
