@@ -146,7 +146,9 @@ class Introspection:
         has_outputs = type_ in ("void", "gboolean") or (is_owned and "optional" not in words)
         roles = [self.role(each, has_outputs) for each in parameters]
         if function.get("throws"):
-            roles.append("error:gerror" if success or type_ == "void" else "mut")
+            # Any number is a getter's answer, so its callers can only look at the error.
+            is_told = success or type_ == "void" or re.search("_(get|read)_(u?int|double|byte)", name)
+            roles.append("error:gerror" if is_told else "mut")
         if success and not is_owned and any(role.startswith(("out", "error")) for role in roles):
             words.append(success)
         while roles and roles[-1] == "lent":

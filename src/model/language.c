@@ -95,7 +95,7 @@ static int index_among(const char *word, const char *const *words) {
 
 static const char *read_detail(Models *models, const char *word, Detail kind, const char *detail,
                                Action *action) {
-    static const char *const dialects[] = {"scanf", "python", "variant", "json", NULL};
+    static const char *const dialects[] = {"scanf", "python", "variant", "json", "arguments", NULL};
     switch (kind) {
     case DETAIL_FAMILY:
         return read_family(models, word, detail, &action->detail);
@@ -104,7 +104,7 @@ static const char *read_detail(Models *models, const char *word, Detail kind, co
     case DETAIL_DIALECT:
         action->detail = index_among(detail, dialects);
         return index_among(detail, dialects) < 0
-                   ? "`format` needs one of `scanf`, `python`, `variant` and `json`"
+                   ? "`format` needs one of `scanf`, `python`, `variant`, `json` and `arguments`"
                    : NULL;
     default:
         return detail ? PROBLEM("`%s` takes nothing after a colon", word) : NULL;

@@ -55,7 +55,13 @@ typedef enum {
 
 typedef enum { WHEN_ALWAYS, WHEN_SUCCESS, WHEN_FAILURE } When;
 
-typedef enum { DIALECT_SCANF, DIALECT_PYTHON, DIALECT_VARIANT_GET, DIALECT_JSON } Dialect;
+typedef enum {
+    DIALECT_SCANF,
+    DIALECT_PYTHON,
+    DIALECT_VARIANT_GET,
+    DIALECT_JSON,
+    DIALECT_PYTHON_ARGUMENTS
+} Dialect;
 
 typedef struct {
     uint8_t kind;         /* ActionKind */
@@ -63,6 +69,7 @@ typedef struct {
     uint8_t when;         /* When */
     bool is_deep : 1;     /* a release takes what the object holds; an output has owned elements */
     bool needs_empty : 1; /* an output that is made only where there is none yet */
+    bool is_lent : 1;     /* an output that is only borrowed */
     bool reads_old : 1;   /* an output that must have been cleared */
     const char *field;    /* OUT and CLEAR work on this field of the target, */
     const Member *member; /* which binding finds */

@@ -40,6 +40,7 @@ typedef struct {
     Parameters drains;   /* it may release elements of the array that the parameter points to */
     Parameters may_take; /* it copies the pointer that the parameter points to */
     Parameters may_keep; /* it stores the argument in a field or a global */
+    Parameters holds;    /* its model says that it adds a reference */
     Parameters borrows;
     bool may_allocate;   /* some value that it returns comes from an allocator */
     bool returns_stored; /* it allocates none, and reads some from memory */

@@ -215,6 +215,25 @@ static void note_origin(Census *census, PlaceId field, FieldUse origin) {
         origin == FIELD_MADE && is_new_record(census, field) ? origin | FIELD_BORN : origin;
 }
 
+/* `x->f = ref(v)`, or `x->f = v` near `ref(v)` or `ref(x->f)`. */
+static bool stores_reference(const Census *census, const Statement *store, Slot slot) {
+    const Text *text = census->text;
+    uint32_t variable = text_variable(text, &store->a);
+    const Statement *maker =
+        store->kind == STATEMENT_CALL ? store : text_definition(text, &store->a);
+    for (const Statement *call = first_near(text, store);
+         call < text->end && call - store < NEAR_STATEMENTS; call++) {
+        if (call->kind != STATEMENT_CALL || !call->arguments.count ||
+            !(effects_of_call(census->effect_table, text->module, call)->holds & 1))
+            continue;
+        const Operand *value = text_argument(text, call, 0);
+        if (call == maker || (variable && text_variable(text, value) == variable) ||
+            (value->kind == OPERAND_PLACE && slot_at(census, value->place) == slot))
+            return true;
+    }
+    return false;
+}
+
 static void note_store(Census *census, const Statement *statement) {
     const Text *text = census->text;
     const Place *target = text_place(text, statement->target);
@@ -222,6 +241,11 @@ static void note_store(Census *census, const Statement *statement) {
     if (statement->a.kind == OPERAND_INTEGER) {
         if (slot && !is_new_record(census, statement->target))
             census->holders.fields[slot] |= FIELD_CLEARED;
+        return;
+    }
+    if (place_member(text->module, statement->target) &&
+        stores_reference(census, statement, slot)) {
+        note_origin(census, statement->target, FIELD_MADE);
         return;
     }
     uint32_t variable = text_variable(text, &statement->a);
@@ -266,7 +290,7 @@ static void note_statement(Census *census, const Statement *statement) {
         note_variable(census, text->module, text_place(text, statement->a.place)->type);
     if (statement->kind == STATEMENT_CALL) {
         const Effects *effects = effects_of_call(census->effect_table, text->module, statement);
-        if (target && is_giver(census, statement))
+        if (target && (is_giver(census, statement) || effects->holds))
             note_origin(census, statement->target, FIELD_MADE);
         for (uint32_t i = 0; i < statement->arguments.count; i++)
             if (text_argument(text, statement, i)->kind == OPERAND_PLACE)

@@ -20,6 +20,7 @@ static Effects effects_without_source(const Entity *function, const Model *model
         effects.disposes |= action == ACTION_SINK || is_deep || (action == ACTION_CLEAR && is_field)
                                 ? parameter_bit(i)
                                 : 0;
+        effects.holds |= action == ACTION_HOLD ? parameter_bit(i) : 0;
         effects.empties |= action == ACTION_CLEAR && !is_field ? parameter_bit(i) : 0;
         bool is_pointer =
             i < signature->members.count &&

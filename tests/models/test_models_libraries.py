@@ -59,6 +59,12 @@ def test_systems_that_cannot_be_run_here(tenure, name, flags):
     assert placed(findings_in(tenure, [INPUTS / name], *flags)) == marked_in(INPUTS / name)
 
 
+def test_field_with_a_reference_must_drop_it(tenure):
+    findings = findings_in(tenure, [INPUTS / "fields.c"], *package_flags(["python3"], "--cflags"))
+    assert placed(findings) == marked_in(INPUTS / "fields.c")
+    assert "`guest`" in findings[0]["message"]
+
+
 def test_generated_models_are_current(tmp_path):
     subprocess.run([MODELS / "generate.py", tmp_path], check=True)
     assert ({file.name: file.read_text() for file in tmp_path.iterdir()}

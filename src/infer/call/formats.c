@@ -66,6 +66,23 @@ static void read_python(Expansion *expansion, const char *at) {
     }
 }
 
+/* The objects among a Python function's arguments are borrowed, unless a converter has made them.
+ */
+static void read_arguments(Expansion *expansion, const char *format) {
+    const Walk *walk = expansion->walk;
+    const Call *call = expansion->call;
+    Action lent = {.kind = ACTION_OUT,
+                   .detail = models_family(walk->knowledge->models, "python"),
+                   .is_lent = true};
+    for (uint32_t i = expansion->model->parameter_count; i < call->count && !strchr(format, '&');
+         i++) {
+        const Type *target = call->arguments[i].pointee;
+        bool is_object = target && target->kind == TYPE_POINTER &&
+                         type_is_record(walk_type(walk, target->target));
+        add(expansion, is_object ? lent : (Action){.kind = ACTION_WRITE});
+    }
+}
+
 /* Past one whole GVariant type. */
 static const char *after_variant_type(const char *at) {
     at += strspn(at, "am&@^");
@@ -122,13 +139,17 @@ const Model *format_expand(Walk *walk, const Call *call, const Model *model) {
     } dialects[] = {[DIALECT_SCANF] = {read_scanf, ACTION_WRITE},
                     [DIALECT_PYTHON] = {read_python, ACTION_KEEP},
                     [DIALECT_VARIANT_GET] = {read_variant, ACTION_WRITE},
-                    [DIALECT_JSON] = {read_json, ACTION_KEEP}};
+                    [DIALECT_JSON] = {read_json, ACTION_KEEP},
+                    [DIALECT_PYTHON_ARGUMENTS] = {read_arguments, ACTION_WRITE}};
     Expansion expansion = {walk, call, pool_copy(walk->pool, model, sizeof *model),
                            POOL_NEW(walk->pool, Action, model->parameter_count + call->count)};
     memcpy(expansion.actions, model->parameters, model->parameter_count * sizeof(Action));
     expansion.model->parameters = expansion.actions;
     expansion.model->rest = (Action){.kind = dialects[model->rest.detail].otherwise};
-    const char *format = literal_format(walk, model->parameter_count - 1);
+    /* A list of keywords may come between the format and its arguments. */
+    uint32_t index = model->parameter_count - 1;
+    index -= index && index < call->count && !actual_is_text(&call->arguments[index]);
+    const char *format = literal_format(walk, index);
     if (format)
         dialects[model->rest.detail].read(&expansion, format);
     return expansion.model;

@@ -96,23 +96,34 @@ static Address target_of(Walk *walk, const Term *pointer, Action action) {
     return address_moved(walk, target, (int64_t)action.member->field->bit_offset);
 }
 
+/* One that is there already is looked at, and stays in the place of the new one. */
+static void keep_earlier_error(Walk *walk, State *state, Address target) {
+    const Term *old = load(walk, state, target, true);
+    use(walk, state, old, true, NULL);
+    escape(walk, state, old);
+}
+
 static void store_resource(Walk *walk, State *state, const Term *pointer, uint32_t which,
                            Action action) {
     Address target = target_of(walk, pointer, action);
     if (action.needs_empty && !is_nothing(state, load(walk, state, target, true)))
         return;
-    if (action.reads_old) {
-        /* An earlier error stays in the place of the new one. */
-        const Term *old = load(walk, state, target, true);
-        use(walk, state, old, true, NULL);
-        escape(walk, state, old);
-    }
+    if (action.reads_old)
+        keep_earlier_error(walk, state, target);
     /* What sets a record up may be adding to it, as `glob` can. */
     if (action.member) {
         escape(walk, state, load(walk, state, target, true));
         havoc_scalars(walk, state, pointer);
     }
     const Term *fresh = reference_acquire(walk, state, which, action.detail);
+    if (action.is_lent) {
+        *state_holding(state, fresh) =
+            (Holding){.object = fresh, .flags = HELD_BORROWED | HELD_REFERENCE};
+        /* An optional argument leaves the default where it was. */
+        escape(walk, state, load(walk, state, target, true));
+        store(walk, state, target, fresh, STEP_NONE);
+        return;
+    }
     state_set_fact(&walk->states, state, fresh,
                    range_between(!family_is_integer(action.detail), INT64_MAX));
     Holding *holding = state_holding(state, fresh);
@@ -317,6 +328,7 @@ static void play_on_target(const Modelled *run, State *state, uint32_t index, Ac
               STEP_NONE);
         break;
     case ACTION_PUT:
+        keep_earlier_error(walk, state, target);
         store(walk, state, target, modelled_argument(run, action.detail), STEP_NONE);
         break;
     case ACTION_INTO:

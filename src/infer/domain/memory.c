@@ -224,6 +224,9 @@ static void note_holder(Walk *walk, State *state, Address address, const Term *v
                 term_notes(object)->place = walk->statement->target;
             term_notes(object)->slot = address.slot;
         }
+    } else if (object->kind == TERM_GLOBAL && state_holding(state, object) &&
+               state_holding(state, object)->references > 0) {
+        walk_add_evidence(walk, address.slot, EVIDENCE_GIVEN);
     } else if (object->kind == TERM_LITERAL || object->kind == TERM_GLOBAL ||
                object->kind == TERM_LOCAL || object == address.base->root) {
         walk_add_evidence(walk, address.slot, EVIDENCE_LENT);

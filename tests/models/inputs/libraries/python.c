@@ -141,3 +141,20 @@ void fault_memory(void) {
     char *block = PyMem_Malloc(8);
     sink = block != NULL;
 } //~ leak
+
+void fine_argument(void) {
+    PyObject *arguments = Py_BuildValue("(s)", "tea for two"), *first, *second = Py_None;
+    if (arguments && PyArg_ParseTuple(arguments, "O|O", &first, &second)) {
+        Py_INCREF(first);
+        sink = second == Py_None;
+        Py_DECREF(first);
+    }
+    Py_XDECREF(arguments);
+}
+
+void fault_argument_is_held(void) {
+    PyObject *arguments = Py_BuildValue("(s)", "tea for two"), *first;
+    if (arguments && PyArg_ParseTuple(arguments, "O", &first))
+        Py_INCREF(first);
+    Py_XDECREF(arguments);
+} //~ leak
