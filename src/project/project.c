@@ -43,14 +43,25 @@ static char **resolve_all(char *const *paths) {
 }
 
 /* One that lies above the paths by chance, and knows none of them, is not theirs. */
-static void find_database_above(Project *project, char *const *paths) {
+static Database *database_above(char *const *paths) {
     g_auto(GStrv) resolved = resolve_all(paths);
     g_autofree char *path = path_search_upwards(resolved[0], project_find_database);
     g_autoptr(Database) database = path ? database_read(path, NULL) : NULL;
     for (char **named = resolved; database && *named; named++)
         if (database_knows(database, *named))
-            project->database = g_steal_pointer(&database);
-    project->listing.has_only_paths = true;
+            return g_steal_pointer(&database);
+    return NULL;
+}
+
+/* From a folder with no C of its own, such as `include`, the project around it is meant. */
+static Database *database_around_here(void) {
+    g_autofree char *here = path_resolve(".");
+    g_autofree char *path = path_search_upwards(here, project_find_database);
+    g_autoptr(Database) database = path ? database_read(path, NULL) : NULL;
+    if (!database || database_knows(database, here))
+        return g_steal_pointer(&database);
+    g_autoptr(GPtrArray) files = c_files_below(here);
+    return files->len ? NULL : g_steal_pointer(&database);
 }
 
 static bool choose_database(Project *project, const ProjectInputs *inputs, char **paths,
@@ -58,24 +69,24 @@ static bool choose_database(Project *project, const ProjectInputs *inputs, char 
     const char *named = inputs->database;
     if (named && !g_file_test(named, G_FILE_TEST_IS_DIR))
         return open_database(project, path_tidy(named, NULL), error);
-    char *found = NULL;
-    if (named)
-        found = project_find_database(named);
-    else if (!inputs->ignores_databases && !paths[0])
-        found = project_find_database(".") ?: path_search_upwards(".", project_find_database);
-    else if (!inputs->ignores_databases && !paths[1])
-        found = project_find_database(paths[0]);
+    bool is_looked_for = !inputs->ignores_databases, has_one_place = !paths[0] || !paths[1];
+    char *found = named || (is_looked_for && has_one_place) ? project_find_database(named ?: paths[0] ?: ".") : NULL;
     if (found)
         return open_database(project, found, error);
-    if (named || !paths[0]) {
+    if (!named && is_looked_for)
+        project->database = paths[0] ? database_above(paths) : database_around_here();
+    project->listing.has_only_paths = paths[0];
+    if (project->database || (!named && paths[0]))
+        return true;
+    if (named)
+        g_set_error(error, PROJECT_ERROR, PROJECT_ERROR_NO_INPUT, "there is no %s in %s",
+                    DATABASE_NAME, named);
+    else
         g_set_error(error, PROJECT_ERROR, PROJECT_ERROR_NO_INPUT,
-                    named ? "there is no %s in %s" : "no file is named, and there is no %s %s",
-                    DATABASE_NAME, named ?: "here, in build/ or above");
-        return false;
-    }
-    if (!inputs->ignores_databases)
-        find_database_above(project, paths);
-    return true;
+                    "no file is named, and there is no %s here, in build/ or above that has this "
+                    "folder's files",
+                    DATABASE_NAME);
+    return false;
 }
 
 static char *root_of_paths(char *const *paths, const char *here) {

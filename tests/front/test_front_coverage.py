@@ -68,6 +68,8 @@ def test_a_file_that_is_new_since_the_revision_is_checked(tenure, tree):
 
 def test_a_database_above_is_used(tenure, tree):
     assert check(tenure, status=0, cwd=tree / "src")["files"] == 2
+    assert check(tenure, status=0, cwd=tree / "cxx")["files"] == 2
+    assert "no file is named" in tenure("check", cwd=tree / "port").stderr
     assert check(tenure, "src", status=0)["files"] == 1
     report = check(tenure, "new.c", status=1, cwd=tree / "src")
     assert (report["found"], report["files"]) == (["fresh"], 1)
