@@ -1,7 +1,6 @@
 #include "infer/faults.h"
 
 #include "infer/confirm/examine.h"
-#include "infer/confirm/latent.h"
 #include "infer/story/root_cause.h"
 
 typedef struct {
@@ -23,10 +22,9 @@ static void *work(void *data) {
     Pool *scratch = pool_new(), *lasting = pool_new();
     for (uint32_t i; (i = shared->next++) < knowledge->graph->routine_count;) {
         const Routine *routine = knowledge->graph->routines[i];
-        if (routine->function && is_searched(shared->inference, routine->function) &&
-            (shared->inference->analyses[i].has_candidates ||
-             latent_is_possible(knowledge, routine)))
-            shared->faults[i] = examine(knowledge, routine, scratch, lasting);
+        if (routine->function && is_searched(shared->inference, routine->function))
+            shared->faults[i] =
+                examine(knowledge, routine, &shared->inference->analyses[i], scratch, lasting);
     }
     pool_free(scratch);
     return lasting;

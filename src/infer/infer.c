@@ -36,6 +36,7 @@ static void solve_ownership(Inference *inference, Pool *pool) {
     }
     knowledge->observations = observations;
     knowledge->costs = costs;
+    knowledge->values = values_find(knowledge->effect_table, pool);
     knowledge->table = table_solve(knowledge->effect_table, observations, gives, pool);
 }
 

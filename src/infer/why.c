@@ -23,6 +23,7 @@ static const char *const ending_words[ENDING_COUNT] = {
     [ENDING_AMBIGUOUS] = "a callee takes it on some paths, and its result does not say which",
     [ENDING_CLOBBERED] = "a callee may have written to the place that held it",
     [ENDING_COMPARED] = "found to be equal to a pointer that is not followed",
+    [ENDING_BACK_POINTER] = "a part of it that points back at it was stored",
     [ENDING_JOIN] = "paths that disagree on it were joined",
     [ENDING_LOOP] = "a loop may have moved it",
     [ENDING_SUMMARY_LIMIT] = "a callee's summary has no room for it",
@@ -36,9 +37,9 @@ static void append_place(const Reply *reply, const Site *site) {
 
 static void tell_ending(const Reply *reply, const Ending *ending) {
     const Site *site = ending->site, *innermost = site_innermost(site);
-    g_string_append_printf(reply->out, "  line %u: %s%s", site->span->line,
-                           ending->kind >= FIRST_LOSS ? "tracking ends: " : "",
-                           ending_words[ending->kind]);
+    g_string_append_printf(
+        reply->out, "  line %u: %s%s", site->span->line ?: ending->origin->span->line,
+        ending->kind >= FIRST_LOSS ? "tracking ends: " : "", ending_words[ending->kind]);
     const char *chain = site_chain(reply->walk->pool, site);
     if (*chain)
         g_string_append(reply->out, chain);

@@ -138,6 +138,20 @@ static void order_routines(Builder *builder) {
         graph->routines[i]->number = i;
 }
 
+/* A library that comes with its tools has a `main` too, but many functions that none calls. */
+static bool is_closed(const CallGraph *graph) {
+    enum { FUNCTIONS_PER_UNUSED = 8 };
+    uint32_t mains = 0, unused = 0;
+    for (uint32_t i = 0; i < graph->routine_count; i++) {
+        const Routine *routine = graph->routines[i];
+        if (!routine->function || routine->function->symbol->is_internal)
+            continue;
+        mains += function_is_main(routine->function);
+        unused += !routine->caller_count && !routine->is_address_taken;
+    }
+    return mains && (unused - MIN(unused, mains)) * FUNCTIONS_PER_UNUSED <= graph->routine_count;
+}
+
 CallGraph *calls_find(const Program *program) {
     Pool *pool = pool_new();
     CallGraph *graph = POOL_NEW(pool, CallGraph, 1);
@@ -165,6 +179,7 @@ CallGraph *calls_find(const Program *program) {
     targets_free(builder.targets);
     order_routines(&builder);
     find_callers(graph);
+    graph->is_closed = is_closed(graph);
     return graph;
 }
 

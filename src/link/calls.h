@@ -29,6 +29,7 @@ typedef struct {
     uint32_t routine_count;
     Routine **by_entity; /* NULL where there is no usable body */
     GHashTable *by_call; /* an indirect call's Statement -> Routine, when any target is known */
+    bool is_closed;      /* a whole program, and no library: `main` reaches nearly all of it */
     struct Pool *pool;
 } CallGraph;
 

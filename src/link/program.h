@@ -7,6 +7,8 @@
 #ifndef TENURE_LINK_PROGRAM_H
 #define TENURE_LINK_PROGRAM_H
 
+#include <string.h>
+
 #include "ir/ir.h"
 
 typedef struct Module Module;
@@ -73,6 +75,10 @@ const Record *pointee_record(const Module *module, TypeId id);
 static inline const Entity *called_entity(const Module *module, const Statement *statement) {
     bool is_direct = statement->kind == STATEMENT_CALL && statement->a.kind == OPERAND_SYMBOL;
     return is_direct ? module->entities[statement->a.symbol.index] : NULL;
+}
+
+static inline bool function_is_main(const Entity *function) {
+    return !function->symbol->is_internal && !strcmp(function->name, "main");
 }
 
 static inline const Type *function_result_type(const Entity *function) {

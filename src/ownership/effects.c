@@ -1,43 +1,17 @@
 #include "ownership/effects.h"
 
+#include "ownership/beliefs.h"
+#include "ownership/escapes.h"
 #include "ownership/releasers.h"
 #include "ownership/votes.h"
 
-static bool has_word(const char *name, const char *const *words) {
-    while (*words && !strcasestr(name, *words))
-        words++;
-    return *words;
-}
-
-bool is_named_like_destructor(const char *name) {
-    return has_word(name, (const char *const[]){"free", "destr", "delete", "dealloc", "cleanup",
-                                                "finaliz", NULL});
-}
-
-bool is_named_like_release(const char *name) {
-    return is_named_like_destructor(name) ||
-           (has_word(name,
-                     (const char *const[]){"releas", "dispose", "unref", "decref", "close", "clean",
-                                           "deinit", "fini", "discard", "done", NULL}) &&
-            !strcasestr(name, "finit"));
-}
-
-bool is_named_like_finaliser(const char *name) {
-    return is_named_like_release(name) ||
-           has_word(name,
-                    (const char *const[]){"clear", "exit", "shutdown", "term", "uninit", "teardown",
-                                          "dtor", "unload", "_end", "_put", NULL});
-}
-
-bool is_named_like_initialiser(const char *name) {
-    return has_word(name, (const char *const[]){"init", "new", "create", "alloc", "setup", "dup",
-                                                "copy", "clone", NULL});
-}
-
 const Effects *effects_of_call(const EffectTable *effect_table, const Module *module,
                                const Statement *call) {
-    static const Effects none,
-        release = {.may_release = UINT32_MAX, .disposes = UINT32_MAX, .drains = UINT32_MAX};
+    static const Effects none = {.escapes = UINT32_MAX, .may_lend = true},
+                         release = {.escapes = UINT32_MAX,
+                                    .may_release = UINT32_MAX,
+                                    .disposes = UINT32_MAX,
+                                    .drains = UINT32_MAX};
     const Entity *callee = called_entity(module, call);
     if (callee)
         return &effect_table->of_entity[callee->number];
@@ -50,6 +24,24 @@ const Effects *effects_of_call(const EffectTable *effect_table, const Module *mo
         return &effect_table->of_entity[module->entities[pointer->symbol.index]->number];
     const Member *hook = call->a.kind == OPERAND_PLACE ? place_member(module, call->a.place) : NULL;
     return hook && is_named_like_release(hook->name) ? &release : &none;
+}
+
+Success effects_success(const EffectTable *effect_table, const Text *text, const Statement *call) {
+    const Effects *effects = effects_of_call(effect_table, text->module, call);
+    TypeKind kind = unit_type(text->unit, text_place(text, call->target)->type)->kind;
+    if (kind == TYPE_BOOL)
+        return SUCCESS_NOT_ZERO;
+    return effects->returns_one || kind == TYPE_POINTER ? SUCCESS_UNKNOWN : SUCCESS_ZERO;
+}
+
+bool effects_stores_null(const EffectTable *effect_table, const Text *text,
+                         const Statement *store) {
+    if (store->kind == STATEMENT_COPY && store->a.kind == OPERAND_INTEGER)
+        return !store->a.integer;
+    const Statement *call =
+        store->kind == STATEMENT_COPY ? text_definition(text, &store->a) : store;
+    return call && call->kind == STATEMENT_CALL &&
+           effects_of_call(effect_table, text->module, call)->returns_null;
 }
 
 Parameters effects_parameter(const Unit *unit, const Statement *call, uint32_t argument) {
@@ -73,13 +65,18 @@ Flags effects_flags(const Unit *unit, const Statement *call) {
 
 const EffectTable *effects_find(const CallGraph *graph, const Model *const *model_of, Pool *pool) {
     EffectTable *effect_table = POOL_NEW(pool, EffectTable, 1);
-    *effect_table = (EffectTable){graph, POOL_NEW(pool, Effects, graph->program->entity_count),
+    *effect_table = (EffectTable){graph,
+                                  POOL_NEW(pool, Effects, graph->program->entity_count),
                                   POOL_NEW(pool, Effects, graph->routine_count),
-                                  POOL_NEW(pool, Text, graph->routine_count), false};
+                                  POOL_NEW(pool, Text, graph->routine_count),
+                                  POOL_NEW(pool, Belief *, graph->routine_count),
+                                  false};
     for (uint32_t i = 0; i < graph->routine_count; i++)
         if (graph->routines[i]->function)
             effect_table->texts[i] = text_read(graph->routines[i]->function, pool);
     releasers_find(effect_table, model_of);
+    escapes_find(effect_table, model_of);
     votes_poll(effect_table, model_of);
+    beliefs_form(effect_table, model_of, pool);
     return effect_table;
 }

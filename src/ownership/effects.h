@@ -30,18 +30,26 @@ static inline bool flags_include(Flags flags, Flags needed) {
 
 typedef struct {
     Parameters may_release;
-    Parameters releases; /* that is what the function is for */
-    Parameters empties;  /* it may release the pointer that the parameter points to, */
-    Parameters refills;  /* and may store another there */
-    Parameters gives;    /* what it stores there may be new */
-    Parameters disposes; /* it may release fields of the record that the parameter points to */
-    Parameters walks;    /* it finds those fields by their offsets, and not by name */
-    Parameters fills;    /* it may store new objects in those fields */
-    Parameters drains;   /* it may release elements of the array that the parameter points to */
-    Parameters may_take; /* it copies the pointer that the parameter points to */
-    Parameters may_keep; /* it stores the argument in a field or a global */
-    Parameters holds;    /* its model says that it adds a reference */
+    Parameters releases;  /* that is what the function is for */
+    Parameters empties;   /* it may release the pointer that the parameter points to, */
+    Parameters refills;   /* and may store another there */
+    Parameters gives;     /* what it stores there may be new */
+    Parameters disposes;  /* it may release fields of the record that the parameter points to */
+    Parameters walks;     /* it finds those fields by their offsets, and not by name */
+    Parameters fills;     /* it may store new objects in those fields */
+    Parameters drains;    /* it may release elements of the array that the parameter points to */
+    Parameters may_take;  /* it copies the pointer that the parameter points to */
+    Parameters may_keep;  /* it stores the argument in a field or a global */
+    Parameters hands_out; /* it returns or stores a pointer that it reads from the record */
+    Parameters rewrites;  /* it assigns to pointer fields of the record */
+    Parameters escapes;   /* it may keep or release the argument, by any way at all */
+    Parameters returns;   /* its result may point into the argument */
+    Parameters holds;     /* its model says that it adds a reference */
     Parameters borrows;
+    Parameters outputs;  /* what it stores there is the caller's to release */
+    bool may_lend;       /* some value that it returns was not made for the caller */
+    bool returns_one;    /* as a constant, so that zero may not mean success */
+    bool returns_null;   /* and nothing else, as in `p = discard(p)` */
     bool may_allocate;   /* some value that it returns comes from an allocator */
     bool returns_stored; /* it allocates none, and reads some from memory */
     bool may_look_up;    /* some value comes from such a function */
@@ -50,11 +58,28 @@ typedef struct {
     Flags borrowing_flags, making_flags;
 } Effects;
 
+/* What a walk is to assume of one statement wherever a summary has lost track. */
+typedef struct {
+    Parameters lent;     /* the arguments stay the caller's */
+    Parameters releases; /* the call is for releasing them */
+
+    Parameters outputs; /* they get a new object when the call succeeds */
+    Parameters refills; /* they point to records that stay in need of their clean-up */
+    uint32_t settles;   /* a local record whose pointers it may hand on; 0 for none */
+    uint8_t success;    /* Success */
+    bool makes;         /* the result is the caller's to release */
+    bool lacks_memory;  /* it runs only once memory has run out */
+    uint8_t zero;       /* the cache hashes beliefs as bytes */
+} Belief;
+
+typedef enum { SUCCESS_UNKNOWN, SUCCESS_ZERO, SUCCESS_NOT_ZERO } Success;
+
 typedef struct {
     const CallGraph *graph;
     Effects *of_entity;
     Effects *of_choice; /* by routine */
     Text *texts;        /* by routine; empty for a choice */
+    Belief **beliefs;   /* by routine, then by statement */
     /* Many release what as many leave to a pool, so a release says nothing of who must. */
     bool has_pools;
 } EffectTable;
@@ -65,6 +90,12 @@ const EffectTable *effects_find(const CallGraph *graph, const Model *const *mode
 /* Of whatever a call runs. */
 const Effects *effects_of_call(const EffectTable *effect_table, const Module *module,
                                const Statement *call);
+
+/* Which results of the call mean that it has succeeded. */
+Success effects_success(const EffectTable *effect_table, const Text *text, const Statement *call);
+
+/* Does the assignment store NULL, or the result of a function that returns nothing else? */
+bool effects_stores_null(const EffectTable *effect_table, const Text *text, const Statement *store);
 
 /* The bit of a call's argument. */
 Parameters effects_parameter(const Unit *unit, const Statement *call, uint32_t argument);

@@ -30,8 +30,28 @@ static bool leads_to_null(const Text *text, const Block *block, uint32_t edge, u
            text_variable(text, &block->a) == variable;
 }
 
-unsigned fates_after(const EffectTable *effect_table, const Text *text, const Statement *start,
-                     uint32_t variable) {
+/* Is the edge ruled out when the call's result is `result`? */
+static bool belies_result(const Text *text, const Block *block, uint32_t edge,
+                          const Statement *call, int64_t result) {
+    if (block->exit != EXIT_BRANCH || block->b.kind != OPERAND_INTEGER ||
+        block != text->blocks[call - text->first])
+        return false;
+    uint32_t tested = text_variable(text, &block->a), status = text_local(text, call->target);
+    const Statement *last =
+        &text->unit->statements[block->statements.first + block->statements.count];
+    for (const Statement *at = call + 1; at < last && tested != status; at++)
+        if (at->kind <= STATEMENT_CONVERT && text_local(text, at->target) &&
+            at->a.kind == OPERAND_PLACE && text_local(text, at->a.place) == status)
+            status = text_local(text, at->target);
+    Operator operation = edge ? operator_negated(block->operation) : block->operation;
+    return status && tested == status &&
+           !range_has(
+               range_satisfying(operation, range_between(block->b.integer, block->b.integer)),
+               result);
+}
+
+static unsigned follow_edges(const EffectTable *effect_table, const Text *text,
+                             const Statement *start, uint32_t variable, const int64_t *result) {
     const Block *reached[MOST_BLOCKS] = {start ? text->blocks[start - text->first]
                                                : body_block(text->unit, text->body, (BlockId){0})};
     unsigned fates = 0;
@@ -49,7 +69,8 @@ unsigned fates_after(const EffectTable *effect_table, const Text *text, const St
             uint32_t seen = start != NULL; /* the first block has been read only in part */
             while (seen < count && reached[seen] != successor)
                 seen++;
-            if (seen < count || leads_to_null(text, block, i, variable))
+            if (seen < count || leads_to_null(text, block, i, variable) ||
+                (result && !next && belies_result(text, block, i, start, *result)))
                 continue;
             if (count == MOST_BLOCKS)
                 return fates | FATE_LEFT;
@@ -57,4 +78,19 @@ unsigned fates_after(const EffectTable *effect_table, const Text *text, const St
         }
     }
     return fates;
+}
+
+unsigned fates_after(const EffectTable *effect_table, const Text *text, const Statement *start,
+                     uint32_t variable) {
+    return follow_edges(effect_table, text, start, variable, NULL);
+}
+
+bool is_released_after_success(const EffectTable *effect_table, const Text *text,
+                               const Statement *call, uint32_t variable) {
+    Success success = effects_success(effect_table, text, call);
+    for (int64_t result = success == SUCCESS_NOT_ZERO; result <= (success != SUCCESS_ZERO);
+         result++)
+        if (!(follow_edges(effect_table, text, call, variable, &result) & FATE_RELEASED))
+            return false;
+    return true;
 }

@@ -18,4 +18,8 @@ uint32_t released_variable(const Text *text, const Effects *effects, const State
 unsigned fates_after(const EffectTable *effect_table, const Text *text, const Statement *start,
                      uint32_t variable);
 
+/* Is it released on some path on which the call has succeeded? */
+bool is_released_after_success(const EffectTable *effect_table, const Text *text,
+                               const Statement *call, uint32_t variable);
+
 #endif

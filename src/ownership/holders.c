@@ -34,6 +34,8 @@ static bool is_new_record(const Census *census, PlaceId field) {
 
 /* Not NULL, and not the next node of a list that is being taken apart. */
 static bool stores_another(const Census *census, const Statement *statement) {
+    if (effects_stores_null(census->effect_table, census->text, statement))
+        return false;
     if (statement->kind == STATEMENT_CALL)
         return true;
     Sources sources;

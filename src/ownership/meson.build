@@ -1,12 +1,16 @@
 tool_sources += files(
+  'beliefs.c',
   'effects.c',
+  'escapes.c',
   'fates.c',
   'holders.c',
+  'naming.c',
   'releasers.c',
   'rules.c',
   'sources.c',
   'table.c',
   'teardowns.c',
   'usage.c',
+  'values.c',
   'votes.c',
 )

@@ -13,4 +13,8 @@ bool is_named_like_release(const char *name);
 bool is_named_like_finaliser(const char *name);
 bool is_named_like_initialiser(const char *name);
 
+/* Is it the name of a function, or a message, that reports that memory has run out? */
+bool is_named_for_no_memory(const char *name);
+bool speaks_of_no_memory(const char *text);
+
 #endif

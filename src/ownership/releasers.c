@@ -34,6 +34,7 @@ static Effects effects_without_source(const Entity *function, const Model *model
     }
     effects.gives = effects.refills;
     effects.may_allocate = model && model->is_owned;
+    effects.may_lend = !effects.may_allocate || model->unless;
     if (!model && is_named_like_release(function->name))
         effects.may_release = effects.disposes = UINT32_MAX;
     effects.drains = effects.disposes;
@@ -78,6 +79,10 @@ static void note_argument(const Text *text, Effects *effects, const Effects *cal
             effects->may_release |= callee->may_release & bit ? own : 0;
             effects->may_keep |= callee->may_keep & bit ? own : 0;
             effects->fills |= callee->fills & bit ? own : 0;
+            effects->hands_out |=
+                callee->hands_out & bit && callee->rewrites & bit && !(callee->fills & bit) ? own
+                                                                                            : 0;
+            effects->rewrites |= callee->rewrites & bit ? own : 0;
             effects->gives |= callee->gives & bit ? own : 0;
             effects->empties |= callee->empties & bit ? own : 0;
             effects->refills |= callee->refills & bit ? own : 0;
@@ -102,6 +107,7 @@ static void note_returned_call(const EffectTable *effect_table, const Text *text
                                const Statement *call) {
     const Effects *callee = effects_of_call(effect_table, text->module, call);
     effects->may_allocate |= callee->may_allocate;
+    effects->may_lend |= callee->may_lend;
     effects->may_look_up |= callee->may_look_up || callee->returns_stored;
 }
 
@@ -119,6 +125,7 @@ static void note_result(const EffectTable *effect_table, const Text *text, Effec
     EACH_SOURCE(source, sources) {
         if (source->kind == SOURCE_CALL)
             note_returned_call(effect_table, text, effects, source->call);
+        effects->may_lend |= source->kind != SOURCE_CALL;
         effects->returns_stored |= source->kind == SOURCE_READ;
         effects->may_look_up |=
             source->kind == SOURCE_READ && is_system_variable(text, source->place);
@@ -136,19 +143,50 @@ static bool is_allocation(const EffectTable *effect_table, const Text *text,
     return false;
 }
 
+static void note_status(const EffectTable *effect_table, const Text *text, Effects *effects,
+                        const Statement *statement) {
+    uint32_t variable = statement->kind == STATEMENT_CALL ? 0 : text_variable(text, &statement->a);
+    for (uint32_t row = text->last_assignment[variable];; row = text->earlier_assignment[row]) {
+        const Statement *at = row ? &text->first[row - 1] : statement;
+        effects->returns_one |=
+            (at->kind == STATEMENT_COPY && at->a.kind == OPERAND_INTEGER && at->a.integer == 1) ||
+            (at->kind == STATEMENT_BINARY && at->operation >= OPERATOR_EQUAL) ||
+            (at->kind == STATEMENT_CALL && !row &&
+             effects_of_call(effect_table, text->module, at)->returns_one);
+        if (!row)
+            return;
+    }
+}
+
+static void note_handed_out(const Text *text, Effects *effects, const Statement *statement) {
+    Sources sources;
+    sources_assigned(text, statement, &sources);
+    EACH_SOURCE(source, sources) {
+        Operand from = source->kind == SOURCE_READ ? text_base(text, source->place) : (Operand){0};
+        effects->hands_out |= from.kind ? parameters_in(text, &from) : 0;
+    }
+}
+
 static void note_assignment(const EffectTable *effect_table, const Text *text, Effects *effects,
                             const Statement *statement) {
     const Place *target = text_place(text, statement->target);
-    if (unit_type(text->unit, target->type)->kind != TYPE_POINTER ||
-        statement->a.kind == OPERAND_INTEGER)
-        return;
     Operand base = text_base(text, statement->target);
-    if (target->kind == PLACE_LOCAL && target->local.index == RESULT_LOCAL)
+    bool is_result = target->kind == PLACE_LOCAL && target->local.index == RESULT_LOCAL;
+    const Type *type = unit_type(text->unit, target->type);
+    if (is_result && type->kind <= TYPE_INTEGER)
+        note_status(effect_table, text, effects, statement);
+    if (base.kind && type->kind >= TYPE_POINTER && target->kind != PLACE_INDEX)
+        effects->rewrites |= parameters_in(text, &base);
+    if (type->kind >= TYPE_POINTER && (is_result || target->kind != PLACE_LOCAL))
+        note_handed_out(text, effects, statement);
+    if (type->kind != TYPE_POINTER || statement->a.kind == OPERAND_INTEGER)
+        return;
+    if (is_result)
         note_result(effect_table, text, effects, statement);
     if (base.kind && target->kind != PLACE_INDEX && is_allocation(effect_table, text, statement))
         *(target->kind == PLACE_FIELD ? &effects->fills : &effects->gives) |=
             parameters_in(text, &base);
-    if (target->kind == PLACE_DEREF)
+    if (target->kind == PLACE_DEREF && !effects_stores_null(effect_table, text, statement))
         effects->refills |= parameters_in(text, &base);
     if (statement->kind != STATEMENT_COPY || statement->a.kind != OPERAND_PLACE)
         return;
@@ -161,14 +199,19 @@ static void note_assignment(const EffectTable *effect_table, const Text *text, E
 
 static void read_function(const EffectTable *effect_table, const Text *text, Effects *effects) {
     bool returns_pointer = function_result_type(text->function)->kind == TYPE_POINTER;
+    effects->returns_null = returns_pointer;
     for (const Statement *statement = text->first; statement < text->end; statement++) {
+        if (statement->target.index && text_place(text, statement->target)->kind == PLACE_LOCAL &&
+            !text_local(text, statement->target))
+            effects->returns_null &= effects_stores_null(effect_table, text, statement);
         if (statement->target.index && statement->kind <= STATEMENT_CALL)
             note_assignment(effect_table, text, effects, statement);
         if (statement->kind != STATEMENT_CALL)
             continue;
         const Effects *callee = effects_of_call(effect_table, text->module, statement);
         Parameters touched = callee->may_release | callee->empties | callee->refills |
-                             callee->disposes | callee->drains | callee->may_keep | callee->fills;
+                             callee->disposes | callee->drains | callee->may_keep | callee->fills |
+                             callee->rewrites | callee->gives;
         for (uint32_t i = 0; touched && i < statement->arguments.count; i++) {
             Parameters bit = effects_parameter(text->unit, statement, i);
             if (touched & bit)
@@ -178,7 +221,7 @@ static void read_function(const EffectTable *effect_table, const Text *text, Eff
     effects->returns_stored &= !effects->may_allocate; /* from a free list */
     /* One that hands back a pointer resizes, or frees only when it fails. */
     uint32_t count = text->body->parameter_count;
-    if (returns_pointer || count > MOST_RELEASE_PARAMETERS)
+    if ((returns_pointer && !effects->returns_null) || count > MOST_RELEASE_PARAMETERS)
         return;
     bool is_named = is_named_like_release(text->function->name);
     for (uint32_t i = 0; i < count; i++) {
@@ -192,6 +235,14 @@ static void read_function(const EffectTable *effect_table, const Text *text, Eff
     }
 }
 
+/* Such as `void gfree(void *p) { free(p); }`. */
+static bool is_plain_release(const Entity *function) {
+    const Unit *unit = function->module->unit;
+    const Body *body = function->body;
+    return body->parameter_count == 1 && body->blocks.count == 1 &&
+           body_statements(unit, body).count == 1;
+}
+
 /* A hook that is ever `free` is for releasing, whatever else it is set to. */
 static Effects effects_of_choice(const EffectTable *effect_table, const Routine *choice) {
     Effects effects = {0};
@@ -203,12 +254,15 @@ static Effects effects_of_choice(const EffectTable *effect_table, const Routine 
         effects.may_allocate |= target->may_allocate;
         effects.makes |= target->may_allocate && !function->body;
         effects.may_keep |= target->may_keep;
+        effects.may_lend |= target->may_lend;
+        effects.returns_one |= target->returns_one;
+        effects.gives |= target->gives;
         effects.empties |= target->empties;
         effects.refills |= target->refills;
         effects.disposes |= target->disposes;
         effects.drains |= target->drains;
         effects.walks |= target->walks;
-        effects.releases |= function->body ? 0 : target->releases;
+        effects.releases |= function->body && !is_plain_release(function) ? 0 : target->releases;
         by_all &= target->releases;
     }
     effects.releases |= by_all;

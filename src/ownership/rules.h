@@ -15,6 +15,24 @@
     X(MAY_NOT_EXIST, "may-not-exist")                                                              \
     X(SAME_TEST, "same-test")                                                                      \
     X(TIMERS, "timers")                                                                            \
+    X(UNSEEN_VALUE, "unseen-value")                                                                \
+    X(BACK_POINTER, "back-pointer")                                                                \
+    X(VOTES_LEND, "votes-lend")                                                                    \
+    X(VOTES_MAKE, "votes-make")                                                                    \
+    X(VOTES_OUTPUT, "votes-output")                                                                \
+    X(NO_ESCAPE, "no-escape")                                                                      \
+    X(CALLER_LENDS, "caller-lends")                                                                \
+    X(CALLER_MAKES, "caller-makes")                                                                \
+    X(CALLER_OUTPUT, "caller-output")                                                              \
+    X(FILLED_RECORD, "filled-record")                                                              \
+    X(PLACEHOLDER_HOOK, "placeholder-hook")                                                        \
+    X(JOINED_OBJECTS, "joined-objects")                                                            \
+    X(SAYS_NO_MEMORY, "says-no-memory")                                                            \
+    X(NULL_ARGUMENT, "null-argument")                                                              \
+    X(WALKS_AWAY, "walks-away")                                                                    \
+    X(SUCCESS_MAKES, "success-makes")                                                              \
+    X(DEAD_ON_ARRIVAL, "dead-on-arrival")                                                          \
+    X(STILL_IN_ARRAY, "still-in-array")                                                            \
     X(VARIANT, "variant")                                                                          \
     X(RESERVED_TEXT, "reserved-text")
 

@@ -63,6 +63,12 @@ PlaceId text_addressed(const Text *text, const Operand *value) {
                : (PlaceId){0};
 }
 
+uint32_t text_output(const Text *text, const Statement *call, uint32_t argument) {
+    PlaceId addressed = text_addressed(text, text_argument(text, call, argument));
+    uint32_t variable = text_local(text, addressed);
+    return variable && text_pointee(text, text_place(text, addressed)->type) ? variable : 0;
+}
+
 bool text_replaces_argument(const Text *text, const Statement *store) {
     const Statement *call =
         store->kind <= STATEMENT_CONVERT ? text_definition(text, uncopied(text, &store->a)) : store;

@@ -66,6 +66,9 @@ uint32_t text_variable(const Text *text, const Operand *value);
 /* The place whose address a value is; it has index 0 for none. */
 PlaceId text_addressed(const Text *text, const Operand *value);
 
+/* The pointer variable whose address is that argument of the call; 0 for none. */
+uint32_t text_output(const Text *text, const Statement *call, uint32_t argument);
+
 /* Is the statement `x = f(x)`? */
 bool text_replaces_argument(const Text *text, const Statement *store);
 

@@ -45,7 +45,9 @@ static void weigh(Ownership *entry, const Member *member) {
     bool is_given = evidence & EVIDENCE_GIVEN || entry->uses & FIELD_MADE;
     bool is_released = evidence & (EVIDENCE_RELEASED | EVIDENCE_RESIZED);
     bool is_foreign = evidence & (EVIDENCE_LENT | EVIDENCE_SHARED);
-    entry->owns_elements = entry->uses & FIELD_ELEMENTS_GONE && evidence & EVIDENCE_ELEMENTS;
+    bool is_array = member && member_type(member)->kind == TYPE_ARRAY;
+    entry->owns_elements = evidence & EVIDENCE_ELEMENTS &&
+                           (is_array ? is_released : entry->uses & FIELD_ELEMENTS_GONE);
     entry->confidence = is_given && is_released ? CONFIDENCE_HIGH : CONFIDENCE_LOW;
     if (member && member_leads_back(member))
         entry->mode = is_released ? MODE_LINKS : MODE_BORROWS;

@@ -276,6 +276,14 @@ static void find_constants(Survey *survey) {
                 survey->usage->slots[slot].is_constant = true;
                 survey->usage->slots[slot].constant = initial->value.integer;
             }
+            const Entity *target = initial->value.kind == OPERAND_SYMBOL
+                                       ? module->entities[initial->value.symbol.index]
+                                       : NULL;
+            /* An initial does not say where in a record it points. */
+            if (target && type->kind == TYPE_POINTER && never_changes &&
+                unit_type(target->module->unit, target->symbol->type)->kind == TYPE_ARRAY)
+                survey->usage->slots[slot] =
+                    (SlotUsage){.is_address = true, .constant = global_slot(program, target)};
         }
     }
 }

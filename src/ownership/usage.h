@@ -19,12 +19,13 @@ enum { MOST_LINK_USES = 2 };
 
 typedef struct {
     bool is_count : 1;
+    bool is_address : 1;
     bool is_constant : 1; /* a scalar global that keeps its first value */
     /* For a field that is a list's link. The count is past the most when it is used in other ways.
      */
     uint8_t link_use_count;
     LinkUse link_uses[MOST_LINK_USES];
-    int64_t constant;
+    int64_t constant; /* for a pointer, the slot of the variable that it points to */
 } SlotUsage;
 
 typedef struct {

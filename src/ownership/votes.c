@@ -2,7 +2,7 @@
 
 #include "ownership/fates.h"
 
-enum { POLLED_PARAMETERS = 7 };
+enum { POLLED_PARAMETERS = 7, FEWEST_VOTES = 2, MANY_VOTES = 6 };
 
 typedef struct {
     uint32_t yes, no;
@@ -12,7 +12,8 @@ typedef struct {
 
 typedef struct {
     Votes makes;
-    uint32_t dropped;                     /* texts that are no more than read */
+    uint32_t dropped; /* texts that are no more than read */
+    Votes outputs[POLLED_PARAMETERS];
     Votes borrows[POLLED_PARAMETERS + 1]; /* the last for extra arguments */
 } Ballot;
 
@@ -21,6 +22,7 @@ typedef enum {
     USE_RELEASED = 1,
     USE_HANDED_ON = 2, /* stored, returned, or given to a function that may release it */
     USE_PASSED = 4,    /* to a function that may write to it */
+    USE_COPIED = 8,    /* to another variable or place */
 } Use;
 
 typedef struct {
@@ -37,7 +39,8 @@ static void note_uses(const Poll *poll, const Statement *statement) {
         bool is_temporary =
             target && text_definition(text, &(Operand){OPERAND_PLACE, .place = statement->target});
         if (!is_temporary || statement->kind == STATEMENT_ADDRESS)
-            poll->uses[text_variable(text, &statement->a)] |= USE_HANDED_ON;
+            poll->uses[text_variable(text, &statement->a)] |=
+                USE_HANDED_ON | (is_temporary ? 0 : USE_COPIED);
     }
     if (statement->kind != STATEMENT_CALL)
         return;
@@ -62,8 +65,24 @@ static void vote_for(Votes *votes, const Text *text, const Statement *call) {
                        : flags;
 }
 
+static void vote_on_outputs(const Poll *poll, const Statement *call) {
+    const Text *text = poll->text;
+    const Entity *callee = called_entity(text->module, call);
+    for (uint32_t i = 0; callee && i < MIN(call->arguments.count, POLLED_PARAMETERS); i++) {
+        uint32_t variable = text_output(text, call, i);
+        if (!variable)
+            continue;
+        Votes *votes = &poll->ballots[callee->number].outputs[i];
+        if (!(poll->uses[variable] & USE_RELEASED))
+            votes->no += !(poll->uses[variable] & USE_COPIED);
+        else if (is_released_after_success(poll->effect_table, text, call, variable))
+            votes->yes++;
+    }
+}
+
 static void vote_on_result(const Poll *poll, const Statement *statement) {
     const Text *text = poll->text;
+    vote_on_outputs(poll, statement);
     const Statement *call =
         statement->kind == STATEMENT_COPY ? text_definition(text, &statement->a) : statement;
     const Entity *callee = call ? called_entity(text->module, call) : NULL;
@@ -171,8 +190,17 @@ void votes_poll(EffectTable *effect_table, const Model *const *model_of) {
             effect_table->of_entity[i].may_allocate && is_release_optional(&ballots[i]);
     for (uint32_t i = 0; !effect_table->has_pools && i < count; i++) {
         Effects *effects = &effect_table->of_entity[i];
-        effects->makes = ballots[i].makes.is_sure && is_carried(ballots[i].makes, 2) &&
-                         may_make(effects, effect_table->graph->program->entities[i]);
+        const Entity *function = effect_table->graph->program->entities[i];
+        effects->makes = ballots[i].makes.is_sure && (is_carried(ballots[i].makes, FEWEST_VOTES) &&
+                                                      may_make(effects, function));
+        /* So many do not all take out what they have only looked up. */
+        effects->makes |= is_carried(ballots[i].makes, MANY_VOTES) &&
+                          function_result_type(function)->kind == TYPE_POINTER &&
+                          effects->may_allocate;
+        for (uint32_t j = 0; j < POLLED_PARAMETERS; j++)
+            if (is_carried(ballots[i].outputs[j],
+                           effects->gives & parameter_bit(j) ? FEWEST_VOTES : FEWEST_VOTES + 1))
+                effects->outputs |= parameter_bit(j);
         effects->making_flags = effects->makes ? ballots[i].makes.flags : (Flags){0};
     }
     poll_all(&poll, vote_on_arguments);

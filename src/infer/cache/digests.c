@@ -62,10 +62,6 @@ static Digest digest_declaration(const Digester *digester, const Entity *entity)
                symbol->is_inline, symbol->is_from_system, symbol->returns_twice, symbol->is_pure,
                symbol->takes_format, knowledge->graph->by_entity[entity->number] != NULL,
                models_digest(knowledge->models, entity));
-    const Effects *effects = &knowledge->effect_table->of_entity[entity->number];
-    digest = DIGEST(digest, effects->releases, effects->makes, effects->making_flags.zero,
-                    effects->making_flags.set, effects->borrows, effects->borrowing_flags.zero,
-                    effects->borrowing_flags.set);
     digest = digest_text(digest, unit_string(unit, symbol->attributes));
     const Allocation *allocation = &symbol->allocation;
     digest = digest_text(digest, unit_string(unit, allocation->releaser));
@@ -148,7 +144,8 @@ static Digest digest_routine(const Digester *digester, const Routine *routine, D
                knowledge->usage->precedes_handles[routine->number]);
     const Entity *function = routine->function;
     if (!function)
-        return digest;
+        return digest_bytes(digest, &knowledge->effect_table->of_choice[routine->number],
+                            sizeof(Effects));
     const Unit *unit = function->module->unit;
     Rows rows = body_statements(unit, function->body);
     for (uint32_t i = 0; i < rows.count; i++) {
@@ -157,6 +154,8 @@ static Digest digest_routine(const Digester *digester, const Routine *routine, D
             digest = DIGEST(digest, identity_of(digester, calls_callee(knowledge->graph,
                                                                        function->module, call)));
     }
+    digest = digest_bytes(digest, knowledge->effect_table->beliefs[routine->number],
+                          rows.count * sizeof(Belief));
     return DIGEST(digest, function->body->fingerprint);
 }
 

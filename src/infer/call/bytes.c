@@ -41,6 +41,8 @@ void bytes_write(const Modelled *run, State *state) {
         if (may_hold_pointers(to) && to->pointee->kind != TYPE_VOID) {
             drain(walk, state, to->value);
             clobber(walk, state, to->value, NULL);
+            if (target.slot)
+                slots_add(&walk->disturbs, target.slot);
             state_note_aliased(state, UINT64_MAX);
         }
         havoc_scalars(walk, state, to->value);

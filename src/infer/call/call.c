@@ -11,6 +11,7 @@ void call_return(Walk *walk, State *state, const Call *call, const Term *result)
         return;
     }
     term_notes(result->root)->was_carried = true;
+    walk_blame(walk, ENDING_STORED_AWAY, NULL);
     if (call->whole_target.bits != call->target.bits)
         erase(state, call->whole_target);
     store(walk, state, call->target,

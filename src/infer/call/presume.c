@@ -1,17 +1,14 @@
 #include "infer/call/presume.h"
 
+#include "infer/domain/filled.h"
 #include "infer/domain/memory.h"
 #include "infer/domain/objects.h"
 #include "infer/domain/path_condition.h"
 
-enum { PRESUMED_KEY = 0xfffffd };
+enum { PRESUMED_KEY = 0xfffffd, PRESUMED_OUTPUT_KEY = 0xffff00 };
 
-static const Effects *effects_of(const Walk *walk, const Call *call) {
-    return &walk->knowledge->effect_table->of_entity[call->callee->number];
-}
-
-static bool has_flags(const Walk *walk, Flags needed) {
-    return flags_include(effects_flags(walk->unit, walk->statement), needed);
+static Parameters bit_of(const Walk *walk, uint32_t argument) {
+    return effects_parameter(walk->unit, walk->statement, argument);
 }
 
 /* One that sits in a field may be reached by the callee in other ways. */
@@ -22,55 +19,37 @@ static bool is_only_in_variables(const State *state, const Term *object) {
     return true;
 }
 
-/* A conversion that printf lacks may be one that releases its argument. */
-static bool has_odd_format(const Walk *walk) {
-    Rows arguments = walk->statement->arguments;
-    for (uint32_t i = 0; i < arguments.count; i++) {
-        const Operand *value = &walk->unit->arguments[arguments.first + i].value;
-        const char *at =
-            value->kind == OPERAND_STRING ? unit_string(walk->unit, value->string) : "";
-        for (; (at = strchr(at, '%')); at++) {
-            at += 1 + strspn(at + 1, "-+ #'.*$0123456789");
-            at += strspn(at, "hlLjzt");
-            if (!*at || !strchr("diouxXeEfFgGcspm%", *at))
-                return true;
-        }
-    }
-    return false;
-}
-
-/* What becomes of a record among the extra arguments is up to each call's own format. */
-static bool is_among(const Walk *walk, const Call *call, uint32_t index, Parameters borrows) {
-    Parameters bit = effects_parameter(walk->unit, walk->statement, index);
-    return borrows & bit &&
-           !(bit == EXTRA_ARGUMENTS && type_is_record(call->arguments[index].pointee));
-}
-
-Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
+Loans presume_loans(const Walk *walk, State *state, const Call *call) {
+    const Belief *belief = walk_belief(walk);
     Loans loans;
     loans.count = 0;
-    const Effects *effects = effects_of(walk, call);
-    Parameters borrows =
-        effects->borrows && has_flags(walk, effects->borrowing_flags) ? effects->borrows : 0;
-    /* What comes with a callback is kept for it. */
-    for (uint32_t i = 0; borrows && i < call->count; i++)
-        if (call->arguments[i].value->kind == TERM_FUNCTION)
-            borrows = 0;
-    if (borrows & EXTRA_ARGUMENTS && has_odd_format(walk))
-        borrows &= ~EXTRA_ARGUMENTS;
-    for (uint32_t i = 0; borrows && i < call->count && loans.count < MOST_LOANS; i++) {
+    for (uint32_t i = 0; i < call->count; i++) {
         const Term *object = call->arguments[i].value->root;
-        const Holding *holding = state_holding(state, object);
+        Holding *holding = state_holding(state, object);
         uint32_t flags = holding ? holding->flags : 0;
-        if (!call->arguments[i].pointee || flags & (HELD_ESCAPED | HELD_RELEASED) ||
-            !(flags & HELD_OWNED || object->kind == TERM_PARAMETER) ||
-            !is_among(walk, call, i, borrows) || !is_only_in_variables(state, object))
+        if (!call->arguments[i].pointee || (!holding && object->kind != TERM_PARAMETER))
             continue;
+        Parameters bit = bit_of(walk, i);
+        bool is_lent =
+            object->kind == TERM_LOCAL
+                ? flags & HELD_FILLED && belief->refills & bit
+                : belief->lent & bit && !(flags & (HELD_ESCAPED | HELD_RELEASED)) &&
+                      (flags & HELD_OWNED || object->kind == TERM_PARAMETER) &&
+                      /* What becomes of a record there is up to each call's format. */
+                      !(bit == EXTRA_ARGUMENTS && type_is_record(call->arguments[i].pointee)) &&
+                      is_only_in_variables(state, object);
         /* Callers drop their own reference to a library's object whether or not it is kept. */
-        if (family_is_counted(object->detail) && effects->may_keep & parameter_bit(i))
-            continue;
-        loans.at[loans.count++] = (Loan){holding ? *holding : (Holding){.object = object},
-                                         state_count_holders(state, object), object->was_given_up};
+        if (is_lent && family_is_counted(object->detail) && call->callee)
+            is_lent =
+                !(walk->knowledge->effect_table->of_entity[call->callee->number].may_keep & bit);
+        if (is_lent && flags & HELD_MAYBE_ABSENT)
+            holding->flags |= HELD_SURELY_USED;
+        if (is_lent && loans.count < MOST_LOANS)
+            loans.at[loans.count++] =
+                (Loan){holding ? *holding : (Holding){.object = object},
+                       state_count_holders(state, object), object->was_given_up};
+        if (holding)
+            holding->flags &= ~HELD_FILLED;
     }
     return loans;
 }
@@ -78,10 +57,13 @@ Loans presume_loans(const Walk *walk, const State *state, const Call *call) {
 static void take_back(State *state, const Loan *lent) {
     const Holding *loan = &lent->holding;
     Holding *holding = state_holding(state, loan->object);
-    if (!holding || state_count_holders(state, loan->object) < lent->holder_count ||
+    if (!holding || holding->cause == ENDING_BACK_POINTER || holding->kept_in ||
+        state_count_holders(state, loan->object) < lent->holder_count ||
         (holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_TAKEN)) != HELD_ESCAPED)
         return;
     holding->flags &= ~HELD_ESCAPED;
+    holding->cause = 0;
+    holding->loss = NULL;
     holding->flags |= loan->object->is_input ? HELD_DRAINED | HELD_CLOBBERED
                                              : loan->flags & (HELD_OWNED | HELD_MAYBE_ABSENT);
     /* The callee may have taken a reference of its own. */
@@ -106,40 +88,107 @@ static bool is_lost_track_of(const State *state, const Call *call, const Term *r
                                                  object->source->kind == TERM_LOCAL);
 }
 
-static void take_result(Walk *walk, State *state, const Call *call) {
-    const Cell *cell = state_cell(state, call->target.base, call->target.offset);
-    if (!cell || is_nothing(state, cell->value) || !is_lost_track_of(state, call, cell->value))
-        return;
-    Range range = range_of(state, cell->value);
-    escape(walk, state, cell->value);
-    const Term *made = acquire(walk, state, PRESUMED_KEY, FAMILY_ANY, NULL);
+/* NULL when the place is known to hold something else than a new object. */
+static const Term *replace_lost(Walk *walk, State *state, const Call *call, const Term *lost,
+                                uint32_t key) {
+    if (is_nothing(state, lost) || !is_lost_track_of(state, call, lost))
+        return NULL;
+    Range range = range_of(state, lost);
+    escape(walk, state, lost);
+    const Term *made = acquire(walk, state, key, FAMILY_ANY, NULL);
+    term_notes(made)->is_presumed = true;
     if (!range_has(range, 0))
         state_set_fact(&walk->states, state, made, RANGE_NOT_ZERO);
-    /* A library may have another way to say that it has made nothing. */
-    if (!call->callee->body)
-        walk_hold(walk, state, made)->flags |= HELD_MAYBE_ABSENT;
     clobber(walk, state, made, NULL);
+    return made;
+}
+
+static void take_result(Walk *walk, State *state, const Call *call) {
+    const Cell *cell = state_cell(state, call->target.base, call->target.offset);
+    const Term *made = cell ? replace_lost(walk, state, call, cell->value, PRESUMED_KEY) : NULL;
+    if (!made)
+        return;
+    /* A library may have another way to say that it has made nothing. */
+    if (call->callee && !call->callee->body)
+        walk_hold(walk, state, made)->flags |= HELD_MAYBE_ABSENT;
+    term_notes(made)->fails_without_memory = walk_type(walk, call->result_type->target)->size <= 1;
     call_return(walk, state, call, made);
 }
 
-/* An object that only the votes make ours is also released by the votes. */
+static bool has_lost_output(Walk *walk, State *state, const Call *call, uint32_t index) {
+    if (!(walk_belief(walk)->outputs & bit_of(walk, index)))
+        return false;
+    const Term *value =
+        load(walk, state, address_at(walk, call->arguments[index].value, POINTER_BITS, 0), true);
+    return !is_nothing(state, value) && is_lost_track_of(state, call, value);
+}
+
+/* Returns the state in which the call has failed, and left its outputs alone; or NULL. */
+static State *take_outputs(Walk *walk, State *state, const Call *call) {
+    uint32_t first = 0;
+    while (first < call->count && !has_lost_output(walk, state, call, first))
+        first++;
+    if (first == call->count)
+        return NULL;
+    const Cell *status = walk_belief(walk)->success
+                             ? state_cell(state, call->target.base, call->target.offset)
+                             : NULL;
+    State *failure = NULL;
+    if (status) {
+        const Term *result = status->value;
+        Range good = range_between(0, 0), bad = RANGE_NOT_ZERO;
+        bool is_zero = walk_belief(walk)->success == SUCCESS_ZERO;
+        if (!range_overlaps(range_of(state, result), is_zero ? good : bad))
+            return NULL;
+        failure = state_copy(&walk->states, state);
+        if (!assume_range(walk, failure, result, is_zero ? bad : good))
+            state_discard(&walk->states, g_steal_pointer(&failure));
+        state->is_impossible |= !assume_range(walk, state, result, is_zero ? good : bad);
+    }
+    for (uint32_t i = first; i < call->count; i++) {
+        Address output = address_at(walk, call->arguments[i].value, POINTER_BITS, 0);
+        const Term *made = has_lost_output(walk, state, call, i)
+                               ? replace_lost(walk, state, call, load(walk, state, output, true),
+                                              PRESUMED_OUTPUT_KEY + i)
+                               : NULL;
+        if (!made)
+            continue;
+        walk_hold(walk, state, made)->flags |= status ? 0 : HELD_MAYBE_ABSENT;
+        store(walk, state, output, made, STEP_NONE);
+    }
+    return failure;
+}
+
+/* An object that only a belief makes ours is also released by one. */
 static void give_back(Walk *walk, State *state, const Call *call, Parameters releases) {
     for (uint32_t i = 0; i < call->count; i++) {
         const Term *object = call->arguments[i].value->root;
         if (releases & parameter_bit(i) && state_flags(state, object) & HELD_OWNED &&
-            key_which(object->number) == PRESUMED_KEY)
+            object->is_presumed) {
+            walk_blame(walk, ENDING_RELEASED, NULL);
             escape(walk, state, object);
+        }
     }
 }
 
-void presume_after(Walk *walk, State *state, const Call *call, const Loans *loans) {
-    for (uint32_t i = 0; i < loans->count; i++)
-        take_back(state, &loans->at[i]);
-    const Effects *effects = effects_of(walk, call);
-    const Model *model = walk->knowledge->model_of[call->callee->number];
-    if (effects->releases)
-        give_back(walk, state, call, effects->releases);
-    if (effects->makes && has_flags(walk, effects->making_flags) && (!model || model->is_unknown) &&
-        call->target.base && call->result_type->kind == TYPE_POINTER)
+State *presume_after(Walk *walk, State *state, const Call *call, const Loans *loans) {
+    const Belief *belief = walk_belief(walk);
+    for (uint32_t i = 0; i < loans->count; i++) {
+        if (loans->at[i].holding.object->kind == TERM_LOCAL)
+            filled_restore(walk, state, &loans->at[i].holding);
+        else
+            take_back(state, &loans->at[i]);
+    }
+    for (uint32_t i = 0; belief->refills && i < call->count; i++)
+        if (belief->refills & bit_of(walk, i))
+            filled_note(walk, state, call->arguments[i].value->root);
+    if (belief->releases)
+        give_back(walk, state, call, belief->releases);
+    if (belief->makes && call->target.base)
         take_result(walk, state, call);
+    State *failure = belief->outputs ? take_outputs(walk, state, call) : NULL;
+    if (!failure)
+        return state;
+    failure->next = state->next;
+    return state->next = failure;
 }

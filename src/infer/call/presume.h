@@ -1,4 +1,4 @@
-/* Where a summary has lost track, the votes of the callee's other callers fill in. */
+/* Where a summary has lost track, the beliefs about the call fill in. */
 #ifndef TENURE_INFER_CALL_PRESUME_H
 #define TENURE_INFER_CALL_PRESUME_H
 
@@ -12,15 +12,17 @@ typedef struct {
     bool was_given_up;
 } Loan;
 
-/* The arguments that are only lent, as they were before the call. */
+/* The arguments that are only lent, and the records that stay filled, as they were before the call.
+ */
 typedef struct {
     Loan at[MOST_LOANS];
     uint32_t count;
 } Loans;
 
-Loans presume_loans(const Walk *walk, const State *state, const Call *call);
+Loans presume_loans(const Walk *walk, State *state, const Call *call);
 
-/* Takes the loans back, and makes the result ours if the votes say so. */
-void presume_after(Walk *walk, State *state, const Call *call, const Loans *loans);
+/* Takes the loans back, and makes the result and the outputs ours if that is the belief. May put a
+ * state in which the call has failed after this one, and returns the last of the two. */
+State *presume_after(Walk *walk, State *state, const Call *call, const Loans *loans);
 
 #endif

@@ -288,7 +288,8 @@ static void play_on_target(const Modelled *run, State *state, uint32_t index, Ac
     case ACTION_READ:
         /* Pointers that are written to a pipe come out at the other end. */
         if (actual->pointee->kind == TYPE_POINTER && is_untyped(walk, actual) &&
-            index < run->model->parameter_count && !run->model->may_call_back)
+            index < run->model->parameter_count && !run->model->may_call_back &&
+            !run->model->copies)
             drain(walk, state, pointer);
         break;
     case ACTION_WRITE:

@@ -43,7 +43,8 @@ static bool is_still_in_place(const Walk *walk, const State *state, const Holdin
     const Term *object = holding->object;
     return object->kind == TERM_LOAD && !state_cell(state, object->a, (int32_t)object->number) &&
            !state_fill(state, object->a, (int32_t)object->number) &&
-           !slots_have(&walk->disturbs, object->slot) &&
+           !slots_have(&walk->rewritten, object->slot) &&
+           !(holding->aliased_slots & alias_bit(object->slot)) &&
            !(state_flags(state, object->a->root) & (HELD_ESCAPED | HELD_HAVOCKED));
 }
 

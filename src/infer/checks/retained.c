@@ -8,7 +8,7 @@ void retained_forget(State *state) {
 }
 
 void retained_check_frame(Walk *walk, State *state, uint32_t since) {
-    if (!strcmp(walk->function->name, "main"))
+    if (function_is_main(walk->function))
         return;
     EACH(const Holding, holding, state->holdings)
         if (holding->flags & HELD_RETAINED && holding->object->kind == TERM_LOCAL &&

@@ -106,6 +106,17 @@ static bool is_variant(const Walk *walk, const Term *object) {
     return member && member->record->type->kind == TYPE_UNION;
 }
 
+/* `node = parent_of(node)`, in a structure that we did not see being built. */
+static bool walks_away(const Walk *walk, const Candidate *candidate) {
+    const Text *text = knowledge_text(walk->knowledge, walk->function);
+    const Statement *store = candidate->statement;
+    const Type *pointee = store && store->kind < STATEMENT_LIVE && store->target.index
+                              ? text_pointee(text, text_place(text, store->target)->type)
+                              : NULL;
+    return pointee && type_is_record(pointee) && !candidate->lacks_memory &&
+           candidate->object->detail == FAMILY_ANY && text_replaces_argument(text, store);
+}
+
 static const char *doubt_leak(const Walk *walk, const Candidate *candidate) {
     if (rule_is_on(RULE_EMPTY_BY_COUNT) &&
         (is_said_to_be_empty(candidate) || belies_count(candidate)))
@@ -119,6 +130,8 @@ static const char *doubt_leak(const Walk *walk, const Candidate *candidate) {
     if (rule_is_on(RULE_SAME_TEST) && is_contradictory(candidate) &&
         candidate->object->was_given_up)
         return "the path needs two tests of one field to disagree";
+    if (rule_is_on(RULE_WALKS_AWAY) && walks_away(walk, candidate))
+        return "the variable may only have moved on to another node of the same structure";
     if (rule_is_on(RULE_GUESSED_NODE) && is_guessed_node(walk, candidate->object))
         return "the length of the list is a guess";
     if (rule_is_on(RULE_MAY_NOT_EXIST) && may_not_exist(candidate) &&
@@ -142,6 +155,10 @@ static const char *doubt_reuse(const Walk *walk, const Candidate *candidate) {
 }
 
 const char *doubts_find(const Walk *walk, const Candidate *candidate) {
+    if (rule_is_on(RULE_UNSEEN_VALUE) && candidate->needs & NEEDS_UNSEEN_VALUE)
+        return "the path needs a value that the program never gives to that place";
+    if (rule_is_on(RULE_NULL_ARGUMENT) && candidate->needs & NEEDS_NULL_ARGUMENT)
+        return "the path needs a callee to be given NULL";
     switch (candidate->kind) {
     case CANDIDATE_LEAK:
     case CANDIDATE_LOST_ELEMENTS:

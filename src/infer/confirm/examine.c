@@ -63,12 +63,28 @@ static bool judge(Walk *walk, Trial trial, Judged *judged) {
     return !ends_process || candidate_is_leak(candidate);
 }
 
-Faults examine(const Knowledge *knowledge, const Routine *routine, Pool *scratch, Pool *lasting) {
+static bool has_leads(const Knowledge *knowledge, const Routine *routine,
+                      const Analysis *analysis) {
+    for (const Ending *ending = analysis->endings; ending; ending = ending->next)
+        if (ending_wants_replay(ending))
+            return true;
+    return analysis->has_candidates || latent_is_possible(knowledge, routine);
+}
+
+Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysis *analysis,
+               Pool *scratch, Pool *lasting) {
+    if (!has_leads(knowledge, routine, analysis))
+        return (Faults){0};
     Walk walk;
     walk_open(&walk, knowledge, routine, scratch);
     walk.stage = STAGE_SEARCH;
     bool is_whole;
     g_autoptr(GPtrArray) candidates = walk_search(&walk, &is_whole);
+    Replay replay;
+    replay_open(&walk, &replay);
+    for (const Ending *ending = analysis->endings; ending; ending = ending->next)
+        if (ending_wants_replay(ending))
+            replay_lost(&walk, ending, candidates);
     Trial *trials = POOL_NEW(scratch, Trial, candidates->len);
     uint32_t trial_count = 0, count = 0;
     for (guint i = 0; i < candidates->len; i++)
@@ -82,6 +98,7 @@ Faults examine(const Knowledge *knowledge, const Routine *routine, Pool *scratch
     for (uint32_t i = 0; i < count; i++)
         if (speaks_for_fault(judged, count, i))
             faults.at[faults.count++] = describe(&walk, &judged[i], lasting);
+    replay_close(&walk);
     walk_close(&walk);
     return faults;
 }

@@ -2,9 +2,11 @@
 #ifndef TENURE_INFER_CONFIRM_EXAMINE_H
 #define TENURE_INFER_CONFIRM_EXAMINE_H
 
+#include "infer/execute/analyse.h"
 #include "infer/story/describe.h"
 
 /* The faults live in `lasting`; `scratch` is reset. */
-Faults examine(const Knowledge *knowledge, const Routine *routine, Pool *scratch, Pool *lasting);
+Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysis *analysis,
+               Pool *scratch, Pool *lasting);
 
 #endif

@@ -1,41 +1,17 @@
 #include "infer/confirm/latent.h"
 
+#include "infer/confirm/callers.h"
+#include "infer/confirm/replay.h"
 #include "infer/domain/detach.h"
 #include "infer/domain/path_condition.h"
 #include "infer/domain/places.h"
 #include "infer/execute/analyse.h"
-#include "infer/summary/apply.h"
+#include "infer/execute/inline.h"
 
-enum { MOST_LEVELS = 6, MOST_RELEASERS = 12 };
+enum { MOST_RELEASERS = 4 };
 
 static const Ownership *entry_of(const Walk *walk, Slot slot) {
     return &walk->knowledge->table->slots[slot];
-}
-
-static uint32_t evidence_in(const Knowledge *knowledge, const Routine *routine, Slot slot) {
-    return observations_of(knowledge->observations[routine->number], slot);
-}
-
-static bool is_excused_by_name(const Routine *routine, Evidence fault) {
-    const char *name = routine->function ? routine->function->name : "";
-    return fault == EVIDENCE_LEFT_STALE ? is_named_like_finaliser(name)
-                                        : is_named_like_initialiser(name);
-}
-
-/* Is the place still broken when an entry point returns, or in a record that outlives all callers?
- */
-static bool reaches_entry(const Knowledge *knowledge, const Routine *routine, Slot slot,
-                          Evidence fault, int levels) {
-    if (is_excused_by_name(routine, fault) || !levels)
-        return false;
-    if (evidence_in(knowledge, routine, slot) & EVIDENCE_OUT_OF_REACH || !routine->caller_count)
-        return true;
-    for (uint32_t i = 0; i < routine->caller_count; i++)
-        if (routine->callers[i] != routine &&
-            evidence_in(knowledge, routine->callers[i], slot) & fault &&
-            reaches_entry(knowledge, routine->callers[i], slot, fault, levels - 1))
-            return true;
-    return false;
 }
 
 bool latent_is_possible(const Knowledge *knowledge, const Routine *routine) {
@@ -82,12 +58,10 @@ static bool writes_many_fields(const Candidate *candidate) {
 bool latent_is_excused(const Walk *walk, const Candidate *candidate) {
     const Knowledge *knowledge = walk->knowledge;
     const Term *object = candidate->object;
-    if (candidate->kind == CANDIDATE_STALE_PLACE) {
-        Slot slot = candidate->place.slot;
-        return !is_named_here(walk, slot) ||
-               !(is_restored_elsewhere(walk, candidate) ||
-                 reaches_entry(knowledge, walk->routine, slot, EVIDENCE_LEFT_STALE, MOST_LEVELS));
-    }
+    if (candidate->kind == CANDIDATE_STALE_PLACE)
+        return !is_named_here(walk, candidate->place.slot) ||
+               (is_named_like_finaliser(walk->function->name) &&
+                !is_restored_elsewhere(walk, candidate));
     if (candidate->kind != CANDIDATE_DETACHED)
         return false;
     if (candidate->holding.flags & HELD_BY_CALLEE)
@@ -96,85 +70,87 @@ bool latent_is_excused(const Walk *walk, const Candidate *candidate) {
         return false;
     return (!object->a->was_read && object->a->kind != TERM_GLOBAL &&
             (writes_many_fields(candidate) || !object->a->is_input)) ||
-           !reaches_entry(knowledge, walk->routine, object->slot, EVIDENCE_OVERWRITTEN,
-                          MOST_LEVELS);
+           !callers_leave_broken(knowledge, walk->routine, object->slot, EVIDENCE_OVERWRITTEN);
 }
 
-/* Follows the way to a place in another function's summary and to ours, field by field, back to
- * where theirs starts. Returns what its parameter must be for the two places to be one. */
-static const Term *matching_argument(Walk *walk, const Term *theirs, Address ours,
-                                     uint32_t *parameter) {
-    for (;;) {
-        if (theirs->kind != TERM_LOAD || theirs->slot != ours.slot)
-            return NULL;
-        if (theirs->a->kind == TERM_GLOBAL)
-            return ours.base->kind == TERM_GLOBAL && ours.base->number == theirs->a->number
-                       ? ours.base
-                       : NULL;
-        if (theirs->a->kind == TERM_PARAMETER) {
-            *parameter = (uint32_t)theirs->a->number;
-            return term_plus(&walk->terms, ours.base, (ours.offset - theirs->number) / 8);
-        }
-        if (ours.base->kind != TERM_LOAD)
-            return NULL;
-        theirs = theirs->a;
-        ours = (Address){ours.base->a, (int32_t)ours.base->number, 0, ours.base->slot};
+/* The record that holds the place, or one that leads to it, if it is of that type; else NULL. */
+static const Term *record_of_type(Walk *walk, Address place, const Record *wanted) {
+    for (const Member *member; (member = slot_member(walk->program, place.slot));) {
+        if (member->record == wanted)
+            return term_plus(&walk->terms, place.base,
+                             (place.offset - (int64_t)member->field->bit_offset) / 8);
+        for (uint32_t i = 0; wanted && i < wanted->member_count; i++)
+            if (member_record(&wanted->members[i]) == member->record &&
+                (int64_t)(wanted->members[i].field->bit_offset + member->field->bit_offset) ==
+                    place.offset)
+                return place.base;
+        if (place.base->kind != TERM_LOAD)
+            break;
+        place = (Address){place.base->a, (int32_t)place.base->number, 0, place.base->slot};
     }
+    return NULL;
 }
 
 /* Calls the other function on the state that this one leaves behind. */
 static void try_second_call(Walk *walk, const Candidate *candidate, const Routine *other,
                             Latent *latent) {
-    const Summary *summary = walk_summary_of(walk, other);
-    const Term *record = NULL;
-    uint32_t parameter = UINT32_MAX;
-    for (uint32_t i = 0; !record && i < summary->term_count; i++)
-        record = matching_argument(walk, &summary->terms[i], candidate->place, &parameter);
-    if (!record)
-        return;
-    uint32_t count = other->function->body->parameter_count;
-    const Type *nothing = walk_type(walk, (TypeId){0});
+    const Entity *function = other->function;
+    const Unit *unit = function->module->unit;
+    uint32_t count = function->body->parameter_count;
     Actual *actuals = POOL_NEW(walk->pool, Actual, count);
-    for (uint32_t i = 0; i < count; i++)
-        actuals[i] =
-            (Actual){i == parameter ? record : term_unknown(&walk->terms), .type = nothing};
-    Call call = {other->function,
-                 unit_type(other->function->module->unit, other->function->symbol->type), actuals,
-                 count, .result_type = nothing};
+    bool can_reach = term_outermost(candidate->place.base)->kind == TERM_GLOBAL;
+    for (uint32_t i = 0; i < count; i++) {
+        TypeId type = body_local(unit, function->body, (LocalId){FIRST_PARAMETER + i})->type;
+        const Term *record = can_reach ? NULL
+                                       : record_of_type(walk, candidate->place,
+                                                        pointee_record(function->module, type));
+        actuals[i].value = record ? record : term_unknown(&walk->terms);
+        can_reach |= record != NULL;
+    }
+    if (!can_reach)
+        return;
     State *state = state_copy(&walk->states, candidate->state);
-    /* What the search has forgotten must not hide the stale pointer from the second call. */
+    state->aliased_slots = 0;
     Holding *holding = state_holding(state, candidate->object);
     holding->aliased_slots = 0;
     holding->flags |= HELD_RELEASED;
+    replay_restart(walk, walk->knowledge->costs[other->number]);
     walk_move_to(walk, NULL, candidate->site->span);
-    call_summary(walk, state, &call, summary);
+    call_inline(walk, state, &(Call){function, .arguments = actuals, .count = count}, other);
     g_autoptr(GPtrArray) seen = walk_take_candidates(walk);
-    for (guint i = 0; i < seen->len; i++) {
+    for (guint i = 0; i < seen->len && !latent->other_half; i++) {
         const Candidate *second = seen->pdata[i];
-        bool is_release = second->kind == CANDIDATE_SECOND_RELEASE;
-        if (second->object != candidate->object || !second->site->inner ||
-            (latent->other_half && (latent->releases_again || !is_release)))
+        if (second->object != candidate->object || candidate_is_leak(second))
             continue;
         latent->other_half = second->site->inner;
-        latent->releases_again = is_release;
+        latent->releases_again = second->kind == CANDIDATE_SECOND_RELEASE;
     }
 }
 
 static Latent judge_stale_place(Walk *walk, const Candidate *candidate) {
-    const Ownership *entry = entry_of(walk, candidate->place.slot);
+    Slot slot = candidate->place.slot;
+    const Ownership *entry = entry_of(walk, slot);
+    bool is_inconsistent = is_restored_elsewhere(walk, candidate);
+    if (!is_inconsistent &&
+        !callers_leave_broken(walk->knowledge, walk->routine, slot, EVIDENCE_LEFT_STALE)) {
+        Sequel sequel = callers_replay(walk, candidate);
+        if (sequel.kind != SEQUEL_SURVIVES)
+            return (Latent){sequel.kind == SEQUEL_REPAIRED, NULL, sequel.site,
+                            sequel.releases_again};
+    }
     Latent latent = {0};
     if (entry->released.routine)
         try_second_call(walk, candidate, entry->released.routine, &latent);
     int tried = 0;
     for (const Releaser *each = entry->releasers;
          each && !latent.other_half && tried++ < MOST_RELEASERS; each = each->next)
-        try_second_call(walk, candidate, each->witness.routine, &latent);
+        if (each->witness.routine != entry->released.routine)
+            try_second_call(walk, candidate, each->witness.routine, &latent);
     if (!latent.other_half)
         latent.doubt =
             "no function was seen to trip over it; a count or a flag may retire the place";
-    else if (!is_restored_elsewhere(walk, candidate) &&
-             latent.other_half->function == walk->function && entry->mode != MODE_LINKS &&
-             !entry->releasers->next)
+    else if (!is_inconsistent && latent.other_half->function == walk->function &&
+             latent.releases_again)
         latent.doubt = "it may be meant to be called only once";
     return latent;
 }

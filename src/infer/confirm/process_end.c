@@ -19,10 +19,6 @@ typedef struct {
     uint32_t *blocks_left;
 } Descent;
 
-static bool is_main(const Entity *function) {
-    return !function->symbol->is_internal && !strcmp(function->name, "main");
-}
-
 static Range range_at(const Descent *descent, const Operand *value) {
     if (value->kind == OPERAND_INTEGER)
         return range_between(value->integer, value->integer);
@@ -82,7 +78,8 @@ static bool runs_to_end(Descent descent, const Block *block, const Statement *fr
         Range result = RANGE_ANY;
         for (uint32_t i = 0; i < descent.count; i++)
             result = descent.locals[i] == RESULT_LOCAL ? descent.ranges[i] : result;
-        return is_main(text->function) ? descent.was_decided : callers_end(descent, result);
+        return function_is_main(text->function) ? descent.was_decided
+                                                : callers_end(descent, result);
     }
     Range a = range_at(&descent, &block->a), b = range_at(&descent, &block->b);
     bool is_open[2] = {true, true};
@@ -128,7 +125,7 @@ static bool callers_end(Descent descent, Range result) {
 bool process_ends_after(Walk *walk, const Candidate *candidate) {
     if (candidate->node->is_in_loop)
         return false;
-    if (is_main(walk->function))
+    if (function_is_main(walk->function))
         return true;
     const Cell *result = candidate->statement ? NULL : frame_result(walk, candidate->state);
     uint32_t blocks_left = MOST_BLOCKS;

@@ -1,13 +1,16 @@
 #include "infer/confirm/replay.h"
 
+#include "infer/confirm/directed.h"
 #include "infer/execute/analyse.h"
 
-typedef struct {
-    uint32_t width, depth;
-    uint64_t extra_budget; /* beyond a multiple of what the search took */
-} Attempt;
+enum { WIDTH = 3, WIDE = 16, DEPTH = 4, BASE_STEPS = 15000, STEPS_PER_SEARCH_STEP = 2 };
 
-static const Attempt attempts[] = {{4, 4, 30000}, {24, 2, 100000}, {32, 0, 100000}};
+/* The trials that have one cause. */
+typedef struct {
+    Trial **trials;
+    uint32_t count;
+    bool is_choosy;
+} Group;
 
 static bool is_same_place(const Site *a, const Site *b) {
     return !a || !b ? a == b : a->span == b->span;
@@ -27,55 +30,15 @@ static void want_calls(Replay *replay, const Site *site) {
         index_map_put(&replay->wanted, (uintptr_t)site->span, 1);
 }
 
-/* The blocks from which a path can still come to one of the marked ones. */
-static void mark_ancestors(const Walk *walk, bool *leads_on) {
-    const Flow *flow = &walk->flow;
-    for (bool has_grown = true; has_grown;) {
-        has_grown = false;
-        for (uint32_t position = flow->count; position--;) {
-            const Block *block = flow->nodes[position].block;
-            for (uint32_t i = 0; !leads_on[position] && i < block_successor_count(block); i++)
-                if (leads_on[flow->positions[block_successor(walk->unit, block, i).index]])
-                    has_grown = leads_on[position] = true;
-        }
-    }
-}
-
 /* Some faults are seen by comparing all the returns, so no path may be left out. */
 static bool needs_all_exits(const Candidate *candidate) {
     return candidate->kind == CANDIDATE_KEPT_ARGUMENT ||
            candidate->kind == CANDIDATE_KEPT_REFERENCE || candidate->kind == CANDIDATE_DANGLING;
 }
 
-static bool is_settled(const Trial *trial, bool lacked_memory) {
-    return trial->verdict == VERDICT_REFUTED ||
-           (trial->verdict == VERDICT_CONFIRMED &&
-            (lacked_memory || !trial->candidate->lacks_memory));
-}
-
-/* False when there is nothing left to try. */
-static bool aim(Walk *walk, const Trial *trials, const bool *lacked_memory, uint32_t count) {
-    bool *leads_on = POOL_NEW(walk->pool, bool, walk->flow.count);
-    bool is_directed = true, has_work = false;
-    index_map_clear(&walk->replay->wanted);
-    for (uint32_t i = 0; i < count; i++) {
-        const Candidate *candidate = trials[i].candidate;
-        if (is_settled(&trials[i], lacked_memory[i]))
-            continue;
-        has_work = true;
-        want_calls(walk->replay, candidate->site);
-        want_calls(walk->replay, candidate_cause(candidate));
-        is_directed &= !needs_all_exits(candidate);
-        leads_on[candidate->node - walk->flow.nodes] = true;
-    }
-    if (has_work)
-        mark_ancestors(walk, leads_on);
-    walk->replay->leads_on = is_directed ? leads_on : NULL;
-    return has_work;
-}
-
 static uint32_t weakness(const Candidate *candidate) {
-    return 2 * candidate->lacks_memory + !!(candidate->holding.flags & HELD_MAYBE_ABSENT);
+    return 4 * !!candidate->needs + 2 * candidate->lacks_memory +
+           !!(candidate->holding.flags & HELD_MAYBE_ABSENT);
 }
 
 /* A replay follows only the paths that lead to a fault; the search has seen the others. */
@@ -86,44 +49,153 @@ static void inherit_notes(const Term *object, const Term *searched) {
     notes->release = searched->release ?: object->release;
 }
 
-static void judge(Trial *trial, const GPtrArray *seen, bool is_exhaustive) {
-    for (guint i = 0; i < seen->len; i++) {
-        const Candidate *witness = seen->pdata[i];
-        if (!is_same_fault(trial->candidate, witness))
-            continue;
-        inherit_notes(witness->object, trial->candidate->object);
-        if (trial->verdict != VERDICT_CONFIRMED || weakness(witness) < weakness(trial->candidate))
-            *trial = (Trial){witness, VERDICT_CONFIRMED};
+static bool take_witnesses(Walk *walk, void *context) {
+    const Group *group = context;
+    bool are_all_seen = true;
+    for (uint32_t i = 0; i < group->count; i++) {
+        Trial *trial = group->trials[i];
+        for (guint j = 0; j < walk->candidates->len; j++) {
+            const Candidate *witness = walk->candidates->pdata[j];
+            if (witness->is_tentative || !is_same_fault(trial->candidate, witness))
+                continue;
+            inherit_notes(witness->object, trial->candidate->object);
+            if (trial->verdict != VERDICT_CONFIRMED ||
+                weakness(witness) < weakness(trial->candidate))
+                *trial = (Trial){witness, VERDICT_CONFIRMED};
+        }
+        are_all_seen &= trial->verdict == VERDICT_CONFIRMED ||
+                        (group->is_choosy && trial->candidate->lacks_memory);
     }
-    if (trial->verdict == VERDICT_DOUBTFUL && is_exhaustive)
-        trial->verdict = VERDICT_REFUTED;
+    return are_all_seen;
+}
+
+static bool is_open(const Trial *trial) {
+    return trial->verdict == VERDICT_DOUBTFUL;
+}
+
+typedef struct {
+    bool is_choosy, is_hinted;
+    uint32_t depth;
+} Attempt;
+
+static void attempt(Walk *walk, Group *group, Attempt how) {
+    const Candidate *first = NULL;
+    bool *goals = POOL_NEW(walk->pool, bool, walk->flow.count);
+    replay_restart(walk, walk->knowledge->costs[walk->routine->number]);
+    for (uint32_t i = 0; i < group->count; i++) {
+        const Candidate *candidate = group->trials[i]->candidate;
+        if (!is_open(group->trials[i]) || (how.is_choosy && candidate->lacks_memory))
+            continue;
+        first = first ? first : candidate;
+        want_calls(walk->replay, candidate->site);
+        want_calls(walk->replay, candidate_cause(candidate));
+        goals[candidate->node - walk->flow.nodes] = true;
+    }
+    if (!first)
+        return;
+    const Site *cause = candidate_cause(first);
+    walk->replay->depth = how.depth;
+    walk->replay->origin = first->object->origin ? first->object->origin->span : first->site->span;
+    group->is_choosy = how.is_choosy;
+    bool is_exhaustive = directed_search(walk, &(Aim){cause ? cause->span : NULL, goals,
+                                                      how.is_hinted ? first->trail : NULL,
+                                                      how.is_choosy, take_witnesses, group});
+    g_ptr_array_unref(walk_take_candidates(walk));
+    for (uint32_t i = 0; is_exhaustive && !how.is_choosy && how.depth &&
+                         !walk->replay->is_partial && i < group->count;
+         i++)
+        if (is_open(group->trials[i]))
+            group->trials[i]->verdict = VERDICT_REFUTED;
+}
+
+static void replay_side_by_side(Walk *walk, Group *group) {
+    replay_restart(walk, walk->knowledge->costs[walk->routine->number]);
+    walk->replay->width = WIDE;
+    walk->replay->depth = 0;
+    bool is_whole;
+    g_autoptr(GPtrArray) seen = walk_search(walk, &is_whole);
+    GPtrArray *none = walk->candidates;
+    walk->candidates = seen;
+    take_witnesses(walk, group);
+    walk->candidates = none;
+    for (uint32_t i = 0; is_whole && !walk->replay->is_partial && i < group->count; i++)
+        if (is_open(group->trials[i]))
+            group->trials[i]->verdict = VERDICT_REFUTED;
+}
+
+static bool go_together(const Candidate *a, const Candidate *b) {
+    return needs_all_exits(a) || needs_all_exits(b)
+               ? needs_all_exits(a) && needs_all_exits(b)
+               : is_same_place(candidate_cause(a), candidate_cause(b));
 }
 
 void replay_all(Walk *walk, Trial *trials, uint32_t count) {
-    enum { STEPS_PER_SEARCH_STEP = 6 };
-    uint64_t search_steps = walk->steps;
-    bool *lacked_memory = POOL_NEW(walk->pool, bool, count);
-    for (uint32_t i = 0; i < count; i++)
-        lacked_memory[i] = trials[i].candidate->lacks_memory;
-    Replay replay = {.prepared = g_ptr_array_new()};
-    walk->stage = STAGE_REPLAY;
-    walk->replay = &replay;
-    for (size_t round = 0;
-         round < G_N_ELEMENTS(attempts) && aim(walk, trials, lacked_memory, count); round++) {
-        replay.width = attempts[round].width;
-        replay.depth = attempts[round].depth;
-        replay.is_partial = false;
-        walk->budget = STEPS_PER_SEARCH_STEP * search_steps + attempts[round].extra_budget;
-        bool is_whole;
-        g_autoptr(GPtrArray) seen = walk_search(walk, &is_whole);
-        for (uint32_t i = 0; i < count; i++) {
-            if (!is_settled(&trials[i], lacked_memory[i]))
-                judge(&trials[i], seen, is_whole && !replay.is_partial);
-            lacked_memory[i] |= is_whole && !replay.is_partial;
+    /* The last trusts the summaries, for when inlining has dropped the path or used up the budget.
+     */
+    static const Attempt attempts[] = {
+        {true, false, DEPTH}, {false, true, DEPTH}, {false, true, 0}};
+    bool *is_taken = POOL_NEW(walk->pool, bool, count);
+    Trial **members = POOL_NEW(walk->pool, Trial *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (is_taken[i])
+            continue;
+        Group group = {members, 0, false};
+        for (uint32_t j = i; j < count; j++) {
+            if (is_taken[j] || !go_together(trials[i].candidate, trials[j].candidate))
+                continue;
+            is_taken[j] = true;
+            members[group.count++] = &trials[j];
         }
+        if (needs_all_exits(trials[i].candidate)) {
+            replay_side_by_side(walk, &group);
+            continue;
+        }
+        for (size_t j = 0;
+             j < G_N_ELEMENTS(attempts) && (attempts[j].depth || !walk->replay->has_objection); j++)
+            attempt(walk, &group, attempts[j]);
     }
+}
+
+void replay_open(Walk *walk, Replay *replay) {
+    *replay = (Replay){.prepared = g_ptr_array_new()};
+    walk->stage = STAGE_REPLAY;
+    walk->replay = replay;
+}
+
+void replay_close(Walk *walk) {
+    index_map_clear(&walk->replay->wanted);
+    index_map_clear(&walk->replay->frames);
+    g_ptr_array_unref(walk->replay->prepared);
     walk->replay = NULL;
-    index_map_clear(&replay.wanted);
-    index_map_clear(&replay.frames);
-    g_ptr_array_unref(replay.prepared);
+}
+
+void replay_restart(Walk *walk, uint64_t search_steps) {
+    Replay *replay = walk->replay;
+    index_map_clear(&replay->wanted);
+    replay->width = WIDTH;
+    replay->depth = DEPTH;
+    replay->origin = NULL;
+    replay->is_partial = replay->has_objection = false;
+    walk_restart(walk);
+    walk->budget = STEPS_PER_SEARCH_STEP * search_steps + BASE_STEPS;
+}
+
+static bool never_done(Walk *walk G_GNUC_UNUSED, void *context G_GNUC_UNUSED) {
+    return false;
+}
+
+void replay_lost(Walk *walk, const Ending *ending, GPtrArray *found) {
+    const Span *origin = ending->origin->span;
+    replay_restart(walk, 0);
+    walk->replay->depth = 0;
+    walk->replay->origin = origin;
+    directed_search(walk, &(Aim){origin, .is_done = never_done});
+    g_autoptr(GPtrArray) seen = walk_take_candidates(walk);
+    for (guint i = 0; i < seen->len; i++) {
+        Candidate *candidate = seen->pdata[i];
+        if (!candidate->object->origin || candidate->object->origin->span != origin)
+            continue;
+        term_notes(candidate->object)->was_given_up = true;
+        g_ptr_array_add(found, candidate);
+    }
 }

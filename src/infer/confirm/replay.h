@@ -9,6 +9,7 @@
 #define TENURE_INFER_CONFIRM_REPLAY_H
 
 #include "infer/domain/candidates.h"
+#include "ownership/rules.h"
 
 typedef enum { VERDICT_REFUTED, VERDICT_DOUBTFUL, VERDICT_CONFIRMED } Verdict;
 
@@ -17,7 +18,22 @@ typedef struct {
     Verdict verdict;
 } Trial;
 
-/* `trials` start as doubtful. The walk has done its search. */
+/* In between, the walk follows exact paths. */
+void replay_open(Walk *walk, Replay *replay);
+void replay_close(Walk *walk);
+
+/* Readies it for an undirected run over a body whose search took that many steps. */
+void replay_restart(Walk *walk, uint64_t search_steps);
+
+/* `trials` start as doubtful. The walk has just done its search. */
 void replay_all(Walk *walk, Trial *trials, uint32_t count);
+
+/* Did a join lose an object that the user has a name for? */
+static inline bool ending_wants_replay(const Ending *ending) {
+    return ending->kind == ENDING_JOIN && ending->name && rule_is_on(RULE_JOINED_OBJECTS);
+}
+
+/* Adds the candidates about that object which exact paths show. */
+void replay_lost(Walk *walk, const Ending *ending, GPtrArray *found);
 
 #endif

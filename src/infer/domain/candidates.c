@@ -9,7 +9,7 @@ static uint64_t identity(const Candidate *candidate) {
                         cause ? (uintptr_t)cause->span : (uintptr_t)candidate->object,
                         (uint64_t)candidate->object->slot << 32 | candidate->place.slot,
                         (candidate->holding.flags & (HELD_MAYBE_ABSENT | HELD_SURELY_USED)) |
-                            candidate->lacks_memory};
+                            candidate->lacks_memory | candidate->needs << 1};
     return XXH3_64bits(words, sizeof words);
 }
 
@@ -24,6 +24,7 @@ static Candidate *add(Walk *walk, const State *state, Candidate candidate) {
     candidate.node = outermost.node;
     candidate.trail = state->trail;
     candidate.lacks_memory = state->lacks_memory;
+    candidate.needs = state->needs;
     if (!candidate.earlier && !candidate_is_leak(&candidate))
         candidate.earlier = candidate.holding.change;
     uint64_t key = identity(&candidate);
@@ -164,4 +165,8 @@ void propose_stale_place(Walk *walk, const State *state, const Term *object, Add
 
 void propose_stale_result(Walk *walk, const State *state, const Term *object) {
     add(walk, state, (Candidate){CANDIDATE_STALE_RESULT, object, .site = walk_site(walk, NULL)});
+}
+
+void propose_still_held(Walk *walk, const State *state, const Term *object) {
+    add(walk, state, (Candidate){CANDIDATE_STILL_HELD, object, .site = walk_site(walk, NULL)});
 }

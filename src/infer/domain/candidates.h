@@ -14,6 +14,8 @@ typedef enum {
     CANDIDATE_SECOND_RELEASE,
     CANDIDATE_INVALID_RELEASE,
     CANDIDATE_DANGLING,
+    CANDIDATE_STILL_HELD, /* released, though an array that owns its elements has just been given it
+                           */
     CANDIDATE_STALE_PLACE, /* a released object is left in a place that outlives the function */
     CANDIDATE_STALE_RESULT,
 } CandidateKind;
@@ -31,6 +33,7 @@ typedef struct Candidate {
     const State *state;  /* a copy, except when the function is only summarised */
     Address place;       /* that is stale */
     uint8_t family;
+    uint8_t needs; /* Need */
     bool lacks_memory;
     bool lost_with_holder;
     bool is_tentative; /* no path from it has yet gone on to return */
@@ -76,6 +79,7 @@ void propose_invalid_release(Walk *walk, const State *state, const Term *pointer
 void propose_retained(Walk *walk, State *state, const Term *object, const Site *inner);
 void propose_dangling(Walk *walk, const State *state, const Cell *cell, const Term *dead);
 
+void propose_still_held(Walk *walk, const State *state, const Term *object);
 /* These three are seen at a return. */
 void propose_detached(Walk *walk, const State *state, const Holding *holding);
 void propose_stale_place(Walk *walk, const State *state, const Term *object, Address place);

@@ -65,7 +65,7 @@ void detach_old_value(Walk *walk, State *state, Address address, const Term *val
         (!value->is_pointer && !is_new && value != walk->terms.zero))
         return;
     if (walk->stage == STAGE_SUMMARY) {
-        walk->may_lose_block |= is_resized;
+        walk->has_leads |= is_resized;
         bool is_reached = term_outermost(record)->kind == TERM_PARAMETER;
         walk_add_evidence(walk, slot,
                           EVIDENCE_OVERWRITTEN | (is_reached ? 0 : EVIDENCE_OUT_OF_REACH));
@@ -73,7 +73,7 @@ void detach_old_value(Walk *walk, State *state, Address address, const Term *val
     }
     /* A cursor moves along a list without taking anything out. */
     if ((!is_resized && !may_own(walk, slot, is_unlinked)) ||
-        (is_unlinked && address.slot && address.slot != slot &&
+        (is_unlinked && address.slot != slot && (address.slot || record->kind == TERM_PARAMETER) &&
          !(walk->knowledge->table->slots[address.slot].evidence & EVIDENCE_RELEASED)))
         return;
     term_notes(old)->is_pointer = !is_descriptor;

@@ -59,6 +59,12 @@ static State *aligned(Walk *walk, const State *a, const State *b, bool will_join
     return copy;
 }
 
+/* A replay has few paths to spare, and spends none on objects that no candidate is about. */
+static bool is_beside_the_point(const Walk *walk, const Term *object) {
+    return walk->replay && walk->replay->origin && object->kind == TERM_FRESH && object->origin &&
+           object->origin->span != walk->replay->origin;
+}
+
 /* By us, or by a parent that we may yet release. */
 static bool is_owned(const State *state, const Term *value) {
     const Holding *holding =
@@ -87,6 +93,10 @@ static bool is_remote(const Term *base) {
 static uint32_t value_distance(const Meeting *meeting, const Cell *cell, const Term *x,
                                const Term *y) {
     const State *a = meeting->a, *b = meeting->b;
+    if ((is_beside_the_point(meeting->walk, x->root) || !x->has_fresh) &&
+        (is_beside_the_point(meeting->walk, y->root) || !y->has_fresh) &&
+        (x->has_fresh || y->has_fresh))
+        return DISTANCE_FACT;
     if (is_owned(a, x) || is_owned(b, y)) {
         if (x->root == y->root)
             return x->kind != TERM_WITHIN && y->kind != TERM_WITHIN &&
@@ -268,6 +278,8 @@ static uint32_t holding_distance(const Holding *x, const Holding *y) {
         return object->kind == TERM_PARAMETER || object->kind == TERM_FRESH ? DISTANCE_OWNER
                : object->depth > 1 && object->is_input && !object->name     ? DISTANCE_FACT
                                                                             : DISTANCE_NULLABLE;
+    if (differing & HELD_FILLED)
+        return DISTANCE_NULLABLE;
     if (differing & HELD_DETACHED || (differing & HELD_ESCAPED && x->flags & HELD_DETACHED))
         return DISTANCE_WEAK;
     if (differing & (HELD_ESCAPED | HELD_IDLE) && object->kind == TERM_PARAMETER &&
@@ -291,7 +303,8 @@ static bool is_no_distance(const Holding *of_a, const Holding *of_b) {
 }
 
 static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *of_b) {
-    if (!meeting->joined && is_no_distance(of_a, of_b))
+    if (!meeting->joined && (is_no_distance(of_a, of_b) ||
+                             is_beside_the_point(meeting->walk, (of_a ? of_a : of_b)->object)))
         return;
     if (meeting->joined && of_a && of_b && !memcmp(of_a, of_b, sizeof *of_a)) {
         *state_insert_holdings(&meeting->walk->states, meeting->joined,
@@ -322,6 +335,7 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
             holding.use = x->use ? x->use : y->use;
             holding.loss = x->loss ? x->loss : y->loss;
             holding.cause = x->loss ? x->cause : y->cause;
+            holding.kept_in = x->kept_in == y->kept_in ? x->kept_in : 0;
             holding.change = x->change ? x->change : y->change;
             if ((x->flags ^ y->flags) &
                     (HELD_OWNED | HELD_RELEASED | HELD_ESCAPED | HELD_COUNTED) ||

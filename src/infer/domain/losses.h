@@ -20,6 +20,7 @@ typedef enum {
     ENDING_AMBIGUOUS,    /* the callee takes it on some paths, and its result does not say which */
     ENDING_CLOBBERED,    /* a callee may have written to the place that held it */
     ENDING_COMPARED,     /* found equal to a pointer that is not followed */
+    ENDING_BACK_POINTER, /* a part that points back at it was stored */
     ENDING_JOIN,
     ENDING_LOOP,
     ENDING_SUMMARY_LIMIT,
@@ -30,6 +31,7 @@ typedef enum {
 typedef struct {
     EndingKind kind;
     const Site *inner; /* where, within the current call; or NULL */
+    Slot array;        /* that it is stored in; or 0 */
 } Blame;
 
 typedef struct Ending {

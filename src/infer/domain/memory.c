@@ -3,6 +3,7 @@
 #include "infer/domain/detach.h"
 #include "infer/domain/objects.h"
 #include "infer/domain/path_condition.h"
+#include "ownership/rules.h"
 
 enum { MOST_LEAVES = 24 };
 
@@ -88,6 +89,9 @@ const Term *load(Walk *walk, State *state, Address address, bool is_pointer) {
     const SlotUsage *usage = &walk->knowledge->usage->slots[address.slot];
     if (usage->is_constant)
         return term_constant(&walk->terms, usage->constant);
+    if (usage->is_address && address.base->kind == TERM_GLOBAL)
+        return term_leaf(&walk->terms, TERM_GLOBAL,
+                         slot_global(walk->program, (Slot)usage->constant)->number);
     if (address.base->kind == TERM_CONSTANT)
         return term_unknown(&walk->terms);
     if (usage->is_count)
@@ -164,8 +168,10 @@ void fill_with(Walk *walk, State *state, Address address, const Term *content) {
 /* Callers cannot be told where this write goes, only that there is one. */
 static void note_wild_write(Walk *walk, State *state, Address address) {
     const Term *root = address.base->root;
-    if (address.slot)
+    if (address.slot) {
         slots_add(&walk->disturbs, address.slot);
+        slots_add(&walk->rewritten, address.slot);
+    }
     if (address.base == root) {
         if (root->source && root->source->is_input)
             mark_input(walk, state, root->source, HELD_CLOBBERED);
@@ -201,6 +207,21 @@ static void store_count(Walk *walk, State *state, Address address, const Term *v
         int64_t change = (value == first ? 0 : value->number) - (old == first ? 0 : old->number);
         count_change(walk, state, object,
                      change == UINT32_MAX ? -1 : (int)CLAMP(change, INT8_MIN, INT8_MAX), NULL);
+    }
+}
+
+/* Who keeps a part that points back at its whole can find the whole again. */
+static void escape_whole(Walk *walk, State *state, const Term *part) {
+    const Term *whole = part->kind == TERM_LOAD ? part->a->root : NULL;
+    const Holding *holding = whole ? state_holding(state, whole) : NULL;
+    const Member *member = holding && (holding->flags & HELD_OWNED || holding->references > 0)
+                               ? slot_member(walk->program, part->slot)
+                               : NULL;
+    if (member && pointee_record(member->module, member->field->type) != member->record &&
+        member_leads_back(member) && rule_is_on(RULE_BACK_POINTER)) {
+        Blame outer = walk_blame(walk, ENDING_BACK_POINTER, NULL);
+        escape(walk, state, whole);
+        walk->blame = outer;
     }
 }
 
@@ -275,6 +296,8 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         detach_old_value(walk, state, address, value);
     if (root->kind != TERM_LOCAL || address.slot) {
         note_holder(walk, state, address, value);
+        if (root->is_input && address.base->root != term_parent(value->root))
+            escape_whole(walk, state, value->root);
         walk->is_impure |= root->kind != TERM_LOCAL;
         if (address.bits == POINTER_BITS && !state_is_confined(state, root))
             state_note_aliased(state, alias_bit(address.slot));
@@ -298,8 +321,13 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         if (value->is_pointer || value->kind == TERM_FRESH || value->kind == TERM_PARAMETER ||
             value->kind == TERM_EITHER ||
             (value->kind == TERM_LOAD && value->source && value->source->kind == TERM_PARAMETER) ||
-            (value->kind == TERM_LOAD && value->a->kind == TERM_PARAMETER))
+            (value->kind == TERM_LOAD && value->a->kind == TERM_PARAMETER)) {
+            walk->blame.array = is_element(address.base) && root->is_input
+                                    ? (address.slot ? address.slot : root->slot)
+                                    : 0;
             escape(walk, state, value);
+            walk->blame.array = 0;
+        }
     } else if (term_may_own(value) && root->kind == TERM_FRESH &&
                !(state_flags(state, root) & HELD_OWNED) &&
                !(state_is_confined(state, root) && state_parent(state, value->root))) {

@@ -207,11 +207,14 @@ static void forget_zeros(Walk *walk, State *state, const Term *object) {
 static void blame_escape(Walk *walk, Holding *holding) {
     if (holding->flags & HELD_OWNED)
         walk_note_ending(walk, holding->object, walk->blame.kind, walk->blame.inner);
-    if ((holding->flags & HELD_OWNED || holding->object->kind == TERM_PARAMETER) &&
-        walk->stage == STAGE_SUMMARY) {
-        holding->cause = walk->blame.kind;
+    else if (holding->object->kind != TERM_PARAMETER)
+        return;
+    holding->cause = walk->blame.kind;
+    holding->kept_in = walk->blame.array;
+    if (holding->flags & HELD_OWNED)
+        holding->used_at = walk->stamp;
+    if (walk->stage == STAGE_SUMMARY)
         holding->loss = walk_site(walk, walk->blame.inner);
-    }
 }
 
 void escape(Walk *walk, State *state, const Term *value) {

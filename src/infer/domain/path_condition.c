@@ -1,5 +1,6 @@
 #include "infer/domain/path_condition.h"
 
+#include "infer/domain/filled.h"
 #include "infer/domain/handles.h"
 #include "infer/domain/objects.h"
 
@@ -251,6 +252,8 @@ bool assume_range(Walk *walk, State *state, const Term *term, Range range) {
         return assume(walk, state, both.low ? term->detail : operator_negated(term->detail),
                       term->a, term->b);
     state_set_fact(&walk->states, state, term, both);
+    if (term->is_pointer && !term->is_input && range_is(both, 0))
+        filled_refute(state, term);
     if (state_flags(state, term) & HELD_DETACHED && is_nothing(state, term))
         state_holding(state, term)->flags &= ~HELD_DETACHED;
     if (term->kind == TERM_FRESH)
@@ -268,6 +271,8 @@ bool assume_range(Walk *walk, State *state, const Term *term, Range range) {
  */
 static void note_equal(Walk *walk, State *state, const Term *a, const Term *b) {
     walk_blame(walk, ENDING_COMPARED, NULL);
+    if (is_fixed_address(b->root))
+        filled_refute(state, a);
     if (a->root->kind == TERM_FRESH && a->root != b->root)
         escape(walk, state, a);
     /* The block has not moved, or has not been unlinked and released, after all. */

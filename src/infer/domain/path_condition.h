@@ -13,6 +13,12 @@ bool assume(Walk *walk, State *state, Operator operation, const Term *a, const T
 /* Is this the value that stands for no resource: NULL, or a negative descriptor? */
 bool is_nothing(const State *state, const Term *value);
 
+/* A pointer that may be NULL for all we know, though we have seen nothing that makes it so. */
+static inline bool is_open_pointer(const State *state, const Term *value) {
+    return value->is_pointer && !value->has_fresh && value->kind != TERM_EITHER &&
+           !range_is(range_of(state, value), 0);
+}
+
 /* Is the object, or one that it was loaded from, NULL here? */
 bool is_absent(const State *state, const Term *object);
 

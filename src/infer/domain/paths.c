@@ -3,8 +3,10 @@
 #include "infer/domain/candidates.h"
 #include "infer/domain/join.h"
 
-static uint32_t count_owned(const State *state) {
+static uint32_t count_owned(const Walk *walk, const State *state) {
     uint32_t count = 0;
+    if (walk->replay)
+        return 0;
     EACH(const Holding, holding, state->holdings)
         count += holding->flags & HELD_OWNED;
     return count;
@@ -31,6 +33,9 @@ static State **nearest(Walk *walk, State **link, const State *state, uint32_t ga
 static bool is_better(const State *a, const State *b) {
     if (a->is_defensive != b->is_defensive)
         return b->is_defensive;
+    if (a->needs != b->needs)
+        return a->needs < b->needs;
+
     return a->lacks_memory != b->lacks_memory ? b->lacks_memory : a->facts.count <= b->facts.count;
 }
 
@@ -49,7 +54,7 @@ static void join_at(Walk *walk, State **link, State *state) {
     State *rest = (*link)->next;
     *link = walk->replay ? choose(walk, *link, state) : join(walk, *link, state);
     (*link)->next = rest;
-    (*link)->owned_count = count_owned(*link);
+    (*link)->owned_count = count_owned(walk, *link);
 }
 
 /* Joins two of the paths that agree on ownership, if there are any. */
@@ -70,7 +75,7 @@ static bool make_room(Walk *walk, Paths *paths) {
 }
 
 void paths_add(Walk *walk, Paths *paths, State *state, Limits limits) {
-    state->owned_count = count_owned(state);
+    state->owned_count = count_owned(walk, state);
     uint32_t distance = paths->count < limits.soft ? 1 : DISTANCE_NULLABLE;
     State **link = nearest(walk, &paths->first, state, 0, &distance);
     if (!link && paths->count >= limits.hard && !make_room(walk, paths)) {

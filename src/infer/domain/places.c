@@ -78,7 +78,8 @@ static const Term *follow(Walk *walk, State *state, PlaceId id, bool is_accessed
     if (object == walk->terms.zero ||
         (pointer == object && object->has_fact && range_is(range_of(state, object), 0)))
         state->is_impossible = true;
-    else if (object->kind == TERM_FRESH && object->is_pointer && pointer->kind != TERM_WITHIN &&
+    else if ((object->kind == TERM_FRESH || (walk->replay && pointer == object)) &&
+             object->is_pointer && pointer->kind != TERM_WITHIN &&
              range_has(range_of(state, object), 0))
         state_set_fact(&walk->states, state, object, RANGE_NOT_ZERO);
     use(walk, state, pointer, true, NULL);

@@ -65,6 +65,8 @@ typedef enum {
     HELD_DETACHED = 1 << 22,    /* it was in an owning place on entry, which has been overwritten */
     HELD_EXISTS = 1 << 23,      /* that place was known not to be empty */
     HELD_BY_CALLEE = 1 << 24,   /* it was a callee that overwrote it */
+    HELD_FILLED = 1 << 25,      /* a local record that needs its clean-up */
+    HELD_SEEN = 1 << 26,        /* a local whose address a callee could find in a record */
     HELD_SHARED = 1 << 27,      /* a library may have references of its own to it */
     HELD_FLOATING = 1 << 28,    /* the first library call that shares it takes our reference */
     HELD_BORROWED = 1 << 29,    /* lent by a library, and not ours to release */
@@ -88,7 +90,7 @@ typedef struct {
     int16_t references;           /* its count when COUNTED, else how that has changed */
     uint8_t family;               /* of the function that released it */
     uint8_t cause;                /* EndingKind: why it escaped */
-    uint8_t zero[4];              /* as in a cell */
+    Slot kept_in;                 /* the array that it escaped into */
 } Holding;
 
 typedef struct {
@@ -129,6 +131,12 @@ typedef struct Branch {
     enum { BRANCH_FALSE, BRANCH_TRUE, BRANCH_CASE, BRANCH_DEFAULT, BRANCH_OUTCOME } kind;
 } Branch;
 
+/* What a replayed path rests on, that is unlikely to be so. */
+typedef enum {
+    NEEDS_UNSEEN_VALUE = 1,  /* one that the program never gives to that field or parameter */
+    NEEDS_NULL_ARGUMENT = 2, /* a callee guards against NULL, and nothing says that it gets one */
+} Need;
+
 #define STATE_LISTS(X) X(Cell, cells) X(Fill, fills) X(Holding, holdings) X(Fact, facts)
 
 typedef struct State {
@@ -148,6 +156,7 @@ typedef struct State {
     uint32_t owned_count; /* while it waits among other paths */
     bool lacks_memory;    /* every path here had an allocation fail */
     bool is_defensive;    /* every path here needs an outcome or an answer that is only defensive */
+    uint8_t needs;        /* Need */
     bool is_impossible;
     bool may_have_lost; /* a pointer to an owned object has gone since the last search for leaks */
 } State;

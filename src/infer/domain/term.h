@@ -87,6 +87,7 @@ typedef struct Term {
     bool was_carried : 1;          /* by a variable or a result, away from where it was read */
     bool was_stored_in_loop : 1;   /* that started after it was made */
     bool has_two_fields : 1;       /* LOAD: the place is known by more than one */
+    bool is_presumed : 1;          /* FRESH: only a belief says that the callee made it */
     bool is_retested : 1;          /* at more than one place */
     bool was_reserved : 1;         /* text, from a function that made room for it */
     bool was_given_up : 1;         /* released or handed on, on some path */

@@ -9,6 +9,7 @@
 #include "model/model.h"
 #include "ownership/table.h"
 #include "ownership/usage.h"
+#include "ownership/values.h"
 
 /* A cycle of calls is summarised this many times, each from the summaries of the time before. */
 enum { PASSES = 4 };
@@ -33,7 +34,8 @@ typedef struct {
     /* Only once every function is summarised. */
     const OwnershipTable *table;
     const Observations *observations; /* by routine */
-    const uint32_t *costs;            /* by routine: the steps that its walk took */
+    const Values *values;
+    const uint32_t *costs; /* by routine: the steps that its walk took */
 } Knowledge;
 
 typedef enum {
@@ -45,11 +47,12 @@ typedef enum {
 typedef struct {
     uint32_t width;  /* how many paths are followed side by side */
     uint32_t depth;  /* of inlining */
-    IndexMap wanted; /* the spans of the calls that the candidates lead through */
+    IndexMap wanted; /* the spans of calls that candidates lead through; functions to inline */
     IndexMap frames; /* a function's number -> 1 + its row in `prepared` */
     GPtrArray *prepared;
-    const bool *leads_on; /* by position: a candidate lies ahead; NULL to follow every path */
-    bool is_partial;      /* a path that differs from all the others was dropped */
+    const Span *origin; /* of the object in question; NULL for any */
+    bool has_objection; /* an inlined callee has kept the object in question */
+    bool is_partial;    /* a path that differs from all the others was dropped */
 } Replay;
 
 /* The function must have a body that could be lowered. */
@@ -106,6 +109,7 @@ typedef struct {
 
     SlotSet disturbs, takes; /* as in a summary */
     SlotSet taken_by_callees;
+    SlotSet rewritten; /* by a callee, or at a place that is not followed */
     SlotSet forgotten; /* slots of which a cell was dropped */
     Sweep *sweeps;
     Exit *exits;
@@ -119,7 +123,7 @@ typedef struct {
     bool tells_all_endings;
     struct Disposal *disposals;
     bool is_impure;
-    bool may_lose_block;     /* to a resize that fails */
+    bool has_leads;          /* to faults that only the table can tell */
     bool is_applying_writes; /* those of a summary */
     bool clears_cause;       /* it has set `errno` to zero */
     bool opens_handles;      /* it reads the pointer in one */
@@ -152,6 +156,17 @@ static inline bool walk_declares(const Walk *walk, const Term *object) {
            object->number < walk->first_local + (walk->body ? walk->body->locals.count : 1);
 }
 
+static inline const Belief *walk_belief_at(const Walk *walk, const Statement *statement) {
+    const Belief *all =
+        walk->knowledge->effect_table
+            ->beliefs[walk->knowledge->graph->by_entity[walk->function->number]->number];
+    return &all[statement - &walk->unit->statements[walk->flow.statements.first]];
+}
+
+static inline const Belief *walk_belief(const Walk *walk) {
+    return walk_belief_at(walk, walk->statement);
+}
+
 /* Narrows the place to a part of the statement, or widens it again. */
 static inline void walk_point_at(Walk *walk, const Span *span) {
     walk->span = span;
@@ -163,7 +178,7 @@ static inline void walk_move_to(Walk *walk, const Statement *statement, const Sp
     walk->statement = statement;
     walk->callee = NULL;
     walk->callee_takes = NULL;
-    walk->blame = (Blame){ENDING_STORED_AWAY, NULL};
+    walk->blame = (Blame){ENDING_STORED_AWAY, NULL, 0};
     walk->stamp++;
 }
 
@@ -200,7 +215,7 @@ void walk_add_evidence(Walk *walk, Slot slot, Evidence evidence);
 /* Until the next statement, or until the result is put back, this is why objects escape. */
 static inline Blame walk_blame(Walk *walk, EndingKind kind, const Site *inner) {
     Blame outer = walk->blame;
-    walk->blame = (Blame){kind, inner};
+    walk->blame = (Blame){kind, inner, 0};
     return outer;
 }
 

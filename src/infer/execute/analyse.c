@@ -10,6 +10,7 @@
 #include "infer/execute/frame.h"
 #include "infer/summary/export.h"
 #include "infer/summary/tokens.h"
+#include "ownership/rules.h"
 
 static const Summary *cautious_summary(void) {
     static const SlotSet none;
@@ -18,11 +19,29 @@ static const Summary *cautious_summary(void) {
 }
 
 /* A hook that the project only ever sets to allocators is one, whatever its users may set. */
+static const Effects *choice_effects(const Walk *walk) {
+    return &walk->knowledge->effect_table->of_choice[walk->routine->number];
+}
+
+/* A hook that the project sets to allocators is one, whatever its users may set. */
 static bool is_allocator_hook(const Walk *walk, const TargetSet *targets) {
     for (uint32_t i = 0; i < targets->count; i++)
         if (walk->knowledge->model_of[targets->functions[i]->number])
             return true;
-    return false;
+    const Type *result = function_result_type(walk->function);
+    return choice_effects(walk)->releases ||
+           (choice_effects(walk)->may_allocate && result->kind == TYPE_POINTER &&
+            walk_type(walk, result->target)->size <= 1);
+}
+
+/* An allocator that always fails, and its `free` that does nothing, are there until one is set up.
+ */
+static bool is_placeholder(const Walk *walk, const Entity *target) {
+    const Effects *theirs = &walk->knowledge->effect_table->of_entity[target->number];
+    return target->body && rule_is_on(RULE_PLACEHOLDER_HOOK) &&
+           ((choice_effects(walk)->may_allocate && theirs->returns_null) ||
+            (choice_effects(walk)->releases && !theirs->escapes &&
+             target->body->blocks.count == 1 && !theirs->disposes));
 }
 
 /* What a parameter such as `char **` points to: all the targets mean the same by it. */
@@ -91,6 +110,8 @@ static void explore_choice(Walk *walk) {
     const TargetSet *targets = &walk->routine->targets;
     for (uint32_t i = 0; i < targets->count; i++) {
         walk_move_to(walk, NULL, &walk->function->symbol->span);
+        if (is_placeholder(walk, targets->functions[i]))
+            continue;
         call.callee = targets->functions[i];
         add_exits(walk, call_function(walk, state_new(&walk->states), &call));
     }
@@ -175,11 +196,16 @@ static bool follow_paths(Walk *walk) {
     return is_whole;
 }
 
-GPtrArray *walk_search(Walk *walk, bool *is_whole) {
-    g_assert(walk->body && walk->stage != STAGE_SUMMARY);
+void walk_restart(Walk *walk) {
+    g_assert(walk->body && walk->stage != STAGE_SUMMARY && !walk->caller);
     walk->steps = 0;
     walk->exits = NULL;
-    walk->disturbs = walk->takes = walk->taken_by_callees = walk->forgotten = (SlotSet){0};
+    walk->disturbs = walk->takes = walk->taken_by_callees = walk->rewritten = walk->forgotten =
+        (SlotSet){0};
+}
+
+GPtrArray *walk_search(Walk *walk, bool *is_whole) {
+    walk_restart(walk);
     *is_whole = follow_paths(walk);
     if (*is_whole)
         check_exits(walk);
@@ -243,7 +269,7 @@ Analysis analyse(const Knowledge *knowledge, const Routine *routine, unsigned pa
     analysis.summary = analysis.is_over_budget ? cautious_summary() : summarise(&walk, lasting);
     for (guint i = 0; i < walk.candidates->len; i++)
         analysis.has_candidates |= !((Candidate *)walk.candidates->pdata[i])->is_tentative;
-    analysis.has_candidates |= walk.may_lose_block;
+    analysis.has_candidates |= walk.has_leads;
     analysis.observations = keep_observations(&walk, lasting);
     analysis.disposals = fields_keep(&walk, lasting);
     walk_close(&walk);

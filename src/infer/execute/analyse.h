@@ -22,6 +22,9 @@ Analysis analyse(const Knowledge *knowledge, const Routine *routine, unsigned pa
 void walk_open(Walk *walk, const Knowledge *knowledge, const Routine *routine, Pool *scratch);
 void walk_close(Walk *walk);
 
+/* Forgets what the paths so far have done, but for the notes on terms. */
+void walk_restart(Walk *walk);
+
 /* Follows the body's paths, again if need be, and returns the candidates on those that go on to
  * return. They last until the walk is closed. */
 GPtrArray *walk_search(Walk *walk, bool *is_whole);

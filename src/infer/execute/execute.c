@@ -2,8 +2,10 @@
 
 #include "infer/call/modelled.h"
 #include "infer/call/presume.h"
+#include "infer/checks/contents.h"
 #include "infer/checks/fields.h"
 #include "infer/domain/candidates.h"
+#include "infer/domain/filled.h"
 #include "infer/domain/memory.h"
 #include "infer/domain/objects.h"
 #include "infer/domain/path_condition.h"
@@ -138,6 +140,16 @@ static const Term *compute(Walk *walk, State *state, const Statement *statement,
                            term_binary(&walk->terms, OPERATOR_LESS, a, walk->terms.zero));
     if (operation >= OPERATOR_EQUAL)
         return term_binary(&walk->terms, operation, a, b);
+    /* A size is not meant to wrap around. */
+    if (walk->replay && operation == OPERATOR_ADD &&
+        !walk_type(walk, statement->a.type)->is_signed &&
+        walk_type(walk, statement->a.type)->size == sizeof(int64_t) &&
+        (a->kind == TERM_CONSTANT) != (b->kind == TERM_CONSTANT)) {
+        const Term *size = a->kind == TERM_CONSTANT ? b : a;
+        if ((size == a ? b : a)->number > 0 && !size->is_pointer && !size->has_fresh &&
+            range_of(state, size).high >= 0)
+            assume_range(walk, state, size, range_between(0, INT64_MAX));
+    }
     if (operation == OPERATOR_SUBTRACT &&
         walk_type(walk, statement->b.type)->kind == TYPE_POINTER) {
         if (a->root == b->root)
@@ -317,18 +329,19 @@ static State *make_call(Walk *walk, State *state, const Statement *statement) {
         call.returns_record = statement->target.index &&
                               is_aggregate(walk, unit_place(walk->unit, statement->target)->type);
         after = call_unknown(walk, state, &call);
-    } else if (statement->a.kind == OPERAND_SYMBOL) {
-        call.callee = walk->module->entities[statement->a.symbol.index];
-        Loans loans = presume_loans(walk, state, &call);
-        after = call_function(walk, state, &call);
-        for (State *each = after; each; each = each->next)
-            presume_after(walk, each, &call, &loans);
     } else {
-        after = call_through_pointer(walk, state, statement, &call);
+        call.callee = called_entity(walk->module, statement);
+        contents_check_arguments(walk, state, &call);
+        Loans loans = presume_loans(walk, state, &call);
+        after = call.callee ? call_function(walk, state, &call)
+                            : call_through_pointer(walk, state, statement, &call);
+        for (State *each = after; each; each = each->next)
+            each = presume_after(walk, each, &call, &loans);
     }
     for (State *each = after; each; each = each->next) {
         if (after->next && walk->stage != STAGE_SUMMARY && !walk->caller && walk->callee)
             note_outcome(walk, each, &call, after);
+        contents_check_release(walk, each, &call);
         fields_note_disposals(walk, each, &call);
         drop_forgotten(walk, each);
     }
@@ -364,13 +377,15 @@ static void change_scope(Walk *walk, State *state, const Statement *statement) {
     const Term *address = walk->locals[local];
     if (!address)
         return;
+    filled_end(walk, state, address);
     erase_object(state, address);
     if (!walk->flow.is_addressed[local])
         return;
     Holding *holding = walk_hold(walk, state, address);
+    uint32_t seen = holding->flags & HELD_SEEN;
     *holding = (Holding){.object = address};
     if (statement->kind == STATEMENT_DEAD) {
-        holding->flags = HELD_RELEASED;
+        holding->flags = HELD_RELEASED | seen;
         holding->change = walk_site(walk, NULL);
     }
 }
@@ -378,6 +393,12 @@ static void change_scope(Walk *walk, State *state, const Statement *statement) {
 State *execute(Walk *walk, State *state, const Statement *statement) {
     state->next = NULL;
     walk->callee = NULL;
+    state->lacks_memory |= walk_belief(walk)->lacks_memory;
+    uint32_t settled = walk_belief(walk)->settles;
+    Holding *record =
+        settled && walk->locals[settled] ? state_holding(state, walk->locals[settled]) : NULL;
+    if (record)
+        record->flags &= ~HELD_FILLED;
     switch (statement->kind) {
     case STATEMENT_COPY:
         copy(walk, state, statement);

@@ -3,12 +3,14 @@
 #include "infer/domain/candidates.h"
 #include "infer/domain/collect.h"
 #include "infer/domain/memory.h"
+#include "infer/domain/order.h"
 #include "infer/domain/path_condition.h"
 #include "infer/domain/paths.h"
 #include "infer/domain/places.h"
 #include "infer/execute/execute.h"
 #include "infer/execute/frame.h"
 #include "infer/execute/loops.h"
+#include "ownership/rules.h"
 
 enum {
     BASE_BUDGET = 200000,
@@ -24,6 +26,7 @@ typedef struct {
     Paths *waiting;     /* by position */
     uint32_t *swept_at; /* by position: the start of the loop that last swept the states there */
     GArray *arrivals;   /* the positions that got a state while a loop ran */
+    GArray *sink;       /* Arrival; when it is set, one block is run, and its successors are not */
 } Explorer;
 
 /* The more of the budget is gone, the fewer paths are kept apart. */
@@ -54,9 +57,8 @@ static void send(Explorer *explorer, State *state, BlockId block) {
     }
     if (state->may_have_lost)
         collect_leaks(walk, state);
-    if (walk->replay && walk->replay->leads_on && !walk->caller &&
-        !walk->replay->leads_on[position] && !state->pending) {
-        state_discard(&walk->states, state);
+    if (explorer->sink) {
+        g_array_append_val(explorer->sink, ((Arrival){state, position}));
         return;
     }
     Paths *paths = &explorer->waiting[position];
@@ -78,6 +80,11 @@ static void send(Explorer *explorer, State *state, BlockId block) {
 
 static void take(Explorer *explorer, State *state, BlockId block, Branch turn) {
     Walk *walk = explorer->walk;
+    if (walk->replay && turn.kind >= BRANCH_CASE)
+        state->needs |=
+            needs_unseen_value(walk, state, evaluate(walk, state, &walk->node->block->a))
+                ? NEEDS_UNSEEN_VALUE
+                : 0;
     turn.earlier = state->trail;
     turn.stamp = walk->stamp;
     turn.function = walk->function;
@@ -118,6 +125,42 @@ static bool assume_compared(Walk *walk, State *state, const Block *block, Operat
     return assume(walk, state, operation, a, b);
 }
 
+static bool tests_parameter(const Walk *walk, const Block *block) {
+    const Text *text = knowledge_text(walk->knowledge, walk->function);
+    uint32_t variable = text_variable(text, &block->a);
+    return variable - FIRST_PARAMETER < walk->body->parameter_count &&
+           !text->last_assignment[variable];
+}
+
+/* A call that has succeeded has made what it makes. */
+static void note_success(const Walk *walk, State *state, const Block *block, const Term *status) {
+    const Statement *first = &walk->unit->statements[block->statements.first];
+    Range range = range_of(state, status);
+    if (status->is_pointer || status->has_fresh || range.low || !rule_is_on(RULE_SUCCESS_MAKES))
+        return;
+    EACH(Holding, holding, state->holdings) {
+        const Site *origin = holding->flags & HELD_MAYBE_ABSENT ? holding->object->origin : NULL;
+        for (const Statement *call = first; origin && call < first + block->statements.count;
+             call++)
+            if (origin->span == &call->span && walk_belief_at(walk, call)->success == SUCCESS_ZERO)
+                holding->flags &= ~HELD_MAYBE_ABSENT;
+    }
+}
+
+static bool assume_branch(Walk *walk, State *state, const Block *block, Operator operation,
+                          const Term *a, const Term *b) {
+    bool finds_null = walk->caller && operation == OPERATOR_EQUAL && b == walk->terms.zero &&
+                      is_open_pointer(state, a) && tests_parameter(walk, block);
+    state->needs |= finds_null ? NEEDS_NULL_ARGUMENT : 0;
+    if (state->is_impossible || !assume_compared(walk, state, block, operation, a, b))
+        return false;
+    if (!walk->replay)
+        return true;
+    note_success(walk, state, block, a);
+    state->needs |= needs_unseen_value(walk, state, a) ? NEEDS_UNSEEN_VALUE : 0;
+    return b->kind == TERM_CONSTANT || !order_is_circular(state, a);
+}
+
 static Branch branch_if_true(const Walk *walk, const State *state, const Block *block,
                              const Term *a, const Term *b) {
     Branch turn = {.span = &block->span, .kind = block->is_negated ? BRANCH_FALSE : BRANCH_TRUE};
@@ -152,10 +195,8 @@ static void branch(Explorer *explorer, State *state, const Block *block) {
     const Term *a = evaluate(walk, state, &block->a), *b = evaluate(walk, state, &block->b);
     Branch turn = branch_if_true(walk, state, block, a, b);
     State *other = state_copy(&walk->states, state);
-    bool holds =
-        !state->is_impossible && assume_compared(walk, state, block, block->operation, a, b);
-    bool fails = !other->is_impossible &&
-                 assume_compared(walk, other, block, operator_negated(block->operation), a, b);
+    bool holds = assume_branch(walk, state, block, block->operation, a, b);
+    bool fails = assume_branch(walk, other, block, operator_negated(block->operation), a, b);
     turn.finds_none = holds && finds_none(walk, state, block, a);
     if (holds)
         take(explorer, state, block->next, turn);
@@ -245,10 +286,8 @@ static void run_statement(Explorer *explorer, Paths *paths, uint32_t index) {
     }
 }
 
-static void run_block(Explorer *explorer, uint32_t position) {
+static void run_paths(Explorer *explorer, Paths paths, uint32_t position) {
     Walk *walk = explorer->walk;
-    Paths paths = explorer->waiting[position];
-    explorer->waiting[position] = (Paths){0};
     walk->node = &walk->flow.nodes[position];
     const Block *block = walk->node->block;
     for (uint32_t i = 0; i < block->statements.count && paths.first && walk->steps < walk->budget;
@@ -271,6 +310,17 @@ static void run_block(Explorer *explorer, uint32_t position) {
         else
             state_discard(&walk->states, state);
     }
+}
+
+static void run_block(Explorer *explorer, uint32_t position) {
+    Paths paths = explorer->waiting[position];
+    explorer->waiting[position] = (Paths){0};
+    run_paths(explorer, paths, position);
+}
+
+void explore_block(Walk *walk, Arrival start, GArray *arrivals) {
+    start.state->next = NULL;
+    run_paths(&(Explorer){walk, .sink = arrivals}, (Paths){start.state, 1, false}, start.position);
 }
 
 static void run_loop(Explorer *explorer, uint32_t head);
@@ -421,7 +471,7 @@ uint64_t explore_budget(const Flow *flow) {
 bool explore(Walk *walk, State *entry) {
     g_autoptr(GArray) arrivals = g_array_new(false, false, sizeof(uint32_t));
     Explorer explorer = {walk, POOL_NEW(walk->pool, Paths, walk->flow.count),
-                         POOL_NEW(walk->pool, uint32_t, walk->flow.count), arrivals};
+                         POOL_NEW(walk->pool, uint32_t, walk->flow.count), arrivals, NULL};
     entry->next = NULL;
     explorer.waiting[0] = (Paths){entry, 1, false};
     run_range(&explorer, 0, walk->flow.count);

@@ -10,4 +10,12 @@ uint64_t explore_budget(const Flow *flow);
 /* Adds the states at the returns to `walk->exits`. False when the budget ran out. */
 bool explore(Walk *walk, State *entry);
 
+typedef struct {
+    State *state;
+    uint32_t position;
+} Arrival;
+
+/* Runs one block on one state, and adds the Arrivals at its successors. */
+void explore_block(Walk *walk, Arrival start, GArray *arrivals);
+
 #endif

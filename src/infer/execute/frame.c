@@ -5,6 +5,7 @@
 #include "infer/checks/retained.h"
 #include "infer/domain/candidates.h"
 #include "infer/domain/collect.h"
+#include "infer/domain/filled.h"
 #include "infer/domain/memory.h"
 #include "infer/domain/objects.h"
 #include "infer/domain/path_condition.h"
@@ -77,6 +78,11 @@ static void note_survivors(Walk *walk, const State *state) {
 
 void frame_leave(Walk *walk, State *state) {
     retained_check_frame(walk, state, 0);
+    /* What this adds comes after the locals. */
+    for (uint32_t i = 0; i < state->holdings.count; i++)
+        if (state->holdings.at[i].flags & HELD_FILLED &&
+            is_frame(walk, state->holdings.at[i].object))
+            filled_end(walk, state, state->holdings.at[i].object);
     EACH(const Cell, cell, state->cells)
         state->may_have_lost |= is_frame(walk, cell->base->root) && cell->value->has_fresh;
     KEEP_IF(Cell, cell, state->cells, !is_frame(walk, cell->base->root));

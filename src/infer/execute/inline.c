@@ -31,17 +31,41 @@ static bool is_running(const Walk *walk, const Entity *function) {
     return walk->function == function;
 }
 
-static bool is_given_tracked(const State *state, const Call *call) {
+static bool is_in_question(const Walk *walk, const State *state, const Term *object) {
+    const Span *origin = walk->replay->origin;
+    return object->kind == TERM_FRESH
+               ? !origin || (object->origin && object->origin->span == origin)
+               : state_flags(state, object) & (HELD_RELEASED | HELD_DETACHED | HELD_FILLED);
+}
+
+/* Does an argument point to the object in question, or to what holds it? */
+static bool is_given_object(const Walk *walk, const State *state, const Call *call) {
     for (uint32_t i = 0; i < call->count; i++) {
         const Term *object = call->arguments[i].value->root;
-        if (term_is_private(object) || state_flags(state, object) & HELD_RELEASED)
+        if (is_in_question(walk, state, object))
             return true;
-    }
-    EACH(const Cell, cell, state->cells)
-        for (uint32_t i = 0; cell->value->has_fresh && i < call->count; i++)
-            if (term_outermost(cell->base) == call->arguments[i].value->root)
+        EACH(const Cell, cell, state->cells)
+            if (term_outermost(cell->base) == object &&
+                is_in_question(walk, state, cell->value->root))
                 return true;
+    }
     return false;
+}
+
+/* Has the callee turned out to keep the object on all its paths, whatever its summary says? */
+static bool has_kept_object(const Walk *walk, const State *states) {
+    bool is_kept = false;
+    for (const State *state = states; state && walk->replay->origin; state = state->next) {
+        EACH(const Holding, holding, state->holdings) {
+            if (holding->object->kind != TERM_FRESH ||
+                !is_in_question(walk, state, holding->object))
+                continue;
+            if (!(holding->flags & HELD_ESCAPED) || holding->cause != ENDING_STORED_AWAY)
+                return false;
+            is_kept = true;
+        }
+    }
+    return is_kept;
 }
 
 static bool has_handles(const Walk *walk, const Entity *function) {
@@ -60,12 +84,15 @@ bool should_inline(const Walk *walk, const State *state, const Call *call, const
         return false;
     const Summary *summary = walk_summary_of(walk, callee);
     uint32_t cost = walk->knowledge->costs[callee->number];
-    if (summary->is_cautious || cost > DEAREST_CALLEE || walk->steps + cost > walk->budget / 2 ||
-        function->body->parameter_count != call->count || call->signature->is_variadic ||
-        is_running(walk, function) || speaks_of_counts(summary) || has_handles(walk, function))
+    bool is_wanted = index_map_get(&walk->replay->wanted, (uintptr_t)function);
+    if (summary->is_cautious || (cost > DEAREST_CALLEE && !is_wanted) ||
+        walk->steps + cost > walk->budget / 2 || function->body->parameter_count != call->count ||
+        call->signature->is_variadic || is_running(walk, function) ||
+        (speaks_of_counts(summary) && !is_wanted) || has_handles(walk, function))
         return false;
-    return index_map_get(&walk->replay->wanted, (uintptr_t)walk->span) ||
-           (cost <= DEAREST_PREDICATE && call->target.base) || is_given_tracked(state, call);
+    return is_wanted || index_map_get(&walk->replay->wanted, (uintptr_t)walk->span) ||
+           (cost <= DEAREST_PREDICATE && call->target.base && summary->is_pure) ||
+           is_given_object(walk, state, call);
 }
 
 static const Frame *frame_of(Walk *walk, const Entity *function) {
@@ -114,7 +141,7 @@ static void take_result(Walk *walk, State *state, const Call *call, Address resu
     const Cell *cell = state_cell(state, result.base, 0);
     if (call->returns_record && call->target.base)
         copy_memory(walk, state, call->target, result, walk->module, call->result_type);
-    else
+    else if (call->target.base)
         call_return(walk, state, call, cell ? cell->value : call_any_result(walk, call));
     erase_object(state, result.base);
 }
@@ -148,5 +175,6 @@ State *call_inline(Walk *walk, State *state, const Call *call, const Routine *ca
         returned = exit->state;
     }
     walk->exits = our_exits;
+    walk->replay->has_objection |= !walk->caller && has_kept_object(walk, returned);
     return returned;
 }

@@ -267,6 +267,22 @@ static void tell_stale_place(Story *story) {
                        : SAY(story, "a later call of `%s` uses it", again->function->name));
 }
 
+static void tell_still_held(Story *story) {
+    Slot slot = story->candidate->holding.kept_in;
+    const Member *member = slot_member(story->walk->program, slot);
+    const char *array = member ? member->name : slot_global(story->walk->program, slot)->name;
+    Witness released = story->walk->knowledge->table->slots[slot].released;
+    note_origin(story);
+    story->finding.kind = "double-free";
+    story->finding.message =
+        SAY(story, "%s is released, though `%s` has taken it over", story->subject, array);
+    story->finding.label = "released here, and still in the array";
+    story->finding.help = "leave it to the array, or store a copy";
+    if (released.routine)
+        note_later(story, span_location(released.routine->function->module->unit, *released.span),
+                   SAY(story, "`%s` releases the elements", released.routine->function->name));
+}
+
 static void tell_stale_result(Story *story) {
     note_origin(story);
     note_event(story, story->candidate->earlier, "released");
@@ -328,6 +344,7 @@ Fault describe(const Walk *walk, const Judged *judged, Pool *lasting) {
                                         [CANDIDATE_SECOND_RELEASE] = tell_reuse,
                                         [CANDIDATE_INVALID_RELEASE] = tell_invalid_release,
                                         [CANDIDATE_DANGLING] = tell_dangling,
+                                        [CANDIDATE_STILL_HELD] = tell_still_held,
                                         [CANDIDATE_STALE_PLACE] = tell_stale_place,
                                         [CANDIDATE_STALE_RESULT] = tell_stale_result};
     bool is_retained = candidate->holding.flags & HELD_RETAINED && candidate->earlier &&

@@ -58,6 +58,7 @@ static const Term *translate(Application *application, State *state, const Term 
             term_notes(term)->origin =
                 theirs->kind == TERM_DEAD ? theirs->origin : walk_site(walk, theirs->origin);
             term_notes(term)->is_pointer = theirs->is_pointer;
+            term_notes(term)->is_presumed = theirs->is_presumed;
             term_notes(term)->fails_without_memory = theirs->fails_without_memory;
             term_notes(term)->name = theirs->kind == TERM_DEAD ? theirs->name : NULL;
         }
@@ -144,8 +145,10 @@ State *call_summary(Walk *walk, State *state, const Call *call, const Summary *s
         application.ours[i] = translate(&application, state, &summary->terms[i]);
     walk->steps += summary->term_count / 4;
     walk->callee_takes = summary->takes;
-    if (summary->has_disturbs)
+    if (summary->has_disturbs) {
         slots_add_all(&walk->taken_by_callees, summary->takes);
+        slots_add_all(&walk->rewritten, summary->disturbs);
+    }
     find_possible(&application, state);
     bool has_answer =
         summary->is_pure && application.possible_count && summary->outcomes->result &&

@@ -55,6 +55,16 @@ static bool has_moved_to_nowhere(Walk *walk, const State *state) {
  * both, until they test the result. */
 static void fold_failures(Walk *walk) {
     bool fails = false, succeeds = false;
+    const Type *type = function_result_type(walk->function);
+    /* An untyped block is refused only for its size. */
+    bool is_allocator =
+        type->kind == TYPE_POINTER && walk_type(walk, type->target)->kind == TYPE_VOID;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next)
+        is_allocator &=
+            is_self_contained(exit->state) &&
+            (new_result(walk, exit->state) || range_is(result_range(walk, exit->state), 0));
+    for (const Exit *exit = walk->exits; is_allocator && exit; exit = exit->next)
+        exit->state->lacks_memory |= !new_result(walk, exit->state);
     for (const Exit *exit = walk->exits; exit; exit = exit->next) {
         if (!is_self_contained(exit->state))
             return;
@@ -277,7 +287,9 @@ static const SlotSet *copy_slots(Pool *lasting, const SlotSet *set) {
 static void mark_kept(Walk *walk, State *state) {
     for (uint32_t i = 0; i < state->cells.count; i++) {
         const Term *object = state->cells.at[i].value->root;
-        if (object->is_input && term_is_object(object) && object->kind != TERM_GLOBAL &&
+        if (object->is_input &&
+            (state->cells.at[i].base->kind != TERM_LOCAL || !frame_result(walk, state)) &&
+            term_is_object(object) && object->kind != TERM_GLOBAL &&
             (object->is_pointer || object->kind == TERM_PARAMETER))
             walk_hold(walk, state, object)->flags |= HELD_KEPT;
     }

@@ -58,6 +58,16 @@ static bool is_recast(const Application *application, const Term *theirs) {
            actual->pointee->size != taken_for->size;
 }
 
+/* An array of `void *` is a container for others' objects, and each of its users decides. */
+static bool is_typed_array(const Walk *walk, Slot slot) {
+    const Member *member = slot_member(walk->program, slot);
+    if (!member || member_type(member)->kind != TYPE_ARRAY)
+        return false;
+    const Unit *unit = member->module->unit;
+    const Type *element = unit_type(unit, member_type(member)->target);
+    return element->kind != TYPE_POINTER || unit_type(unit, element->target)->kind != TYPE_VOID;
+}
+
 static void apply_losses_of_track(const Application *application, State *state,
                                   const Outcome *outcome) {
     Walk *walk = application->walk;
@@ -67,6 +77,9 @@ static void apply_losses_of_track(const Application *application, State *state,
             continue;
         const Term *value = ours(application, holding->object);
         walk_blame(walk, holding->cause ? holding->cause : ENDING_CLOBBERED, holding->loss);
+        walk->blame.array = holding->kept_in;
+        if (is_typed_array(walk, holding->kept_in) && state_flags(state, value) & HELD_OWNED)
+            walk_add_evidence(walk, holding->kept_in, EVIDENCE_ELEMENTS);
         if (holding->flags & HELD_SHARED ||
             (holding->references > 0 && holding->flags & HELD_ESCAPED &&
              family_is_counted(value->root->detail)))
@@ -311,6 +324,9 @@ bool apply_outcome(const Application *application, State *state, const Outcome *
         is_moot |= fact->term->kind == TERM_LOAD &&
                    walk->knowledge->usage->slots[fact->term->slot].is_count;
         state->is_defensive |= is_defensive(application, state, outcome, fact);
+        if (walk->replay && fact->term->kind == TERM_PARAMETER && range_is(fact->range, 0) &&
+            is_open_pointer(state, term))
+            state->needs |= NEEDS_NULL_ARGUMENT;
         if (!is_moot && !assume_range(walk, state, term, fact->range))
             return false;
     }
