@@ -25,13 +25,6 @@ const char *jump_to_cleanup(Draft *draft, const Subject *subject, const Syntax *
 bool release_after_value(Draft *draft, const Function *function, const Syntax *exit,
                          const char *condition, const char *code);
 
-/* Finds the calls of unknown effect that a path to the fault must have passed with the object
- * still owned. Inference has shown such a path, so they keep nothing. */
-void subject_trust_calls(Subject *subject, const Finding *finding);
-
-/* All the paths that reach the items at a position. */
-Seen trace_reaching(const Trace *trace, const Function *function, Position at);
-
 /* 0 when it lies in another function. */
 static inline Position position_in(const Function *function, Location where) {
     bool is_here = where.file && g_str_equal(where.file, function->file);

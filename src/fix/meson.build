@@ -1,9 +1,11 @@
 tool_sources += files(
   'callees.c',
+  'calls.c',
   'fix.c',
   'function.c',
   'patch.c',
   'path.c',
+  'premises.c',
   'regrow.c',
   'release.c',
   'releasers.c',

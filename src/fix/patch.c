@@ -108,6 +108,12 @@ bool can_add_at(const Syntax *statement) {
     return !is_chained;
 }
 
+static bool cuddles_else(const Function *function, BraceStyle style) {
+    const char *text = function->syntax.text.start;
+    return style == BRACE_ATTACHED &&
+           (strstr(text, "} else") || !g_regex_match_simple("}\\s+else\\b", text, G_REGEX_RAW, 0));
+}
+
 /* Puts braces around the body of an `if` or a loop, and returns the indentation within them. */
 static const char *add_braces(Draft *draft, const Function *function, const Syntax *body) {
     Pool *pool = function->pool;
@@ -128,7 +134,7 @@ static const char *add_braces(Draft *draft, const Function *function, const Synt
 
     bool is_continued = body->next || token_is(body->parent->first, "do");
     if (is_continued && starts_line(after) && !after->follows_directive &&
-        strstr(function->syntax.text.start, "} else")) {
+        cuddles_else(function, style)) {
         change(draft, function, after->text, after->text, TURN_CLOSE, "} ");
     } else {
         const char *end = free_line_end(body->last) ?: end_of(body->last);

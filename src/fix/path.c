@@ -62,7 +62,8 @@ static bool join_fact(Path *into, Fact old, Fact other) {
 bool path_join(Path *into, const Path *other) {
     const Path old = *into;
     into->written &= other->written;
-    bool has_changed = into->written != old.written;
+    into->lent |= other->lent;
+    bool has_changed = into->written != old.written || into->lent != old.lent;
     for (const Fact *fact = old.facts; fact < old.facts + old.fact_count; fact++)
         has_changed |= join_fact(into, *fact, path_fact(other, fact->local));
     for (const Fact *fact = other->facts; fact < other->facts + other->fact_count; fact++)

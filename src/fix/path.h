@@ -28,8 +28,8 @@ enum { MOST_FACTS = 24 };
 
 typedef struct {
     Hold hold;
-    bool is_tested; /* it is not empty */
-    uint64_t written;
+    bool is_tested;         /* it is not empty */
+    uint64_t written, lent; /* as in Seen */
     /* A call whose result will tell whether it has taken the object, or set the output. */
     const Statement *call;
     uint32_t argument;

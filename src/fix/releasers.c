@@ -124,6 +124,7 @@ static void add_own(GArray *all, const Subject *subject) {
         if ((tie == TIE_SELF || (tie == TIE_OWNER && is_lent && !subject->is_indirect)) && open &&
             !does_more(function, item) && tokens_mention(open, open->partner, subject->root_name))
             add(all, (Releaser){call_identity(function, call),
+                                called_entity(function->entity->module, call),
                                 tokens_text(function->pool, first, open->partner),
                                 function_spelling(function, place),
                                 is_shallow_release(function, call, index),
@@ -137,8 +138,9 @@ static bool is_same_record(const Unit *a_unit, const Type *a, const Unit *b_unit
 }
 
 /* `name` may be that of a macro, which takes the address itself unless `is_lent`. */
-static void add_by_name(GArray *all, const Subject *subject, Releaser releaser,
-                        const Entity *entity, const char *name, bool is_lent) {
+static void add_by_name(GArray *all, const Subject *subject, Releaser releaser, const char *name,
+                        bool is_lent) {
+    const Entity *entity = releaser.entity;
     const Function *function = subject->function;
     const char *argument = releaser.subject = subject->spelling;
     const Type *target = pointee(subject->type_unit, subject->type);
@@ -193,11 +195,10 @@ static void add_entity(GArray *all, const Subject *subject, const Entity *entity
     const Type *own_target = pointee(subject->type_unit, subject->type);
     bool is_lent = target && target->kind == subject->type->kind &&
                    !(own_target && own_target->kind == TYPE_POINTER);
-    Releaser releaser = {entity, .is_shallow = is_shallow(entity, 0), .is_proven = is_proven,
-                         .accepts_null =
-                             function_accepts_null(subject->function->workshop, entity, 0)};
-    add_by_name(all, subject, releaser, entity, name_in_file(subject->function, entity->name),
-                is_lent);
+    Releaser releaser = {
+        entity, entity, .is_shallow = is_shallow(entity, 0), .is_proven = is_proven,
+        .accepts_null = function_accepts_null(subject->function->workshop, entity, 0)};
+    add_by_name(all, subject, releaser, name_in_file(subject->function, entity->name), is_lent);
 }
 
 /* A call with one argument in another function. */
@@ -212,12 +213,13 @@ static void add_example(GArray *all, const Subject *subject, const Function *oth
          token = (token->partner ?: token) + 1)
         has_one = !token_is(token, ",");
     if (has_one && (first + 1 == open || token_is(first, "("))) {
-        Releaser releaser = {
-            call_identity(other, call), .is_shallow = is_shallow_release(other, call, index),
-            .is_proven = is_proven, .accepts_null = accepts_null(other, call, index)};
+        Releaser releaser = {call_identity(other, call), callee,
+                             .is_shallow = is_shallow_release(other, call, index),
+                             .is_proven = is_proven,
+                             .accepts_null = accepts_null(other, call, index)};
         const char *name =
             pool_format(other->pool, "%.*s", (int)(open->text - first->text), first->text);
-        add_by_name(all, subject, releaser, callee, name, token_is(open + 1, "&"));
+        add_by_name(all, subject, releaser, name, token_is(open + 1, "&"));
     }
     if (callee)
         add_entity(all, subject, callee, is_proven);
@@ -362,7 +364,7 @@ static void add_standard(GArray *all, const Subject *subject, Maker maker) {
     Releaser releaser = {.is_shallow = true, .accepts_null = g_str_equal(name, "free")};
     if (!maker.entity->body && maker.entity->symbol->is_from_system &&
         !type_is_record(subject->type))
-        add_by_name(all, subject, releaser, NULL, name_in_file(subject->function, name), false);
+        add_by_name(all, subject, releaser, name_in_file(subject->function, name), false);
 }
 
 /* The function that drops a reference to the type, or else its only destructor. */

@@ -6,6 +6,7 @@
 
 typedef struct {
     const void *identity; /* of what is called in the end; or NULL */
+    const Entity *entity; /* the same, unless it is called through a pointer */
     const char *call;     /* as it is to be written, without the `;` */
     const char *subject;  /* the object, or the local record whose address is passed */
     bool is_shallow;      /* it leaves alone what the object points to */

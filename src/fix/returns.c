@@ -117,6 +117,7 @@ static bool can_release(Jump *jump, const Item *item, int index, bool is_guarded
     else if (!subject_find(&other, function, function_spelling(function, place), item->at))
         return false;
     other.releaser = call_identity(function, call);
+    other.destructor = called_entity(function->entity->module, call);
     other.is_shallow = is_shallow_release(function, call, index);
     Site site = site_leaving(function, jump->exit);
     g_auto(Trace) trace = trace_subject(&other, NULL);
@@ -133,7 +134,7 @@ static bool can_release(Jump *jump, const Item *item, int index, bool is_guarded
         (is_whole || !is_assigned_between(jump->neighbour, jump->exit->last, other.root_name)))
         allowed |= usual.holds & HOLDS(FOREIGN);
     return call->arguments.count == 1 && seen.holds && !(seen.holds & ~allowed) &&
-           (other.is_shallow || !(usual.written & ~seen.written)) &&
+           (other.is_shallow || seen_is_like(seen, usual)) &&
            !subject_is_hidden(&other, UINT64_MAX) &&
            trial_is_safe(&other, &(Trial){.sites = &site, .site_count = 1});
 }

@@ -49,6 +49,7 @@ typedef struct {
     bool origin_is_sure; /* the program releases what that function returns */
     Hold at_entry;
     const void *releaser;       /* its call_identity */
+    const Entity *destructor;   /* the same, unless it is called through a pointer */
     bool is_shallow;            /* the releaser leaves alone what the object points to */
     bool is_initialised;        /* the declaration is taken to empty it */
     const Syntax *owner_goes;   /* this statement releases the owner */

@@ -17,6 +17,7 @@ static void add_seen(Seen *seen, Seen more) {
     seen->holds |= more.holds;
     seen->may_fail |= more.may_fail;
     seen->written &= more.written;
+    seen->lent |= more.lent;
 }
 
 /* Facts about dead locals would crowd out the others. */
@@ -41,8 +42,9 @@ static void take_step(Walk *walk, Path *path, uint32_t index) {
     if (walk->is_recording) {
         Hold hold = path_hold(tracer, path);
         bool is_object = 1U << hold & HOLDS_OBJECT;
-        add_seen(&tracer->trace->seen[index], (Seen){1U << hold, is_object && !path->is_tested,
-                                                     is_object ? path->written : ALL_WRITTEN});
+        add_seen(&tracer->trace->seen[index],
+                 (Seen){1U << hold, is_object && !path->is_tested,
+                        is_object ? path->written : ALL_WRITTEN, is_object ? path->lent : 0});
         return;
     }
     forget_dead(function, path, &function->items[step.from], &function->items[step.to]);
@@ -144,4 +146,13 @@ Seen trace_before(const Trace *trace, const Function *function, uint32_t item) {
         if (function->steps[i].to == item)
             add_seen(&seen, trace->seen[i]);
     return seen;
+}
+
+Seen trace_reaching(const Trace *trace, const Function *function, Position at) {
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t i = 0; i < function->step_count; i++)
+        if (function->items[function->steps[i].to].at == at &&
+            function->items[function->steps[i].from].at != at)
+            g_array_append_val(steps, i);
+    return trace_at(trace, (Site){.steps = (uint32_t *)steps->data, .step_count = steps->len});
 }

@@ -19,7 +19,14 @@ typedef struct {
     uint32_t holds;   /* HOLDS(...); 0 when no path comes here */
     bool may_fail;    /* a new object has not been tested yet */
     uint64_t written; /* a hash set of the fields that each path has set in a raw block */
+    uint64_t
+        lent; /* of those that a destructor may release, and some path has not given new objects */
 } Seen;
+
+/* A destructor may follow any field, so the object must be in the state that an example shows. */
+static inline bool seen_is_like(Seen seen, Seen example) {
+    return !(example.written & ~seen.written) && !(seen.lent & ~example.lent);
+}
 
 typedef struct {
     const Site *sites; /* the subject is released at these */
@@ -47,5 +54,8 @@ Seen trace_at(const Trace *trace, Site site);
 
 /* Before an item runs. */
 Seen trace_before(const Trace *trace, const Function *function, uint32_t item);
+
+/* All the paths that reach the items at a position. */
+Seen trace_reaching(const Trace *trace, const Function *function, Position at);
 
 #endif

@@ -72,8 +72,12 @@ ParameterRole infer_parameter_role(const Inference *inference, const Entity *fun
 ParameterRole infer_parameter_role_when(const Inference *inference, const Entity *function,
                                         uint32_t parameter, Range result) {
     const Model *model = inference->knowledge.model_of[function->number];
-    if (model && model->has_success && !range_overlaps(model->success, result) &&
-        model_action(model, parameter).kind == ACTION_TAKE)
+    bool has_failed =
+        model && (model->has_success ? !range_overlaps(model->success, result)
+                                     : model->is_owned && !family_is_integer(model->family) &&
+                                           range_is(result, 0));
+    if (has_failed && model_action(model, parameter).kind == ACTION_TAKE &&
+        model_action(model, parameter).when == WHEN_SUCCESS)
         return PARAMETER_READ;
     if (model)
         return modelled_role(model, parameter);

@@ -1,0 +1,231 @@
+/* What a call does to a path: to an object that it gets, to a place that it can reach, and with its
+ * result. */
+#include "fix/transfer.h"
+#include "ownership/naming.h"
+
+/* Stops waiting for the result of a call. */
+static void settle(Tracer *tracer, Path *path) {
+    if (path->call && path->hold != HOLD_OUTPUT && path_hold(tracer, path) != path->hold)
+        path_set_hold(tracer, path, path_hold(tracer, path));
+    path->call = NULL;
+}
+
+static void await(Path *path, const Statement *call, uint32_t argument) {
+    for (uint32_t i = 0; i < path->fact_count; i++)
+        path->facts[i].is_verdict = false;
+    path->call = call;
+    path->argument = argument;
+    path->verdict = RANGE_ANY;
+}
+
+static bool is_origin(const Tracer *tracer, const Item *item) {
+    return tracer->subject->origin && item->at == tracer->subject->origin;
+}
+
+/* The origin, or another call of the same function. */
+static bool makes_object(const Tracer *tracer, const Item *item) {
+    const Function *function = tracer->function;
+    const void *callee = call_identity(function, item->statement);
+    for (const Item *other = function->items; other < function->items + function->item_count;
+         other++)
+        if (item_is_call(other) && is_origin(tracer, other) &&
+            (other == item || (callee && callee == call_identity(function, other->statement))))
+            return true;
+    return false;
+}
+
+static bool is_releaser(const Tracer *tracer, const Statement *call) {
+    return tracer->subject->releaser &&
+           tracer->subject->releaser == call_identity(tracer->function, call);
+}
+
+static bool is_harmless(const Tracer *tracer, const Statement *call) {
+    for (const Statement **known = tracer->subject->harmless; known && *known; known++)
+        if (*known == call)
+            return true;
+    if (!g_ptr_array_find(tracer->trace->unknown_calls, call, NULL))
+        g_ptr_array_add(tracer->trace->unknown_calls, (Statement *)call);
+    return false;
+}
+
+static void release(Tracer *tracer, Path *path) {
+    if (path->hold != HOLD_EMPTY && path->hold != HOLD_CLEARED)
+        path_set_hold(tracer, path, HOLD_RELEASED);
+}
+
+static bool only_looks(ParameterRole role) {
+    return role == PARAMETER_READ || role == PARAMETER_WRITTEN;
+}
+
+static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t index, Alias alias) {
+    const Statement *call = item->statement;
+    const Entity *callee = called_entity(tracer->function->entity->module, call);
+    ParameterRole role = call_role(tracer->function, call, index, RANGE_ANY);
+    if (path->hold == HOLD_CLEARED && alias == ALIAS_SAME)
+        tracer->trace->is_unsafe |= subject_is_descriptor(tracer->subject)
+                                        ? role != PARAMETER_RELEASED
+                                        : !accepts_null(tracer->function, call, index);
+    settle(tracer, path);
+    bool has_source =
+        calls_callee(tracer->function->workshop->graph, tracer->function->entity->module, call);
+    if (alias == ALIAS_PART) {
+        if (role != PARAMETER_UNKNOWN && !only_looks(role))
+            path_give(tracer, path);
+    } else if (role == PARAMETER_RELEASED || is_releaser(tracer, call)) {
+        release(tracer, path);
+    } else if (is_origin(tracer, item) && alias == ALIAS_SAME && !call->target.index) {
+        path_set_hold(tracer, path, HOLD_OWNED); /* its count is raised */
+        path->is_tested = true;
+    } else if (callee && strstr(callee->name, "IS_ERR") && path->hold == HOLD_OWNED) {
+        await(path, call, index);
+    } else if ((role == PARAMETER_UNKNOWN && !has_source) ||
+               (has_source && only_looks(role) &&
+                (alias == ALIAS_CONTAINS || type_is_record(tracer->subject->type)))) {
+        if (!is_harmless(tracer, call))
+            path_give(tracer, path);
+    } else if (role == PARAMETER_WRITTEN && callee) {
+        path->written |= UINT64_C(1) << callee->number % ZEROED_BIT;
+    } else if (!only_looks(role) && holds_object(path)) {
+        await(path, call, index);
+    } else if (!only_looks(role)) {
+        path_give(tracer, path);
+    }
+}
+
+/* The callee can change the subject: it has its address, or its owner. */
+static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t index, Tie tie) {
+    const Subject *subject = tracer->subject;
+    const Statement *call = item->statement;
+    const Entity *callee = called_entity(tracer->function->entity->module, call);
+    ParameterRole role = call_role(tracer->function, call, index, RANGE_ANY);
+    bool is_whole = tie == TIE_SELF && type_is_record(subject->type);
+    settle(tracer, path);
+    if (tie == TIE_OWNER &&
+        (role == PARAMETER_RELEASED ||
+         (subject->owner_goes && syntax_holds(subject->owner_goes, item->at)))) {
+        path_set_hold(tracer, path, HOLD_UNSET);
+        return;
+    }
+    tracer->trace->is_unsafe |= path->hold == HOLD_PATCHED && !makes_object(tracer, item);
+    if (is_releaser(tracer, call) || (callee && is_named_like_destructor(callee->name))) {
+        path_use_subject(tracer, path);
+        release(tracer, path);
+    } else if (!only_looks(role) && role != PARAMETER_UNKNOWN && !subject->is_indirect) {
+        path_set_hold(tracer, path, HOLD_GIVEN);
+    } else if (makes_object(tracer, item)) {
+        bool is_set = 1U << path->hold & (HOLDS_OBJECT | HOLDS(EMPTY));
+        if (path->hold != HOLD_FOREIGN || is_whole)
+            path_set_hold(tracer, path,
+                          is_set || path->hold == HOLD_FOREIGN ? HOLD_OWNED : HOLD_OUTPUT);
+        if (path->hold == HOLD_OUTPUT)
+            await(path, call, index);
+        path->written = ALL_WRITTEN;
+    } else if (is_whole && holds_object(path)) {
+        path_use_subject(tracer, path);
+    } else if (role != PARAMETER_READ && tie == TIE_SELF) {
+        path_set_hold(tracer, path, HOLD_FOREIGN);
+    } else if (role != PARAMETER_READ && 1U << path->hold & (HOLDS(EMPTY) | HOLDS_NO_VALUE)) {
+        path_set_hold(tracer, path, subject->field_owns ? HOLD_INHERITED : HOLD_FOREIGN);
+    }
+}
+
+static bool is_zeroing(const char *allocator) {
+    g_autofree char *name = g_ascii_strdown(allocator, -1);
+    return strstr(name, "calloc") || strstr(name, "zalloc") || strstr(name, "alloc0") ||
+           strstr(name, "zero");
+}
+
+/* A stream's descriptor ends with it, and `strtok` goes on in whatever it was given last. */
+static bool lends_unseen(const char *name, const Fact *first) {
+    bool is_descriptor = g_str_has_prefix(name, "fileno") || g_str_equal(name, "dirfd");
+    return first && (is_descriptor ? is_alias(first->alias)
+                                   : g_str_equal(name, "strtok") && range_is(first->range, 0));
+}
+
+static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
+                      const Fact *arguments) {
+    const Statement *call = item->statement;
+    const Entity *callee = called_entity(tracer->function->entity->module, call);
+    bool is_untyped = call_is_untyped(tracer->function, call);
+    ResultContract contract = call_result(tracer->function, call);
+    if (contract.role == RESULT_OWNED ||
+        (tracer->subject->origin_is_sure && makes_object(tracer, item)))
+        return (Fact){RANGE_ANY, .alias = ALIAS_FRESH, .is_raw = is_untyped,
+                      .is_zeroed = is_untyped && is_zeroing(call_name(tracer->function, call))};
+    Fact result = {.range = RANGE_ANY};
+    if (callee && !callee->body &&
+        lends_unseen(callee->name, call->arguments.count ? arguments : NULL))
+        result.alias = path->hold == HOLD_PATCHED ? ALIAS_STALE : ALIAS_INSIDE;
+    uint8_t kind = type_at(tracer, place_at(tracer, call->target)->type)->kind;
+    for (uint32_t i = 0; kind >= TYPE_POINTER && i < call->arguments.count; i++) {
+        bool lends = contract.role == RESULT_BORROWED && i < 64 && contract.lenders >> i & 1;
+        if (lends && is_untyped && contract.lenders == UINT64_C(1) << i &&
+            arguments[i].alias == ALIAS_FRESH)
+            return arguments[i]; /* a wrapper that tests it */
+        bool is_object = is_alias(arguments[i].alias) && !subject_is_descriptor(tracer->subject);
+        /* A function does not hand back as its caller's what it may only read. */
+        bool is_constant =
+            callee && takes_constant(callee, i) &&
+            !type_at(tracer, call_result_type(tracer->function, call)->target)->is_const &&
+            callee->body;
+        if (is_object && (lends || (contract.role == RESULT_UNKNOWN && !is_constant)))
+            result.alias =
+                MAX(result.alias, arguments[i].alias == ALIAS_PART ? ALIAS_PART : ALIAS_INSIDE);
+    }
+    return result;
+}
+
+/* As `strtol` does, a call may leave a pointer into the object in a variable that it is lent. */
+static void alias_outputs(Tracer *tracer, Path *path, const Statement *call) {
+    for (uint32_t i = 0; i < call->arguments.count; i++) {
+        PlaceId lent =
+            function_address(tracer->function, call_argument(tracer->function->unit, call, i));
+        if (!lent.index || subject_tie(tracer->subject, lent) ||
+            call_role(tracer->function, call, i, RANGE_ANY) == PARAMETER_READ)
+            continue;
+        const Type *type = type_at(tracer, place_at(tracer, lent)->type);
+        if (type->kind == TYPE_POINTER || (type_is_record(type) && !type->is_from_system))
+            path_assign(tracer, path, lent, (Fact){RANGE_ANY, .alias = ALIAS_INSIDE});
+    }
+}
+
+bool path_run_call(Tracer *tracer, Path *path, const Item *item) {
+    const Function *function = tracer->function;
+    const Statement *call = item->statement;
+    const Entity *callee = called_entity(function->entity->module, call);
+    path_read(tracer, path, call->a);
+    if (tracer->trial->put_off && syntax_holds(tracer->trial->put_off, item->at)) {
+        if (path->hold != HOLD_EMPTY && path->hold != HOLD_DUE)
+            path_set_hold(tracer, path, HOLD_DUE);
+        return true;
+    }
+    tracer->trace->is_unsafe |= callee && callee->symbol->returns_twice;
+    g_autofree Fact *arguments = g_new0(Fact, call->arguments.count);
+    bool has_object = false;
+    for (uint32_t i = 0; i < call->arguments.count; i++) {
+        Operand argument = call_argument(function->unit, call, i);
+        arguments[i] = path_read(tracer, path, argument);
+        Tie tie = subject_tie(tracer->subject, function_address(function, argument));
+        if (!tie && argument.kind == OPERAND_PLACE && !arguments[i].alias &&
+            subject_tie(tracer->subject, argument.place) == TIE_OWNER)
+            tie = TIE_OWNER;
+        if (tie == TIE_SELF || tie == TIE_OWNER) {
+            pass_place(tracer, path, item, i, tie);
+            if (tie == TIE_SELF || !tracer->subject->is_indirect)
+                arguments[i].alias = ALIAS_CONTAINS;
+        } else if (is_alias(arguments[i].alias)) {
+            pass_object(tracer, path, item, i, arguments[i].alias);
+            has_object |= arguments[i].alias != ALIAS_PART;
+        } else if (call->target.index || !only_looks(call_role(function, call, i, RANGE_ANY))) {
+            path_take_fresh(tracer, path, argument, arguments[i]);
+        }
+    }
+    if (has_object && !subject_is_descriptor(tracer->subject) && !(callee && callee->body))
+        alias_outputs(tracer, path, call);
+    if (call->target.index) {
+        Fact result = result_of(tracer, path, item, arguments);
+        result.is_verdict = path->call == call;
+        path_assign(tracer, path, call->target, result);
+    }
+    return !callee || !infer_never_returns(function->workshop->inference, callee);
+}
