@@ -38,6 +38,7 @@ front_sources = base_sources + layout_model_sources + files(
   'for_headers.c',
   'gcc.c',
   'initialisers.c',
+  'layout/arguments.c',
   'layout/bodies.c',
   'layout/carriers.c',
   'layout/cursors.c',

@@ -33,6 +33,7 @@ tool_sources += layout_model_sources + files(
   'fix/hidden.c',
   'fix/library.c',
   'fix/linking.c',
+  'fix/meanings.c',
   'fix/mentions.c',
   'fix/passage.c',
   'fix/surroundings.c',

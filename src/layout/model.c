@@ -187,6 +187,8 @@ void catalog_skip_input(Catalog *catalog, const char *name, const char *reason, 
 }
 
 void catalog_want_typedefs(Catalog *catalog) {
+    if (catalog->typedefs)
+        return;
     catalog->typedefs =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
 }

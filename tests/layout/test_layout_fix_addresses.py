@@ -102,6 +102,9 @@ REFUSED = {
     "container with a lookalike": LIST + "struct t { char x; long y; char z; int w; long v; };"
                                          "void f(struct node *n, struct S *p, struct t *t) "
                                          "{ n->item = p; p = n->item; t = n->item; }",
+    "third type in a shared field": "struct t { int t; }; struct raw { char bytes[24]; }; void *g;"
+                                    "int f(struct S *p, struct t *t) { g = p; p = g; g = t;"
+                                    "return ((struct raw *)g)->bytes[8]; }",
     # Initialisers.
     "side effects": "int next(void); void f(void) { struct S v = {.a = next(), .b = next()}; }",
     "a step and a read": "void f(int i) { struct S v = {.b = i, .c = i++}; }",

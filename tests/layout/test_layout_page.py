@@ -51,7 +51,8 @@ def test_the_exact_match_comes_first_and_the_ranking_comes_back(show):
     page = show()
     ranking = page.texts("summary b")
     page.type("input", "list")
-    assert page.texts("summary b")[:2] == ["list", "list_0"] and page.texts("output") == ["21 of 24"]
+    assert page.texts("summary b")[:2] == ["list", "list_0"]
+    assert page.texts("output") == ["21 of 24"]
     page.choose("input", "many")
     assert page.texts("summary b") == ["worst"]
     page.choose("input", "")

@@ -221,8 +221,7 @@ static void trace_typedef(Tracer *tracer, CXCursor declaration) {
         trace_name(tracer, any_object(tracer, type), SCOPE_TYPEDEF, declaration);
 }
 
-/* Assembly that is given a field may address its neighbours from there, but a plain operand is
- * nearly always just that value; a struct or a pointer is there to be looked into. */
+/* A number is only a value to assembly, but a struct or a pointer is there to be looked into. */
 static void trace_assembly(Tracer *tracer, CXCursor statement) {
     g_autoptr(GArray) operands = children_of(statement);
     for (guint i = 0; i < operands->len; i++)

@@ -1,7 +1,8 @@
 /* Writes down the carriers of one translation unit, and what passes between them (layout/traces.h).
  *
- * carriers.c makes types and carriers, values.c follows expressions, and bodies.c declarations,
- * statements and initialisers. An expression of a kind that is not known lets its pointers escape.
+ * carriers.c makes types and carriers, values.c follows expressions, arguments.c calls, and
+ * bodies.c declarations, statements and initialisers. An expression of a kind that is not known
+ * lets its pointers escape.
  */
 #ifndef TENURE_FRONT_LAYOUT_CARRIERS_H
 #define TENURE_FRONT_LAYOUT_CARRIERS_H
@@ -32,6 +33,11 @@ Key value_of(Tracer *tracer, CXCursor expression);
 void trace_test(Tracer *tracer, CXCursor expression);
 Key address_of_variable(Tracer *tracer, CXCursor variable);
 
+/* arguments.c. `is_tested`: the result is only compared with zero. */
+Key trace_call(Tracer *tracer, CXCursor call, bool is_tested);
+bool is_atomic_name(const char *name);
+Key atomic_result(Tracer *tracer, CXCursor expression, const GArray *arguments);
+
 /* carriers.c */
 void trace(Tracer *tracer, Trace row, const char *text, CXCursor where);
 void trace_flow(Tracer *tracer, Key from, Key to, CXCursor where);
@@ -57,6 +63,10 @@ CXType plain_type_of(CXCursor cursor);
 
 static inline bool is_function(CXType type) {
     return type.kind == CXType_FunctionProto || type.kind == CXType_FunctionNoProto;
+}
+
+static inline bool is_pointer(CXType type) {
+    return type.kind == CXType_Pointer || is_array(type) || is_function(type);
 }
 
 #endif

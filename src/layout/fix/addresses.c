@@ -36,6 +36,7 @@ typedef struct {
     bool is_outermost; /* not within a call that the search has entered */
     Site left, last;   /* where the search started, and the latest place on its way */
     Mixing mixing;
+    const Carrier *mixer; /* where it got that */
 } Step;
 
 typedef struct {
@@ -62,10 +63,14 @@ static void add_step(Search *search, Step step) {
     g_array_append_val(search->steps, step);
 }
 
-static Mixing mixing_in(const Carrier *carrier) {
-    return carrier->records[GENERIC_RECORDS - 1] ? MIXING_GENERIC
-           : carrier->records[1]                 ? MIXING_PAIR
-                                                 : MIXING_NONE;
+static void pass_through(Step *step, const Carrier *carrier) {
+    Mixing mixing = carrier->records[GENERIC_RECORDS - 1] ? MIXING_GENERIC
+                    : carrier->records[1]                 ? MIXING_PAIR
+                                                          : MIXING_NONE;
+    if (mixing > step->mixing) {
+        step->mixing = mixing;
+        step->mixer = carrier;
+    }
 }
 
 /* False when the flow leaves a call that the search entered elsewhere. */
@@ -77,9 +82,9 @@ static bool take_flow(Step *step, const Flow *flow, bool is_forward) {
     step->is_outermost =
         step->carrier->outlives_calls || (step->is_outermost && flow->kind != enters);
     if (flow->is_indirect)
-        step->mixing = MAX(step->mixing, mixing_in(flow->from));
+        pass_through(step, flow->from);
     if (step->carrier->outlives_calls)
-        step->mixing = MAX(step->mixing, mixing_in(step->carrier));
+        pass_through(step, step->carrier);
     step->last = flow->place.file ? flow->place : step->last;
     step->left = step->left.file ? step->left : step->last;
     return true;
@@ -170,16 +175,20 @@ static bool is_harmless(const Inquiry *inquiry, const Carrier *carrier, const Us
     }
 }
 
-static bool is_meant_for_others(const Verdict *verdict, Step step, bool is_record) {
-    return verdict->comes_back &&
-           (is_record ? step.mixing : step.mixing == MIXING_GENERIC && verdict->is_size_private);
+/* `other` is the type that the address has met, or NULL for a use of its bytes. */
+static bool is_meant_for_others(const Verdict *verdict, Step step, const Pointee *other) {
+    if (!verdict->comes_back || step.mixing == MIXING_NONE)
+        return false;
+    if (step.mixing == MIXING_PAIR)
+        return other == step.mixer->records[0] || other == step.mixer->records[1];
+    return verdict->is_size_private || (other && other->class == CLASS_RECORD);
 }
 
 static void judge_uses(const Inquiry *inquiry, Step step, bool is_new) {
     Verdict *verdict = inquiry->verdict;
-    bool is_excused = is_meant_for_others(verdict, step, false);
+    bool is_excused = is_meant_for_others(verdict, step, NULL);
     FOR_EACH(Use, use, step.carrier->uses) {
-        if (is_excused && !(use->length.is_exact && use->length.number == inquiry->type->size))
+        if (is_excused && use->length.number != inquiry->type->size)
             continue;
         if (use->kind == USE_ESCAPE && !verdict->escape)
             verdict->escape = describe(inquiry->plan, use->reason, use->place, step.left);
@@ -208,7 +217,7 @@ static void judge_cast(const Inquiry *inquiry, Step step, bool is_direct, GArray
     if (starts_with(other, inquiry->type))
         return;
     bool is_first = other->class != CLASS_BYTE && starts_with(inquiry->type, other);
-    if (is_meant_for_others(verdict, step, other->class == CLASS_RECORD)) {
+    if (is_meant_for_others(verdict, step, other)) {
         verdict->keeps_first |= is_first;
         if (other->class == CLASS_RECORD &&
             (!verdict->mixed_with || verdict->mixed_with->item != other))
@@ -329,7 +338,7 @@ static const char *overrun_of(Plan *plan, Pointee *type) {
         FOR_EACH(Member, same, at)
             if (is_same_member(member, same))
                 add_step(&search,
-                         (Step){same->carrier, true, same->place, same->place, MIXING_NONE});
+                         (Step){same->carrier, true, same->place, same->place, MIXING_NONE, NULL});
         bool is_lent = false;
         verdict->overrun = find_overrun(
             &search, member->room, catalog_format(plan->catalog, "`%s`", member->name), &is_lent);

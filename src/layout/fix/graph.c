@@ -221,10 +221,11 @@ Graph *graph_new(Catalog *catalog, const GPtrArray *answers) {
 }
 
 void graph_free(Graph *graph) {
-    Hashes *tables[] = {&graph->texts, &graph->types, &graph->carriers, &graph->calls_by_key,
-                        &graph->names};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        hashes_clear(tables[i]);
+    hashes_clear(&graph->texts);
+    hashes_clear(&graph->types);
+    hashes_clear(&graph->carriers);
+    hashes_clear(&graph->calls_by_key);
+    hashes_clear(&graph->names);
     g_ptr_array_unref(graph->all_types);
     g_ptr_array_unref(graph->all_carriers);
     g_ptr_array_unref(graph->calls);

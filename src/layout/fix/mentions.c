@@ -22,17 +22,6 @@ typedef struct {
     Use use;
 } Handover;
 
-static bool can_see(Reader *reader, const char *path) {
-    const TreeFile *other = path ? g_hash_table_lookup(reader->tree->by_path, path) : NULL;
-    if (!other || other == reader->file)
-        return true;
-    if (!reader->companions)
-        reader->companions = tree_companions(reader->tree, reader->file);
-    /* A header is not written for the private names of one source. */
-    return reader->companions[other->number] &&
-           (other->is_header || !reader->file->is_header || other->includers->len);
-}
-
 static Use use_of(Reader *reader, CToken word) {
     Catalog *catalog = reader->plan->catalog;
     return (Use){USE_MENTION,
@@ -51,132 +40,6 @@ static void mark(Reader *reader, Carrier *carrier, CToken word) {
 static void mark_type(Reader *reader, Pointee *type, CToken word) {
     if (!type->mention)
         type->mention = graph_add_use(reader->plan->graph, NULL, use_of(reader, word));
-}
-
-static Carrier *formal_of(const Carrier *function, unsigned position) {
-    FOR_EACH(Formal, formal, function->symbol->formals)
-        if (formal->position == position)
-            return formal->carrier;
-    return NULL;
-}
-
-/* The record that a name leads to, through any pointers and calls; or NULL. */
-static const Pointee *record_of(const Carrier *carrier) {
-    if (is_function(carrier))
-        carrier = formal_of(carrier, POSITION_RESULT);
-    const Pointee *type = carrier ? carrier->type : NULL;
-    while (type && type->class == CLASS_POINTER)
-        type = type->target;
-    return type && (type->class == CLASS_RECORD || type->class == CLASS_OPAQUE) ? type : NULL;
-}
-
-static bool sees_definition(Reader *reader, const Pointee *record) {
-    if (record->class == CLASS_RECORD)
-        return can_see(reader, record->place.file);
-    const GPtrArray *namesakes = plan_lookup(reader->plan->targets, record->name);
-    for (guint i = 0; i < namesakes->len; i++)
-        if (sees_definition(reader, namesakes->pdata[i]))
-            return true;
-    return false;
-}
-
-static int parameter_position(const Macro *macro, CToken word) {
-    for (guint i = 0; macro && i < macro->parameters->len; i++) {
-        Item item = passage_at(macro->parameters, (int)i);
-        if (key_of_token(item.token) == key_of_token(word) ||
-            (c_token_is(item.token, ".") && c_token_is(word, "__VA_ARGS__")))
-            return item.position;
-    }
-    return 0;
-}
-
-static GPtrArray *meanings_of(Reader *reader, const Passage *passage, int index);
-
-static bool may_lead_to(const GPtrArray *names, const Pointee *record) {
-    for (guint i = 0; i < names->len; i++) {
-        const Pointee *type = record_of(((const Name *)names->pdata[i])->carrier);
-        if (type && g_str_equal(type->name, record->name))
-            return true;
-    }
-    return false;
-}
-
-/* The names that the base of a field may get its type from: one, or all in a call or brackets. */
-static GPtrArray *bases_of(Reader *reader, const Passage *passage, int index) {
-    int last = passage_before_subscripts(passage, index - 2),
-        first = passage_at(passage, last).partner;
-    GPtrArray *bases = g_ptr_array_new();
-    if (first < last && passage_has_name(passage, first - 1))
-        last = --first;
-    for (; first <= last; first++)
-        if (passage_has_name(passage, first))
-            g_ptr_array_extend_and_steal(bases, meanings_of(reader, passage, first));
-    return bases;
-}
-
-/* A designator, or a call of a macro, could be for any struct. */
-static void add_members(Reader *reader, const Passage *passage, int index, GPtrArray *found) {
-    const List *names =
-        hashes_get(&reader->plan->graph->names, key_of_token(passage_at(passage, index).token));
-    int base = passage_before_subscripts(passage, index - 2);
-    bool is_open =
-        !passage_has_name(passage, base) &&
-        (!passage_has(passage, base, ")") ||
-         hashes_get(
-             &reader->macros,
-             key_of_token(passage_at(passage, passage_at(passage, base).partner - 1).token)));
-    g_autoptr(GPtrArray) bases = names && !is_open ? bases_of(reader, passage, index) : NULL;
-    FOR_EACH(Name, name, names)
-        if (name->owner && (!bases || may_lead_to(bases, name->owner)) &&
-            can_see(reader, name->place.file))
-            g_ptr_array_add(found, name);
-}
-
-/* A file that does not include a declaration may have one of its own. */
-static bool declares_itself(const Passage *passage, int index, const Name *name) {
-    if (is_function(name->carrier))
-        return passage_has(passage, index + 1, "(");
-    while (index > 0 && !passage_has(passage, index, "; { } extern"))
-        index--;
-    return passage_has(passage, index, "extern");
-}
-
-static GPtrArray *meanings_of(Reader *reader, const Passage *passage, int index) {
-    GPtrArray *found = g_ptr_array_new();
-    CToken token = passage_at(passage, index).token;
-    Key word = key_of_token(token);
-    const Hashes *names = &reader->plan->graph->names;
-    if (passage_has(passage, index - 1, ". ->")) {
-        add_members(reader, passage, index, found);
-        return found;
-    }
-    bool is_tag = passage_has(passage, index - 1, "struct union");
-    if (parameter_position(reader->macro, token))
-        return found;
-    for (size_t i = 0; i < G_N_ELEMENTS(reader->declared) && !is_tag; i++)
-        FOR_EACH(Name, name, hashes_get(&reader->declared[i], word))
-            g_ptr_array_add(found, name);
-    FOR_EACH(Name, name, is_tag ? NULL : hashes_get(names, key_of_local(word, reader->file->path)))
-        if (reader->line >= name->place.line && reader->line <= name->last_line)
-            g_ptr_array_add(found, name);
-    /* C++ needs no `struct` before a tag. */
-    bool may_be_tag =
-        is_tag || (!g_str_has_suffix(reader->file->path, ".c") &&
-                   (!reader->file->is_header || passage_has_name(passage, index + 1) ||
-                    passage_has(passage, index + 1, "* & { >")));
-    bool sees_declaration = false;
-    FOR_EACH(Name, name, hashes_get(names, word)) {
-        if (name->owner || (name->scope == SCOPE_TAG ? !may_be_tag : is_tag) ||
-            !can_see(reader, name->place.file))
-            continue;
-        sees_declaration |= name->scope == SCOPE_EXTERNAL;
-        g_ptr_array_add(found, name);
-    }
-    FOR_EACH(Name, name, sees_declaration || is_tag ? NULL : hashes_get(names, word)) {
-        if (name->scope == SCOPE_EXTERNAL && declares_itself(passage, index, name))
-            read_foreign_word(reader, token);
-    }
-    return found;
 }
 
 static bool names_allocator(CToken word) {
@@ -214,7 +77,7 @@ static bool hand_to_macros(Reader *reader, CToken name, int position, Value valu
     const Macro *outer = reader->macro;
     FOR_EACH(Macro, macro, hashes_get(&reader->macros, key_of_token(name))) {
         if (macro == outer || name.length != macro->name.length ||
-            macro->name.start[name.length] != '(' || !can_see(reader, macro->file->path))
+            macro->name.start[name.length] != '(' || !sees_file(reader, macro->file->path))
             continue;
         is_macro = true;
         macro_read(macro);
@@ -253,7 +116,7 @@ static void hand_to_function(Reader *reader, const Passage *passage, int callee,
         return;
     g_autoptr(GPtrArray) meanings = meanings_of(reader, passage, callee);
     Use use = use_of(reader, value.word);
-    const Pointee *record = record_of(value.carrier);
+    const Pointee *record = record_behind(value.carrier);
     bool is_known = false;
     for (guint i = 0; i < meanings->len; i++) {
         Carrier *function = ((Name *)meanings->pdata[i])->carrier;
@@ -262,7 +125,7 @@ static void hand_to_function(Reader *reader, const Passage *passage, int callee,
             continue;
         is_known = true;
         const Carrier *formal = is_function(function) ? formal_of(function, position) : NULL;
-        if (record && formal && record_of(formal)) /* read_call compares them */
+        if (record && formal && record_behind(formal)) /* read_call compares them */
             continue;
         Call *call =
             graph_add_call(graph, function, MIN(position, POSITION_VARIADIC - 1), use.place);
@@ -378,7 +241,7 @@ static void judge(Reader *reader, const Passage *passage, Phrase phrase, Value v
         judge_field(reader, passage, phrase, value);
         return;
     }
-    const Pointee *record = record_of(value.carrier);
+    const Pointee *record = record_behind(value.carrier);
     bool is_element = passage_has(passage, phrase.last, "]");
     while (record && passage_has(passage, phrase.first - 1, "* &") &&
            !passage_has(passage, phrase.last + 1, ". ->"))
@@ -428,7 +291,7 @@ static bool is_in_record(const Passage *passage, int open) {
 
 /* Declares the variables or the parameter that the type's name starts. False for any other form. */
 static bool read_declaration(Reader *reader, const Passage *passage, int index, const Name *type) {
-    const Pointee *record = record_of(type->carrier);
+    const Pointee *record = record_behind(type->carrier);
     int first = index - passage_has(passage, index - 1, "struct union"), at = index + 1;
     int open = passage_at(passage, index).enclosing;
     while (passage_has(passage, first - 1, "const static register"))
@@ -485,7 +348,7 @@ static void read_call(Reader *reader, const Passage *passage, int index, Carrier
         return;
     }
     FOR_EACH(Formal, formal, function->symbol->formals) {
-        const Pointee *record = record_of(formal->carrier);
+        const Pointee *record = record_behind(formal->carrier);
         if (!record || !sees_definition(reader, record))
             continue;
         if (formal->position == POSITION_RESULT)
@@ -516,7 +379,7 @@ static void read_other_definition(Reader *reader, const Passage *passage, int in
 }
 
 static void read_return(Reader *reader, const Passage *passage, int index, const Name *result) {
-    const Pointee *record = record_of(result->carrier);
+    const Pointee *record = record_behind(result->carrier);
     bool is_safe =
         record
             ? !sees_definition(reader, record) || is_safe_source(reader, passage, index + 1, record)
@@ -535,7 +398,7 @@ static bool is_declarator(const Passage *passage, int index) {
 
 static void read_meaning(Reader *reader, const Passage *passage, int index, const Name *name) {
     CToken word = passage_at(passage, index).token;
-    const Pointee *record = record_of(name->carrier);
+    const Pointee *record = record_behind(name->carrier);
     if (name->scope == SCOPE_TAG || name->scope == SCOPE_TYPEDEF) {
         if (sees_definition(reader, record) &&
             (!reader->file->is_plain_c || !read_declaration(reader, passage, index, name)))
@@ -578,7 +441,7 @@ void read_word(Reader *reader, const Passage *passage, int index) {
         return;
     const Macro *outer = reader->macro;
     FOR_EACH(Macro, macro, macros) {
-        if (!can_see(reader, macro->file->path))
+        if (!sees_file(reader, macro->file->path))
             continue;
         macro_read(macro);
         reader->macro = macro;
@@ -591,24 +454,11 @@ void read_word(Reader *reader, const Passage *passage, int index) {
 
 void read_foreign_word(Reader *reader, CToken word) {
     FOR_EACH(Name, name, hashes_get(&reader->plan->graph->names, key_of_token(word))) {
-        if (name->scope != SCOPE_EXTERNAL &&
-            !(name->scope == SCOPE_FILE && reader->is_parsed && can_see(reader, name->place.file)))
+        if (name->scope != SCOPE_EXTERNAL && !(name->scope == SCOPE_FILE && reader->is_parsed &&
+                                               sees_file(reader, name->place.file)))
             continue;
         mark(reader, name->carrier, word);
         if (is_function(name->carrier))
             mark_signature(reader, name->carrier, word);
-    }
-}
-
-void macro_read(Macro *macro) {
-    if (macro->body)
-        return;
-    macro->parameters = passage_new();
-    macro->body = passage_new();
-    CToken token = c_token_next(macro->name);
-    for (bool is_open = macro->name.start[macro->name.length] == '('; !token.starts_line;
-         token = c_token_next(token)) {
-        passage_add(is_open ? macro->parameters : macro->body, token);
-        is_open &= *token.start != ')';
     }
 }

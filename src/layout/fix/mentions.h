@@ -1,4 +1,5 @@
-/* Between hidden.c, which finds the text that was not parsed, and mentions.c, which reads it. */
+/* Between hidden.c, which finds the text that was not parsed, meanings.c, which looks its words
+ * up, and mentions.c, which judges them. */
 #ifndef TENURE_LAYOUT_FIX_MENTIONS_H
 #define TENURE_LAYOUT_FIX_MENTIONS_H
 
@@ -38,6 +39,19 @@ void read_foreign_word(Reader *reader, CToken word);
 
 /* Call it when all files have been read. */
 void settle_handovers(Reader *reader);
+
+/* meanings.c. Of Name. */
+GPtrArray *meanings_of(Reader *reader, const Passage *passage, int index);
+bool may_lead_to(const GPtrArray *names, const Pointee *record);
+bool sees_file(Reader *reader, const char *path);
+bool sees_definition(Reader *reader, const Pointee *record);
+Carrier *formal_of(const Carrier *function, unsigned position);
+
+/* The record that a name leads to, through any pointers and calls; or NULL. */
+const Pointee *record_behind(const Carrier *carrier);
+
+/* From 1; 0 when the word is no parameter of the macro, or that is NULL. */
+int parameter_position(const Macro *macro, CToken word);
 
 /* Its `parameters` and `body` are there afterwards. */
 void macro_read(Macro *macro);

@@ -34,7 +34,8 @@ void passage_add(Passage *passage, CToken token) {
         open->partner = index;
         item = (Item){token, item.enclosing, open->enclosing, open->position};
     }
-    if (closes && *closes == '}' && strchr("\r\n", token.start[-1]))
+    /* In the first column, it ends a function whatever is still open. */
+    if (index && closes && *closes == '}' && strchr("\r\n", token.start[-1]))
         item.enclosing = -1;
     g_array_append_val(passage, item);
 }
