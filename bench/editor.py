@@ -46,7 +46,7 @@ class Client:
         self.notify(method, parameters, id=self.count)
         return self.count
 
-    def wait(self, is_wanted: Callable[[Any], bool]) -> Any:
+    def wait(self, is_wanted: Callable[[Any], Any]) -> Any:
         """The first such message, which may have come already."""
         assert self.process.stdout
         while not (found := list(filter(is_wanted, self.received))):
@@ -129,7 +129,7 @@ def run(arguments: list[str]) -> list[Row]:
             client.start()
             times = edit_times(client, random.Random(1).sample(files, options.edits))
             client.close()
-        wall, cpu = map(statistics.median, zip(*times))
+        wall, cpu = (statistics.median(edit[clock] for edit in times) for clock in (0, 1))
         rows.append({"case": name, "files": len(files), "cold_seconds": cold.wall_seconds,
                      "edit_seconds": wall, "cold_cpu_seconds": cold.cpu_seconds,
                      "edit_cpu_seconds": cpu, "share_of_cold_cpu": cpu / cold.cpu_seconds})

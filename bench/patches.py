@@ -22,9 +22,8 @@ SUITES = {
     "file": AUTOTOOLS,
     "jq": AUTOTOOLS,
     "lcms": AUTOTOOLS,
-    "libnvme": "meson setup ../b -Dpython=false -Ddocs=false -Dlibdbus=disabled; meson test -C ../b",
-    "oniguruma": "cmake -S . -B ../b -G Ninja; ninja -C ../b; ctest --test-dir ../b/test",
-    "popt": AUTOTOOLS,
+    "libnvme": "meson setup ../b -Dpython=false -Dlibdbus=disabled; meson test -C ../b",
+    "oniguruma": f"autoreconf -fi; ./configure --disable-shared; {AUTOTOOLS}",
 }
 
 

@@ -32,8 +32,8 @@ local place = vim.lsp.util.make_range_params()
 place.context = { diagnostics = {} }
 vim.lsp.util.apply_workspace_edit(ask("textDocument/codeAction", place)[1].edit, "utf-16")
 wait_for(0)
-vim.fn.writefile({ vim.fn.json_encode({ leak.message, leak.lnum, leak.col, hover.contents.value }) },
-                 "seen.json")
+local seen = { leak.message, leak.lnum, leak.col, hover.contents.value }
+vim.fn.writefile({ vim.fn.json_encode(seen) }, "seen.json")
 vim.cmd("write")
 """
 
