@@ -74,11 +74,12 @@ class Outcome:
 
 
 def run_tenure(database: Path, *options: str, cache: Path | None = None,
-               program: Path = BUILD / "tenure") -> Outcome:
+               program: Path = BUILD / "tenure", rules_off: str = "") -> Outcome:
     """Checks a project; from cold, unless a folder is given for the cache."""
+    env = {"TENURE_RULES_OFF": rules_off, **({"XDG_CACHE_HOME": str(cache)} if cache else {})}
     result = measure([program, "check", "-p", database, "--format", "json", *options,
                       *([] if cache else ["--no-cache"])], cwd=database.parent,
-                     statuses=(0, 1, 2), env={"XDG_CACHE_HOME": str(cache)} if cache else None)
+                     statuses=(0, 1, 2), env=env)
     # Status 2 is also that of a skipped function, which is counted instead.
     if not result.stdout or (report := json.loads(result.stdout))["errors"]:
         raise RuntimeError(f"tenure could not check {database}: {result.stderr}")
@@ -100,12 +101,13 @@ class Tenure:
     """The build that a benchmark of findings scores. Its runs share a cache, as none is timed."""
     program: Path
     has_tiers: bool
+    rules_off: str = ""  # heuristics, with commas between
 
     def findings(self, database: Path, *, minor: bool, cache: Path | None = None) -> list[Finding]:
         """Never the doubtful ones. A build without tiers lists the minor ones in any case."""
         tiers = ["--minor"] if minor and self.has_tiers else []
         return run_tenure(database, *tiers, cache=cache or scratch("cache"),
-                          program=self.program).findings
+                          program=self.program, rules_off=self.rules_off).findings
 
 
 def add_tenure_options(parser: argparse.ArgumentParser) -> None:

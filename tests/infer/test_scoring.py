@@ -3,9 +3,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from judges import INPUTS
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-from bench import faults, precision  # noqa: E402
+from bench import faults, precision, rules  # noqa: E402
 from bench.checkers import Finding, Location  # noqa: E402
 from bench.corpus import Project, Unit  # noqa: E402
 from bench.fault_tables import TUNING_SIDE, Fault, table  # noqa: E402
@@ -52,6 +53,23 @@ def test_a_hit_needs_the_function_the_kind_and_the_object(small_corpus, capsys, 
     printed = capsys.readouterr().err
     assert [row.what in printed for row in ROWS if row.what] == [is_listed] * 3
     assert ("cjson" in printed) == is_listed
+
+
+def test_a_rule_is_worth_what_changes_without_it(small_corpus, monkeypatch):
+    project = rules.corpus.prepare("cjson")
+    source = project.source / "b.c"
+    source.write_text(source.read_text() + (INPUTS / "heuristics/caller-lends.c").read_text())
+    tables = {"known": ROWS, "tuning": [Fault("cjson", "b.c", ("preview",), "leak", ("poster",))]}
+    monkeypatch.setattr(rules, "table", tables.__getitem__)
+    monkeypatch.setattr(precision, "read_verdicts", lambda: {
+        ("cjson", "b.c:16", "preview", "leak"): precision.Verdict("real", "yes"),
+        ("cjson", "a.c:5", "lose", "leak"): precision.Verdict("false", "no"),
+        ("jq", "a.c:5", "lose", "leak"): precision.Verdict("false", "no")})
+    rows = rules.run(["--projects", "cjson", "--only", "caller-lends,timers"])
+    assert {row["case"]: [row[column] for column in rules.COLUMNS] for row in rows} == {
+        "every rule on": [3, 1, 1, 3],
+        "without caller-lends": [-1, -1, 0, -1],
+        "without timers": [0, 0, 0, 0]}
 
 
 def test_held_out_faults_are_not_scored_by_project(small_corpus):
