@@ -1,0 +1,67 @@
+"""Each heuristic of src/ownership/rules.h has an input whose findings change when it is off."""
+import json
+import re
+
+import pytest
+from judges import INPUTS, package_flags
+
+from conftest import ROOT
+
+RULES = re.findall(r'X\(\w+, "([^"]+)"\)', (ROOT / "src/ownership/rules.h").read_text())
+# The tier of a finding with the rule on and with it off; None where there is no finding.
+FINDS, DOUBTS = ("default", None), ("doubtful", "default")
+SILENCES, LOWERS = (None, "default"), ("minor", "default")
+# A rule's input is heuristics/RULE.c, unless a fourth column names another.
+EXAMPLES = {
+    "empty-by-count": (DOUBTS, "stock", "leak"),
+    "loop-runs": (DOUBTS, "loop_is_trusted_to_run", "leak", "rules/correlations.c"),
+    "standard-stream": (DOUBTS, "takes_the_lowest_number", "leak", "rules/failures.c"),
+    "guessed-node": (DOUBTS, "try_one", "leak"),
+    "may-not-exist": (DOUBTS, "learns_of_failure_elsewhere", "leak", "rules/habits.c"),
+    "same-test": (DOUBTS, "tests_the_mark_twice", "leak", "rules/correlations.c"),
+    "timers": (FINDS, "pot_clear_away", "use-after-free", "cases/tea-timer/pot.c"),
+    "unseen-value": (DOUBTS, "sort_pile", "use-after-free", "quiet/few_values/main.c"),
+    "back-pointer": (SILENCES, "pages_to_read", "leak", "quiet/back_pointer_owner/main.c"),
+    "votes-lend": (FINDS, "lends_and_forgets", "leak", "rules/habits.c"),
+    "votes-make": (FINDS, "third_does_not", "leak", "rules/habits.c"),
+    "votes-output": (FINDS, "fourth", "leak"),
+    "no-escape": (FINDS, "weigh_copy", "leak"),
+    "caller-lends": (FINDS, "preview", "leak"),
+    "caller-makes": (FINDS, "post", "leak"),
+    "caller-output": (FINDS, "post", "leak"),
+    "filled-record": (FINDS, "copy_out", "leak"),
+    "placeholder-hook": (FINDS, "peek", "use-after-free"),
+    "joined-objects": (FINDS, "pack", "leak"),
+    "says-no-memory": (LOWERS, "book", "leak"),
+    "null-argument": (DOUBTS, "arrive", "leak"),
+    "walks-away": (DOUBTS, "change_places", "leak"),
+    "success-makes": (("default", "doubtful"), "shop", "leak"),
+    "dead-on-arrival": (FINDS, "write_home", "dangling"),
+    "still-in-array": (FINDS, "shelf_stock", "double-free", "cases/85-vector-owns/a.c"),
+    "variant": (DOUBTS, "one_member_is_in_use", "double-free", "rules/correlations.c"),
+    "reserved-text": (DOUBTS, "room_was_kept_ahead", "use-after-free", "rules/links.c"),
+}
+
+
+@pytest.mark.parametrize("rule", sorted({*RULES, *EXAMPLES}))
+def test_rule_changes_a_finding(tenure, rule):
+    assert rule in RULES, "the rule is gone: delete its example"
+    assert rule in EXAMPLES, "a heuristic needs an input that shows what it does"
+    tiers, function, kind, *other = EXAMPLES[rule]
+    source = INPUTS / (other[0] if other else f"heuristics/{rule}.c")
+    listing = source.with_name("packages")
+    flags = package_flags(listing.read_text().split() if listing.exists() else [], "--cflags")
+    # The two runs share a cache, which must not answer one with the other's findings.
+    for rules_off, tier in zip(["", rule], tiers):
+        result = tenure("check", "--no-database", "--minor", "--doubtful", "--format", "json",
+                        source, "--", *flags, env={"TENURE_RULES_OFF": rules_off})
+        assert result.returncode in (0, 1), result.stderr
+        found = {finding["tier"] for finding in json.loads(result.stdout)["findings"]
+                 if (finding["function"], finding["kind"]) == (function, kind)}
+        assert found == {tier} - {None}, f"with {rules_off or 'no rule'} off"
+
+
+def test_the_manual_has_a_row_for_each_rule():
+    section = (ROOT / "docs/inference.md").read_text().split("\n## Heuristics\n")[1]
+    rows = re.findall(r"^\| `([a-z-]+)` \|", section.split("\n## ")[0], re.MULTILINE)
+    assert sorted(rows) == sorted(RULES)
