@@ -110,6 +110,7 @@ static bool is_scattered(const Trial *trial) {
 TN_ALWAYS_INLINE_ void uncount(void *context, Link *link) {
     Trial *trial = context;
     RcHeader *target = link_target(link);
+    INVARIANT(!in_range(trial, target) || target->strong);
     if (TN_LIKELY_(in_range(trial, target)))
         trial->emptied += --target->strong == 0;
     else
@@ -204,6 +205,7 @@ static void find_garbage(Trial *trial) {
         trial->suspects = trial->count;
     else
         count_from_outside(trial);
+    INVARIANT(trial->suspects <= trial->emptied && !trial->found->length);
 }
 
 static Trial begin_trial(Table *table, size_t first, size_t end) {

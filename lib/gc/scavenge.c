@@ -103,6 +103,8 @@ static void trace_roots(Scavenge *scavenge) {
     tn_each(slot, heap->remembered) {
         if (slot + 8 < heap->remembered.data + heap->remembered.length)
             __builtin_prefetch(slot[8]);
+        INVARIANT(!is_young(heap, *slot));
+        INVARIANT(bits_test(heap->remembered_bits, word_index(heap, *slot)));
         bits_clear(heap->remembered_bits, word_index(heap, *slot));
         evacuate_root(scavenge, *slot);
         scan_all(scavenge);
@@ -174,6 +176,7 @@ size_t tn_scavenge(Heap *heap) {
         LIST_FREE(&pinned);
         heap->statistics.scavenges++;
     }
+    INVARIANT(!heap->young_blocks.length && !heap->remembered.length);
     heap->old_finalizable = heap->finalizable.length;
     tn_handles_move(heap->fresh_handles, heap->old_handles);
     heap->statistics.promoted_bytes += heap->since_marking - before;

@@ -94,12 +94,20 @@ static void count_used(Heap *heap, size_t blocks_used) {
     statistics->peak_heap_bytes = larger(statistics->peak_heap_bytes, statistics->heap_bytes);
 }
 
+static bool has_clear_bitmaps(const Heap *heap, size_t first, size_t count) {
+    size_t from = first * BLOCK_WORDS, end = from + count * BLOCK_WORDS;
+    return bits_find(heap->live, from, end, true) == end &&
+           bits_find(heap->marks, from, end, true) == end &&
+           bits_find(heap->remembered_bits, from, end, true) == end;
+}
+
 size_t tn_space_take(Heap *heap, size_t count, BlockUse use) {
     if ((heap->blocks_used + count) * BLOCK_SIZE > heap->limit)
         return NO_BLOCK;
     size_t first = find_free_run(heap, count);
     if (first == NO_BLOCK)
         return NO_BLOCK;
+    INVARIANT(heap->blocks[first].use == BLOCK_FREE && !heap->front.young[first]);
     bits_set_range(heap->taken, first, count);
     heap->blocks[first] =
         (Block){.use = use, .lane = ANY_LANE, .span = (uint32_t)count, .bytes = BLOCK_SIZE};
@@ -108,6 +116,7 @@ size_t tn_space_take(Heap *heap, size_t count, BlockUse use) {
     count_used(heap, heap->blocks_used + count);
     if (first + count > heap->blocks_touched)
         set_touched(heap, first + count);
+    INVARIANT(has_clear_bitmaps(heap, first, count));
     if (use == BLOCK_LARGE && (first + count - 1) * BLOCK_SIZE > heap->limit)
         tn_space_discard(heap, 0);
     return first;
@@ -115,6 +124,8 @@ size_t tn_space_take(Heap *heap, size_t count, BlockUse use) {
 
 void tn_space_release(Heap *heap, size_t block) {
     size_t count = heap->blocks[block].span;
+    INVARIANT(bits_test(heap->taken, block) && heap->blocks[block].use != BLOCK_LARGE_REST);
+    INVARIANT(count <= heap->blocks_used);
     for (size_t i = block; i < block + count; i++) {
         heap->blocks[i].use = BLOCK_FREE;
         bits_clear(heap->taken, i);
@@ -207,6 +218,7 @@ void tn_space_record(Heap *heap, uintptr_t start, uintptr_t end) {
     if (start == end)
         return;
     size_t first = word_index(heap, (void *)start), count = (end - start) / WORD;
+    INVARIANT(bits_find(heap->live, first, first + count, true) == first + count);
     bits_set_range(heap->live, first, count);
     if (heap->front.young[first / BLOCK_WORDS])
         return;
@@ -287,6 +299,7 @@ static void *large_object(const Heap *heap, size_t block) {
 
 void tn_space_sweep(Heap *heap) {
     tn_space_close_regions(heap);
+    INVARIANT(!heap->young_blocks.length && !heap->gray.length && !heap->remainders.length);
     tn_swap(&heap->live, &heap->marks);
     heap->recyclable.length = 0;
     size_t live_bytes = 0;

@@ -10,17 +10,13 @@
 #include "slabs.h"
 
 /* Freed pages are kept for reuse only up to about this much, so more gains nothing in the range. */
-#define LARGEST_IN_RANGE (20 * MIB)
+#define LARGEST_IN_RANGE (64 * MIB)
 
 const uint8_t tn_blocks_class_table[] = {
     1,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 17, 17, 17, 18,
     18, 18, 18, 19, 19, 19, 19, 20, 20, 20, 20, 21, 21, 21, 21, 21, 21, 21, 21, 22, 22, 22,
     22, 22, 22, 22, 22, 23, 23, 23, 23, 23, 23, 23, 23, 24, 24, 24, 24, 24, 24, 24, 24,
 };
-
-static size_t pages_for(size_t size) {
-    return (size + HEAP_PAGE_SIZE - 1) / HEAP_PAGE_SIZE;
-}
 
 /* For an address in range: the class of the live small block that starts there, or 0. */
 static size_t live_class(const void *address) {
@@ -79,11 +75,19 @@ static void *allocate_small(size_t size, size_t align, bool zeroed) {
 }
 
 static void *allocate_large(size_t size, bool zeroed) {
-    size_t count = pages_for(size), first = tn_pages_take(count, zeroed ? size : 0);
+    size_t count = pages_for(size), first;
+    if (zeroed) {
+        /* Only the pages know which of them are zero already. */
+        tn_slabs_flush_spare(tn_cache_shard(true));
+        first = tn_pages_take(count, size);
+    } else {
+        first = tn_slabs_take_pages(tn_cache_shard(true), count);
+    }
     if (first == NO_PAGE)
         return NULL;
     tn_range.pages[first].began_large = true;
-    exchange_pages(first, count);
+    INVARIANT(!live_pages(page_address(first)) && !live_class(page_address(first)));
+    __atomic_store_n(&tn_range.pages[first].large_pages, count, __ATOMIC_RELAXED);
     return page_address(first);
 }
 
@@ -131,7 +135,7 @@ static bool try_free(void *block) {
     }
     size_t count = live_pages(block) ? exchange_pages(page_index(block), 0) : 0;
     if (count)
-        tn_pages_release(page_index(block), count);
+        tn_slabs_release_pages(tn_cache_shard(false), page_index(block), count);
     return count;
 }
 
@@ -169,6 +173,8 @@ void tn_blocks_free_all(size_t size_class, const AnyBlock *blocks, size_t count)
 
 static bool resize_large(void *block, size_t old_size, size_t size) {
     size_t first = page_index(block), old_count = pages_for(old_size), count = pages_for(size);
+    if (count > old_count)
+        tn_slabs_flush_spare(tn_cache_shard(true));
     if (count > old_count && !tn_pages_take_at(first + old_count, count - old_count))
         return false;
     exchange_pages(first, count);
@@ -194,6 +200,11 @@ void *tn_blocks_move(void *block, size_t old_size, size_t size, size_t align) {
     if (moved) {
         memcpy(moved, block, smaller(size, old_size));
         free_block(block);
+    } else if (size <= old_size && !((uintptr_t)block & (align - 1))) {
+        size_t smallest_large = TN_HEAP_LARGEST_CLASS_SIZE + 1;
+        if (old_size > smallest_large && size < smallest_large)
+            moved = resize_without_copying(block, old_size, smallest_large, align);
+        return moved ?: block;
     }
     return moved;
 }
@@ -241,9 +252,14 @@ bool tn_is_live(const void *address) {
     return find_size(address, &size);
 }
 
-void tn_heap_trim(void) {
+bool tn_blocks_trim(void) {
     tn_cache_empty();
-    tn_pages_trim();
+    tn_slabs_flush_spares();
+    return tn_pages_trim();
+}
+
+void tn_heap_trim(void) {
+    tn_blocks_trim();
 }
 
 void tn_out_of_memory(size_t size) {

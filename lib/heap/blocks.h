@@ -20,9 +20,11 @@ extern const uint8_t tn_blocks_class_table[LARGEST_TABLED_SIZE / TN_HEAP_GRANULE
 /* Those that return NULL also set errno. */
 void *tn_blocks_allocate(size_t size, size_t align, bool zeroed);
 void *tn_blocks_resize(void *block, size_t size, size_t align);
-/* Copies a live block into a new one, and frees it. */
+/* Copies a live block into a new one, and frees it. One that shrinks stays if there is no room. */
 void *tn_blocks_move(void *block, size_t old_size, size_t size, size_t align);
 void tn_blocks_free(void *block);
+/* As tn_heap_trim. False if there was no memory to give back. */
+bool tn_blocks_trim(void);
 
 /* A pointer of any type. */
 typedef void *__attribute__((may_alias)) AnyBlock;

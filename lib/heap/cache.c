@@ -6,7 +6,8 @@
 
 enum {
     MOST_BLOCKS = 2048,
-    FIRST_CAPACITY = 8,
+    NARROW_CAPACITY = 8,
+    MOST_MISSES = 64,
     FIRST_FILL = 2,
     MOST_SPARE_CACHES = 16,
     /* libc frees a few blocks after a thread's destructors have run, too late to end a cache. */
@@ -14,6 +15,8 @@ enum {
 };
 
 #define BIN_BYTES (128 * KIB)
+#define FIRST_BIN_BYTES (2 * KIB)
+#define BYTES_PER_MISS 128
 
 /* The stale pointers in a cache would hide leaks from a watched program's report. */
 #ifdef TN_HEAP_IS_WATCHED
@@ -22,10 +25,12 @@ enum {
 #define CACHES_ALLOWED true
 #endif
 
-/* Bins start narrow and side by side, so that an idle thread touches two pages and not thirty. */
+/* Bins start narrow and side by side, so that an idle thread touches two pages and not thirty. Only
+ * its own thread can empty a bin, so one that sleeps strands it: capacity is earned by use. */
 typedef struct {
     void **bottom, **wide_bottom;
     uint16_t capacity;
+    uint16_t misses;     /* since the capacity last changed */
     uint16_t next_fill;  /* doubles, so that a thread that allocates little takes little */
     bool has_overflowed; /* since it was last filled */
 } Bin;
@@ -35,7 +40,7 @@ typedef struct Cache {
     Bin bins[TN_HEAP_CLASSES];
     unsigned shard;
     struct Cache *next_spare;
-    void *narrow_slots[TN_HEAP_CLASSES][1 + FIRST_CAPACITY];
+    void *narrow_slots[TN_HEAP_CLASSES][1 + NARROW_CAPACITY];
     void *slots[];
 } Cache;
 
@@ -86,17 +91,29 @@ static void set_bin_open(Cache *cache, size_t size_class, bool open) {
     cache->fast.ends[size_class] = bin->bottom + (open ? bin->capacity : 0);
 }
 
-static void start_bin(Cache *cache, size_t size_class, void **bottom, size_t capacity) {
-    cache->bins[size_class].bottom = cache->fast.tops[size_class] = bottom;
-    cache->bins[size_class].capacity = capacity;
+/* For an empty bin. */
+static void resize_bin(Cache *cache, size_t size_class, size_t capacity) {
+    Bin *bin = &cache->bins[size_class];
+    INVARIANT(capacity <= bin_capacity(size_class));
+    bin->bottom = cache->fast.tops[size_class] =
+        capacity <= NARROW_CAPACITY ? cache->narrow_slots[size_class] + 1 : bin->wide_bottom;
+    bin->capacity = capacity;
+    bin->misses = 0;
     set_bin_open(cache, size_class, true);
 }
 
-/* For an empty bin. */
-static void widen_bin(Cache *cache, size_t size_class) {
-    const Bin *bin = &cache->bins[size_class];
-    if (bin->capacity == FIRST_CAPACITY && bin_capacity(size_class) > FIRST_CAPACITY)
-        start_bin(cache, size_class, bin->wide_bottom, bin_capacity(size_class));
+/* An empty bin that was of no help doubles: soon for small blocks, which cost little to hold. The
+ * threads of a shard share what one thread alone may hold of the largest. */
+static void note_miss(Cache *cache, size_t size_class) {
+    Bin *bin = &cache->bins[size_class];
+    INVARIANT(cache->fast.tops[size_class] == bin->bottom && !bin->bottom[-1]);
+    size_t size = class_size(size_class);
+    if (++bin->misses < smaller(size / BYTES_PER_MISS, MOST_MISSES))
+        return;
+    size_t share = 4 * BIN_BYTES / tn_slabs_crowding() / size;
+    resize_bin(
+        cache, size_class,
+        smaller(larger(2 * (size_t)bin->capacity, 1), smaller(bin_capacity(size_class), share)));
 }
 
 void tn_cache_empty(void) {
@@ -146,11 +163,8 @@ static Cache *new_cache(void) {
     Cache *cache = (Cache *)(mapping + CACHE_STAGGER);
     void **bottom = cache->slots + 1;
     for (size_t size_class = 0; size_class < TN_HEAP_CLASSES; size_class++) {
-        size_t capacity = bin_capacity(size_class);
         cache->bins[size_class] = (Bin){.wide_bottom = bottom, .next_fill = FIRST_FILL};
-        start_bin(cache, size_class, cache->narrow_slots[size_class] + 1,
-                  smaller(capacity, FIRST_CAPACITY));
-        bottom += capacity + 1;
+        bottom += bin_capacity(size_class) + 1;
     }
     return cache;
 }
@@ -172,6 +186,10 @@ static Cache *start_cache(void) {
     unlock(&spares_lock);
     if (!can_end || (!cache && !(cache = new_cache())))
         return NULL;
+    for (size_t size_class = 0; size_class < TN_HEAP_CLASSES; size_class++)
+        resize_bin(cache, size_class,
+                   size_class ? smaller(FIRST_BIN_BYTES / class_size(size_class), NARROW_CAPACITY)
+                              : 0);
     cache->shard = tn_slabs_join();
     tn_heap_cache = &cache->fast;
     pthread_setspecific(key, cache); /* may allocate, so it comes last */
@@ -189,8 +207,9 @@ static void learn_range(TnHeapCache *fast) {
 
 static bool fill_bin(Cache *cache, size_t size_class) {
     Bin *bin = &cache->bins[size_class];
-    if (bin->next_fill > bin->capacity / 2)
-        widen_bin(cache, size_class);
+    note_miss(cache, size_class);
+    if (!bin->capacity)
+        return false;
     size_t wanted = smaller(bin->next_fill, (bin->capacity + 1) / 2);
     size_t taken = tn_slabs_take(cache->shard, size_class, bin->bottom + wanted, wanted);
     if (!taken)
@@ -208,12 +227,14 @@ static bool fill_bin(Cache *cache, size_t size_class) {
 void *tn_cache_allocate(size_t size_class) {
     Cache *cache = own_cache();
     void *block = NULL;
-    if (cache || (cache = start_cache())) {
-        if (!tn_heap_cache_take(size_class, &block) && fill_bin(cache, size_class))
-            tn_heap_cache_take(size_class, &block);
-    } else if (tn_slabs_take(0, size_class, &block + 1, 1)) {
-        *state_of(block) = size_class;
-    }
+    if ((cache || (cache = start_cache())) &&
+        (tn_heap_cache_take(size_class, &block) ||
+         (fill_bin(cache, size_class) && tn_heap_cache_take(size_class, &block))))
+        return block;
+    if (!tn_slabs_take(cache ? cache->shard : 0, size_class, &block + 1, 1))
+        return NULL;
+    INVARIANT(!*state_of(block));
+    *state_of(block) = size_class;
     return block;
 }
 
@@ -222,7 +243,7 @@ void *tn_cache_allocate(size_t size_class) {
 static void make_room(Cache *cache, size_t size_class) {
     Bin *bin = &cache->bins[size_class];
     Returned returned = empty_bin(cache, size_class);
-    widen_bin(cache, size_class);
+    note_miss(cache, size_class);
     if (bin->has_overflowed && returned.sparse && returned.slab_changes > 4)
         set_bin_open(cache, size_class, false);
     bin->has_overflowed = true;
@@ -245,6 +266,13 @@ void tn_cache_free(size_t size_class, void *block) {
     Returned returned = tn_slabs_return(size_class, &block, 1);
     if (cache && !returned.sparse)
         set_bin_open(cache, size_class, true);
+}
+
+unsigned tn_cache_shard(bool is_allocating) {
+    const Cache *cache = own_cache();
+    if (!cache && is_allocating)
+        cache = start_cache();
+    return cache ? cache->shard : 0;
 }
 
 void tn_cache_each_lock(LockAction *action) {

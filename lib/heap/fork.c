@@ -3,6 +3,11 @@
  * Nothing calls into this file. It defines the flag that every lock reads, and that is what draws
  * it out of a static library.
  */
+#include <features.h>
+#ifdef __GLIBC__
+#include <sys/single_threaded.h>
+#endif
+
 #include "cache.h"
 #include "outside.h"
 #include "pages.h"
@@ -18,13 +23,22 @@ static void each_lock(LockAction *action) {
     tn_outside_each_lock(action);
 }
 
+/* A lone thread can hold a lock here only if it forks in a signal handler. Both processes then
+ * finish the interrupted call when the handler returns, so waiting would be needless, and endless.
+ */
 static void before_fork(void) {
+#ifdef __GLIBC__
+    if (__libc_single_threaded)
+        return;
+#endif
     each_lock(lock);
     tn_system_forking = true;
 }
 
 /* The child leaves the other threads' caches alone: they may have stopped in mid-update. */
 static void after_fork(void) {
+    if (!tn_system_forking)
+        return;
     tn_system_forking = false;
     each_lock(unlock);
 }

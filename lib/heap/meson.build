@@ -14,8 +14,8 @@ library_sources += heap_sources
 
 # The preloaded libraries, which the top folder declares. A sanitizer brings a malloc of its own, so
 # they are never built with one. They start first, so that their fork handlers are the innermost.
-malloc_sources = heap_sources + files('malloc.c')
-malloc_args = ['-DTN_HEAP_IS_MALLOC', '-fno-plt']
+malloc_sources = heap_sources + files('preload/malloc.c', 'preload/restart.c')
+malloc_args = ['-DTN_HEAP_IS_MALLOC', '-fno-plt', invariant_args]
 malloc_settings = {
   'include_directories': public_headers,
   'dependencies': threads,

@@ -1,7 +1,5 @@
 #include "pages.h"
 
-#include <string.h>
-
 #define BASIC_ALLOWANCE (12 * MIB / HEAP_PAGE_SIZE)
 #define MOST_EARNED_ALLOWANCE (64 * MIB / HEAP_PAGE_SIZE)
 #define DISCARD_AT_LEAST (4 * MIB / HEAP_PAGE_SIZE)
@@ -22,6 +20,10 @@ static PageSet dirty_pages = {.bits = &tn_range.dirty_bits};
 
 /* Pages given back and not needed since, and the allowance earned by those that were needed. */
 static size_t given_back, earned;
+/* Those given back before the program last shrank, which no longer count as idle. */
+static size_t written_off;
+/* Pages needed again since any were last given back, and the most that this has been. */
+static size_t regained, swing;
 
 /* The first page in [from, end) whose membership is `member`, or `end`. */
 static size_t next_page(const PageSet *set, size_t from, size_t end, bool member) {
@@ -99,11 +101,15 @@ static size_t free_tail(void) {
 }
 
 static void claim(size_t first, size_t count) {
+    INVARIANT(next_page(&free_pages, first, first + count, false) == first + count);
     size_t dirty = dirty_pages.count;
     assign(&free_pages, first, count, false);
     assign(&dirty_pages, first, count, false);
-    size_t needed_again = smaller(count - (dirty - dirty_pages.count), given_back);
-    given_back -= needed_again;
+    size_t needed_again = smaller(count - (dirty - dirty_pages.count), given_back + written_off);
+    written_off -= needed_again - smaller(needed_again, given_back);
+    given_back -= smaller(needed_again, given_back);
+    regained += needed_again;
+    swing = larger(swing, regained);
     earned = smaller(earned + needed_again, MOST_EARNED_ALLOWANCE);
 }
 
@@ -127,10 +133,9 @@ size_t tn_pages_take(size_t count, size_t zeroed) {
     claim(first, count);
     unlock(&pages_lock);
 
-    char *from = page_address(dirty_first);
-    char *to = page_address(first) + smaller(zeroed, (dirty_end - first) * HEAP_PAGE_SIZE);
-    if (from < to)
-        memset(from, 0, to - from);
+    dirty_end = smaller(dirty_end, first + pages_for(zeroed));
+    if (dirty_first < dirty_end)
+        tn_system_zero(page_address(dirty_first), (dirty_end - dirty_first) * HEAP_PAGE_SIZE);
     return first;
 }
 
@@ -170,9 +175,13 @@ static void give_back_excess(void) {
     size_t dirty = dirty_pages.count;
     if (dirty <= BASIC_ALLOWANCE + earned)
         return;
-    /* More is lying idle than any allowance covers: the program is shrinking, not churning. */
-    if (dirty + given_back > BASIC_ALLOWANCE + MOST_EARNED_ALLOWANCE + 2 * DISCARD_AT_LEAST)
-        given_back = earned = 0;
+    /* More is lying idle than the program has ever come back for: it is shrinking, not churning. */
+    if (dirty + given_back >
+        BASIC_ALLOWANCE + larger(swing, MOST_EARNED_ALLOWANCE) + 2 * DISCARD_AT_LEAST) {
+        written_off += given_back;
+        given_back = earned = swing = 0;
+    }
+    regained = 0;
     size_t target = BASIC_ALLOWANCE + earned - DISCARD_AT_LEAST;
     /* Whole huge pages first: splitting one makes its next use many times dearer. */
     discard_down_to(target, HUGE_PAGE_PAGES);
@@ -182,20 +191,26 @@ static void give_back_excess(void) {
 
 void tn_pages_release(size_t first, size_t count) {
     lock(&pages_lock);
+    INVARIANT(first + count <= tn_range.mapped_pages);
+    INVARIANT(next_page(&free_pages, first, first + count, true) == first + count);
+    INVARIANT(!tn_range.pages[first].size_class && !tn_range.pages[first].large_pages);
     add(&free_pages, first, count);
     add(&dirty_pages, first, count);
     give_back_excess();
+    INVARIANT(dirty_pages.count <= smaller(free_pages.count, BASIC_ALLOWANCE + earned));
     unlock(&pages_lock);
 }
 
-void tn_pages_trim(void) {
+bool tn_pages_trim(void) {
     lock(&pages_lock);
+    bool had_memory = dirty_pages.count;
     discard_down_to(0, 1);
-    given_back = earned = 0;
+    given_back = written_off = earned = regained = swing = 0;
     size_t tail = free_tail(), spare = tn_range.mapped_pages - tail;
     claim(tail, spare);
     tn_range_shrink(spare);
     unlock(&pages_lock);
+    return had_memory;
 }
 
 void tn_pages_each_lock(LockAction *action) {

@@ -18,8 +18,9 @@ size_t tn_pages_take(size_t count, size_t zeroed);
 /* Takes exactly these pages, which follow one in use, if they are free. */
 bool tn_pages_take_at(size_t first, size_t count);
 void tn_pages_release(size_t first, size_t count);
-/* Gives back all free memory, and the addresses after the last page in use. */
-void tn_pages_trim(void);
+/* Gives back all free memory, and the addresses after the last page in use. False if there was no
+ * such memory. */
+bool tn_pages_trim(void);
 void tn_pages_each_lock(LockAction *action);
 
 #pragma GCC visibility pop

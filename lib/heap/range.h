@@ -64,6 +64,10 @@ static inline bool range_holds(const void *address) {
     return pages && ((uintptr_t)address - tn_range.base) / HEAP_PAGE_SIZE < pages;
 }
 
+static inline size_t pages_for(size_t size) {
+    return (size + HEAP_PAGE_SIZE - 1) / HEAP_PAGE_SIZE;
+}
+
 static inline size_t page_index(const void *address) {
     return ((uintptr_t)address - tn_range.base) / HEAP_PAGE_SIZE;
 }

@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <string.h>
 
-#include "pages.h"
+#include "spare.h"
 
 enum { MOST_SHARDS = 32 };
 
@@ -18,10 +18,12 @@ typedef struct {
 typedef struct {
     _Alignas(128) pthread_mutex_t lock;
     unsigned threads;
+    SpareRun spare;
     Pool pools[TN_HEAP_CLASSES];
 } Shard;
 
 static Shard shards[MOST_SHARDS];
+static unsigned thread_count;
 
 /* The fewest pages that waste at most a sixteenth. */
 static size_t slab_pages(size_t size) {
@@ -46,12 +48,13 @@ static void delist(Pool *pool, Page *slab) {
 static bool add_slab(unsigned shard, size_t size_class) {
     size_t size = class_size(size_class), pages = slab_pages(size),
            slots = pages * HEAP_PAGE_SIZE / size;
-    size_t first = tn_pages_take(pages, 0);
+    size_t first = spare_take(&shards[shard].spare, pages);
     if (first == NO_PAGE)
         return false;
     for (size_t page = first; page < first + pages; page++)
         tn_range.pages[page].head = first;
     Page *slab = &tn_range.pages[first];
+    INVARIANT(!slab->size_class && !slab->large_pages);
     memset(tn_range.classes + first, (int)size_class, pages);
     slab->reciprocal = UINT32_MAX / size + 1;
     slab->size_class = size_class;
@@ -83,7 +86,7 @@ static void remove_slab(Pool *pool, Page *slab) {
     pool->free_slots -= slab->free_slots;
     size_t pages = slab_pages(class_size(slab->size_class));
     slab->size_class = 0;
-    tn_pages_release(slab->head, pages);
+    spare_release(&shards[slab->shard].spare, slab->head, pages);
 }
 
 static void take_slots(const Page *slab, size_t size, void **end, size_t count) {
@@ -104,12 +107,22 @@ static void take_slots(const Page *slab, size_t size, void **end, size_t count) 
     }
 }
 
+static size_t count_free_slots(const Page *slab) {
+    const uint64_t *bits = tn_range.slot_bits + slab->head * PAGE_SLOT_WORDS;
+    size_t count = 0;
+    for (size_t word = 0; word * 64 < (size_t)slab->slots + slab->began_large; word++)
+        count += __builtin_popcountll(bits[word]);
+    return count;
+}
+
 size_t tn_slabs_take(unsigned shard, size_t size_class, void **end, size_t wanted) {
     Pool *pool = &shards[shard].pools[size_class];
     size_t taken = 0;
     lock(&shards[shard].lock);
     while (taken < wanted && (pool->first || (!taken && add_slab(shard, size_class)))) {
         Page *slab = pool->first;
+        INVARIANT(slab->size_class == size_class && slab->shard == shard);
+        INVARIANT(slab->free_slots && slab->free_slots == count_free_slots(slab));
         size_t count = smaller(wanted - taken, slab->free_slots);
         take_slots(slab, class_size(size_class), end - taken, count);
         taken += count;
@@ -182,6 +195,7 @@ Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
             enlist(pool, slab);
         slab->free_slots += freed;
         pool->free_slots += freed;
+        INVARIANT(slab->free_slots <= slab->slots && pool->free_slots <= pool->slots);
         if (slab->free_slots == slab->slots)
             remove_slab(pool, slab);
     }
@@ -192,6 +206,34 @@ Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
         unlock(&held->lock);
     }
     return returned;
+}
+
+size_t tn_slabs_take_pages(unsigned shard, size_t count) {
+    lock(&shards[shard].lock);
+    size_t first = spare_take(&shards[shard].spare, count);
+    unlock(&shards[shard].lock);
+    return first;
+}
+
+void tn_slabs_release_pages(unsigned shard, size_t first, size_t count) {
+    if (count > MOST_SPARE_PAGES) {
+        tn_pages_release(first, count);
+        return;
+    }
+    lock(&shards[shard].lock);
+    spare_release(&shards[shard].spare, first, count);
+    unlock(&shards[shard].lock);
+}
+
+void tn_slabs_flush_spare(unsigned shard) {
+    lock(&shards[shard].lock);
+    spare_flush(&shards[shard].spare);
+    unlock(&shards[shard].lock);
+}
+
+void tn_slabs_flush_spares(void) {
+    for (unsigned shard = 0; shard < MOST_SHARDS; shard++)
+        tn_slabs_flush_spare(shard);
 }
 
 size_t tn_slabs_slots(unsigned shard, size_t size_class) {
@@ -225,11 +267,18 @@ unsigned tn_slabs_join(void) {
         }
     }
     __atomic_fetch_add(&shards[best].threads, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&thread_count, 1, __ATOMIC_RELAXED);
     return best;
 }
 
 void tn_slabs_leave(unsigned shard) {
-    __atomic_fetch_sub(&shards[shard].threads, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_sub(&thread_count, 1, __ATOMIC_RELAXED);
+    if (!__atomic_sub_fetch(&shards[shard].threads, 1, __ATOMIC_RELAXED))
+        tn_slabs_flush_spare(shard);
+}
+
+unsigned tn_slabs_crowding(void) {
+    return (__atomic_load_n(&thread_count, __ATOMIC_RELAXED) - 1) / useful_shards() + 1;
 }
 
 void tn_slabs_each_lock(LockAction *action) {

@@ -21,6 +21,15 @@ static inline size_t class_size(size_t size_class) {
 unsigned tn_slabs_join(void);
 void tn_slabs_leave(unsigned shard);
 
+/* How many threads there are for each shard, rounded up. Those above one cannot all be running. */
+unsigned tn_slabs_crowding(void);
+
+/* Pages for a large block, by way of the shard's spare run. See spare.h. */
+size_t tn_slabs_take_pages(unsigned shard, size_t count);
+void tn_slabs_release_pages(unsigned shard, size_t first, size_t count);
+void tn_slabs_flush_spare(unsigned shard);
+void tn_slabs_flush_spares(void);
+
 /* Stores up to `wanted` blocks downward from `end`, and returns how many. */
 size_t tn_slabs_take(unsigned shard, size_t size_class, void **end, size_t wanted);
 

@@ -55,6 +55,16 @@ size_t tn_system_resident_size(void *start, size_t size) {
     return resident * page_size;
 }
 
+void tn_system_zero(char *start, size_t size) {
+    for (size_t part; size; start += part, size -= part) {
+        part = smaller(size, HUGE_PAGE_SIZE);
+        /* Asking costs as much as writing a small part, and a fault as writing several pages. */
+        bool is_sparse = part >= 512 * KIB && tn_system_resident_size(start, part) < part / 8;
+        if (!is_sparse || !tn_system_discard(start, part))
+            memset(start, 0, part);
+    }
+}
+
 void tn_system_prefer_huge_pages(void *start, size_t size) {
     KEEP_ERRNO;
     madvise(start, size, MADV_HUGEPAGE);

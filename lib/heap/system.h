@@ -8,6 +8,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Every sanitizer that replaces malloc defines this. */
+extern size_t __sanitizer_get_allocated_size(const volatile void *block) __attribute__((weak));
+
 #pragma GCC visibility push(hidden)
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
@@ -17,6 +20,18 @@
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define HUGE_PAGE_SIZE (2 * MIB)
+
+/* Test builds check the invariants of the heap and the collectors; others only compile them. */
+#ifdef TN_ASSERT_INVARIANTS
+#define INVARIANTS_ASSERTED true
+#else
+#define INVARIANTS_ASSERTED false
+#endif
+
+#define INVARIANT(condition)                                                                       \
+    (INVARIANTS_ASSERTED && !(condition)                                                           \
+         ? tn_system_abort("%s:%d: broken invariant: %s", __FILE__, __LINE__, #condition)          \
+         : (void)0)
 
 static inline size_t round_up(size_t size, size_t power_of_two) {
     return (size + power_of_two - 1) & ~(power_of_two - 1);
@@ -50,6 +65,8 @@ void tn_system_unmap(void *start, size_t size);
 bool tn_system_discard(void *start, size_t size);
 /* Of at most HUGE_PAGE_SIZE bytes. */
 size_t tn_system_resident_size(void *start, size_t size);
+/* Zeroes whole system pages, without making resident those that were barely used. */
+void tn_system_zero(char *start, size_t size);
 void tn_system_prefer_huge_pages(void *start, size_t size);
 
 /* Writes "tenure: ", the message and a newline to standard error, then aborts. */

@@ -43,7 +43,7 @@ static const char *loader_obstacle(Elf *elf) {
 
 static const char *name_obstacle(const char *name, bool defined) {
     if (g_str_equal(name, "__asan_init") || g_str_equal(name, "__tsan_init") ||
-        g_str_equal(name, "__msan_init"))
+        g_str_equal(name, "__msan_init") || g_str_equal(name, "__lsan_init"))
         return "is built with a sanitizer, which needs its own malloc";
     if (defined && g_str_equal(name, "malloc"))
         return "defines its own malloc, which a preloaded one cannot replace";

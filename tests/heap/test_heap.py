@@ -9,9 +9,9 @@ import pytest
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
-HEAP = [path for path in sorted((ROOT / "lib/heap").glob("*.c")) if path.name != "malloc.c"]
+HEAP = sorted((ROOT / "lib/heap").glob("*.c"))
 MIB = 1 << 20
-SIZES = [32, 3000, 200_000, 3 * MIB, 40 * MIB]
+SIZES = [32, 3000, 200_000, 400_000, 3 * MIB, 70 * MIB]
 
 
 def run(*command, cwd=None, **variables):
@@ -21,7 +21,7 @@ def run(*command, cwd=None, **variables):
 
 def compile_c(*arguments, compiler="gcc", cwd=None):
     result = run(compiler, "-O1", "-g", "-w", "-fno-builtin", "-D_GNU_SOURCE", "-pthread",
-                 "-I", ROOT / "include", *arguments, cwd=cwd)
+                 "-DTN_ASSERT_INVARIANTS", "-I", ROOT / "include", *arguments, cwd=cwd)
     assert result.returncode == 0, result.stderr
 
 
@@ -86,17 +86,19 @@ def test_two_threads_freeing_one_block_abort(on_heap):
 
 
 @pytest.mark.parametrize("hardship", ["forks", "forks-beside-streams", "thread-exits",
-                                      "address-limit"])
+                                      "address-limit", "forks-in-handler", "shrinks-at-limit",
+                                      "sleeping-threads", "reused-buffer"])
 def test_it_survives(on_heap, hardship):
     result = on_heap("hardships", hardship)
     assert (result.returncode, result.stderr) == (0, "")
 
 
-def test_barely_used_buffers_cost_little(on_heap):
+@pytest.mark.parametrize("hardship", ["sparse-buffers", "sparse-huge-buffers"])
+def test_barely_used_buffers_cost_little(on_heap, hardship):
     setting = Path("/sys/kernel/mm/transparent_hugepage/enabled")
     if setting.exists() and "[always]" in setting.read_text():
         pytest.skip("this system gives huge pages to every program")
-    assert on_heap("hardships", "sparse-buffers").returncode == 0
+    assert on_heap("hardships", hardship).returncode == 0
 
 
 def test_it_starts_under_a_small_address_limit(built):

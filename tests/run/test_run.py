@@ -78,9 +78,25 @@ def test_new_and_delete_are_checked(tenure, built, mode):
 
 
 @pytest.mark.parametrize("mode", [[], ["--report"]], ids=str)
+@pytest.mark.parametrize("allocator", ["libjemalloc.so.2", "libtcmalloc_minimal.so.4"])
+def test_the_new_of_another_allocator_is_checked_in_a_child(tenure, built, mode, allocator):
+    program = built("operators.cpp", "-Wl,--no-as-needed", f"-l:{allocator}")
+    result = tenure("run", *mode, "--", "sh", "-c", '"$0" && exec "$0" twice', program)
+    assert (result.returncode, result.stdout) == (-signal.SIGABRT, "handled 1\n")
+    assert result.stderr.startswith("tenure: invalid free of 0x")
+
+
+@pytest.mark.parametrize("mode", [[], ["--report"]], ids=str)
+@pytest.mark.parametrize("sanitizer", ["address", "leak"])
+def test_a_sanitized_child_runs_on_its_own_malloc(tenure, built, mode, sanitizer):
+    program = built("figures.c", f"-fsanitize={sanitizer}")
+    assert tenure("run", *mode, "--", "sh", "-c", '"$0" _exit', program).returncode == 0
+
+
+@pytest.mark.parametrize("mode", [[], ["--report"]], ids=str)
 def test_forks_among_busy_threads(tenure, built, mode):
     program = built("../../heap/inputs/hardships.c")
-    for hardship in ["forks", "forks-beside-streams"]:
+    for hardship in ["forks", "forks-beside-streams", "forks-in-handler"]:
         assert tenure("run", *mode, "--", program, hardship).returncode == 0
 
 
@@ -170,7 +186,7 @@ def test_the_text_report_covers_children_and_tames_their_names(tenure, built, tm
 
 def test_the_report_includes_the_blocks_of_a_linked_libtenure(report, tmp_path):
     root = INPUTS.parents[2]
-    heap = [path for path in (root / "lib/heap").glob("*.c") if path.name != "malloc.c"]
+    heap = (root / "lib/heap").glob("*.c")
     subprocess.run(["gcc", "-w", "-D_GNU_SOURCE", "-I", root / "include", *heap,
                     root / "tests/heap/inputs/faults.c", "-o", tmp_path / "linked"], check=True)
     process, = report("./linked", "leak")["processes"]

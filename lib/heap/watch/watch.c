@@ -147,10 +147,11 @@ size_t watch_usable_size(const void *block) {
     return size;
 }
 
-void watch_trim(void) {
+bool watch_trim(void) {
     enter();
-    tn_heap_trim();
+    bool has_shrunk = tn_blocks_trim();
     leave();
+    return has_shrunk;
 }
 
 /* `thorough` is false for _exit, which is how a forked child ends without tidying what it

@@ -9,7 +9,7 @@ void *watch_allocate(size_t size, size_t align, bool zeroed);
 void *watch_resize(void *block, size_t size, size_t align);
 void watch_free(void *block);
 size_t watch_usable_size(const void *block);
-void watch_trim(void);
+bool watch_trim(void);
 
 /* What is noted of a block, in one word. */
 typedef union {

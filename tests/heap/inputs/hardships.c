@@ -1,6 +1,9 @@
 /* hardships NAME [ARGUMENTS]: situations in which allocators are known to hang, crash or hoard. */
+#include <signal.h>
+#include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 #include "either.h"
@@ -28,9 +31,16 @@ static void *churn_for_ever(void *unused) {
         churn();
 }
 
+static bool may_churn_in_forks = true;
+
+static void churn_in_fork(void) {
+    if (may_churn_in_forks)
+        churn();
+}
+
 /* Registered before the library's own handlers, so it runs while they hold the locks. */
 static void register_early_handlers(void) {
-    pthread_atfork(churn, churn, churn);
+    pthread_atfork(churn_in_fork, churn_in_fork, churn_in_fork);
 }
 __attribute__((section(".preinit_array"),
                used)) static void (*early)(void) = register_early_handlers;
@@ -196,6 +206,92 @@ static void racing_frees(void) {
         pthread_join(threads[index], NULL);
 }
 
+static volatile sig_atomic_t handler_forks;
+
+static void fork_in_handler(int signal) {
+    if (!fork())
+        _exit(0);
+    wait(NULL);
+    handler_forks++;
+}
+
+static void forks_in_handler(void) {
+    may_churn_in_forks = false;
+    alarm(60);
+    signal(SIGVTALRM, fork_in_handler);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
+    while (handler_forks < 30)
+        free(malloc(300000));
+    signal(SIGVTALRM, SIG_IGN);
+}
+
+static void shrinks_at_limit(void) {
+    static const size_t sizes[] = {70 * MIB, 3 * MIB, 200000, 1000};
+    char *held[4];
+    for (int index = 0; index < 4; index++)
+        strcpy(held[index] = malloc(sizes[index]), "kept");
+    REQUIRE(!setrlimit(RLIMIT_AS, &(struct rlimit){128 * MIB, 128 * MIB}));
+    for (int index = 4; index--;) {
+        for (size_t size = MIB; size >= 16; size /= 2)
+            while (malloc(size))
+                continue;
+        REQUIRE((held[index] = realloc(held[index], 16)) && !strcmp(held[index], "kept"));
+    }
+    REQUIRE(malloc(30 * MIB));
+}
+
+static void *serve_and_sleep(void *unused) {
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&turn);
+    for (size_t size = 16; size <= 256 * 1024; size += size / 4)
+        for (int round = 0; round < 4; round++)
+            free(memset(malloc(size), 1, size));
+    pthread_mutex_unlock(&turn);
+    pthread_barrier_wait(&together);
+    pause();
+    return NULL;
+}
+
+static void sleeping_threads(void) {
+    pthread_t thread;
+    pthread_barrier_init(&together, NULL, 101);
+    for (int index = 0; index < 100; index++)
+        REQUIRE(!pthread_create(&thread, NULL, serve_and_sleep, NULL));
+    pthread_barrier_wait(&together);
+    REQUIRE(resident_bytes() < 80 * MIB);
+}
+
+static long page_faults(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}
+
+/* A buffer that is needed again and again stops going back to the system. */
+static void reused_buffer(void) {
+    long before = 0;
+    for (int round = 0; round < 8; round++) {
+        if (round == 3)
+            before = page_faults();
+        free(memset(malloc(33 * MIB), 1, 33 * MIB));
+    }
+    REQUIRE(page_faults() - before < 20);
+}
+
+static void sparse_huge_buffers(void) {
+    for (size_t round = 0; round < 20; round++) {
+        char *zeroed = calloc(1, 30 * MIB);
+        for (size_t offset = 0; offset < 20; offset++)
+            REQUIRE(!zeroed[offset * MIB]);
+        zeroed[round * MIB] = 1;
+        REQUIRE(resident_bytes() < 16 * MIB);
+        free(zeroed);
+    }
+    for (int round = 0; round < 40; round++)
+        *(char *)malloc(round % 2 ? 32 * MIB : 100 * MIB) = 1;
+    REQUIRE(resident_bytes() < 16 * MIB);
+}
+
 int main(int argc, char **argv) {
     if (!strcmp(argv[1], "forks"))
         forks();
@@ -209,6 +305,16 @@ int main(int argc, char **argv) {
         forks_beside_streams();
     else if (!strcmp(argv[1], "racing-frees"))
         racing_frees();
+    else if (!strcmp(argv[1], "forks-in-handler"))
+        forks_in_handler();
+    else if (!strcmp(argv[1], "shrinks-at-limit"))
+        shrinks_at_limit();
+    else if (!strcmp(argv[1], "sleeping-threads"))
+        sleeping_threads();
+    else if (!strcmp(argv[1], "reused-buffer"))
+        reused_buffer();
+    else if (!strcmp(argv[1], "sparse-huge-buffers"))
+        sparse_huge_buffers();
     else
         give_back(atol(argv[2]), atol(argv[3]), argv[4]);
     return 0;

@@ -38,7 +38,7 @@ int main(int argc, char **argv) {
         for (size_t index = 0; index < count; index++)
             free(others[index]);
     } else if (is("moved")) {
-        REQUIRE(realloc(block, size > 1 << 20 ? 1 : 4 * size + 100) != block);
+        REQUIRE(realloc(block, size > 1 << 18 ? 1 : 4 * size + 100) != block);
     } else {
         bad = is("interior")     ? block + size / 32 * 16
               : is("misaligned") ? block + 1

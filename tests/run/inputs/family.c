@@ -46,7 +46,11 @@ int main(void) {
     assert(!pvalloc(SIZE_MAX) && !realloc(block, SIZE_MAX) && !realloc(block, 0));
     assert(malloc_usable_size(NULL) == 0);
     free(NULL);
+    free(memset(malloc(1 << 20), 1, 1 << 20));
     malloc_trim(0);
+    assert(malloc_trim(0) == 0);
+    free(memset(malloc(1 << 20), 1, 1 << 20));
+    assert(malloc_trim(0) == 1 || getenv("TENURE_WATCH_FOLDER")); /* a quarantine holds it */
 
     Dl_info origin;
     dladdr(dlsym(RTLD_DEFAULT, "malloc"), &origin);

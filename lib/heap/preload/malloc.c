@@ -9,17 +9,17 @@
 #include <tenure/heap.h>
 #include <unistd.h>
 
-#include "blocks.h"
+#include "../blocks.h"
 
 #ifdef TN_HEAP_IS_WATCHED
-#include "watch/watch.h"
+#include "../watch/watch.h"
 #define allocate_block(size) watch_allocate(size, 1, true)
 #define tn_blocks_allocate watch_allocate
 #define allocate_zeroed_block allocate_block
 #define resize_block(block, size) watch_resize(block, size, 1)
 #define free_block watch_free
 #define tn_usable_size watch_usable_size
-#define tn_heap_trim watch_trim
+#define tn_blocks_trim watch_trim
 #endif
 
 EXPORTED void free_sized(void *block, size_t size);
@@ -116,8 +116,7 @@ EXPORTED size_t malloc_usable_size(void *block) {
 
 EXPORTED int malloc_trim(size_t pad) {
     (void)pad;
-    tn_heap_trim();
-    return 1;
+    return tn_blocks_trim();
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
