@@ -27,10 +27,14 @@ malloc_settings = {
 }
 
 watch_sources = malloc_sources + files(
+  'watch/descriptors.c',
   'watch/frame_rule.c',
   'watch/leaks.c',
   'watch/ledger.c',
+  'watch/listing.c',
+  'watch/openers.c',
   'watch/quarantine.c',
+  'watch/signals.c',
   'watch/threads.c',
   'watch/unwind.c',
   'watch/watch.c',

@@ -56,13 +56,13 @@ size_t tn_system_resident_size(void *start, size_t size) {
 }
 
 void tn_system_zero(char *start, size_t size) {
-    for (size_t part; size; start += part, size -= part) {
-        part = smaller(size, HUGE_PAGE_SIZE);
-        /* Asking costs as much as writing a small part, and a fault as writing several pages. */
-        bool is_sparse = part >= 512 * KIB && tn_system_resident_size(start, part) < part / 8;
-        if (!is_sparse || !tn_system_discard(start, part))
-            memset(start, 0, part);
-    }
+    /* Asking costs as much as writing a small block, and a fault as much as several pages. */
+    const size_t sample = 256 * KIB;
+    bool is_sparse =
+        size >= 2 * sample &&
+        tn_system_resident_size(start + (size / 2 & ~(sample - 1)), sample) < sample / 8;
+    if (!is_sparse || !tn_system_discard(start, size))
+        memset(start, 0, size);
 }
 
 void tn_system_prefer_huge_pages(void *start, size_t size) {

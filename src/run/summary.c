@@ -11,6 +11,7 @@ enum { SUMMARY_VERSION = 1, MOST_PEAK_STACKS = 10 };
 typedef struct {
     const Record *record;
     Symbols *symbols;
+    const SummaryScope *scope;
 } Reading;
 
 /* A record comes from a program that may have overwritten it, or is still writing to it. */
@@ -86,6 +87,32 @@ static json_t *peak_stacks(const Reading *reading) {
     return stacks;
 }
 
+static json_t *with_suppression(const Reading *reading, json_t *leak, bool is_memory) {
+    const char *name = suppressions_match(reading->scope->suppressions, reading->symbols,
+                                          json_object_get(leak, "stack"), is_memory);
+    if (name)
+        json_object_set_new(leak, "suppressed", symbols_json_text(name));
+    return leak;
+}
+
+static json_t *left_open(const Reading *reading) {
+    const Record *record = reading->record;
+    if (!record->descriptors_sought)
+        return json_null();
+    json_t *list = json_array();
+    for (size_t index = 0; index < MIN(record->open_count, MOST_OPEN_FILES); index++) {
+        const OpenFile *file = &record->open_files[index];
+        g_autofree char *target = g_strndup(file->target, sizeof file->target);
+        json_t *item =
+            json_pack("{s:o*, s:b, s:o*, s:o}", "descriptor",
+                      file->descriptor >= 0 ? json_integer(file->descriptor) : NULL, "stream",
+                      file->is_stream, "target", symbols_json_text(*target ? target : NULL),
+                      "stack", stack_of(reading, file->site));
+        json_array_append_new(list, with_suppression(reading, item, false));
+    }
+    return list;
+}
+
 static json_t *unreachable_memory(const Reading *reading) {
     if (reading->record->leak_search != LEAKS_SOUGHT)
         return json_null();
@@ -96,7 +123,7 @@ static json_t *unreachable_memory(const Reading *reading) {
         Share share = g_array_index(shares, Share, rank);
         json_t *stack = share_json(reading, share);
         set_number(stack, "indirect_blocks", reading->record->sites[share.site].indirect_blocks);
-        json_array_append_new(stacks, stack);
+        json_array_append_new(stacks, with_suppression(reading, stack, true));
         total.bytes += share.bytes;
         total.blocks += share.blocks;
     }
@@ -126,7 +153,9 @@ static void add_figures(json_t *process, const Reading *reading) {
     uint64_t live_blocks = 0;
     for (size_t size_class = 0; size_class < TN_HEAP_CLASSES; size_class++)
         live_blocks += record->classes[size_class].blocks.now;
-    json_object_set_new(process, "exited", json_boolean(record->exited));
+    json_object_set_new(process, "exited", json_boolean(record->finished && !record->stopped_by));
+    if (record->stopped_by)
+        set_number(process, "stopped_by", record->stopped_by);
     set_number(process, "allocations", record->allocations);
     set_number(process, "allocated_bytes", record->allocated_bytes);
     set_number(process, "peak_bytes", record->peak_bytes);
@@ -138,11 +167,17 @@ static void add_figures(json_t *process, const Reading *reading) {
         set_number(process, "thread_stack_bytes", record->thread_stack_bytes);
     }
     json_object_set_new(process, "unreachable", unreachable_memory(reading));
-    json_object_set_new(process, "peak_stacks", peak_stacks(reading));
+    if (reading->scope->descriptors)
+        json_object_set_new(process, "left_open", left_open(reading));
+    if (record->open_count > MOST_OPEN_FILES)
+        set_number(process, "more_left_open", record->open_count - MOST_OPEN_FILES);
+    /* Naming a stack reads its modules' debug information, which a clean test need not wait for. */
+    if (reading->scope->peaks)
+        json_object_set_new(process, "peak_stacks", peak_stacks(reading));
     json_object_set_new(process, "size_classes", size_classes(record));
 }
 
-static json_t *process_json(const Reading *reading, bool whole) {
+static json_t *process_json(const Reading *reading) {
     const Record *record = reading->record;
     json_t *process = json_pack("{s:i, s:o, s:b}", "process", record->process, "program",
                                 symbols_json_text(record->program), "forked", record->forked);
@@ -152,7 +187,7 @@ static json_t *process_json(const Reading *reading, bool whole) {
                                       stack_of(reading, record->fault.detected_at), "freed",
                                       stack_of(reading, record->fault.freed_at), "allocated",
                                       stack_of(reading, record->fault.allocated_at)));
-    if (whole)
+    if (reading->scope->leaks)
         add_figures(process, reading);
     return process;
 }
@@ -175,10 +210,10 @@ static int by_interest(const void *a, const void *b, void *command) {
     return 0;
 }
 
-json_t *summary_collect(const char *folder, const RunOutcome *outcome, bool whole) {
+json_t *summary_collect(const char *folder, const RunOutcome *outcome, const SummaryScope *scope) {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    Reading reading = {.symbols = symbols_new()};
+    Reading reading = {.symbols = symbols_new(), .scope = scope};
     int unreadable = 0;
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -189,8 +224,8 @@ json_t *summary_collect(const char *folder, const RunOutcome *outcome, bool whol
         reading.record = (const Record *)contents;
         if (!is_sound(reading.record, size))
             unreadable++;
-        else if (whole || reading.record->fault.happened)
-            g_ptr_array_add(found, process_json(&reading, whole));
+        else if (scope->leaks || reading.record->fault.happened)
+            g_ptr_array_add(found, process_json(&reading));
     }
     g_rmdir(folder);
     symbols_free(reading.symbols);

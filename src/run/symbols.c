@@ -4,11 +4,13 @@
 #include <elfutils/libdwfl.h>
 #include <glib.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file cannot be read */
     GHashTable *frames;  /* by address: stacks share most of their frames */
+    GHashTable *names;   /* by address, likewise */
 } Binary;
 
 struct Symbols {
@@ -23,6 +25,7 @@ static void free_binary(void *data) {
     Binary *binary = data;
     dwfl_end(binary->session);
     g_hash_table_unref(binary->frames);
+    g_hash_table_unref(binary->names);
     g_free(binary);
 }
 
@@ -51,6 +54,7 @@ static Binary *binary_at(Symbols *symbols, const char *path) {
         return binary;
     binary = g_new0(Binary, 1);
     binary->frames = g_hash_table_new_full(NULL, NULL, NULL, release_json);
+    binary->names = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
     binary->session = dwfl_begin(&callbacks);
     binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
     dwfl_report_end(binary->session, NULL, NULL);
@@ -148,4 +152,25 @@ void symbols_append_frames(Symbols *symbols, const char *module, uint64_t addres
         g_hash_table_insert(binary->frames, GSIZE_TO_POINTER(address), known);
     }
     json_array_extend(frames, known);
+}
+
+const char *const *symbols_names_at(Symbols *symbols, const char *module, uint64_t address) {
+    Binary *binary = binary_at(symbols, module);
+    void *known = g_hash_table_lookup(binary->names, GSIZE_TO_POINTER(address));
+    if (known || !binary->module)
+        return known;
+    GPtrArray *names = g_ptr_array_new();
+    for (int index = 0, count = dwfl_module_getsymtab(binary->module); index < count; index++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name =
+            dwfl_module_getsym_info(binary->module, index, &symbol, &start, NULL, NULL, NULL);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+            address - 1 - start < symbol.st_size)
+            g_ptr_array_add(names, g_strndup(name, strcspn(name, "@")));
+    }
+    g_ptr_array_add(names, NULL);
+    known = g_ptr_array_free(names, FALSE);
+    g_hash_table_insert(binary->names, GSIZE_TO_POINTER(address), known);
+    return known;
 }

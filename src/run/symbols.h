@@ -14,6 +14,10 @@ void symbols_free(Symbols *symbols);
  * inlined there, innermost first. What the module's file does not tell is left out. */
 void symbols_append_frames(Symbols *symbols, const char *module, uint64_t address, json_t *frames);
 
+/* The names, mangled and without versions, that the module's symbol table has for the function
+ * around a return address. The list ends with NULL, or is NULL. */
+const char *const *symbols_names_at(Symbols *symbols, const char *module, uint64_t address);
+
 /* Paths and symbols are bytes, and JSON is Unicode. */
 json_t *symbols_json_text(const char *bytes);
 

@@ -132,7 +132,7 @@ def test_a_setuid_program_is_refused(tenure, built, tmp_path):
 
 @pytest.mark.parametrize("arguments, status, message", [
     ([], 2, "name a command"), (["--"], 2, "name a command"), (["--what", "true"], 2, "--what"),
-    (["--format=xml", "true"], 2, "text or json"), (["--quarantine-size=0", "true"], 2, "from 1"),
+    (["--format=xml", "true"], 2, "json or sarif"), (["--quarantine-size=0", "true"], 2, "from 1"),
     (["--output=no/file", "true"], 2, "cannot write"), (["--output=/dev/full", "true"], 2, "space"),
     (["--report", "no-such-program"], 127, "no-such-program"), (["/etc/passwd"], 126, "denied")])
 def test_mistakes_are_named(tenure, arguments, status, message):

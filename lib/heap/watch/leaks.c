@@ -76,14 +76,17 @@ static Block *block_around(const Search *search, uintptr_t address) {
     return address < end_of(block) ? block : NULL;
 }
 
+static void mark(Search *search, const Block *block) {
+    search->fates[block - search->blocks] = search->marking;
+    search->pending[search->pending_count++] = block - search->blocks;
+}
+
 static void mark_from(Search *search, uintptr_t start, uintptr_t end) {
     for (start = round_up(start, sizeof start); start + sizeof start <= end;
          start += sizeof start) {
         const Block *block = block_around(search, *(const uintptr_t *)start);
-        if (!block || block == search->origin || search->fates[block - search->blocks] != LOST)
-            continue;
-        search->fates[block - search->blocks] = search->marking;
-        search->pending[search->pending_count++] = block - search->blocks;
+        if (block && block != search->origin && search->fates[block - search->blocks] == LOST)
+            mark(search, block);
     }
 }
 
@@ -210,7 +213,8 @@ static void count_lost(const Search *search) {
     }
 }
 
-static bool search_blocks(const Table *notes, const Threads *threads, const Caller *caller) {
+static bool search_blocks(const Table *notes, uint32_t first_site, const Threads *threads,
+                          const Caller *caller) {
     enum { OWN_SPANS = 5 };
     size_t count = notes->count, most = larger(count, threads->count + OWN_SPANS);
     size_t work_size = most * (3 * sizeof(Sortable) + 1);
@@ -242,6 +246,9 @@ static bool search_blocks(const Table *notes, const Threads *threads, const Call
     search.ignored_count = OWN_SPANS + threads->count;
     sort_by_address(search.ignored, search.pending, search.ignored_count);
 
+    for (size_t index = 0; first_site && index < count; index++)
+        if (search.blocks[index].note.site < first_site)
+            mark(&search, &search.blocks[index]);
     mark_from(&search, (uintptr_t)caller->registers, (uintptr_t)(caller->registers + REGISTERS));
     bool complete = mark_from_roots(&search);
     mark_pending(&search);
@@ -261,7 +268,8 @@ static bool search_blocks(const Table *notes, const Threads *threads, const Call
     return complete;
 }
 
-void leaks_search(const Table *notes) {
+void leaks_search(const Table *notes, uint32_t first_site,
+                  void (*while_stopped)(const Table *notes)) {
     Caller caller = {0};
     __builtin_unwind_init(); /* so that the unwinder knows where every register is */
     _Unwind_Backtrace(find_caller, &caller);
@@ -271,8 +279,10 @@ void leaks_search(const Table *notes) {
         record->main_stack_bytes = threads->main_stack_bytes;
         record->thread_stack_bytes = threads->thread_stack_bytes;
         record->threads = threads->threads;
-        if (!notes->count || search_blocks(notes, threads, &caller))
+        if (!notes->count || search_blocks(notes, first_site, threads, &caller))
             record->leak_search = LEAKS_SOUGHT;
+        if (while_stopped)
+            while_stopped(notes);
     }
     threads_release();
 }

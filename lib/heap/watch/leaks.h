@@ -1,4 +1,4 @@
-/* Finds the blocks that nothing points to when the program exits.
+/* Finds the blocks that nothing points to when the program ends.
  *
  * Every aligned word of writable memory outside the heap is a root: globals, thread-local data, the
  * stacks in use, and the program's own mappings, where interpreters keep their objects. A pointer
@@ -10,7 +10,9 @@
 
 #include "../table.h"
 
-/* Writes the outcome to the record. `notes` has a Note for each live block. */
-void leaks_search(const Table *notes);
+/* Writes the outcome to the record. `notes` has a Note for each live block. Those from sites
+ * below `first_site` count as reachable. `while_stopped` may be NULL. */
+void leaks_search(const Table *notes, uint32_t first_site,
+                  void (*while_stopped)(const Table *notes));
 
 #endif

@@ -147,9 +147,11 @@ uint32_t ledger_site(const Trace *trace) {
     uint64_t hash = 0;
     for (size_t frame = 0; frame < trace->depth; frame++)
         hash = mix(hash, trace->returns[frame]);
-    const Entry *known = tn_table_find(&sites_by_hash, hash);
-    if (known)
+    Entry *known = tn_table_find(&sites_by_hash, hash);
+    if (known && known->value >= record->inherited_sites)
         return known->value;
+    if (known)
+        tn_table_erase(&sites_by_hash, known);
     if (!trace->depth || !tn_table_reserve(&sites_by_hash) || !reserve_site())
         return UNKNOWN_SITE;
     describe(&record->sites[record->site_count], trace);
@@ -196,8 +198,12 @@ void ledger_after_fork(bool in_child) {
         tn_system_unmap(copy_for_child, copy_for_child ? record_size(site_capacity) : 0);
         return;
     }
-    if (is_published)
-        move_record(tn_heap_or_abort(copy_for_child, record_size(site_capacity)));
+    /* The copy takes the same address: a signal handler may have forked in mid-update. */
+    size_t size = record_size(site_capacity);
+    if (is_published && mremap(tn_heap_or_abort(copy_for_child, size), size, size,
+                               MREMAP_MAYMOVE | MREMAP_FIXED, record) == MAP_FAILED)
+        tn_out_of_memory(size);
+    record->inherited_sites = record->site_count;
     is_published = false;
     record->process = getpid();
     record->forked = true;

@@ -12,12 +12,15 @@
 
 #define WATCH_FOLDER_VARIABLE "TENURE_WATCH_FOLDER"
 #define WATCH_LEAKS_VARIABLE "TENURE_WATCH_LEAKS"
+#define WATCH_EVERY_FORK_VARIABLE "TENURE_WATCH_EVERY_FORK" /* also one that ends in _exit */
+#define WATCH_DESCRIPTORS_VARIABLE "TENURE_WATCH_DESCRIPTORS"
 #define WATCH_QUARANTINE_VARIABLE "TENURE_WATCH_QUARANTINE" /* its size in bytes */
 
 enum {
-    RECORD_VERSION = 1,
+    RECORD_VERSION = 2,
     MOST_FRAMES = 16,
     MOST_MODULES = 1024,
+    MOST_OPEN_FILES = 128,
     MODULE_NAME_BYTES = 96 * 1024,
     NO_MODULE = UINT16_MAX,
     UNKNOWN_SITE = 0,
@@ -51,6 +54,14 @@ typedef struct {
 
 typedef enum { LEAKS_NOT_SOUGHT, LEAKS_SOUGHT, LEAKS_SEARCH_FAILED } LeakSearch;
 
+/* A descriptor or stream that was left open. */
+typedef struct {
+    int32_t descriptor; /* negative for a stream that has none */
+    uint32_t site;
+    bool is_stream;
+    char target[247];
+} OpenFile;
+
 /* The misuse that made the process abort. */
 typedef struct {
     bool happened;
@@ -61,8 +72,12 @@ typedef struct {
     uint32_t version;
     int32_t process;
     char program[256];
-    bool forked, exited;
+    bool forked, finished, descriptors_sought;
+    int32_t stopped_by; /* the signal that made it finish, or 0 */
     uint32_t leak_search;
+    uint32_t inherited_sites; /* those below are of calls made before the fork */
+    uint32_t open_count;      /* may be more than there is room for */
+    OpenFile open_files[MOST_OPEN_FILES];
     uint64_t peaks, peak_bytes, live_bytes, allocations, allocated_bytes;
     uint64_t main_stack_bytes, thread_stack_bytes, threads;
     ClassUse classes[TN_HEAP_CLASSES];

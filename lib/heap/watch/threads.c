@@ -1,6 +1,5 @@
 #include "threads.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "../table.h"
+#include "listing.h"
 
 /* glibc keeps this signal for itself, and so lets no thread block it. */
 enum { UNBLOCKABLE_SIGNAL = 33, PATIENCE_MILLISECONDS = 3000 };
@@ -165,43 +165,34 @@ static bool has_ended(int folder, const char *task) {
     return !name_end || name_end[2] == 'Z';
 }
 
-/* Signals the threads that are not in the table yet. Returns how many others run, or SIZE_MAX. */
-static size_t signal_others(Table *signalled) {
-    int folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return SIZE_MAX;
-    size_t others = 0;
-    static _Alignas(struct dirent64) char entries[4096];
-    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
-        for (char *next = entries; next < entries + size;) {
-            const struct dirent64 *entry = (struct dirent64 *)next;
-            next += entry->d_reclen;
-            pid_t task = strtol(entry->d_name, NULL, 10);
-            if (!task || task == gettid() || has_ended(folder, entry->d_name))
-                continue;
-            others++;
-            if (!tn_table_find(signalled, task) && tn_table_reserve(signalled)) {
-                tn_table_insert(signalled, task, 0);
-                tgkill(getpid(), task, UNBLOCKABLE_SIGNAL);
-            }
-        }
+typedef struct {
+    Table signalled;
+    size_t running;
+} Others;
+
+static void signal_once(int folder, const char *name, int task, void *context) {
+    Others *others = context;
+    if (task == gettid() || has_ended(folder, name))
+        return;
+    others->running++;
+    if (!tn_table_find(&others->signalled, task) && tn_table_reserve(&others->signalled)) {
+        tn_table_insert(&others->signalled, task, 0);
+        tgkill(getpid(), task, UNBLOCKABLE_SIGNAL);
     }
-    close(folder);
-    return others;
 }
 
 const Threads *threads_stop(uintptr_t stack_pointer) {
     note_unused_stack(stack_pointer);
-    Table signalled = {0};
+    Others others = {0};
     if (!install_handler())
         return NULL;
     for (int waited = 0; waited < PATIENCE_MILLISECONDS; waited++) {
         size_t already = __atomic_load_n(&stopped, __ATOMIC_ACQUIRE);
-        size_t others = signal_others(&signalled);
-        if (others == already)
-            return threads.count <= MOST_STOPPED_THREADS ? &threads : NULL;
-        if (others == SIZE_MAX)
+        others.running = 0;
+        if (!listing_each_number("/proc/self/task", signal_once, &others))
             break;
+        if (others.running == already)
+            return threads.count <= MOST_STOPPED_THREADS ? &threads : NULL;
         usleep(1000);
     }
     return NULL;

@@ -9,19 +9,26 @@
 
 #include "../blocks.h"
 #include "../table.h"
+#include "descriptors.h"
 #include "leaks.h"
 #include "ledger.h"
+#include "openers.h"
 #include "quarantine.h"
+#include "signals.h"
 #include "threads.h"
 
 static pthread_mutex_t watch_lock = PTHREAD_MUTEX_INITIALIZER;
 static Table notes;
-static bool wants_leaks;
+static bool wants_leaks, wants_every_fork, wants_descriptors;
 
 /* How deep this thread is in here. The unwinder and the search for leaks may themselves allocate,
  * and a signal handler may exit at any moment. */
-static THREAD_LOCAL unsigned nesting;
-static THREAD_LOCAL bool is_unwinding;
+static THREAD_LOCAL volatile unsigned nesting;
+static THREAD_LOCAL volatile bool is_unwinding;
+/* A signal that will end the process once this thread is out of here. */
+static THREAD_LOCAL volatile int deferred_signal;
+
+static void stop_on(int signal);
 
 static void enter(void) {
     if (!nesting++)
@@ -33,7 +40,8 @@ static void enter(void) {
 static void leave(void) {
     if (nesting == 1)
         pthread_mutex_unlock(&watch_lock);
-    nesting--;
+    if (!--nesting && UNLIKELY(deferred_signal))
+        stop_on(deferred_signal);
 }
 
 static uint32_t enter_from_site(void) {
@@ -154,34 +162,55 @@ bool watch_trim(void) {
     return has_shrunk;
 }
 
-/* `thorough` is false for _exit, which is how a forked child ends without tidying what it
- * inherited. */
-static void finish(bool thorough) {
-    /* A child of vfork shares its parent's memory, and has no figures of its own. */
+void watch_note_descriptor(int descriptor) {
+    if (!wants_descriptors || descriptor < 0 || nesting)
+        return;
+    KEEP_ERRNO;
+    uint32_t site = enter_from_site();
+    if (record->process == getpid())
+        descriptors_note(descriptor, site);
+    leave();
+}
+
+/* `thorough` is false for _exit and for a signal, which is how a forked child ends without tidying
+ * what it inherited. It then answers only for its own blocks. */
+static void finish(bool thorough, int signal) {
     if (nesting)
         return;
     enter();
-    if (record->process == getpid() && !record->exited) {
+    /* A child of vfork shares its parent's memory, and has no figures of its own. */
+    if (record->process == getpid() && !record->finished) {
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
         quarantine_drain();
-        record->exited = true;
-        if (thorough || !record->forked) {
+        record->finished = true;
+        record->stopped_by = signal;
+        if (thorough || !record->forked || wants_every_fork) {
             if (wants_leaks)
-                leaks_search(&notes);
+                leaks_search(&notes, thorough ? 0 : record->inherited_sites,
+                             wants_descriptors ? descriptors_search : NULL);
             ledger_close();
         }
     }
     leave();
 }
 
+static void stop_on(int signal) {
+    bool is_busy = nesting || is_unwinding;
+    deferred_signal = is_busy ? signal : 0;
+    if (is_busy)
+        return;
+    finish(false, signal);
+    signals_die_of(signal);
+}
+
 static void at_exit(int status, void *unused) {
     (void)status;
     (void)unused;
-    finish(true);
+    finish(true, 0);
 }
 
 EXPORTED void _exit(int status) {
-    finish(false);
+    finish(false, 0);
     for (;;)
         syscall(SYS_exit_group, status);
 }
@@ -208,7 +237,11 @@ static void after_fork_in_parent(void) {
 }
 
 static void after_fork_in_child(void) {
+    KEEP_ERRNO;
+    deferred_signal = 0;
     ledger_after_fork(true);
+    if (wants_descriptors)
+        descriptors_note_inherited();
     leave();
 }
 
@@ -224,9 +257,16 @@ static const char *variable(char **environment, const char *name) {
  * all others and after every destructor. */
 static __attribute__((constructor(102))) void start(int argc, char **argv, char **environment) {
     const char *quarantine = variable(environment, WATCH_QUARANTINE_VARIABLE);
+    openers_resolve();
     enter();
     ledger_publish(variable(environment, WATCH_FOLDER_VARIABLE), argc ? argv[0] : "");
     wants_leaks = variable(environment, WATCH_LEAKS_VARIABLE);
+    wants_every_fork = variable(environment, WATCH_EVERY_FORK_VARIABLE);
+    wants_descriptors = variable(environment, WATCH_DESCRIPTORS_VARIABLE);
+    if (wants_descriptors)
+        descriptors_note_inherited();
+    if (wants_leaks)
+        signals_stand_in(stop_on);
     quarantine_open(quarantine ? strtoull(quarantine, NULL, 10) : 0);
     threads_note_main(argv);
     leave();

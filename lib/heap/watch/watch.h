@@ -10,6 +10,8 @@ void *watch_resize(void *block, size_t size, size_t align);
 void watch_free(void *block);
 size_t watch_usable_size(const void *block);
 bool watch_trim(void);
+/* The program has just opened it. A negative one is ignored. */
+void watch_note_descriptor(int descriptor);
 
 /* What is noted of a block, in one word. */
 typedef union {
