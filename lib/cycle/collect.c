@@ -205,7 +205,7 @@ static void find_garbage(Trial *trial) {
         trial->suspects = trial->count;
     else
         count_from_outside(trial);
-    INVARIANT(trial->suspects <= trial->emptied && !trial->found->length);
+    INVARIANT(trial->suspects <= trial->count && !trial->found->length);
 }
 
 static Trial begin_trial(Table *table, size_t first, size_t end) {
