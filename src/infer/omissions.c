@@ -80,6 +80,11 @@ static bool loses_elements(const Knowledge *knowledge, const Member *member) {
            effects & FIELD_ENDED && !(effects & (FIELD_ELEMENTS_GONE | FIELD_HANDED));
 }
 
+static bool is_pooled(const Knowledge *knowledge, const Member *member) {
+    const Routine *giver = knowledge->table->slots[member_slot(member)].given.routine;
+    return giver && knowledge->effect_table->of_entity[giver->function->number].draws_on_pool;
+}
+
 /* A setter that is called with NULL ends what the field holds. */
 static bool is_within(const Routine *setter, const Routine *routine, int depth) {
     for (uint32_t i = 0; setter && depth && i < routine->callee_count; i++)
@@ -90,7 +95,7 @@ static bool is_within(const Routine *setter, const Routine *routine, int depth) 
 
 static void judge_field(const Knowledge *knowledge, const Member *member, Report *report) {
     bool is_field = is_never_ended(knowledge, member);
-    if (!is_field && !loses_elements(knowledge, member))
+    if ((!is_field && !loses_elements(knowledge, member)) || is_pooled(knowledge, member))
         return;
     const Teardown *teardown = teardown_of(knowledge, member->record);
     if (!teardown || member->record->type->is_from_system ||
@@ -200,8 +205,7 @@ static void judge_siblings(const Inference *inference, const TargetSet *targets,
 void omissions_report(const Inference *inference, Report *report) {
     enum { MOST_PARAMETERS = 8 };
     const Knowledge *knowledge = &inference->knowledge;
-    if (knowledge->effect_table->has_pools)
-        return;
+
     for (uint32_t i = 0; i < knowledge->program->member_count; i++) {
         const Member *member = knowledge->program->members[i];
         judge_field(knowledge, member, report);

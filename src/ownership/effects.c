@@ -65,12 +65,13 @@ Flags effects_flags(const Unit *unit, const Statement *call) {
 
 const EffectTable *effects_find(const CallGraph *graph, const Model *const *model_of, Pool *pool) {
     EffectTable *effect_table = POOL_NEW(pool, EffectTable, 1);
-    *effect_table = (EffectTable){graph,
-                                  POOL_NEW(pool, Effects, graph->program->entity_count),
-                                  POOL_NEW(pool, Effects, graph->routine_count),
-                                  POOL_NEW(pool, Text, graph->routine_count),
-                                  POOL_NEW(pool, Belief *, graph->routine_count),
-                                  false};
+    *effect_table = (EffectTable){
+        graph,
+        POOL_NEW(pool, Effects, graph->program->entity_count),
+        POOL_NEW(pool, Effects, graph->routine_count),
+        POOL_NEW(pool, Text, graph->routine_count),
+        POOL_NEW(pool, Belief *, graph->routine_count),
+    };
     for (uint32_t i = 0; i < graph->routine_count; i++)
         if (graph->routines[i]->function)
             effect_table->texts[i] = text_read(graph->routines[i]->function, pool);

@@ -46,7 +46,10 @@ typedef struct {
     Parameters returns;   /* its result may point into the argument */
     Parameters holds;     /* its model says that it adds a reference */
     Parameters borrows;
-    Parameters outputs;  /* what it stores there is the caller's to release */
+    Parameters outputs; /* what it stores there is the caller's to release */
+    /* It calls, at any depth, an allocator whose results many release and as many leave to a pool.
+     * A release then says nothing of who must. */
+    bool draws_on_pool;
     bool may_lend;       /* some value that it returns was not made for the caller */
     bool returns_one;    /* as a constant, so that zero may not mean success */
     bool returns_null;   /* and nothing else, as in `p = discard(p)` */
@@ -80,8 +83,7 @@ typedef struct {
     Effects *of_choice; /* by routine */
     Text *texts;        /* by routine; empty for a choice */
     Belief **beliefs;   /* by routine, then by statement */
-    /* Many release what as many leave to a pool, so a release says nothing of who must. */
-    bool has_pools;
+
 } EffectTable;
 
 /* The result lives in the pool. */

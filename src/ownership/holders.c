@@ -3,7 +3,7 @@
 #include "ownership/census.h"
 #include "ownership/fates.h"
 
-enum { NEAR_LINES = 6, NEAR_STATEMENTS = 512 };
+enum { NEAR_STATEMENTS = 24 };
 
 static const Type *type_at(const Census *census, PlaceId place) {
     return unit_type(census->text->unit, text_place(census->text, place)->type);
@@ -48,8 +48,7 @@ static bool stores_another(const Census *census, const Statement *statement) {
 
 static bool is_replaced(const Census *census, const Statement *release, Slot slot) {
     const Text *text = census->text;
-    for (const Statement *other = release; other < text->end && other - release < NEAR_STATEMENTS &&
-                                           other->span.line - release->span.line <= NEAR_LINES;
+    for (const Statement *other = release; other < text->end && other - release < NEAR_STATEMENTS;
          other++)
         if (other->target.index && other->kind < STATEMENT_LIVE &&
             slot_at(census, other->target) == slot && stores_another(census, other))

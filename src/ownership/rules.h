@@ -34,6 +34,10 @@
     X(DEAD_ON_ARRIVAL, "dead-on-arrival")                                                          \
     X(STILL_IN_ARRAY, "still-in-array")                                                            \
     X(VARIANT, "variant")                                                                          \
+    X(PUTS_BACK, "puts-back")                                                                      \
+    X(SET_ONCE, "set-once")                                                                        \
+    X(LIBRARY_NODE, "library-node")                                                                \
+    X(POOLS, "pools")                                                                              \
     X(RESERVED_TEXT, "reserved-text")
 
 typedef enum {

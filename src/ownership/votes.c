@@ -1,6 +1,7 @@
 #include "ownership/votes.h"
 
 #include "ownership/fates.h"
+#include "ownership/rules.h"
 
 enum { POLLED_PARAMETERS = 7, FEWEST_VOTES = 2, MANY_VOTES = 6 };
 
@@ -171,6 +172,19 @@ static bool is_release_optional(const Ballot *ballot) {
            2 * ballot->dropped > ballot->makes.yes;
 }
 
+static void mark_pool_users(EffectTable *effect_table, const Routine *allocator) {
+    g_autoptr(GPtrArray) stack = g_ptr_array_new();
+    g_ptr_array_add(stack, (void *)allocator);
+    while (stack->len) {
+        const Routine *routine = g_ptr_array_steal_index(stack, stack->len - 1);
+        Effects *effects = routine->function ? &effect_table->of_entity[routine->function->number]
+                                             : &effect_table->of_choice[routine->number];
+        for (uint32_t i = 0; !effects->draws_on_pool && i < routine->caller_count; i++)
+            g_ptr_array_add(stack, routine->callers[i]);
+        effects->draws_on_pool = true;
+    }
+}
+
 /* Text may be handed out of a buffer. A record that no allocator made was only looked up. */
 static bool may_make(const Effects *effects, const Entity *function) {
     const Unit *unit = function->module->unit;
@@ -185,11 +199,15 @@ void votes_poll(EffectTable *effect_table, const Model *const *model_of) {
     g_autofree Ballot *ballots = g_new0(Ballot, count);
     Poll poll = {effect_table, ballots, NULL, NULL};
     poll_all(&poll, vote_on_result);
-    for (uint32_t i = 0; i < count; i++)
-        effect_table->has_pools |=
-            effect_table->of_entity[i].may_allocate && is_release_optional(&ballots[i]);
-    for (uint32_t i = 0; !effect_table->has_pools && i < count; i++) {
+    const CallGraph *graph = effect_table->graph;
+    for (uint32_t i = 0; i < count && rule_is_on(RULE_POOLS); i++)
+        if (graph->by_entity[i] && effect_table->of_entity[i].may_allocate &&
+            is_release_optional(&ballots[i]))
+            mark_pool_users(effect_table, graph->by_entity[i]);
+    for (uint32_t i = 0; i < count; i++) {
         Effects *effects = &effect_table->of_entity[i];
+        if (effects->draws_on_pool)
+            continue;
         const Entity *function = effect_table->graph->program->entities[i];
         effects->makes = ballots[i].makes.is_sure && (is_carried(ballots[i].makes, FEWEST_VOTES) &&
                                                       may_make(effects, function));
@@ -198,8 +216,11 @@ void votes_poll(EffectTable *effect_table, const Model *const *model_of) {
                           function_result_type(function)->kind == TYPE_POINTER &&
                           effects->may_allocate;
         for (uint32_t j = 0; j < POLLED_PARAMETERS; j++)
-            if (is_carried(ballots[i].outputs[j],
-                           effects->gives & parameter_bit(j) ? FEWEST_VOTES : FEWEST_VOTES + 1))
+            if (effects->gives & parameter_bit(j)
+                    ? is_carried(ballots[i].outputs[j], FEWEST_VOTES)
+                    : (!function->body || effects->may_allocate ||
+                       is_carried(ballots[i].outputs[j], MANY_VOTES)) &&
+                          is_carried(ballots[i].outputs[j], FEWEST_VOTES + 1))
                 effects->outputs |= parameter_bit(j);
         effects->making_flags = effects->makes ? ballots[i].makes.flags : (Flags){0};
     }

@@ -5,8 +5,9 @@ char *listing_fault_key(const Finding *finding) {
     bool has_origin = finding->origin.file != NULL;
     Location at = has_origin ? finding->origin : finding->where;
     return g_strdup_printf("%p %p %p %p %d %p %u %u", finding->kind, finding->where.file,
-                           finding->function, finding->message, has_origin, at.file, at.line,
-                           at.column);
+                           finding->function,
+                           has_origin && finding->object ? finding->object : finding->message,
+                           has_origin, at.file, at.line, at.column);
 }
 
 static bool has_answer(const Finding *finding, void *context G_GNUC_UNUSED) {

@@ -74,6 +74,12 @@ static int count_failures(Walk *walk, const Cell *result, const Term *parameter)
     return balance;
 }
 
+/* Statements are stored in the order of the text. */
+static bool comes_after(const Walk *walk, const Site *site, const Exit *exit) {
+    Rows last = exit->node->block->statements;
+    return (uintptr_t)site->span >= (uintptr_t)&walk->unit->statements[last.first + last.count];
+}
+
 /* The argument is given up on success and on another failure that looks just like this one, so the
  * caller can only take it that it always is. */
 static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) {
@@ -99,7 +105,7 @@ static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) 
             released = holding;
     }
     /* What fails before anything is given up has turned the argument down. */
-    if (released && released->change && released->change->span->line > exit->span->line &&
+    if (released && released->change && comes_after(walk, released->change, exit) &&
         !rejects_null(exit->state))
         return;
     if (released && succeeds && count_failures(walk, result, parameter) >= 0)

@@ -57,8 +57,8 @@ static void spread_distances(const Walk *walk, uint32_t *distances) {
     }
 }
 
-static bool block_has_span(const Walk *walk, const Block *block, const Span *span) {
-    const Statement *first = &walk->unit->statements[block->statements.first];
+static bool block_has_span(const Unit *unit, const Block *block, const Span *span) {
+    const Statement *first = &unit->statements[block->statements.first];
     return (uintptr_t)span - (uintptr_t)first < block->statements.count * sizeof *first;
 }
 
@@ -70,7 +70,7 @@ static void measure(Search *search) {
             POOL_NEW(walk->pool, uint32_t, walk->flow.count);
         for (uint32_t position = 0; position < walk->flow.count; position++) {
             const Block *block = walk->flow.nodes[position].block;
-            bool is_goal = leg == LEG_CAUSE ? block_has_span(walk, block, search->aim->cause)
+            bool is_goal = leg == LEG_CAUSE ? block_has_span(walk->unit, block, search->aim->cause)
                            : leg == LEG_FAULT && search->aim->goals ? search->aim->goals[position]
                                                                     : block->exit == EXIT_RETURN;
             distances[position] = is_goal ? 0 : FAR;

@@ -87,7 +87,18 @@ static bool belies_count(const Candidate *candidate) {
     const Branch *turn = is_in_container ? candidate->trail : NULL;
     for (int i = 0; turn && i < LAST_TURNS && turn->stamp > candidate->holding.changed_at;
          i++, turn = turn->earlier)
-        if (turn->finds_none)
+        if (turn->empty_in)
+            return true;
+    return false;
+}
+
+/* `if (text.length) release(&text);` after a call that has added to it. */
+static bool belies_length(const Candidate *candidate) {
+    const Term *holder = candidate->object->holder;
+    for (const Branch *turn = candidate->trail; holder && holder->root->kind == TERM_LOCAL &&
+                                                turn && turn->stamp > candidate->holding.changed_at;
+         turn = turn->earlier)
+        if (turn->empty_in == holder->root)
             return true;
     return false;
 }
@@ -119,7 +130,7 @@ static bool walks_away(const Walk *walk, const Candidate *candidate) {
 
 static const char *doubt_leak(const Walk *walk, const Candidate *candidate) {
     if (rule_is_on(RULE_EMPTY_BY_COUNT) &&
-        (is_said_to_be_empty(candidate) || belies_count(candidate)))
+        (is_said_to_be_empty(candidate) || belies_count(candidate) || belies_length(candidate)))
         return "the path finds a count to be zero that may have been raised";
     if (rule_is_on(RULE_LOOP_RUNS) && skips_its_loop(candidate))
         return "the path skips a loop that would have dealt with the object";

@@ -7,6 +7,7 @@
 #include "infer/domain/places.h"
 #include "infer/execute/analyse.h"
 #include "infer/execute/inline.h"
+#include "ownership/rules.h"
 
 enum { MOST_RELEASERS = 4 };
 
@@ -55,11 +56,17 @@ static bool writes_many_fields(const Candidate *candidate) {
     return count >= MANY;
 }
 
+/* We do not see a library take a node off its list. */
+static bool is_in_library_node(const Walk *walk, const Candidate *candidate) {
+    const Member *member = slot_member(walk->program, candidate->place.slot);
+    return member && member->record->type->is_from_system && rule_is_on(RULE_LIBRARY_NODE);
+}
+
 bool latent_is_excused(const Walk *walk, const Candidate *candidate) {
     const Knowledge *knowledge = walk->knowledge;
     const Term *object = candidate->object;
     if (candidate->kind == CANDIDATE_STALE_PLACE)
-        return !is_named_here(walk, candidate->place.slot) ||
+        return !is_named_here(walk, candidate->place.slot) || is_in_library_node(walk, candidate) ||
                (is_named_like_finaliser(walk->function->name) &&
                 !is_restored_elsewhere(walk, candidate));
     if (candidate->kind != CANDIDATE_DETACHED)
@@ -155,6 +162,25 @@ static Latent judge_stale_place(Walk *walk, const Candidate *candidate) {
     return latent;
 }
 
+/* The function that fills the place also empties it again. */
+static bool is_emptied_here(const Walk *walk, const Ownership *entry) {
+    for (const Releaser *each = entry->releasers; each; each = each->next)
+        if (each->witness.routine == walk->routine)
+            return true;
+    return false;
+}
+
+/* A count or a flag has said that this is the first time, or a loop goes over new records. */
+static bool is_set_once(const Candidate *candidate) {
+    const Term *record = candidate->object->a;
+    for (const Branch *at = candidate->trail; at; at = at->earlier)
+        if (!at->depth && at->stamp < candidate->holding.changed_at && at->empty_in &&
+            (at->empty_in == record ||
+             (at->empty_in->kind == TERM_GLOBAL && record->kind == TERM_GLOBAL)))
+            return true;
+    return !record->is_input && record->kind != TERM_GLOBAL;
+}
+
 static Latent judge_detached(Walk *walk, const Candidate *candidate) {
     const Term *object = candidate->object;
     bool is_unlinked = is_next_node(walk, object->replacement, object);
@@ -172,7 +198,9 @@ static Latent judge_detached(Walk *walk, const Candidate *candidate) {
     } else if (!(candidate->holding.flags & HELD_EXISTS)) {
         bool is_new = object->replacement->root->kind == TERM_FRESH;
         bool is_filled_elsewhere = entry->giver_count > is_new || entry->evidence & EVIDENCE_BORN;
-        if (!is_filled_elsewhere || !is_new)
+        if (!is_filled_elsewhere || !is_new ||
+            (is_emptied_here(walk, entry) && rule_is_on(RULE_PUTS_BACK)) ||
+            (is_set_once(candidate) && rule_is_on(RULE_SET_ONCE)))
             latent.doubt = "the place may always be empty here";
     }
     return latent;

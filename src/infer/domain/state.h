@@ -122,10 +122,11 @@ typedef struct Branch {
      */
     const Term *tested;
     int64_t constant;
+    const Term *empty_in; /* the record in which a number is found to be zero, or no more */
     uint32_t written_at;
     bool was_equal, tests_pointer;
-    bool may_take;    /* in another outcome, the call takes `tested` */
-    bool finds_none;  /* a number in a field is zero, or no more */
+    bool may_take; /* in another outcome, the call takes `tested` */
+
     bool leaves_loop; /* by its test */
     uint32_t stamp;
     enum { BRANCH_FALSE, BRANCH_TRUE, BRANCH_CASE, BRANCH_DEFAULT, BRANCH_OUTCOME } kind;

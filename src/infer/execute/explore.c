@@ -180,14 +180,20 @@ static Branch branch_if_true(const Walk *walk, const State *state, const Block *
     return turn;
 }
 
-static bool finds_none(const Walk *walk, const State *state, const Block *block,
-                       const Term *value) {
+static const Term *found_empty(Walk *walk, const State *state, const Block *block,
+                               const Term *value) {
     if (block->a.kind != OPERAND_PLACE || block->b.kind != OPERAND_INTEGER || block->b.integer)
-        return false;
+        return NULL;
     const Place *place = unit_place(walk->unit, block->a.place);
-    return place->kind != PLACE_LOCAL && walk_type(walk, place->type)->kind == TYPE_INTEGER &&
-           walk_type(walk, place->type)->size >= sizeof(int) && value->kind != TERM_CONSTANT &&
-           range_of(state, value).high <= 0;
+    if (place->kind == PLACE_LOCAL || walk_type(walk, place->type)->kind != TYPE_INTEGER ||
+        walk_type(walk, place->type)->size < sizeof(int) || value->kind == TERM_CONSTANT ||
+        range_of(state, value).high > 0)
+        return NULL;
+    while (place->kind == PLACE_FIELD)
+        place = unit_place(walk->unit, place->base);
+    return place->kind == PLACE_LOCAL ? walk_local(walk, place->local.index)
+           : value->kind == TERM_LOAD ? value->a
+                                      : value;
 }
 
 static void branch(Explorer *explorer, State *state, const Block *block) {
@@ -197,14 +203,14 @@ static void branch(Explorer *explorer, State *state, const Block *block) {
     State *other = state_copy(&walk->states, state);
     bool holds = assume_branch(walk, state, block, block->operation, a, b);
     bool fails = assume_branch(walk, other, block, operator_negated(block->operation), a, b);
-    turn.finds_none = holds && finds_none(walk, state, block, a);
+    turn.empty_in = holds ? found_empty(walk, state, block, a) : NULL;
     if (holds)
         take(explorer, state, block->next, turn);
     else
         state_discard(&walk->states, state);
     turn.was_equal = !turn.was_equal;
     turn.kind = block->is_negated ? BRANCH_TRUE : BRANCH_FALSE;
-    turn.finds_none = fails && finds_none(walk, other, block, a);
+    turn.empty_in = fails ? found_empty(walk, other, block, a) : NULL;
     if (fails)
         take(explorer, other, block->otherwise, turn);
     else
