@@ -24,6 +24,7 @@ tool_sources += files(
   'confirm/latent.c',
   'confirm/process_end.c',
   'confirm/replay.c',
+  'confirm/suspects.c',
   'contract.c',
   'coverage.c',
   'domain/candidates.c',

@@ -34,6 +34,7 @@
     X(DEAD_ON_ARRIVAL, "dead-on-arrival")                                                          \
     X(STILL_IN_ARRAY, "still-in-array")                                                            \
     X(VARIANT, "variant")                                                                          \
+    X(SUSPECT_RELEASE, "suspect-release")                                                          \
     X(PUTS_BACK, "puts-back")                                                                      \
     X(SET_ONCE, "set-once")                                                                        \
     X(LIBRARY_NODE, "library-node")                                                                \

@@ -4,6 +4,7 @@
 #include "infer/confirm/latent.h"
 #include "infer/confirm/process_end.h"
 #include "infer/confirm/replay.h"
+#include "infer/confirm/suspects.h"
 #include "infer/execute/analyse.h"
 
 /* The first turn of a loop is exact, so its element is missed on its own as well. */
@@ -68,7 +69,8 @@ static bool has_leads(const Knowledge *knowledge, const Routine *routine,
     for (const Ending *ending = analysis->endings; ending; ending = ending->next)
         if (ending_wants_replay(ending))
             return true;
-    return analysis->has_candidates || latent_is_possible(knowledge, routine);
+    return analysis->has_candidates || latent_is_possible(knowledge, routine) ||
+           suspects_next(knowledge, routine, NULL);
 }
 
 Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysis *analysis,
@@ -85,6 +87,8 @@ Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysi
     for (const Ending *ending = analysis->endings; ending; ending = ending->next)
         if (ending_wants_replay(ending))
             replay_lost(&walk, ending, candidates);
+    for (const Statement *call = NULL; (call = suspects_next(knowledge, routine, call));)
+        replay_release(&walk, &call->span, candidates);
     Trial *trials = POOL_NEW(scratch, Trial, candidates->len);
     uint32_t trial_count = 0, count = 0;
     for (guint i = 0; i < candidates->len; i++)

@@ -2,6 +2,7 @@
 
 #include "infer/confirm/callers.h"
 #include "infer/confirm/replay.h"
+#include "infer/confirm/suspects.h"
 #include "infer/domain/detach.h"
 #include "infer/domain/path_condition.h"
 #include "infer/domain/places.h"
@@ -62,11 +63,20 @@ static bool is_in_library_node(const Walk *walk, const Candidate *candidate) {
     return member && member->record->type->is_from_system && rule_is_on(RULE_LIBRARY_NODE);
 }
 
+static bool is_suspect(const Walk *walk, const Candidate *candidate) {
+    const Statement *call = NULL;
+    do
+        call = suspects_next(walk->knowledge, walk->routine, call);
+    while (call && &call->span != candidate->earlier->span);
+    return call;
+}
+
 bool latent_is_excused(const Walk *walk, const Candidate *candidate) {
     const Knowledge *knowledge = walk->knowledge;
     const Term *object = candidate->object;
     if (candidate->kind == CANDIDATE_STALE_PLACE)
-        return !is_named_here(walk, candidate->place.slot) || is_in_library_node(walk, candidate) ||
+        return (!is_named_here(walk, candidate->place.slot) && !is_suspect(walk, candidate)) ||
+               is_in_library_node(walk, candidate) ||
                (is_named_like_finaliser(walk->function->name) &&
                 !is_restored_elsewhere(walk, candidate));
     if (candidate->kind != CANDIDATE_DETACHED)

@@ -184,6 +184,24 @@ static bool never_done(Walk *walk G_GNUC_UNUSED, void *context G_GNUC_UNUSED) {
     return false;
 }
 
+void replay_release(Walk *walk, const Span *release, GPtrArray *found) {
+    for (guint i = 0; i < found->len; i++) {
+        const Candidate *known = found->pdata[i];
+        if (known->kind == CANDIDATE_STALE_PLACE && known->earlier->span == release)
+            return;
+    }
+    replay_restart(walk, 0);
+    walk->replay->depth = 0;
+    walk->replay->origin = release;
+    directed_search(walk, &(Aim){release, .is_done = never_done});
+    g_autoptr(GPtrArray) seen = walk_take_candidates(walk);
+    for (guint i = 0; i < seen->len; i++) {
+        Candidate *candidate = seen->pdata[i];
+        if (candidate->kind == CANDIDATE_STALE_PLACE && candidate->earlier->span == release)
+            g_ptr_array_add(found, candidate);
+    }
+}
+
 void replay_lost(Walk *walk, const Ending *ending, GPtrArray *found) {
     const Span *origin = ending->origin->span;
     replay_restart(walk, 0);

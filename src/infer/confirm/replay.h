@@ -36,4 +36,7 @@ static inline bool ending_wants_replay(const Ending *ending) {
 /* Adds the candidates about that object which exact paths show. */
 void replay_lost(Walk *walk, const Ending *ending, GPtrArray *found);
 
+/* Follows the paths through a release of a field, and adds the candidates that leave it stale. */
+void replay_release(Walk *walk, const Span *release, GPtrArray *found);
+
 #endif
