@@ -199,7 +199,10 @@ static void record_part(const Part *part, Node *value, void *data) {
         initial.value = integer_operand(part->type, wrapped_to(&type, number));
     else
         initial.value = static_address(builder, value);
-    if (is_whole || initial.value.kind == OPERAND_SYMBOL)
+    /* Tables of texts are many and long, and nobody releases their rows. */
+    bool is_text_field = initial.value.kind == OPERAND_STRING && !is_whole && part->field.index &&
+                         !part->outer->outer;
+    if (is_whole || is_text_field || initial.value.kind == OPERAND_SYMBOL)
         add_initials(target, part, initial);
 }
 

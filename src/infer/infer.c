@@ -1,3 +1,4 @@
+#include "infer/checks/revival.h"
 #include "infer/checks/timers.h"
 #include "infer/faults.h"
 #include "infer/omissions.h"
@@ -104,6 +105,7 @@ void infer_report(const Inference *inference, Report *report) {
     }
     omissions_report(inference, report);
     timers_report(&inference->knowledge, report);
+    revival_report(&inference->knowledge, report);
     infer_coverage(inference, report);
 }
 

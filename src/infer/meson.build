@@ -16,6 +16,7 @@ tool_sources += files(
   'checks/invariant.c',
   'checks/links.c',
   'checks/retained.c',
+  'checks/revival.c',
   'checks/timers.c',
   'confirm/callers.c',
   'confirm/directed.c',

@@ -287,8 +287,8 @@ typedef struct {
     uint64_t fingerprint;
 } Body;
 
-/* One scalar of a global's initialiser: each address of a function or variable, at any depth, and
- * the value of a global that is itself an integer or pointer. */
+/* One scalar of a global's initialiser: each address of a function or variable, at any depth, the
+ * text in a record's own field, and the value of a global that is itself an integer or pointer. */
 typedef struct {
     SymbolId symbol;
     FieldId field; /* the innermost field around it, if any */

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "ownership/fates.h"
+#include "ownership/keys.h"
 #include "ownership/rules.h"
 
 typedef struct {
@@ -150,6 +151,8 @@ static Belief believe(const Believer *believer, const Statement *at) {
     const Effects *effects = effects_of_call(believer->table, text->module, at);
     const Entity *callee = called_entity(text->module, at);
     belief.releases = effects->releases;
+    belief.removes =
+        rule_is_on(RULE_REMOVES_BY_KEY) ? keys_removed_variable(believer->table, text, at) : 0;
     const Model *model = callee ? believer->model_of[callee->number] : NULL;
     if (!model || model->is_unknown) {
         belief.lent = lent_by_votes(text, at, effects);

@@ -2,6 +2,7 @@
 
 #include "ownership/beliefs.h"
 #include "ownership/escapes.h"
+#include "ownership/keys.h"
 #include "ownership/releasers.h"
 #include "ownership/votes.h"
 
@@ -78,6 +79,7 @@ const EffectTable *effects_find(const CallGraph *graph, const Model *const *mode
     releasers_find(effect_table, model_of);
     escapes_find(effect_table, model_of);
     votes_poll(effect_table, model_of);
+    keys_find(effect_table);
     beliefs_form(effect_table, model_of, pool);
     return effect_table;
 }

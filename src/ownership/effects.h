@@ -45,11 +45,14 @@ typedef struct {
     Parameters escapes;   /* it may keep or release the argument, by any way at all */
     Parameters returns;   /* its result may point into the argument */
     Parameters holds;     /* its model says that it adds a reference */
+    Slot key; /* the field that it compares with a parameter, to find a node; 0 for none */
+    uint32_t key_parameter;
     Parameters borrows;
     Parameters outputs; /* what it stores there is the caller's to release */
     /* It calls, at any depth, an allocator whose results many release and as many leave to a pool.
      * A release then says nothing of who must. */
     bool draws_on_pool;
+    bool removes;        /* it releases the node that it has found by the key */
     bool may_lend;       /* some value that it returns was not made for the caller */
     bool returns_one;    /* as a constant, so that zero may not mean success */
     bool returns_null;   /* and nothing else, as in `p = discard(p)` */
@@ -68,6 +71,7 @@ typedef struct {
 
     Parameters outputs; /* they get a new object when the call succeeds */
     Parameters refills; /* they point to records that stay in need of their clean-up */
+    uint32_t removes;   /* the variable of a node that the callee finds again and releases */
     uint32_t settles;   /* a local record whose pointers it may hand on; 0 for none */
     uint8_t success;    /* Success */
     bool makes;         /* the result is the caller's to release */

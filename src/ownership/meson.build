@@ -4,6 +4,7 @@ tool_sources += files(
   'escapes.c',
   'fates.c',
   'holders.c',
+  'keys.c',
   'naming.c',
   'releasers.c',
   'rules.c',

@@ -34,6 +34,9 @@
     X(DEAD_ON_ARRIVAL, "dead-on-arrival")                                                          \
     X(STILL_IN_ARRAY, "still-in-array")                                                            \
     X(VARIANT, "variant")                                                                          \
+    X(REMOVES_BY_KEY, "removes-by-key")                                                            \
+    X(REVIVAL, "revival")                                                                          \
+    X(STATIC_TEXT, "static-text")                                                                  \
     X(SUSPECT_RELEASE, "suspect-release")                                                          \
     X(PUTS_BACK, "puts-back")                                                                      \
     X(SET_ONCE, "set-once")                                                                        \

@@ -177,3 +177,12 @@ void sources_assigned(const Text *text, const Statement *assignment, Sources *so
     if (assignment->kind != STATEMENT_CALL)
         sources_of(text, &assignment->a, sources);
 }
+
+PlaceId text_field_read(const Text *text, const Operand *value) {
+    const Statement *copy = text_definition(text, value);
+    if (copy && copy->kind <= STATEMENT_CONVERT)
+        return text_field_read(text, &copy->a);
+    return value->kind == OPERAND_PLACE && text_place(text, value->place)->kind == PLACE_FIELD
+               ? value->place
+               : (PlaceId){0};
+}

@@ -63,6 +63,9 @@ const Statement *text_definition(const Text *text, const Operand *value);
 /* The local that a value is, seen through temporaries that copy it; 0 for none. */
 uint32_t text_variable(const Text *text, const Operand *value);
 
+/* The field that a value is read from, seen through temporaries; it has index 0 for none. */
+PlaceId text_field_read(const Text *text, const Operand *value);
+
 /* The place whose address a value is; it has index 0 for none. */
 PlaceId text_addressed(const Text *text, const Operand *value);
 

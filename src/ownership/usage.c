@@ -1,6 +1,7 @@
 #include "ownership/usage.h"
 
 #include "base/pool.h"
+#include "ownership/rules.h"
 
 enum { LARGEST_HANDLE = 32 };
 
@@ -10,6 +11,8 @@ typedef enum {
     SIGN_GUARDS = 4,   /* lowered, then tested for its last step */
     SIGN_RAISED = 8,
     SIGN_STARTS_AT_ONE = 16,
+    SIGN_REFILLED =
+        32, /* a global record: a pointer in it is assigned, or a call gets its address */
 } Sign;
 
 typedef struct {
@@ -198,7 +201,34 @@ static void survey_links(const Survey *survey, const Statement *statement) {
     }
 }
 
+static void note_refilled(Survey *survey, PlaceId id) {
+    if (!id.index ||
+        unit_type(survey->module->unit, place_at(survey, id)->type)->kind < TYPE_POINTER)
+        return;
+    while (place_at(survey, id)->kind == PLACE_FIELD)
+        id = place_at(survey, id)->base;
+    if (place_at(survey, id)->kind == PLACE_GLOBAL)
+        survey->signs[slot_of(survey, id)] |= SIGN_REFILLED;
+}
+
+static void survey_refills(Survey *survey, const Statement *statement) {
+    if (statement->kind < STATEMENT_LIVE)
+        note_refilled(survey, statement->target);
+    for (uint32_t i = 0; statement->kind == STATEMENT_CALL && i < statement->arguments.count; i++) {
+        const Operand *value =
+            &survey->module->unit->arguments[statement->arguments.first + i].value;
+        PlaceId source = origin(survey, value);
+        if (value->kind == OPERAND_SYMBOL)
+            survey->signs[global_slot(
+                survey->program, survey->module->entities[value->symbol.index])] |= SIGN_REFILLED;
+        else if (source.index && unit_type(survey->module->unit, value->type)->target.index ==
+                                     place_at(survey, source)->type.index)
+            note_refilled(survey, source);
+    }
+}
+
 static void survey_statement(Survey *survey, const Statement *statement, GArray *lowered) {
+    survey_refills(survey, statement);
     survey_links(survey, statement);
     if (statement->kind == STATEMENT_ADDRESS && statement->a.kind == OPERAND_PLACE)
         survey->signs[slot_of(survey, statement->a.place)] |= SIGN_WRITTEN;
@@ -275,6 +305,12 @@ static void find_constants(Survey *survey) {
                 never_changes) {
                 survey->usage->slots[slot].is_constant = true;
                 survey->usage->slots[slot].constant = initial->value.integer;
+            }
+            if (initial->value.kind == OPERAND_STRING && initial->field.index &&
+                initial->offset / WORD < WORDS_WITH_TEXT &&
+                !(survey->signs[slot] & SIGN_REFILLED) && rule_is_on(RULE_STATIC_TEXT)) {
+                survey->usage->slots[slot].has_texts = true;
+                survey->usage->slots[slot].constant |= INT64_C(1) << initial->offset / WORD;
             }
             const Entity *target = initial->value.kind == OPERAND_SYMBOL
                                        ? module->entities[initial->value.symbol.index]

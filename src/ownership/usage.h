@@ -15,11 +15,13 @@ typedef struct {
     uint32_t argument;
 } LinkUse;
 
-enum { MOST_LINK_USES = 2 };
+enum { MOST_LINK_USES = 2, WORD = 8, WORDS_WITH_TEXT = 63 };
 
 typedef struct {
     bool is_count : 1;
     bool is_address : 1;
+    bool
+        has_texts : 1; /* a global record; `constant` has a bit for each word that keeps its text */
     bool is_constant : 1; /* a scalar global that keeps its first value */
     /* For a field that is a list's link. The count is past the most when it is used in other ways.
      */

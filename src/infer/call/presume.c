@@ -171,6 +171,23 @@ static void give_back(Walk *walk, State *state, const Call *call, Parameters rel
     }
 }
 
+/* A node with the same key in another container is another node. */
+static void remove_node(Walk *walk, State *state, const Call *call, uint32_t variable) {
+    const Cell *cell = state_cell(state, walk_local(walk, variable), 0);
+    const Term *node = cell ? cell->value : NULL;
+    if (!node || node->kind != TERM_LOAD || !walk->loop_depth ||
+        state_flags(state, node) & (HELD_RELEASED | HELD_DROPPED))
+        return;
+    const Term *container = term_outermost(node);
+    bool is_searched = container->kind == TERM_GLOBAL && call->count == 1;
+    for (uint32_t i = 0; i < call->count; i++)
+        is_searched |=
+            call->arguments[i].pointee && call->arguments[i].value->root == node->a->root;
+    if (!is_searched || (walk->callee_takes && !slots_have(walk->callee_takes, node->slot)))
+        return;
+    release(walk, state, node, (Release){FAMILY_ANY, HELD_UNSURE, NULL});
+}
+
 State *presume_after(Walk *walk, State *state, const Call *call, const Loans *loans) {
     const Belief *belief = walk_belief(walk);
     for (uint32_t i = 0; i < loans->count; i++) {
@@ -182,7 +199,10 @@ State *presume_after(Walk *walk, State *state, const Call *call, const Loans *lo
     for (uint32_t i = 0; belief->refills && i < call->count; i++)
         if (belief->refills & bit_of(walk, i))
             filled_note(walk, state, call->arguments[i].value->root);
+    if (belief->removes)
+        remove_node(walk, state, call, belief->removes);
     if (belief->releases)
+
         give_back(walk, state, call, belief->releases);
     if (belief->makes && call->target.base)
         take_result(walk, state, call);

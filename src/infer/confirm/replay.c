@@ -3,7 +3,14 @@
 #include "infer/confirm/directed.h"
 #include "infer/execute/analyse.h"
 
-enum { WIDTH = 3, WIDE = 16, DEPTH = 4, BASE_STEPS = 15000, STEPS_PER_SEARCH_STEP = 2 };
+enum {
+    FEW_BLOCKS = 30,
+    WIDTH = 3,
+    WIDE = 16,
+    DEPTH = 4,
+    BASE_STEPS = 15000,
+    STEPS_PER_SEARCH_STEP = 2
+};
 
 /* The trials that have one cause. */
 typedef struct {
@@ -153,6 +160,11 @@ void replay_all(Walk *walk, Trial *trials, uint32_t count) {
         for (size_t j = 0;
              j < G_N_ELEMENTS(attempts) && (attempts[j].depth || !walk->replay->has_objection); j++)
             attempt(walk, &group, attempts[j]);
+        /* In a small function the paths that the directed search took for alike can all be
+         * followed. */
+        if (walk->flow.count <= FEW_BLOCKS && is_open(group.trials[0]) &&
+            !walk->replay->has_objection)
+            replay_side_by_side(walk, &group);
     }
 }
 

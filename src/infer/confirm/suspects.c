@@ -5,15 +5,9 @@
 
 /* The field that the call releases; index 0 for none. */
 static PlaceId released_field(const Text *text, const Belief *belief, const Statement *call) {
-    for (uint32_t i = 0; belief->releases && i < call->arguments.count; i++) {
-        const Operand *value = text_argument(text, call, i);
-        for (const Statement *copy;
-             (copy = text_definition(text, value)) && copy->kind <= STATEMENT_CONVERT;)
-            value = &copy->a;
-        if (belief->releases & parameter_bit(i) && value->kind == OPERAND_PLACE &&
-            text_place(text, value->place)->kind == PLACE_FIELD)
-            return value->place;
-    }
+    for (uint32_t i = 0; belief->releases && i < call->arguments.count; i++)
+        if (belief->releases & parameter_bit(i))
+            return text_field_read(text, text_argument(text, call, i));
     return (PlaceId){0};
 }
 

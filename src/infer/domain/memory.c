@@ -85,7 +85,22 @@ static bool may_be_stale(const State *state, Address address, const Term *value)
     return aliased & way && !state_is_confined(state, address.base->root);
 }
 
+/* The literal that a static record starts with, and that nothing replaces by name. */
+static bool is_static_text(const Walk *walk, const State *state, Address address) {
+    if (address.base->kind != TERM_GLOBAL)
+        return false;
+    const SlotUsage *usage =
+        &walk->knowledge->usage
+             ->slots[global_slot(walk->program, walk->program->entities[address.base->number])];
+    uint64_t word = (uint64_t)address.offset / POINTER_BITS;
+    const Cell *cell = state_cell(state, address.base, address.offset);
+    return usage->has_texts && word < WORDS_WITH_TEXT && usage->constant >> word & 1 &&
+           (!cell || cell->value->kind == TERM_UNKNOWN);
+}
+
 const Term *load(Walk *walk, State *state, Address address, bool is_pointer) {
+    if (is_pointer && is_static_text(walk, state, address))
+        return term_leaf(&walk->terms, TERM_LITERAL, 0);
     const SlotUsage *usage = &walk->knowledge->usage->slots[address.slot];
     if (usage->is_constant)
         return term_constant(&walk->terms, usage->constant);
