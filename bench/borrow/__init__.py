@@ -1,11 +1,13 @@
 """The borrow checker beside rustc: verdicts and CPU time on generated functions.
 
     ./x bench borrow [FUNCTIONS]
+    ./x bench borrow library [FUNCTIONS]    over all of libtenure, judged by AddressSanitizer
 """
 from pathlib import Path
 
 from bench.borrow import oracle
 from bench.borrow.language import BASICS, struct_definitions
+from bench.borrow.library_runs import Outcome, run_batch
 from bench.borrow.running import run_accepted
 from bench.measure import BenchError, Row, progress, scratch
 
@@ -66,11 +68,25 @@ def long_function(folder: Path, statements: int, live: int) -> Row:
             "seconds": check.cpu_seconds, "peak_mb": check.peak_bytes >> 20}
 
 
+def library(folder: Path, count: int) -> Row:
+    outcome = Outcome()
+    for seed in range(100, 100 + max(1, count // BATCH)):
+        run_batch(folder, seed, BATCH, ["gcc", "clang-19"], outcome, refused_to_run=20)
+        progress(f"seed {seed}: {dict(outcome.counts)}")
+    if outcome.wrong:
+        raise BenchError("accepted, yet wrong:\n" + "\n".join(outcome.wrong))
+    return {"case": "library-under-asan", **outcome.counts}
+
+
 def run(arguments: list[str]) -> list[Row]:
+    is_library = arguments[:1] == ["library"]
+    arguments = arguments[is_library:]
     if len(arguments) > 1 or not all(word.isdigit() for word in arguments):
-        raise BenchError("usage: ./x bench borrow [FUNCTIONS]")
+        raise BenchError("usage: ./x bench borrow [library] [FUNCTIONS]")
     count = int(arguments[0]) if arguments else 10_000
     folder = scratch("borrow")
+    if is_library:
+        return [library(folder, count)]
     shapes = [(1000, 10), (10_000, 10), (1000, 100), (10_000, 1000)]
     return [*timings(folder), *(long_function(folder, *shape) for shape in shapes),
             verdicts(folder, count),

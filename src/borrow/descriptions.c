@@ -192,7 +192,8 @@ void check_description(Flow *flow, Callees *callees, const Description *descript
     if (signature && signature->slot_count > 1) {
         const Slot *slot = &signature->slots[1];
         Role role = slot->shape->role;
-        review.has_releasing_drop = role != ROLE_REF;
+        review.has_releasing_drop =
+            role ? role != ROLE_REF : !flow->is_strict || name_is_reserved(drop->name);
         if (role == ROLE_OWN ||
             (!role && infer_parameter_role(callees->inference, drop, 0) == PARAMETER_RELEASED))
             object_to(

@@ -18,11 +18,25 @@ typedef struct {
 static bool is_change(const Event *event) {
     return event->path && event->path->variable->kind != VARIABLE_TEMPORARY &&
            (event->kind == EVENT_WRITE || event->kind == EVENT_LEND || event->kind == EVENT_MOVE ||
-            event->destroys);
+            event->destroys ||
+            (event->kind == EVENT_UPDATE && event->path->variable->kind == VARIABLE_COLLECTED));
+}
+
+/* Is it, or does it lie behind, an owner in a collected object? */
+static bool is_owned_by_collected(const Path *path, bool is_value) {
+    bool is_owned = is_value && path->shape->owns;
+    for (; path->parent; path = path->parent) {
+        if (path->step == STEP_DEREF && path->parent->shape->is_collected && is_owned)
+            return true;
+        is_owned |= path->step == STEP_DEREF && path->parent->shape->owns;
+    }
+    return false;
 }
 
 /* Could the change have freed, or cut loose, what was found through `path`? */
 static bool undermines(const Event *change, const Path *path, bool is_value) {
+    if (change->path->variable->kind == VARIABLE_COLLECTED)
+        return is_owned_by_collected(path, is_value);
     if (change->path->variable != path->variable || (path->reach == REACH_RAW && !change->destroys))
         return false;
     if (is_value && path->shape->is_tracked && path_is_prefix(change->path, path))

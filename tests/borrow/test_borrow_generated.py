@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from bench.borrow import oracle
+from bench.borrow.library_runs import Outcome, run_batch
 from bench.borrow.running import run_accepted
 
 
@@ -16,3 +17,10 @@ def test_verdicts_are_those_of_rustc(tmp_path):
 
 def test_strict_programs_run_clean(tmp_path):
     assert run_accepted(tmp_path, seed=1, count=600) > 100
+
+
+def test_what_is_accepted_over_the_whole_library_runs_clean(tmp_path):
+    outcome = Outcome()
+    run_batch(tmp_path, 1, 400, ["gcc"], outcome, refused_to_run=30)
+    assert not outcome.wrong, outcome.wrong[0]
+    assert outcome.counts["accepted"] > 80 and outcome.counts["refused_failing"] > 5

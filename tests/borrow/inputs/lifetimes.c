@@ -38,6 +38,17 @@ void calls_what_may_change_it(tn_gc_t(Object) a) {
     puts(name);
 }
 
+static int cleared(tn_gc_t(Object) object) {
+    clear(object);
+    return 0;
+}
+
+void stores_what_a_call_gives(tn_gc_t(Object) a, tn_gc_t(Object) b) {
+    a->number = cleared(b);
+    a->name.data[0] = (char)cleared(b); //~ unsequenced
+    a->name.data[cleared(b)] = 'a';     //~ unsequenced
+}
+
 void collects(tn_gc_heap *tn_ref heap, tn_gc_t(Object) a) {
     const char *tn_ref name = tn_string_text(&a->name);
     tn_gc_new(heap, int, 1); //~ assign-while-borrowed
