@@ -90,7 +90,7 @@ CONTAINERS = [
                         "{ tn_writing(tn_string) # = tn_cell_try_write(&@->value); "
                         "if (#) renew(#); }", *more])
       for guard, place, more in (
-          ("", "@->value.value", []),
+          ("", "@->value.value", list[str]()),
           ("tn_reading(tn_string) @g = tn_cell_read(&@->value);", "(*@g)",
            ["{ tn_reading(tn_string) # = @g; }"]))),
     Container("tn_local(tn_mutex_t(tn_string)) @ = {.value = fresh()}; "
@@ -152,7 +152,7 @@ EXPRESSIONS = ["%.data[0] = (char)(65 + !);", "show_last(!, %.data);", "show_fir
                "show_last(!, NULL); show_string(&%);", "%.data[0] = flip() ? (char)(65 + !) : 'y';"]
 
 # A field's type, a value for it, the types to list it as, and how a drop may release it.
-FIELDS = [
+FIELDS: list[tuple[str, str, list[str], list[str]]] = [
     ("tn_string", "fresh()", ["tn_string"], ["tn_drop(tn_string, &%);", "tn_free(%.data);"]),
     ("tn_box_t(int)", "tn_new(int, 1)", ["tn_box_t(int)"],
      ["tn_delete(int, %);", "tn_delete(int, tn_move(%));"]),

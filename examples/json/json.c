@@ -21,6 +21,10 @@ TN_RESULT(Quoted, tn_string, tn_string);
 enum { MAX_DEPTH = 500 };
 static const char ESCAPES[] = "\"\\/bfnrt", ESCAPED[] = "\"\\/\b\f\n\r\t";
 
+static const char *tn_ref find(const char *tn_ref set, char byte) {
+    return byte ? strchr(set, byte) : NULL;
+}
+
 static bool eat(tn_str *tn_mut rest, const char *tn_ref word) {
     *rest = tn_str_trim(*rest);
     bool is_next = tn_str_starts_with(*rest, tn_str_from(word));
@@ -44,8 +48,7 @@ static Quoted parse_text(tn_str *tn_mut rest) {
             return tn_make(Quoted, Ok, tn_move(text));
         }
         if (byte == '\\') {
-            const char *tn_ref escape =
-                ++i < rest->length ? memchr(ESCAPES, tn_at(*rest, i), 8) : 0;
+            const char *tn_ref escape = ++i < rest->length ? find(ESCAPES, tn_at(*rest, i)) : 0;
             if (!escape)
                 return tn_make(Quoted, Err, expected(rest, "an escape"));
             byte = ESCAPED[escape - ESCAPES];
@@ -97,7 +100,7 @@ static Parsed parse(tn_str *tn_mut rest, int depth) {
     if (tn_str_starts_with(*rest, tn_str_from("\"")))
         return tn_make(Parsed, Ok, tn_make(Json, Text, tn_try(Parsed, parse_text(rest))));
     size_t length = 0;
-    while (length < rest->length && memchr("0123456789+-.eE", tn_at(*rest, length), 15))
+    while (length < rest->length && find("0123456789+-.eE", tn_at(*rest, length)))
         length++;
     double number;
     if (!tn_str_parse_double(tn_subslice(*rest, 0, length), &number))
@@ -109,7 +112,7 @@ static Parsed parse(tn_str *tn_mut rest, int depth) {
 static void print_text(const tn_string *tn_ref text) {
     putchar('"');
     tn_each(byte, *text) {
-        const char *tn_ref escaped = memchr(ESCAPED, *byte, 8);
+        const char *tn_ref escaped = find(ESCAPED, *byte);
         if (escaped)
             putchar('\\');
         putchar(escaped ? ESCAPES[escaped - ESCAPED] : *byte);

@@ -41,15 +41,15 @@
 #define tn_receive(T, receiver, out) TN_JOIN_(tn_receive_, T)(receiver, out)
 
 void *tn_channel_open_(const tn_type *type);
-void *tn_channel_add_end_(const void *channel, bool is_sender);
-void tn_channel_drop_end_(void *channel, bool is_sender);
+void *tn_channel_add_end_(const void *end, bool is_sender);
+void tn_channel_drop_end_(void *end, bool is_sender);
 
 /* Each gives the place of a value, which the caller copies before it calls the function after it.
  * Or else it gives NULL, and that is all. */
-void *tn_channel_begin_send_(const void *channel);
-void tn_channel_end_send_(const void *channel);
-void *tn_channel_begin_receive_(const void *channel);
-void tn_channel_end_receive_(const void *channel);
+void *tn_channel_begin_send_(const void *end);
+void tn_channel_end_send_(const void *end);
+void *tn_channel_begin_receive_(const void *end);
+void tn_channel_end_receive_(const void *end);
 
 #define TN_CHANNEL_END_(End, is_sender)                                                            \
     TN_NAME_(End, struct End *tn_own, TN_DROPS | TN_USER_DROP_);                                   \

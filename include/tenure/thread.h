@@ -42,7 +42,7 @@ typedef void tn_caller_(void (*function)(void), void *value);
 /* These take the value's bytes. `scope` may be NULL, and so may `out`, to drop the value. */
 void *tn_thread_start_(tn_scope_t *scope, const tn_type *type, const void *value,
                        tn_caller_ *caller, void (*function)(void));
-void tn_thread_join_(void *thread, void *out);
+void tn_thread_join_(void *handle, void *out);
 
 tn_scope_t *tn_own tn_scope_begin_(void);
 void tn_scope_end_(tn_scope_t *tn_own *tn_sink scope);

@@ -6,31 +6,10 @@
  */
 #include <string.h>
 
-#include "borrow/lower.h"
+#include "borrow/calls.h"
 #include "borrow/outcome.h"
 
 typedef enum { PHASE_READ, PHASE_TAKE, PHASE_LEND, PHASE_EFFECT, PHASE_COUNT } Phase;
-
-typedef struct {
-    Value value;
-    Span span;
-    const Shape *shape; /* of the parameter, or of a variadic argument */
-    const Slot *slot;   /* when the parameter is annotated */
-    ParameterRole role; /* when it is not */
-    Regions regions;
-    Path *target; /* what it points to, once that is known */
-} Passing;
-
-typedef struct {
-    Lowering *lowering;
-    const Statement *statement;
-    const Entity *callee; /* or NULL */
-    const char *name;
-    const Signature *signature;
-    uint32_t first_region; /* the signature's region 1 */
-    Passing *arguments;
-    uint32_t count;
-} Call;
 
 const Signature *signature_of_call(Lowering *lowering, const Statement *statement) {
     const Entity *callee = called_entity(lowering->module, statement);
@@ -58,18 +37,10 @@ ParameterRole inferred_role(const Lowering *lowering, const Statement *statement
     return !role && is_variadic && callee->symbol->takes_format ? PARAMETER_READ : role;
 }
 
-static bool is_library(const Call *call) {
-    return call->callee && name_is_reserved(call->callee->name);
-}
-
 /* --strict believes models and libtenure, but not what was inferred from a body. */
 static bool is_believed(const Call *call) {
     return is_library(call) ||
            (call->callee && (!call->callee->body || call->callee->symbol->is_from_system));
-}
-
-static bool starts_thread(const Call *call) {
-    return entity_is_among(call->callee, " pthread_create thrd_create ");
 }
 
 static uint32_t instance(const Call *call, uint32_t region) {
@@ -86,7 +57,7 @@ static Manner manner_of_release(const Call *call, const Passing *argument) {
     bool is_untyped = argument->shape->target && argument->shape->target->type->kind == TYPE_VOID;
     if (argument->role == PARAMETER_RESIZED ||
         entity_is_among(call->callee, " tn_realloc tn_try_realloc "))
-        return (Manner){.ignores_content = true, .keeps_content = true};
+        return (Manner){.ignores_content = true};
     if (entity_is_among(call->callee, " free free_sized tn_free tn_free_sized "))
         return (Manner){.frees_only_block = true};
     /* It is not told whether such a function also releases what the target owns. */
@@ -167,19 +138,6 @@ static void look_through(Call *call, Passing *argument) {
         emit(lowering, EVENT_SET, argument->target)->content = CONTENT_UNKNOWN;
 }
 
-/* A function that only looks at what qsort or bsearch lends it, as bytes. */
-static bool is_comparator(const Call *call, Value value) {
-    if (value.kind != VALUE_FUNCTION || !entity_is_among(call->callee, " qsort bsearch "))
-        return false;
-    const Signature *signature = signature_of_entity(call->lowering->callees, value.function);
-    for (uint32_t i = 1; i < signature->slot_count; i++) {
-        const Slot *slot = &signature->slots[i];
-        if (slot->shape->role != ROLE_REF || slot->shape->target->has_pointers || slot->has_lenders)
-            return false;
-    }
-    return signature->slot_count == 3 && !signature->slots[0].shape->has_pointers;
-}
-
 static void pass_unannotated(Call *call, Passing *argument, Phase phase) {
     Lowering *lowering = call->lowering;
     const Shape *shape = argument->shape;
@@ -244,29 +202,6 @@ static void pass_to_destroyer(Call *call, const Passing *argument) {
         !call->lowering->flow->is_strict)
         emit_destructions(call->lowering, call->callee, argument - call->arguments,
                           value_target(call->lowering, value, NULL));
-}
-
-/* Loans end at unannotated pointers, but `f(p, p)` is an alias whatever `p` is. */
-static void check_raw_aliases(const Call *call) {
-    Flow *flow = call->lowering->flow;
-    for (const Passing *a = call->arguments; a < call->arguments + call->count; a++) {
-        if (!a->slot || !a->target || a->target->reach != REACH_RAW ||
-            !role_is_exclusive(a->shape->role))
-            continue;
-        for (const Passing *b = call->arguments; b < call->arguments + call->count; b++)
-            if (b != a && b->slot && b->target == a->target && a->target->step == STEP_DEREF &&
-                a->value.place.index == b->value.place.index)
-                complain(flow, NULL,
-                         &(Complaint){.kind = role_is_exclusive(b->shape->role)
-                                                  ? "two-mutable-borrows"
-                                                  : "mutable-and-shared",
-                                      .span = MAX(a, b)->span,
-                                      .message = SAY(flow, "%s is lent to `%s` twice, once mutably",
-                                                     path_name(flow, a->target), call->name),
-                                      .label = "second borrow",
-
-                                      .notes = {{MIN(a, b)->span, "first borrow"}}});
-    }
 }
 
 static Content content_of_result(const Call *call, const Shape *shape) {
@@ -376,18 +311,6 @@ static void settle(Call *call, Passing *argument) {
     }
 }
 
-/* Is it a resize whose size may be 0, so that NULL may mean that the block was freed? */
-static bool may_shrink_to_nothing(const Call *call, const Passing *block) {
-    const Argument *written =
-        &lowering_unit(call->lowering)->arguments[call->statement->arguments.first];
-    if (!must_prove(call->lowering) || !entity_is_among(call->callee, " realloc reallocarray "))
-        return false;
-    for (uint32_t i = block - call->arguments + 1; i < call->count; i++)
-        if (!is_nonzero(call->lowering, written[i].value))
-            return true;
-    return false;
-}
-
 static void settle_by_result(Call *call, Passing *argument, Path *result, bool is_first) {
     Lowering *lowering = call->lowering;
     Condition condition =
@@ -446,51 +369,6 @@ static Path *dropped_variable(const Call *call) {
                                                                                        : NULL;
 }
 
-static bool only_returns_null(const Entity *function) {
-    if (!function->body)
-        return false;
-    FOR_EACH_STATEMENT(statement, function->module->unit, function->body) {
-        const Place *target = unit_place(function->module->unit, statement->target);
-        if (statement->target.index && target->kind == PLACE_LOCAL &&
-            target->local.index == RESULT_LOCAL &&
-            (statement->kind != STATEMENT_COPY || statement->a.kind != OPERAND_INTEGER))
-            return false;
-    }
-    return true;
-}
-
-/* Nothing makes the thread that joins it take the result. */
-static bool returns_owner_to_joiner(const Call *call, Value routine) {
-    if (routine.kind != VALUE_FUNCTION)
-        return routine.kind == VALUE_PLACE && shape_is_pointer(routine.path->shape) &&
-               !shape_is_data_pointer(routine.path->shape);
-    return signature_of_entity(call->lowering->callees, routine.function)
-               ->slots[0]
-               .shape->is_tracked &&
-           !only_returns_null(routine.function);
-}
-
-/* What strict code may not call, whatever its prototype says. */
-static void check_callee(const Call *call) {
-    Lowering *lowering = call->lowering;
-    Flow *flow = lowering->flow;
-    const Statement *statement = call->statement;
-    const char *help = call->callee ? replacement_for(call->callee) : NULL;
-    bool is_internal = is_library(call) && g_str_has_suffix(call->name, "_") &&
-                       !statement->span.in_macro && !statement->is_cleanup;
-    if (help || is_internal)
-        reject_unproved(lowering, SAY(flow, "no marks can tell what `%s` does", call->name), help);
-    if (entity_is_among(call->callee, " tn_gc_open tn_gc_try_open "))
-        check_one_heap(lowering, call->callee, (Value){0});
-    for (const Passing *argument = call->arguments; argument < call->arguments + call->count;
-         argument++) {
-        check_one_heap(lowering, NULL, argument->value);
-        if (starts_thread(call) && returns_owner_to_joiner(call, argument->value))
-            reject_unproved(lowering, "nothing makes the joiner of this thread take its result",
-                            "use `tn_spawn`");
-    }
-}
-
 /* Marks what the call does to its first argument, if it is one of libtenure's that free memory. */
 static void note_destruction(const Call *call, uint32_t first) {
     if (!is_library(call))
@@ -526,34 +404,6 @@ static void emit_drop(Lowering *lowering, Path *path) {
             emit(lowering, EVENT_DEAD, later->root);
     }
     emit(lowering, EVENT_DROP, path);
-}
-
-/* libtenure tells by these tags where a value goes that it is given the address of. */
-static void check_destination(const Call *call, const Passing *argument) {
-    Lowering *lowering = call->lowering;
-    Flow *flow = lowering->flow;
-    const Shape *parameter = argument->shape;
-    const Unit *unit = parameter->module->unit;
-    if (!argument->slot || !argument->target || !is_library(call))
-        return;
-    const Path *value = argument->target;
-    TypeId type = shape_type_id(parameter);
-    if (annotation_has_tag(unit, type, "tn_sent") && value->shape->is_unsendable)
-        complain(flow, NULL,
-                 &(Complaint){
-                     .kind = "not-sendable",
-                     .span = argument->span,
-                     .message = "a value that is bound to its thread is handed to another",
-                     .label = "this leads to an Rc, a collected pointer, an arena or a shared cell",
-                     .help = "share through an Arc, and change through a mutex or an atomic"});
-    bool is_dropped_late =
-        value->shape->has_drop &&
-        (annotation_has_tag(unit, type, "tn_dropped_late") ||
-         (annotation_has_tag(unit, type, "tn_counted") && value->shape->is_thread_bound));
-    if ((must_prove(lowering) || annotation_has_tag(unit, type, "tn_sent")) &&
-        (is_dropped_late || annotation_has_tag(unit, type, "tn_lasting")))
-        for (uint32_t r = 0; r < value->shape->regions; r++)
-            require_outlives(lowering, region_at(value->regions, r), STATIC_REGION);
 }
 
 void lower_call(Lowering *lowering, const Statement *statement) {

@@ -1,6 +1,7 @@
 /* Lowers a body's blocks and statements. */
 #include "borrow/lower.h"
 
+#include "borrow/blocks.h"
 #include "borrow/outcome.h"
 
 uint32_t begin_node(Lowering *lowering) {
@@ -28,38 +29,11 @@ static const Block *block_at(const Lowering *lowering, uint32_t number) {
     return body_block(lowering_unit(lowering), lowering->body, (BlockId){number});
 }
 
-/* Of two successors, the later in the source is searched first: a loop's body then comes before
- * what follows the loop. */
-static uint32_t successor_to_visit(const Lowering *lowering, const Block *block, uint32_t turn) {
-    uint32_t count = block_successor_count(block);
-    bool is_reversed = count != 2 || block->exit != EXIT_BRANCH ||
-                       block_at(lowering, block->next.index)->statements.first <=
-                           block_at(lowering, block->otherwise.index)->statements.first;
-    return block_successor(lowering_unit(lowering), block, is_reversed ? count - 1 - turn : turn)
-        .index;
-}
-
 static void order_blocks(Lowering *lowering) {
     Pool *pool = lowering->flow->pool;
-    uint32_t count = lowering->body->blocks.count, filled = count, depth = 1, statements = 0;
-    uint32_t *order = POOL_NEW(pool, uint32_t, count), *stack = POOL_NEW(pool, uint32_t, count);
-    uint32_t *turns = POOL_NEW(pool, uint32_t, count);
-    bool *is_seen = POOL_NEW(pool, bool, count);
-    while (depth) {
-        uint32_t number = stack[depth - 1];
-        const Block *block = block_at(lowering, number);
-        if (turns[number] == block_successor_count(block)) {
-            order[--filled] = stack[--depth];
-            statements += block->statements.count;
-            continue;
-        }
-        uint32_t next = successor_to_visit(lowering, block, turns[number]++);
-        if (!is_seen[next])
-            stack[depth++] = next;
-        is_seen[next] = true;
-    }
-    lowering->blocks = order + filled;
-    lowering->block_count = count - filled;
+    const Unit *unit = lowering_unit(lowering);
+    uint32_t statements = body_statements(unit, lowering->body).count;
+    lowering->blocks = blocks_in_order(pool, unit, lowering->body, &lowering->block_count);
     lowering->statements = POOL_NEW(pool, const Statement *, statements);
     for (uint32_t i = 0; i < lowering->block_count; i++) {
         Rows rows = block_at(lowering, lowering->blocks[i])->statements;

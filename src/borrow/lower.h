@@ -132,7 +132,6 @@ void read_value(Lowering *lowering, Value value);
 /* transfer.c */
 typedef struct {
     bool empties, frees_only_block, ignores_content; /* as in Event */
-    bool keeps_content;                              /* the block is moved elsewhere, whole */
     bool is_stored; /* and not passed: a borrow that its new type hides must then be static */
 } Manner;
 

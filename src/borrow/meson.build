@@ -1,7 +1,9 @@
 tool_sources += files(
   '../ir/annotation.c',
   'access.c',
+  'blocks.c',
   'borrow.c',
+  'call_rules.c',
   'callees.c',
   'calls.c',
   'collected.c',

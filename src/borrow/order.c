@@ -178,7 +178,8 @@ void check_argument_order(Lowering *lowering, const Argument *argument, Value va
     Extent earlier = {MIN(start_of_expression(lowering), lowering->began), 0};
     for (earlier.end = earlier.first;
          earlier.end < MIN(own.first, lowering->first_event) &&
-         !is_within(flow_event(flow, earlier.end)->span, argument->span);)
+         (argument->span.in_macro ||
+          !is_within(flow_event(flow, earlier.end)->span, argument->span));)
         earlier.end++;
     check_overtaking(lowering->flow, earlier, value, (Extent){earlier.end, own.end});
 }

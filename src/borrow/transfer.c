@@ -51,7 +51,7 @@ static void check_erasure(Lowering *lowering, const Path *owner, const Shape *to
     bool is_opaque = type_is_record(from->type) && !from->type->members.count;
     bool is_managed = shape_is_counted(from) || (is_opaque && shape_is_named(from, "tn_"));
     bool is_lost = manner.frees_only_block ? is_managed || (is_opaque && from->owns)
-                                           : (from->owns || is_managed) && !manner.keeps_content &&
+                                           : (from->owns || from->has_drop || is_managed) &&
                                                  !is_generic && !shapes_agree(from, to);
     if (is_lost && !owner->variable->is_trusted)
         reject_unproved(lowering,

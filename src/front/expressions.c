@@ -168,9 +168,8 @@ static bool is_bit_field(const Flow *flow, PlaceId id) {
     return place->kind == PLACE_FIELD && field_row(flow->builder, place->field)->bit_width;
 }
 
-/* The effects of the first `count` children, which are the lengths in a type's name. libclang
- * lists a length twice in `sizeof`. */
-static void lower_lengths(Flow *flow, Node *node, uint32_t count) {
+/* libclang lists a length twice in `sizeof`. */
+void lower_lengths(Flow *flow, Node *node, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         Node *length = child(flow->builder, node, i);
         bool is_repeated = false;
@@ -184,8 +183,7 @@ static void lower_lengths(Flow *flow, Node *node, uint32_t count) {
     }
 }
 
-/* A pointer to a variable-length array. The lengths in a cast to one are evaluated. */
-static bool is_variably_modified(CXType type) {
+bool is_variably_modified(CXType type) {
     for (type = clang_getCanonicalType(type); type.kind == CXType_Pointer;)
         type = clang_getPointeeType(type);
     return type.kind == CXType_VariableArray;

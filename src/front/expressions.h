@@ -20,6 +20,12 @@ Operand produce(Flow *flow, Statement statement, TypeId type, Wish wish);
 /* target = target OPERATOR amount, for a number or a pointer. */
 void update_place(Flow *flow, PlaceId target, Operator operation, Operand amount);
 
+/* A variable-length array, or a pointer to one. The lengths are evaluated where its type is named.
+ */
+bool is_variably_modified(CXType type);
+/* The effects of the first `count` children, which are such lengths. */
+void lower_lengths(Flow *flow, Node *node, uint32_t count);
+
 /* Whether converting leaves every value as it is, taken as 64 bits. */
 bool conversion_is_exact(const Builder *builder, TypeId from, TypeId to);
 Operand string_operand(Builder *builder, Node *literal);

@@ -94,10 +94,8 @@ static void lower_variable_declaration(Flow *flow, Node *node) {
     }
     Node *outer = enter_site(flow, node);
     CXCursor initialiser = clang_Cursor_getVarDeclInitializer(node->cursor);
-    if (clang_getCursorType(node->cursor).kind == CXType_VariableArray)
-        for (uint32_t i = 0; i < child_count(builder, node); i++)
-            if (clang_isExpression(child(builder, node, i)->cursor.kind))
-                lower_effects(flow, child(builder, node, i));
+    if (is_variably_modified(clang_getCursorType(node->cursor)))
+        lower_lengths(flow, node, child_count(builder, node) - !clang_Cursor_isNull(initialiser));
 
     LocalId local = declare_local(flow, node->cursor, node_type(builder, node));
     const Scope *before = flow->scope;
@@ -331,6 +329,10 @@ static void lower_statement(Flow *flow, Node *node) {
     }
     case CXCursor_VarDecl:
         lower_variable_declaration(flow, node);
+        break;
+    case CXCursor_TypedefDecl:
+        if (is_variably_modified(clang_getTypedefDeclUnderlyingType(node->cursor)))
+            lower_lengths(flow, node, child_count(flow->builder, node));
         break;
     case CXCursor_IfStmt:
         lower_if(flow, node);

@@ -13,7 +13,9 @@ static void reads_another_variant(void) {
 
 TEST(an_enum_drops_the_payload_that_it_has) {
     tn_local(Shape) shape = tn_make(Shape, Marked, (Token){'a'});
-    assert_true(tn_is(shape, Marked) && !tn_is(shape, Size) && shape.tag == Shape_Marked);
+    assert_true(tn_is(shape, Marked));
+    assert_false(tn_is(shape, Size));
+    assert_int_equal(shape.tag, Shape_Marked);
     tn_replace(Shape, &shape, tn_make(Shape, Many, (tn_vec_t(Token)){0}));
     assert_dropped("a");
     tn_vec_push(&tn_as(shape, Many), (Token){'b'});

@@ -61,6 +61,10 @@ void loses_types(struct derived *tn_own a, struct derived *tn_own b, struct deri
     destroy(number);
 }
 
+void *tn_own loses_it_to_realloc(struct derived *tn_own tn_if(result) block) {
+    return realloc(block, 99); //~ unproved
+}
+
 typedef struct {
     char *tn_own kept, *tn_own released;
 } Half;

@@ -95,6 +95,13 @@ void casts_to_an_array(char *tn_own text, size_t address) {
     free(text); //~ use-after-move
 }
 
+void names_an_array(char *tn_own first, char *tn_own second) {
+    typedef char Row[(free(first), 1)];
+    char(*row)[(free(second), 1)] = NULL;
+    free(first);  //~ use-after-move
+    free(second); //~ use-after-move
+}
+
 char sets_one_element(int which) {
     const char *tn_ref words[2];
     words[0] = "a";

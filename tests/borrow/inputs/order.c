@@ -49,6 +49,12 @@ void passes_an_element(Numbers *tn_mut v) {
     use(any(), grow(v) ? &v->data[0] : NULL);
 }
 
+#define USE_FIRST(v) use(grow(v), &(v)->data[0])
+
+void passes_it_in_a_macro(Numbers *tn_mut v) {
+    USE_FIRST(v); //~ unsequenced
+}
+
 int adds_an_element(Numbers *tn_mut v) {
     int sum = grow(v) + v->data[0]; //~ unsequenced
     return sum + grow(v) + grow(v) + (int)v->length + tn_vec_pop(v) + tn_vec_pop(v);
