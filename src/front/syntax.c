@@ -8,7 +8,8 @@
 static enum CXChildVisitResult collect_child(CXCursor cursor, CXCursor parent, CXClientData data) {
     bool is_wanted = clang_isExpression(cursor.kind) || clang_isStatement(cursor.kind) ||
                      cursor.kind == CXCursor_MemberRef || cursor.kind == CXCursor_LabelRef ||
-                     (cursor.kind == CXCursor_VarDecl && parent.kind == CXCursor_DeclStmt);
+                     ((cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_TypedefDecl) &&
+                      parent.kind == CXCursor_DeclStmt);
     if (is_wanted) {
         Node node = {.cursor = cursor};
         obstack_grow((struct obstack *)data, &node, sizeof node);
