@@ -209,26 +209,15 @@ Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
 }
 
 size_t tn_slabs_take_pages(unsigned shard, size_t count) {
-    lock(&shards[shard].lock);
-    size_t first = spare_take(&shards[shard].spare, count);
-    unlock(&shards[shard].lock);
-    return first;
+    return spare_take(&shards[shard].spare, count);
 }
 
 void tn_slabs_release_pages(unsigned shard, size_t first, size_t count) {
-    if (count > MOST_SPARE_PAGES) {
-        tn_pages_release(first, count);
-        return;
-    }
-    lock(&shards[shard].lock);
     spare_release(&shards[shard].spare, first, count);
-    unlock(&shards[shard].lock);
 }
 
 void tn_slabs_flush_spare(unsigned shard) {
-    lock(&shards[shard].lock);
     spare_flush(&shards[shard].spare);
-    unlock(&shards[shard].lock);
 }
 
 void tn_slabs_flush_spares(void) {
