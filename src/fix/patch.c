@@ -78,18 +78,16 @@ static const char *level(const Function *function, const Syntax *statement) {
 
 typedef enum { BRACE_ATTACHED, BRACE_BELOW, BRACE_INDENTED } BraceStyle;
 
-/* By the `if` with braces that is nearest in the file. */
+/* By the first `if` with braces from the function on, or else in the file. */
 static BraceStyle brace_style(const Function *function) {
     static const char pattern[] = "^([ \\t]+)if ?\\(.*\\)[ \\t]*(?:\\R([ \\t]*))?\\{[ \\t]*$";
     g_autoptr(GRegex) braced = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     Text text = function->syntax.text;
+    int start = (int)(line_start(function->syntax.name) - text.start);
+    if (!g_regex_match_full(braced, text.start, (gssize)text.length, start, 0, NULL, NULL))
+        start = 0;
     g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match_full(braced, text.start, (gssize)text.length,
-                       (int)(line_start(function->syntax.name) - text.start), 0, &match, NULL);
-    if (!g_match_info_matches(match)) {
-        g_match_info_unref(match);
-        g_regex_match_full(braced, text.start, (gssize)text.length, 0, 0, &match, NULL);
-    }
+    g_regex_match_full(braced, text.start, (gssize)text.length, start, 0, &match, NULL);
     if (g_match_info_get_match_count(match) < 3)
         return BRACE_ATTACHED;
     g_autofree char *outer = g_match_info_fetch(match, 1), *inner = g_match_info_fetch(match, 2);
