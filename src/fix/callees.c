@@ -103,7 +103,7 @@ bool accepts_null(const Function *caller, const Statement *call, uint32_t argume
     for (uint32_t i = 0; i < targets.count; i++)
         if (!function_accepts_null(caller->workshop, targets.functions[i], argument))
             return false;
-    return targets.count;
+    return targets.count && !targets.is_open;
 }
 
 bool function_accepts_null(Workshop *workshop, const Entity *entity, uint32_t parameter) {

@@ -57,6 +57,12 @@ static bool only_looks(ParameterRole role) {
     return role == PARAMETER_READ || role == PARAMETER_WRITTEN;
 }
 
+/* A record that goes as plain bytes may be copied, with the pointers in it. */
+static bool passes_bytes(const Tracer *tracer, const Statement *call, uint32_t index) {
+    const Type *type = type_at(tracer, call_argument(tracer->function->unit, call, index).type);
+    return type->kind == TYPE_POINTER && type_at(tracer, type->target)->kind == TYPE_VOID;
+}
+
 static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t index, Alias alias) {
     const Statement *call = item->statement;
     const Entity *callee = called_entity(tracer->function->entity->module, call);
@@ -68,7 +74,9 @@ static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t i
     settle(tracer, path);
     bool has_source =
         calls_callee(tracer->function->workshop->graph, tracer->function->entity->module, call);
-    if (alias == ALIAS_PART) {
+    if (alias == ALIAS_CONTAINS && passes_bytes(tracer, call, index)) {
+        path_give(tracer, path);
+    } else if (alias == ALIAS_PART) {
         if (role != PARAMETER_UNKNOWN && !only_looks(role))
             path_give(tracer, path);
     } else if (role == PARAMETER_RELEASED || is_releaser(tracer, call)) {
@@ -120,6 +128,9 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
         if (path->hold == HOLD_OUTPUT)
             await(path, call, index);
         path->written = ALL_WRITTEN;
+    } else if ((is_whole || tie == TIE_OWNER) && holds_object(path) &&
+               passes_bytes(tracer, call, index)) {
+        path_give(tracer, path);
     } else if (is_whole && holds_object(path)) {
         path_use_subject(tracer, path);
     } else if (role != PARAMETER_READ && tie == TIE_SELF) {

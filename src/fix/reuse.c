@@ -62,12 +62,14 @@ void draft_removal(const Function *function, const Finding *finding, GPtrArray *
     g_ptr_array_add(drafts, draft);
 }
 
+/* The release must name the place: through another variable it may be of another object. */
 void draft_clearing(const Function *function, const Finding *finding, GPtrArray *drafts) {
     const Syntax *statement = syntax_at(&function->syntax, position_in(function, finding->origin));
     Subject subject;
     if (!statement || !function_is_plain(function, statement) || !can_add_at(statement) ||
         !subject_find(&subject, function, finding->object, statement->first->at) ||
         (subject.type->kind != TYPE_POINTER && !subject_is_descriptor(&subject)) ||
+        !tokens_mention(statement->first, statement->last, subject.root_name) ||
         subject_is_hidden(&subject, UINT64_MAX))
         return;
     const Statement *call = function_first(function, statement, STATEMENT_CALL);
