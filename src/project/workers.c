@@ -115,7 +115,6 @@ static void employ(Workers *workers, Worker *worker) {
         Job *job = g_sequence_get(first);
         g_sequence_remove(first);
         bool is_first = !worker->process;
-        // tenure-ignore leak: a worker without a process has no socket
         g_autofree char *failure = is_first ? start(worker) : NULL;
         if (failure) {
             conclude(job, NULL, failure);

@@ -61,6 +61,10 @@ static void take_back(State *state, const Loan *lent) {
         state_count_holders(state, loan->object) < lent->holder_count ||
         (holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_TAKEN)) != HELD_ESCAPED)
         return;
+    /* It has come back as the result too, perhaps with a reference of its own. */
+    if (loan->flags & HELD_REFERENCE &&
+        state_count_holders(state, loan->object) > lent->holder_count)
+        return;
     holding->flags &= ~HELD_ESCAPED;
     holding->cause = 0;
     holding->loss = NULL;
@@ -183,7 +187,10 @@ static void remove_node(Walk *walk, State *state, const Call *call, uint32_t var
     for (uint32_t i = 0; i < call->count; i++)
         is_searched |=
             call->arguments[i].pointee && call->arguments[i].value->root == node->a->root;
-    if (!is_searched || (walk->callee_takes && !slots_have(walk->callee_takes, node->slot)))
+    const Routine *callee = calls_callee(walk->knowledge->graph, walk->module, walk->statement);
+    const Summary *summary = callee ? walk_summary_of(walk, callee) : NULL;
+    if (!is_searched || !summary || summary->is_cautious ||
+        !(slots_have(summary->takes, node->slot) || slots_have(summary->disturbs, node->slot)))
         return;
     release(walk, state, node, (Release){FAMILY_ANY, HELD_UNSURE, NULL});
 }

@@ -12,6 +12,13 @@ static bool is_gone(const Holding *holding) {
             (holding->references < 0 && !(holding->flags & HELD_ESCAPED)));
 }
 
+/* A record that is passed by value is the callee's own copy. */
+static bool is_copy(const Walk *walk, const Term *record) {
+    return record->kind == TERM_PARAMETER && !walk->caller &&
+           type_is_record(walk_type(
+               walk, walk_declaration(walk, FIRST_PARAMETER + (uint32_t)record->number)->type));
+}
+
 static bool lives_on(const State *state, const Term *record) {
     if (record->kind == TERM_FRESH)
         return state_flags(state, record) & HELD_OWNED;
@@ -27,7 +34,8 @@ static bool lives_on(const State *state, const Term *record) {
 static void check_place(Walk *walk, const State *state, const Holding *holding, Address place) {
     const Term *record = place.base;
     if (!place.slot || record != record->root || !lives_on(state, record) ||
-        slots_have(&walk->forgotten, place.slot) || is_nothing(state, holding->object))
+        is_copy(walk, record) || slots_have(&walk->forgotten, place.slot) ||
+        is_nothing(state, holding->object))
         return;
     if (walk->stage != STAGE_SUMMARY) {
         propose_stale_place(walk, state, holding->object, place);

@@ -77,6 +77,8 @@ bool latent_is_excused(const Walk *walk, const Candidate *candidate) {
     if (candidate->kind == CANDIDATE_STALE_PLACE)
         return (!is_named_here(walk, candidate->place.slot) && !is_suspect(walk, candidate)) ||
                is_in_library_node(walk, candidate) ||
+               /* The borrow checker has a proof or a fault for these. */
+                   entry_of(walk, candidate->place.slot)->confidence == CONFIDENCE_DECLARED ||
                (is_named_like_finaliser(walk->function->name) &&
                 !is_restored_elsewhere(walk, candidate));
     if (candidate->kind != CANDIDATE_DETACHED)

@@ -340,6 +340,8 @@ static void meet_holdings(Meeting *meeting, const Holding *of_a, const Holding *
             if ((x->flags ^ y->flags) &
                     (HELD_OWNED | HELD_RELEASED | HELD_ESCAPED | HELD_COUNTED) ||
                 x->references != y->references) {
+                if ((x->flags | y->flags) & HELD_OWNED && !(holding.flags & HELD_OWNED))
+                    walk_note_ending(meeting->walk, holding.object, ENDING_JOIN, NULL);
                 holding.flags &= ~HELD_COUNTED;
                 holding.references =
                     x->references == y->references && x->references < 0 ? x->references : 0;

@@ -125,8 +125,10 @@ bool reference_release(Walk *walk, State *state, const Term *pointer, Release ho
     if (is_borrowed(holding->flags)) {
         propose_invalid_release(walk, state, pointer, how.family, how.inner);
         escape(walk, state, object);
-    } else if (how.family >= FAMILY_FIRST_NAMED && holding->references > 0 &&
-               !(holding->flags & HELD_REFERENCE)) {
+    } else if ((how.family >= FAMILY_FIRST_NAMED && holding->references > 0 &&
+                !(holding->flags & HELD_REFERENCE)) ||
+               (holding->flags & HELD_OWNED && holding->references > 1 &&
+                family_is_counted(object->detail))) {
         count_change(walk, state, object, -1, how.inner);
     } else if (holding->flags & HELD_OWNED && holding->flags & HELD_SHARED && pointer == object &&
                object->detail >= FAMILY_FIRST_NAMED &&

@@ -44,3 +44,38 @@ void renews_on_each_turn(int n) {
         free(name);
     }
 }
+
+struct parcel {
+    char *label;
+};
+
+void empties_its_own_copy(struct parcel parcel) {
+    free(parcel.label);
+}
+
+int is_frayed(int question);
+
+void leaks_among_many_optional_owners(int leaves) {
+    char *rope = malloc(1), *hat = malloc(1), *map = malloc(1), *cup = malloc(1), *pen = malloc(1);
+    if (leaves & 1)
+        free(hat);
+    if (leaves & 2)
+        free(map);
+    if (leaves & 4)
+        free(cup);
+    if (leaves & 8)
+        free(pen);
+    int is_gone = is_frayed(1);
+    if (is_gone)
+        free(rope);
+    if (!(leaves & 1))
+        free(hat);
+    if (!(leaves & 2))
+        free(map);
+    if (!(leaves & 4))
+        free(cup);
+    if (!(leaves & 8))
+        free(pen);
+    if (!is_gone && is_frayed(2))
+        free(rope);
+} //~ leak

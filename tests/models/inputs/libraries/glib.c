@@ -171,3 +171,20 @@ void fault_vector(void) {
     char **words = g_strsplit("tea,milk", ",", 0);
     g_free(words); //~ leak
 }
+
+static GVariant *unless_container(GVariant *value) {
+    return g_variant_is_container(value) ? NULL : g_variant_ref(value);
+}
+
+void fine_reference_through_a_wrapper(GVariant *all) {
+    g_autoptr(GVariant) child = g_variant_get_child_value(all, 0);
+    g_autoptr(GVariant) leaf = unless_container(child);
+}
+
+void fine_match_that_failed(GRegex *regex) {
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, "tea", 0, &match)) {
+        g_match_info_unref(match);
+        g_regex_match(regex, "milk", 0, &match);
+    }
+}
