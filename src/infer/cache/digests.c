@@ -63,6 +63,8 @@ static Digest digest_declaration(const Digester *digester, const Entity *entity)
                symbol->takes_format, knowledge->graph->by_entity[entity->number] != NULL,
                models_digest(knowledge->models, entity));
     digest = digest_text(digest, unit_string(unit, symbol->attributes));
+    digest = DIGEST(digest, entity->body ? 1 + entity->body->parameter_count : 0,
+                    knowledge->effect_table->of_entity[entity->number].may_keep);
     const Allocation *allocation = &symbol->allocation;
     digest = digest_text(digest, unit_string(unit, allocation->releaser));
     digest = digest_text(digest, unit_string(unit, allocation->family));
@@ -136,6 +138,18 @@ static Digest digest_module(const Digester *digester, const Module *module, Cach
     return digest;
 }
 
+/* Which targets only stand in until a hook is set is told by what they do. */
+static Digest add_choice(Digest digest, const EffectTable *effects, const Routine *choice) {
+    for (uint32_t i = 0; i < choice->targets.count; i++) {
+        const Entity *target = choice->targets.functions[i];
+        const Effects *theirs = &effects->of_entity[target->number];
+        digest = DIGEST(digest, theirs->returns_null, theirs->escapes, theirs->disposes,
+                        target->body && target->body->blocks.count == 1);
+    }
+    const Effects *ours = &effects->of_choice[choice->number];
+    return digest_bytes(digest, ours, sizeof *ours);
+}
+
 static Digest digest_routine(const Digester *digester, const Routine *routine, Digest module) {
     const Knowledge *knowledge = digester->knowledge;
     Digest digest =
@@ -144,8 +158,7 @@ static Digest digest_routine(const Digester *digester, const Routine *routine, D
                knowledge->usage->precedes_handles[routine->number]);
     const Entity *function = routine->function;
     if (!function)
-        return digest_bytes(digest, &knowledge->effect_table->of_choice[routine->number],
-                            sizeof(Effects));
+        return add_choice(digest, knowledge->effect_table, routine);
     const Unit *unit = function->module->unit;
     Rows rows = body_statements(unit, function->body);
     for (uint32_t i = 0; i < rows.count; i++) {

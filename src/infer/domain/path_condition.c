@@ -229,9 +229,8 @@ static bool settle_either(Walk *walk, State *state, const Term *either, Range ra
 /* Replay keeps paths apart only by the facts that a later test will ask for. */
 static void note_tested(const Walk *walk, const Term *term) {
     for (; term && term->kind != TERM_CONSTANT && walk->stage != STAGE_SUMMARY; term = term->a) {
-        uint32_t place = (uint32_t)(uintptr_t)walk->span | 1;
-        term_notes(term)->is_retested |= term->tested_at && term->tested_at != place;
-        term_notes(term)->tested_at = place;
+        term_notes(term)->is_retested |= term->tested_at && term->tested_at != walk->span;
+        term_notes(term)->tested_at = walk->span;
         if (term->kind != TERM_BINARY && term->kind != TERM_PLUS)
             return;
         note_tested(walk, term->b);

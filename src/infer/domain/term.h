@@ -72,11 +72,11 @@ typedef struct Term {
     const Site *release;            /* where some path releases it */
     const char *name;               /* the first variable that held it */
     const struct Term *replacement; /* what took its place, once it is detached */
-    PlaceId place;                  /* where the function under analysis first names it */
+    const Span *tested_at;          /* the last place that has tested it */
     const struct Term *holder;      /* the first object that it was stored in, */
     Slot slot;                      /* and where; for a LOAD or a field's address, which field */
     uint32_t seen_mark, held_mark;
-    uint32_t tested_at;                 /* the first place that tests it, as a hash */
+    PlaceId place; /* where the function under analysis first names it */
     uint16_t endings;                   /* FRESH: those noted so far, as bits */
     uint8_t bits;                       /* of a LOAD */
     bool has_holding : 1, has_fact : 1; /* in some state: most searches end here */
