@@ -76,14 +76,17 @@ Inference *infer_program(const Program *program, const InferOptions *options) {
                  inference->pools);
     /* A model may have been edited while it was read. */
     if (memo &&
-        cache_keys_equal(models_key, infer_key_add_models((CacheKey){0}, options->model_files)))
+        !cache_keys_equal(models_key, infer_key_add_models((CacheKey){0}, options->model_files)))
+        g_clear_pointer(&memo, memo_free);
+    if (memo)
         memo_save(memo);
-    g_clear_pointer(&memo, memo_free);
+    inference->memo = memo;
     solve_ownership(inference, pool);
     return inference;
 }
 
 void infer_free(Inference *inference) {
+    g_clear_pointer(&inference->memo, memo_free);
     g_ptr_array_unref(inference->pools);
     models_free(inference->models);
     calls_free(inference->graph);

@@ -2,7 +2,7 @@
 #ifndef TENURE_INFER_INFERENCE_H
 #define TENURE_INFER_INFERENCE_H
 
-#include "infer/execute/analyse.h"
+#include "infer/cache/memo.h"
 #include "infer/infer.h"
 
 struct Inference {
@@ -10,6 +10,7 @@ struct Inference {
     CallGraph *graph;
     Models *models;
     Analysis *analyses; /* by routine */
+    Memo *memo;         /* NULL without a cache */
     GPtrArray *pools;
     unsigned jobs;
     GHashTable *focus;

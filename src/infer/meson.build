@@ -1,8 +1,10 @@
 tool_sources += files(
+  'cache/dependencies.c',
   'cache/digests.c',
   'cache/marks.c',
   'cache/memo.c',
   'cache/stored.c',
+  'cache/verdicts.c',
   'call/bytes.c',
   'call/call.c',
   'call/formats.c',

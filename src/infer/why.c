@@ -27,6 +27,7 @@ static const char *const ending_words[ENDING_COUNT] = {
     [ENDING_JOIN] = "paths that disagree on it were joined",
     [ENDING_LOOP] = "a loop may have moved it",
     [ENDING_SUMMARY_LIMIT] = "a callee's summary has no room for it",
+    [ENDING_STATE_LIMIT] = "the function has too many objects on too many paths at once",
 };
 
 static void append_place(const Reply *reply, const Site *site) {

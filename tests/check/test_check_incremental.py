@@ -89,6 +89,8 @@ def test_random_edits(tenure, tmp_path, seed):
         cold = project.report("--no-cache")
         assert project.report() == cold
         assert project.report() == cold
+        every_tier = "--minor", "--doubtful"
+        assert project.report(*every_tier) == project.report(*every_tier, "--no-cache")
         reports.add(str([finding["message"] for finding in cold["findings"]]))
         project.edit()
     assert len(reports) > 3
@@ -151,7 +153,7 @@ def test_moved_lines_renew_one_file(project):
     project.save()
     assert project.report() == project.report("--no-cache")
     renewed = [path for path, data in project.blobs().items() if before.get(path) != data]
-    assert len(renewed) == 3  # the file's parsed form, its summaries, and the report
+    assert len(renewed) == 4  # the file's parsed form, its summaries, the faults, and the report
 
 
 def test_a_finding_follows_lines_that_move_two_calls_down(tenure, tmp_path):
@@ -175,6 +177,31 @@ def test_a_field_is_judged_by_what_unchanged_files_do(tenure, tmp_path):
                             ('void g(struct box *b) { b->text = "x"; }', [])):
         write(tmp_path, {"other.c": box + other})
         assert functions(check(tenure, ".", status=len(expected))) == expected
+
+
+BOX = HEADERS + "struct box { char *text; int mode; };\n"
+
+
+@pytest.mark.parametrize("fixed, before, after", [
+    ("int load(int n) { char *p = malloc(1); if (n) return -1; free(p); return 0; }",
+     "int load(int); void run(int n) { if (load(n)) exit(1); }",
+     "int load(int); void run(int n) { if (load(n)) n = 1; }"),
+    ("void load(struct box *b) { char *p = malloc(1); if (b->mode == 3) return; free(p); }",
+     "void run(struct box *b, int n) { if (n) b->mode = 1; else b->mode = 2; }",
+     "void run(struct box *b, int n) { if (n) b->mode = 1; else b->mode = 3; }"),
+    ("void set(struct box *b) { if (b->text) b->text = malloc(1); }",
+     "void drop(struct box *b) { free(b->text); free(b); }",
+     "\n\nvoid drop(struct box *b) { free(b->text); free(b); }"),
+], ids=["caller-exits", "field-value", "witness-moves"])
+def test_stored_faults_follow_an_edit_to_another_file(tenure, tmp_path, fixed, before, after):
+    reports = []
+    for other in (before, after):
+        write(tmp_path, {"a.c": BOX + fixed + "\n", "b.c": BOX + other + "\n"})
+        warm, cold = (tenure("check", "--minor", "--doubtful", *options, ".").stdout
+                      for options in ([], ["--no-cache"]))
+        assert warm == cold
+        reports.append(warm)
+    assert reports[0] != reports[1]
 
 
 def test_settings_are_part_of_the_key(tenure, tmp_path):

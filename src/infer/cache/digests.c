@@ -103,7 +103,7 @@ static Digest add_usage(Digest digest, const SlotUsage *usage) {
     return digest_bytes(digest, &read_by_walks, sizeof *usage);
 }
 
-static Digest digest_world(const Digester *digester, CacheKey models) {
+static Digest digest_world(Digester *digester, CacheKey models) {
     const Program *program = digester->knowledge->program;
     const Usage *usage = digester->knowledge->usage;
     Digest digest = DIGEST(0, models.low, models.high);
@@ -123,13 +123,14 @@ static Digest digest_world(const Digester *digester, CacheKey models) {
     digest = digest_bytes(digest, digester->declarations, variables * sizeof(Digest));
     for (uint32_t i = 0; i < usage->release_count; i++)
         digest = DIGEST(digest, identity_of(digester, usage->releases[i]));
-    for (Slot slot = 0; slot <= program->member_count + variables; slot++)
+    digester->digests.slot_count = 1 + program->member_count + variables;
+    for (Slot slot = 0; slot < digester->digests.slot_count; slot++)
         digest = add_usage(digest, &usage->slots[slot]);
     return digest;
 }
 
-static Digest digest_module(const Digester *digester, const Module *module, CacheKey key) {
-    Digest digest = DIGEST(digester->digests.world, key.low, key.high);
+static Digest digest_module(const Digester *digester, const Module *module, Digest unit) {
+    Digest digest = DIGEST(digester->digests.world, unit);
     for (uint32_t i = 1; i < module->unit->symbols_count; i++)
         digest = DIGEST(digest, digester->declarations[module->entities[i]->number]);
     for (uint32_t i = 1; i < module->unit->types_count; i++)
@@ -185,8 +186,11 @@ Digests digests_find(const Knowledge *knowledge, const CacheKey *unit_keys, Cach
         digester.declarations[i] = digest_declaration(&digester, program->entities[i]);
     digester.digests.world = digest_world(&digester, models);
     Digest *modules = POOL_NEW(pool, Digest, program->module_count);
-    for (uint32_t i = 0; i < program->module_count; i++)
-        modules[i] = digest_module(&digester, &program->modules[i], unit_keys[i]);
+    digester.digests.units = POOL_NEW(pool, Digest, program->module_count);
+    for (uint32_t i = 0; i < program->module_count; i++) {
+        digester.digests.units[i] = DIGEST(0, unit_keys[i].low, unit_keys[i].high);
+        modules[i] = digest_module(&digester, &program->modules[i], digester.digests.units[i]);
+    }
     for (uint32_t i = 0; i < graph->routine_count; i++) {
         const Routine *routine = graph->routines[i];
         digester.digests.routines[i] =

@@ -2,7 +2,7 @@
  *
  * A walk reads the program's fields and globals, the models, its own unit, the declarations of the
  * functions that this unit names, and summaries. Whatever else it comes to read must be added here.
- * The lines of other files are left out: only findings show them, and those are never stored.
+ * The lines of other files are left out: only findings show them (see dependencies.h).
  */
 #ifndef TENURE_INFER_CACHE_DIGESTS_H
 #define TENURE_INFER_CACHE_DIGESTS_H
@@ -17,6 +17,8 @@ typedef struct {
     Digest world;
     Digest *identities; /* by entity: tells it from all others, whatever its number */
     Digest *routines;   /* by routine: all that it reads but summaries */
+    Digest *units;      /* by module: its text, and so its lines */
+    uint32_t slot_count;
 } Digests;
 
 Digest digest_bytes(Digest digest, const void *bytes, size_t size);

@@ -12,11 +12,6 @@ typedef struct {
 } Label;
 
 typedef struct {
-    Summary summary;
-    Digest digest;
-} KnownSummary;
-
-typedef struct {
     CacheKey key;
     GBytes *old;      /* or NULL */
     IndexMap offsets; /* an entry's key -> 1 + where it starts in `old` */
@@ -73,7 +68,7 @@ static Bucket *bucket_of(const Memo *memo, const Routine *routine) {
 }
 
 static Digest add_summary(Digest key, const Walk *walk, const Routine *callee) {
-    const KnownSummary *known = (const KnownSummary *)walk_summary_of(walk, callee);
+    const KnownSummary *known = memo_known(walk_summary_of(walk, callee));
     return DIGEST(key, known ? known->digest : 0, callee->cycle == walk->routine->cycle);
 }
 
@@ -95,9 +90,9 @@ static Digest key_of(const Memo *memo, const Routine *routine, unsigned pass) {
     return key;
 }
 
-static const Summary *with_digest(const Summary *summary, Digest digest, Pool *lasting) {
+static const Summary *with_label(const Summary *summary, Label label, Pool *lasting) {
     KnownSummary *known = POOL_NEW(lasting, KnownSummary, 1);
-    *known = (KnownSummary){*summary, digest};
+    *known = (KnownSummary){*summary, label.of_summary, label.key};
     return &known->summary;
 }
 
@@ -106,7 +101,7 @@ static bool read_entry(Stream stream, Analysis *analysis) {
     stream_read(&stream, &label, sizeof label);
     const Summary *summary = stream_read_summary(&stream);
     *analysis = stream_read_analysis(&stream);
-    analysis->summary = with_digest(summary, label.of_summary, stream.pool);
+    analysis->summary = with_label(summary, label, stream.pool);
     return !stream.has_failed;
 }
 
@@ -120,7 +115,7 @@ static Analysis analyse_anew(Memo *memo, const Routine *routine, unsigned pass, 
     label.of_summary = stream.has_failed
                            ? key
                            : digest_bytes(0, entry->data + sizeof label, entry->len - sizeof label);
-    analysis.summary = with_digest(analysis.summary, label.of_summary, stream.pool);
+    analysis.summary = with_label(analysis.summary, label, stream.pool);
     stream_write_analysis(&stream, &analysis);
     if (stream.has_failed)
         return analysis;
@@ -148,6 +143,25 @@ Analysis memo_analyse(Memo *memo, const Routine *routine, unsigned pass, Pool *s
     return analyse_anew(memo, routine, pass, key, scratch, stream);
 }
 
+const Digests *memo_digests(const Memo *memo) {
+    return &memo->digests;
+}
+
+Cache *memo_cache(const Memo *memo) {
+    return memo->cache;
+}
+
+Marks *memo_marks(const Memo *memo) {
+    return memo->marks;
+}
+
+static void close_buckets(Memo *memo) {
+    for (uint32_t i = 0; i < memo->knowledge->program->module_count; i++) {
+        g_clear_pointer(&memo->buckets[i].old, g_bytes_unref);
+        index_map_clear(&memo->buckets[i].offsets);
+    }
+}
+
 void memo_save(Memo *memo) {
     const CallGraph *graph = memo->knowledge->graph;
     uint32_t bucket_count = graph->program->module_count;
@@ -168,13 +182,11 @@ void memo_save(Memo *memo) {
             cache_put(memo->cache, memo->buckets[i].key, blob->data, blob->len);
         g_slist_free(entries[i]);
     }
+    close_buckets(memo);
 }
 
 void memo_free(Memo *memo) {
-    for (uint32_t i = 0; i < memo->knowledge->program->module_count; i++) {
-        g_clear_pointer(&memo->buckets[i].old, g_bytes_unref);
-        index_map_clear(&memo->buckets[i].offsets);
-    }
+    close_buckets(memo);
     marks_free(memo->marks);
     cache_close(memo->cache);
     pool_free(memo->pool);

@@ -6,10 +6,21 @@
 #ifndef TENURE_INFER_CACHE_MEMO_H
 #define TENURE_INFER_CACHE_MEMO_H
 
-#include "cache/cache.h"
+#include "infer/cache/marks.h"
 #include "infer/execute/analyse.h"
 
 typedef struct Memo Memo;
+
+typedef struct {
+    Summary summary;
+    Digest digest; /* of its contents */
+    Digest key;    /* of the analysis that it is part of */
+} KnownSummary;
+
+/* For a summary from `memo_analyse`, or NULL. */
+static inline const KnownSummary *memo_known(const Summary *summary) {
+    return (const KnownSummary *)summary;
+}
 
 /* `models` is their key from before they were read. */
 Memo *memo_open(const Knowledge *knowledge, const CacheKey *unit_keys, CacheKey models);
@@ -18,7 +29,11 @@ Memo *memo_open(const Knowledge *knowledge, const CacheKey *unit_keys, CacheKey 
 Analysis memo_analyse(Memo *memo, const Routine *routine, unsigned pass, Pool *scratch,
                       Pool *lasting);
 
-/* Stores what was new. */
+const Digests *memo_digests(const Memo *memo);
+Cache *memo_cache(const Memo *memo);
+Marks *memo_marks(const Memo *memo);
+
+/* Stores what was new. Nothing may be analysed after it. */
 void memo_save(Memo *memo);
 void memo_free(Memo *memo);
 

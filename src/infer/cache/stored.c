@@ -8,7 +8,9 @@ typedef enum {
     LINK_LIST, /* to as many as another field says */
     LINK_TERM, /* into the terms of the summary */
     LINK_TEXT,
+    LINK_FILE, /* the text of a location */
     LINK_SITE,
+    LINK_CHAIN, /* a site whose inner ones are in no summary */
     LINK_SLOTS,
     LINK_SPAN, /* in the stream's function */
     LINK_RECORD,
@@ -21,7 +23,7 @@ typedef struct {
     size_t count_offset;
 } Link;
 
-enum { MOST_LINKS = 8 };
+enum { MOST_LINKS = 13 };
 
 typedef struct Shape {
     size_t size;
@@ -65,6 +67,17 @@ static const Shape ending_shape = {sizeof(Ending), {
 static const Shape analysis_shape = {sizeof(Analysis), {
     LIST(Analysis, observations.at, observations.count, observation_shape),
     ONE(Analysis, endings, ending_shape), ONE(Analysis, disposals, disposal_shape)}};
+
+static const Shape note_shape = {sizeof(Note), {TO(FILE, Note, where.file), TO(TEXT, Note, message)}};
+static const Shape fault_shape = {sizeof(Fault), {
+    TO(TEXT, Fault, finding.kind), TO(TEXT, Fault, finding.function),
+    TO(TEXT, Fault, finding.message), TO(TEXT, Fault, finding.label), TO(TEXT, Fault, finding.help),
+    TO(TEXT, Fault, finding.object), TO(TEXT, Fault, finding.remedy.releaser),
+    TO(FILE, Fault, finding.where.file), TO(FILE, Fault, finding.origin.file),
+    TO(FILE, Fault, finding.remedy.example.file),
+    LIST(Fault, finding.notes, finding.note_count, note_shape),
+    TO(CHAIN, Fault, site), TO(CHAIN, Fault, cause)}};
+static const Shape faults_shape = {sizeof(Faults), {LIST(Faults, at, count, fault_shape)}};
 // clang-format on
 
 typedef struct {
@@ -132,6 +145,20 @@ static const Site *read_site(Stream *stream) {
     return site;
 }
 
+/* Innermost first, so that each is known when the next needs it. Returns how many there are. */
+static uintptr_t write_chain(Stream *stream, const Site *site) {
+    uintptr_t inner = site->inner ? write_chain(stream, site->inner) : 0;
+    write_site(stream, site);
+    return inner + 1;
+}
+
+static const Site *read_chain(Stream *stream, uintptr_t length) {
+    const Site *site = NULL;
+    while (length--)
+        site = read_site(stream);
+    return site;
+}
+
 static void write_items(Coder *coder, const Shape *shape, const char *items, uint32_t count);
 static void *read_items(Coder *coder, const Shape *shape, uint32_t count);
 
@@ -140,12 +167,17 @@ static uintptr_t write_target(Coder *coder, const Link *link, const char *item, 
     switch (link->kind) {
     case LINK_TERM:
         return (const Term *)target - coder->terms + 1;
+    case LINK_FILE:
+        g_ptr_array_add(stream->files, target);
+        G_GNUC_FALLTHROUGH;
     case LINK_TEXT:
         stream_write(stream, target, strlen(target) + 1);
         return strlen(target) + 1;
     case LINK_SITE:
         write_site(stream, target);
         return 1;
+    case LINK_CHAIN:
+        return write_chain(stream, target);
     case LINK_SLOTS: {
         size_t size = slots_folded(target) ? sizeof(SlotSet) : 0;
         stream_write(stream, target, size);
@@ -173,10 +205,13 @@ static const void *read_target(Coder *coder, const Link *link, uintptr_t number)
     switch (link->kind) {
     case LINK_TERM:
         return &coder->terms[number - 1];
+    case LINK_FILE:
     case LINK_TEXT:
         return read_copy(stream, number);
     case LINK_SITE:
         return read_site(stream);
+    case LINK_CHAIN:
+        return read_chain(stream, number);
     case LINK_SLOTS:
         return number > 1 ? read_copy(stream, sizeof none) : &none;
     case LINK_SPAN:
@@ -260,4 +295,12 @@ void stream_write_analysis(Stream *stream, const Analysis *analysis) {
 
 Analysis stream_read_analysis(Stream *stream) {
     return *(const Analysis *)read_items(&(Coder){stream, NULL}, &analysis_shape, 1);
+}
+
+void stream_write_faults(Stream *stream, Faults faults) {
+    write_items(&(Coder){stream, NULL}, &faults_shape, (const char *)&faults, 1);
+}
+
+Faults stream_read_faults(Stream *stream) {
+    return *(const Faults *)read_items(&(Coder){stream, NULL}, &faults_shape, 1);
 }

@@ -1,4 +1,4 @@
-/* Summaries and analyses as bytes that a later run of this build can read back.
+/* Summaries, analyses and faults as bytes that a later run of this build can read back.
  *
  * Structures are copied whole. Each pointer in one must be NULL, or be listed in its Shape.
  * The number of a function may differ in the later run: only a TERM_FUNCTION may depend on one.
@@ -8,12 +8,14 @@
 
 #include "infer/cache/marks.h"
 #include "infer/execute/analyse.h"
+#include "infer/story/describe.h"
 
 typedef struct {
     const Program *program;
     Marks *marks;
     const Entity *function; /* that was analysed */
     GByteArray *out;        /* when writing */
+    GPtrArray *files;       /* when writing faults: it gets the file of each location */
     const uint8_t *in;      /* when reading, */
     Pool *pool;             /* and where the result lives */
     bool has_failed;        /* something could not be named, or found by its name */
@@ -29,5 +31,8 @@ const Summary *stream_read_summary(Stream *stream);
 /* All but the summary. */
 void stream_write_analysis(Stream *stream, const Analysis *analysis);
 Analysis stream_read_analysis(Stream *stream);
+
+void stream_write_faults(Stream *stream, Faults faults);
+Faults stream_read_faults(Stream *stream);
 
 #endif

@@ -6,6 +6,7 @@
 enum { MOST_LEVELS = 6, MOST_REPLAYED_LEVELS = 3, MOST_REPLAYS = 6, DEAREST_CALLER = 5000 };
 
 static uint32_t evidence_in(const Knowledge *knowledge, const Routine *routine, Slot slot) {
+    knowledge_consult(knowledge, DEPENDS_ON_CALLERS, routine->number);
     return observations_of(knowledge->observations[routine->number], slot);
 }
 

@@ -64,8 +64,8 @@ static bool judge(Walk *walk, Trial trial, Judged *judged) {
     return !ends_process || candidate_is_leak(candidate);
 }
 
-static bool has_leads(const Knowledge *knowledge, const Routine *routine,
-                      const Analysis *analysis) {
+bool examine_has_leads(const Knowledge *knowledge, const Routine *routine,
+                       const Analysis *analysis) {
     for (const Ending *ending = analysis->endings; ending; ending = ending->next)
         if (ending_wants_replay(ending))
             return true;
@@ -75,8 +75,6 @@ static bool has_leads(const Knowledge *knowledge, const Routine *routine,
 
 Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysis *analysis,
                Pool *scratch, Pool *lasting) {
-    if (!has_leads(knowledge, routine, analysis))
-        return (Faults){0};
     Walk walk;
     walk_open(&walk, knowledge, routine, scratch);
     walk.stage = STAGE_SEARCH;

@@ -5,6 +5,10 @@
 #include "infer/execute/analyse.h"
 #include "infer/story/describe.h"
 
+/* Without any, a function has no faults. */
+bool examine_has_leads(const Knowledge *knowledge, const Routine *routine,
+                       const Analysis *analysis);
+
 /* The faults live in `lasting`; `scratch` is reset. */
 Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysis *analysis,
                Pool *scratch, Pool *lasting);

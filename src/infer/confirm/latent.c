@@ -13,7 +13,7 @@
 enum { MOST_RELEASERS = 4 };
 
 static const Ownership *entry_of(const Walk *walk, Slot slot) {
-    return &walk->knowledge->table->slots[slot];
+    return knowledge_entry(walk->knowledge, slot);
 }
 
 bool latent_is_possible(const Knowledge *knowledge, const Routine *routine) {

@@ -98,6 +98,7 @@ static bool runs_to_end(Descent descent, const Block *block, const Statement *fr
 
 static bool callers_end(Descent descent, Range result) {
     const Routine *callee = descent.routine;
+    knowledge_consult(descent.knowledge, DEPENDS_ON_CALLERS, callee->number);
     if (!callee->caller_count || descent.depth++ == MOST_CALLERS)
         return false;
     for (uint32_t i = 0; i < callee->caller_count; i++) {
@@ -108,7 +109,7 @@ static bool callers_end(Descent descent, Range result) {
             continue;
         }
         const Text *text = descent.text =
-            &descent.knowledge->effect_table->texts[descent.routine->number];
+            knowledge_text(descent.knowledge, descent.routine->function);
         for (const Statement *call = text->first; call < text->end; call++) {
             if (call->kind != STATEMENT_CALL ||
                 calls_callee(descent.knowledge->graph, text->module, call) != callee)

@@ -179,6 +179,7 @@ typedef struct State {
 typedef struct {
     Pool *pool;
     State *spare;
+    size_t taken; /* bytes of lists, since the paths were last started */
 } States;
 
 State *state_new(States *states);

@@ -76,7 +76,7 @@ typedef struct Term {
     const struct Term *holder;      /* the first object that it was stored in, */
     Slot slot;                      /* and where; for a LOAD or a field's address, which field */
     uint32_t seen_mark, held_mark;
-    PlaceId place; /* where the function under analysis first names it */
+    PlaceId place;                      /* where the function under analysis first names it */
     uint16_t endings;                   /* FRESH: those noted so far, as bits */
     uint8_t bits;                       /* of a LOAD */
     bool has_holding : 1, has_fact : 1; /* in some state: most searches end here */

@@ -36,7 +36,29 @@ typedef struct {
     const Observations *observations; /* by routine */
     const Values *values;
     const uint32_t *costs; /* by routine: the steps that its walk took */
+    IndexMap *consulted;   /* see knowledge_consult; or NULL */
 } Knowledge;
+
+/* What the search for one function's faults may look up, far from that function. */
+typedef enum {
+    DEPENDS_ON_BODY,    /* of a routine, with the summaries and costs of its callees */
+    DEPENDS_ON_CALLERS, /* of a routine, with their costs, the values they pass, and its evidence */
+    DEPENDS_ON_ENTRY,   /* of a slot in the table: its evidence and witnesses */
+    DEPENDENCY_KINDS,
+} DependencyKind;
+
+/* Stored faults hold for as long as all that was consulted is unchanged, so each look-up of a
+ * dependency must come by here. See cache/dependencies.h. */
+static inline void knowledge_consult(const Knowledge *knowledge, DependencyKind kind,
+                                     uint32_t number) {
+    if (knowledge->consulted)
+        index_map_put(knowledge->consulted, 1 + (uint64_t)number * DEPENDENCY_KINDS + kind, 1);
+}
+
+static inline const Ownership *knowledge_entry(const Knowledge *knowledge, Slot slot) {
+    knowledge_consult(knowledge, DEPENDS_ON_ENTRY, slot);
+    return &knowledge->table->slots[slot];
+}
 
 typedef enum {
     STAGE_SUMMARY, /* callees first, for the summary and the evidence */
@@ -57,7 +79,9 @@ typedef struct {
 
 /* The function must have a body that could be lowered. */
 static inline const Text *knowledge_text(const Knowledge *knowledge, const Entity *function) {
-    return &knowledge->effect_table->texts[knowledge->graph->by_entity[function->number]->number];
+    uint32_t number = knowledge->graph->by_entity[function->number]->number;
+    knowledge_consult(knowledge, DEPENDS_ON_BODY, number);
+    return &knowledge->effect_table->texts[number];
 }
 
 /* A state at a return, with the locals gone. */
@@ -116,8 +140,9 @@ typedef struct {
     const Exit *search_exits;
     GPtrArray *candidates;
     IndexMap known_candidates; /* what tells one apart -> 1 + its row */
-    GArray *observations;      /* Observation */
-    IndexMap observed;         /* a slot -> 1 + its row there */
+    State **snapshot; /* where the candidates of one moment share a copy of the state; or NULL */
+    GArray *observations; /* Observation */
+    IndexMap observed;    /* a slot -> 1 + its row there */
     Ending *endings;
     Blame blame;
     bool tells_all_endings;

@@ -167,9 +167,11 @@ void walk_open(Walk *walk, const Knowledge *knowledge, const Routine *routine, P
                    .unit = function->module->unit,
                    .body = routine->function ? function->body : NULL,
                    .pool = scratch,
-                   .states = {scratch, NULL},
+                   .states = {.pool = scratch},
                    .candidates = g_ptr_array_new(),
                    .observations = g_array_new(false, false, sizeof(Observation))};
+    knowledge_consult(knowledge, DEPENDS_ON_BODY, routine->number);
+    knowledge_consult(knowledge, DEPENDS_ON_CALLERS, routine->number);
     terms_start(&walk->terms, scratch);
     walk->locals = POOL_NEW(scratch, const Term *, walk->body ? walk->body->locals.count : 1);
     if (!walk->body)
@@ -198,7 +200,7 @@ static bool follow_paths(Walk *walk) {
 
 void walk_restart(Walk *walk) {
     g_assert(walk->body && walk->stage != STAGE_SUMMARY && !walk->caller);
-    walk->steps = 0;
+    walk->steps = walk->states.taken = 0;
     walk->exits = NULL;
     walk->disturbs = walk->takes = walk->taken_by_callees = walk->rewritten = walk->forgotten =
         (SlotSet){0};

@@ -155,6 +155,7 @@ State *call_inline(Walk *walk, State *state, const Call *call, const Routine *ca
                    walk->node,
                    walk->caller ? walk->caller->depth + 1 : 1};
     Frame ours = {walk->flow, walk->locals, walk->first_local};
+    knowledge_consult(walk->knowledge, DEPENDS_ON_BODY, callee->number);
     Exit *our_exits = g_steal_pointer(&walk->exits);
     walk->caller = pool_copy(walk->pool, &here, sizeof here);
     switch_to(walk, callee->function, frame_of(walk, callee->function));

@@ -229,7 +229,7 @@ static void tell_detached(Story *story) {
         MAX(finding->rank, candidate->holding.flags & HELD_EXISTS ? RANK_LEAKS : RANK_LIKELY);
     if (is_failed_resize(story, candidate->holding.change))
         tell_failed_resize(story);
-    Witness released = story->walk->knowledge->table->slots[object->slot].released;
+    Witness released = knowledge_entry(story->walk->knowledge, object->slot)->released;
     if (released.routine)
         note_later(story, span_location(released.routine->function->module->unit, *released.span),
                    SAY(story, "`%s` releases only what is there by then",
@@ -271,7 +271,7 @@ static void tell_still_held(Story *story) {
     Slot slot = story->candidate->holding.kept_in;
     const Member *member = slot_member(story->walk->program, slot);
     const char *array = member ? member->name : slot_global(story->walk->program, slot)->name;
-    Witness released = story->walk->knowledge->table->slots[slot].released;
+    Witness released = knowledge_entry(story->walk->knowledge, slot)->released;
     note_origin(story);
     story->finding.kind = "double-free";
     story->finding.message =
@@ -304,7 +304,7 @@ static const Site *keep_site(Pool *lasting, const Site *site) {
 static void suggest_releaser(Story *story) {
     const Term *object = story->candidate->object;
     Remedy *remedy = &story->finding.remedy;
-    Witness released = story->walk->knowledge->table->slots[object->slot].released;
+    Witness released = knowledge_entry(story->walk->knowledge, object->slot)->released;
     if (object->release) {
         remedy->releaser = object->release->callee;
         remedy->example = site_location(object->release);
