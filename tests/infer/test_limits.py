@@ -57,10 +57,38 @@ def test_a_function_past_the_budget_is_listed_and_keeps_its_findings(tenure, tmp
     assert "1 skipped" in check(tenure, tmp_path, text, status=2).stdout
 
 
-def test_no_finding_is_dropped_for_the_number_of_others(tenure, tmp_path):
-    blocks = "".join(f"{{ char *p{i} = malloc(1); }}\n" for i in range(500))
-    findings, _ = summary(check(tenure, tmp_path, holding(blocks), "--format=json"))
-    assert findings.count(("huge", "leak")) == 500 and ("huge", "double-free") in findings
+@pytest.mark.parametrize("line", [
+    "{{ char *p{0} = malloc(1); }}\n",
+    "char *p{0} = malloc(1);\n",
+    "if (choose({0})) {{ char *p{0} = malloc(1); free(p); return 0; }}\n",
+], ids=["scopes", "all-at-once", "returns"])
+def test_no_finding_is_dropped_for_the_number_of_others(tenure, tmp_path, line):
+    text = "int choose(int);\n" + holding("".join(map(line.format, range(2000))))
+    findings, _ = summary(check(tenure, tmp_path, text, "--format=json"))
+    assert findings.count(("huge", "leak")) == 2000 and ("huge", "double-free") in findings
+
+
+def ladder(rungs):
+    return ("void huge(void) {\n"
+            + "".join(f"char *p{i} = malloc(4); if (!p{i}) goto e{i};\n" for i in range(rungs))
+            + "".join(f"free(p{i}); e{i}:;\n" for i in reversed(range(rungs))) + "}\n")
+
+
+@pytest.mark.parametrize("rungs, is_whole", [(300, True), (3000, False)])
+def test_objects_that_a_ladder_of_labels_loses_are_counted(tenure, tmp_path, rungs, is_whole):
+    result = check(tenure, tmp_path, ladder(rungs), "--format=json")
+    assert summary(result) == ([("leaks", "leak")], [])
+    coverage = json.loads(result.stdout)["coverage"]
+    assert coverage["allocations"] == rungs + 1
+    assert (coverage["followed"] == rungs + 1) == is_whole
+
+
+def test_a_fault_after_thousands_of_string_tests(tenure, tmp_path):
+    arms = "".join(f'if (!strcmp(name, "a{i}")) {{ int k = choose({i}); choose(k); }} else\n'
+                   for i in range(2000))
+    text = "#include <string.h>\nextern char *name;\nint choose(int);\n" + holding(arms + ";")
+    findings, skipped = summary(check(tenure, tmp_path, text, "--format=json"))
+    assert (sorted(findings), skipped) == ([("huge", "double-free"), ("leaks", "leak")], [])
 
 
 def test_the_report_is_the_same_on_any_number_of_threads(tenure, tmp_path):

@@ -1,5 +1,6 @@
 #include "infer/confirm/examine.h"
 
+#include "infer/confirm/bins.h"
 #include "infer/confirm/doubts.h"
 #include "infer/confirm/latent.h"
 #include "infer/confirm/process_end.h"
@@ -33,17 +34,57 @@ static int weakness(const Judged *judged) {
            judged->candidate->lacks_memory;
 }
 
-static bool speaks_for_fault(const Judged *all, uint32_t count, uint32_t index) {
-    const Judged *ours = &all[index];
-    for (const Judged *other = all; other < all + count; other++) {
-        if (is_element_of(ours->candidate, other->candidate) && other->tier <= ours->tier)
-            return false;
-        int difference = weakness(other) - weakness(ours);
-        if ((difference < 0 || (!difference && other < ours)) &&
-            is_same_report(other->candidate, ours->candidate))
-            return false;
+enum { KEY_COUNT = 3 };
+
+/* Two candidates share one of these if they are the same report, or an element and its array. */
+static void find_keys(const Candidate *candidate, void *keys[KEY_COUNT]) {
+    bool is_leak = candidate_is_leak(candidate);
+    const Site *cause = candidate_cause(candidate);
+    const Span *here = candidate->site->span;
+    const Span *exit = is_leak && candidate->kind != CANDIDATE_DETACHED ? here : NULL;
+    const Site *element = candidate->kind == CANDIDATE_LOST_ELEMENTS ? candidate->holding.change
+                                                                     : candidate->object->origin;
+    keys[0] = bin_key(is_leak, exit, candidate->object);
+    keys[1] = cause ? bin_key(is_leak, exit, cause->span) : keys[0];
+    keys[2] = !is_leak  ? bin_key(2, here, NULL)
+              : element ? bin_key(2, here, element->span)
+                        : keys[0];
+}
+
+static bool gives_way(const Judged *ours, const Judged *other) {
+    if (is_element_of(ours->candidate, other->candidate) && other->tier <= ours->tier)
+        return true;
+    int difference = weakness(other) - weakness(ours);
+    return (difference < 0 || (!difference && other < ours)) &&
+           is_same_report(other->candidate, ours->candidate);
+}
+
+static bool speaks_for_fault(GHashTable *bins, const Judged *ours) {
+    void *keys[KEY_COUNT];
+    find_keys(ours->candidate, keys);
+    for (int i = 0; i < KEY_COUNT; i++) {
+        const GPtrArray *bin = g_hash_table_lookup(bins, keys[i]);
+        for (guint j = 0; j < bin->len; j++)
+            if (gives_way(ours, bin->pdata[j]))
+                return false;
     }
     return true;
+}
+
+static Faults describe_each_once(const Walk *walk, const Judged *all, uint32_t count,
+                                 Pool *lasting) {
+    g_autoptr(GHashTable) bins = bins_new();
+    for (const Judged *judged = all; judged < all + count; judged++) {
+        void *keys[KEY_COUNT];
+        find_keys(judged->candidate, keys);
+        for (int i = 0; i < KEY_COUNT; i++)
+            bins_add(bins, keys[i], judged);
+    }
+    Faults faults = {POOL_NEW(lasting, Fault, count), 0};
+    for (const Judged *judged = all; judged < all + count; judged++)
+        if (speaks_for_fault(bins, judged))
+            faults.at[faults.count++] = describe(walk, judged, lasting);
+    return faults;
 }
 
 /* False when it is no fault after all. */
@@ -96,10 +137,7 @@ Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysi
     Judged *judged = POOL_NEW(scratch, Judged, trial_count);
     for (uint32_t i = 0; i < trial_count; i++)
         count += judge(&walk, trials[i], &judged[count]);
-    Faults faults = {POOL_NEW(lasting, Fault, count), 0};
-    for (uint32_t i = 0; i < count; i++)
-        if (speaks_for_fault(judged, count, i))
-            faults.at[faults.count++] = describe(&walk, &judged[i], lasting);
+    Faults faults = describe_each_once(&walk, judged, count, lasting);
     replay_close(&walk);
     walk_close(&walk);
     return faults;

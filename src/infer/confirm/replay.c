@@ -1,7 +1,9 @@
 #include "infer/confirm/replay.h"
 
+#include "infer/confirm/bins.h"
 #include "infer/confirm/directed.h"
 #include "infer/execute/analyse.h"
+#include "infer/execute/explore.h"
 
 enum {
     FEW_BLOCKS = 30,
@@ -11,6 +13,9 @@ enum {
     BASE_STEPS = 15000,
     STEPS_PER_SEARCH_STEP = 2
 };
+
+/* Each replay goes through the whole function, so no more trials than this get their own. */
+enum { MOST_TRIALS = 200 };
 
 /* The trials that have one cause. */
 typedef struct {
@@ -56,20 +61,21 @@ static void inherit_notes(const Term *object, const Term *searched) {
     notes->release = searched->release ?: object->release;
 }
 
+static void hear(Trial *trial, const Candidate *witness) {
+    if (witness->is_tentative || !is_same_fault(trial->candidate, witness))
+        return;
+    inherit_notes(witness->object, trial->candidate->object);
+    if (trial->verdict != VERDICT_CONFIRMED || weakness(witness) < weakness(trial->candidate))
+        *trial = (Trial){witness, VERDICT_CONFIRMED};
+}
+
 static bool take_witnesses(Walk *walk, void *context) {
     const Group *group = context;
     bool are_all_seen = true;
     for (uint32_t i = 0; i < group->count; i++) {
         Trial *trial = group->trials[i];
-        for (guint j = 0; j < walk->candidates->len; j++) {
-            const Candidate *witness = walk->candidates->pdata[j];
-            if (witness->is_tentative || !is_same_fault(trial->candidate, witness))
-                continue;
-            inherit_notes(witness->object, trial->candidate->object);
-            if (trial->verdict != VERDICT_CONFIRMED ||
-                weakness(witness) < weakness(trial->candidate))
-                *trial = (Trial){witness, VERDICT_CONFIRMED};
-        }
+        for (guint j = 0; j < walk->candidates->len; j++)
+            hear(trial, walk->candidates->pdata[j]);
         are_all_seen &= trial->verdict == VERDICT_CONFIRMED ||
                         (group->is_choosy && trial->candidate->lacks_memory);
     }
@@ -130,13 +136,35 @@ static void replay_side_by_side(Walk *walk, Group *group) {
             group->trials[i]->verdict = VERDICT_REFUTED;
 }
 
+static void *key_of(const Candidate *candidate) {
+    const Site *cause = candidate_cause(candidate);
+    return bin_key(0, candidate->site->span, cause ? (const void *)cause->span : candidate->object);
+}
+
+/* One run that aims at nothing, and confirms whatever it comes upon. */
+static void replay_in_bulk(Walk *walk, Trial *trials, uint32_t count) {
+    replay_restart(walk, walk->knowledge->costs[walk->routine->number]);
+    walk->replay->width = WIDE;
+    walk->budget = MAX(walk->budget, explore_budget(&walk->flow));
+    bool is_whole;
+    g_autoptr(GPtrArray) seen = walk_search(walk, &is_whole);
+    g_autoptr(GHashTable) bins = bins_new();
+    for (guint i = 0; i < seen->len; i++)
+        bins_add(bins, key_of(seen->pdata[i]), seen->pdata[i]);
+    for (Trial *trial = trials; trial < trials + count; trial++) {
+        const GPtrArray *bin = g_hash_table_lookup(bins, key_of(trial->candidate));
+        for (guint i = 0; bin && i < bin->len; i++)
+            hear(trial, bin->pdata[i]);
+    }
+}
+
 static bool go_together(const Candidate *a, const Candidate *b) {
     return needs_all_exits(a) || needs_all_exits(b)
                ? needs_all_exits(a) && needs_all_exits(b)
                : is_same_place(candidate_cause(a), candidate_cause(b));
 }
 
-void replay_all(Walk *walk, Trial *trials, uint32_t count) {
+static void replay_by_cause(Walk *walk, Trial **trials, uint32_t count) {
     /* The last trusts the summaries, for when inlining has dropped the path or used up the budget.
      */
     static const Attempt attempts[] = {
@@ -148,12 +176,12 @@ void replay_all(Walk *walk, Trial *trials, uint32_t count) {
             continue;
         Group group = {members, 0, false};
         for (uint32_t j = i; j < count; j++) {
-            if (is_taken[j] || !go_together(trials[i].candidate, trials[j].candidate))
+            if (is_taken[j] || !go_together(trials[i]->candidate, trials[j]->candidate))
                 continue;
             is_taken[j] = true;
-            members[group.count++] = &trials[j];
+            members[group.count++] = trials[j];
         }
-        if (needs_all_exits(trials[i].candidate)) {
+        if (needs_all_exits(trials[i]->candidate)) {
             replay_side_by_side(walk, &group);
             continue;
         }
@@ -166,6 +194,17 @@ void replay_all(Walk *walk, Trial *trials, uint32_t count) {
             !walk->replay->has_objection)
             replay_side_by_side(walk, &group);
     }
+}
+
+void replay_all(Walk *walk, Trial *trials, uint32_t count) {
+    if (count > MOST_TRIALS)
+        replay_in_bulk(walk, trials, count);
+    Trial *open[MOST_TRIALS];
+    uint32_t open_count = 0;
+    for (uint32_t i = 0; i < count && open_count < MOST_TRIALS; i++)
+        if (is_open(&trials[i]))
+            open[open_count++] = &trials[i];
+    replay_by_cause(walk, open, open_count);
 }
 
 void replay_open(Walk *walk, Replay *replay) {

@@ -13,6 +13,14 @@ static uint64_t identity(const Candidate *candidate) {
     return XXH3_64bits(words, sizeof words);
 }
 
+static const State *snapshot_of(Walk *walk, const State *state) {
+    if (!walk->snapshot)
+        return state_copy(&walk->states, state);
+    if (!*walk->snapshot)
+        *walk->snapshot = state_copy(&walk->states, state);
+    return *walk->snapshot;
+}
+
 /* Several paths, and several turns of a loop, come upon the same fault. */
 static Candidate *add(Walk *walk, const State *state, Candidate candidate) {
     if (!walk->body || state->is_defensive)
@@ -31,7 +39,7 @@ static Candidate *add(Walk *walk, const State *state, Candidate candidate) {
     uint32_t row = index_map_get(&walk->known_candidates, key);
     if (!row) {
         if (walk->stage != STAGE_SUMMARY)
-            candidate.state = state_copy(&walk->states, state);
+            candidate.state = snapshot_of(walk, state);
         g_ptr_array_add(walk->candidates, pool_copy(walk->pool, &candidate, sizeof candidate));
         index_map_put(&walk->known_candidates, key, row = walk->candidates->len);
     }

@@ -4,7 +4,7 @@
 #include "infer/domain/memory.h"
 #include "infer/domain/objects.h"
 
-enum { MOST_CELLS = 48 };
+enum { MOST_CELLS = 48, KEPT_OBJECTS = 24, KEPT_FACTS = 48 };
 
 static void see(const Walk *walk, const Term *term) {
     for (; term && term->seen_mark != walk->mark; term = term->a) {
@@ -95,6 +95,8 @@ void collect_leaks(Walk *walk, State *state) {
         return;
     const Holding *oldest = NULL;
     bool has_reported = false;
+    State *snapshot = NULL;
+    walk->snapshot = &snapshot;
     EACH(const Holding, holding, state->holdings) {
         if (!is_lost(walk, holding))
             continue;
@@ -107,6 +109,7 @@ void collect_leaks(Walk *walk, State *state) {
     /* They all hold each other. */
     if (!has_reported)
         propose_leak(walk, state, oldest);
+    walk->snapshot = NULL;
     disown_lost(walk, state, ENDING_UNREACHABLE);
 }
 
@@ -218,4 +221,32 @@ void collect_garbage(Walk *walk, State *state, uint32_t position) {
                 !is_dead(walk, fact->term->source, position))
                 see(walk, fact->term->source);
     KEEP_IF(Fact, fact, state->facts, is_available(walk, fact->term) && !range_is_any(fact->range));
+}
+
+static void shed_objects(Walk *walk, State *state) {
+    uint32_t kept = 0;
+    Blame outer = walk_blame(walk, ENDING_STATE_LIMIT, NULL);
+    for (uint32_t i = state->holdings.count; i--;)
+        if (state->holdings.at[i].object->kind == TERM_FRESH && ++kept > KEPT_OBJECTS)
+            escape(walk, state, state->holdings.at[i].object);
+    for (uint32_t i = 0; i < state->cells.count; i++) {
+        Cell *cell = &state->cells.at[i];
+        if (cell->value->root->kind != TERM_FRESH ||
+            !(state_flags(state, cell->value->root) & HELD_ESCAPED))
+            continue;
+        if (!term_is_private(cell->base->root))
+            forget_cell(walk, state, i);
+        else if (cell->base->kind == TERM_LOCAL && !state_fill(state, cell->base, cell->offset))
+            cell->bits = 0;
+    }
+    KEEP_IF(Cell, cell, state->cells, cell->bits);
+    drop_forgotten(walk, state);
+    walk->blame = outer;
+}
+
+void collect_oldest(Walk *walk, State *state) {
+    shed_objects(walk, state);
+    const Fact *newest = &state->facts.at[MAX(state->facts.count, KEPT_FACTS) - KEPT_FACTS];
+    KEEP_IF(Fact, fact, state->facts, fact >= newest || fact->term->has_fresh);
+    collect_garbage(walk, state, NO_POSITION);
 }

@@ -14,4 +14,8 @@ void collect_orphans(Walk *walk, State *state);
  * is reported where the user sees it. */
 void collect_garbage(Walk *walk, State *state, uint32_t position);
 
+/* Makes a large state small: the track of all but its newest objects is lost, and so are its oldest
+ * facts. */
+void collect_oldest(Walk *walk, State *state);
+
 #endif

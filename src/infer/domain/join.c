@@ -456,17 +456,10 @@ State *join(Walk *walk, State *a, State *b) {
     State *renamed = aligned(walk, a, b, true), *joined = state_new(&walk->states);
     uint32_t most_escaping = 3 * (state_size(a) + state_size(b));
     const Term *few[256];
-    Meeting meeting = {walk,
-                       a,
-                       renamed,
-                       joined,
-                       -(int64_t)++walk->mark,
-                       0,
-                       DISTANCE_ANY,
-                       most_escaping <= G_N_ELEMENTS(few)
-                           ? few
-                           : pool_take(walk->pool, most_escaping * sizeof(void *)),
-                       0};
+    g_autofree const Term **many =
+        most_escaping > G_N_ELEMENTS(few) ? g_new(const Term *, most_escaping) : NULL;
+    Meeting meeting = {
+        walk, a, renamed, joined, -(int64_t)++walk->mark, 0, DISTANCE_ANY, many ? many : few, 0};
     meet_all(&meeting);
     join_fills(&meeting, a, renamed);
     join_fills(&meeting, renamed, a);

@@ -4,10 +4,11 @@
 
 enum { SHORT_LIST = 24 };
 
-static void *enlarge(Pool *pool, const void *items, uint32_t count, uint32_t *capacity,
+static void *enlarge(States *states, const void *items, uint32_t count, uint32_t *capacity,
                      uint32_t wanted, size_t item_size) {
     *capacity = wanted + wanted / 2 + 8;
-    return memcpy(pool_take(pool, *capacity * item_size), items, count * item_size);
+    states->taken += *capacity * item_size;
+    return memcpy(pool_take(states->pool, *capacity * item_size), items, count * item_size);
 }
 
 State *state_new(States *states) {
@@ -34,8 +35,8 @@ State *state_copy(States *states, const State *state) {
     copy->next = NULL;
 #define X(Item, list)                                                                              \
     if (room.list.capacity < state->list.count)                                                    \
-        room.list.at = enlarge(states->pool, room.list.at, 0, &room.list.capacity,                 \
-                               state->list.count, sizeof(Item));                                   \
+        room.list.at = enlarge(states, room.list.at, 0, &room.list.capacity, state->list.count,    \
+                               sizeof(Item));                                                      \
     copy->list.at = memcpy(room.list.at, state->list.at, state->list.count * sizeof(Item));        \
     copy->list.capacity = room.list.capacity;
     STATE_LISTS(X)
@@ -51,7 +52,7 @@ void state_discard(States *states, State *state) {
 #define X(Item, list)                                                                              \
     Item *state_insert_##list(States *states, State *state, uint32_t index) {                      \
         if (state->list.count == state->list.capacity)                                             \
-            state->list.at = enlarge(states->pool, state->list.at, state->list.count,              \
+            state->list.at = enlarge(states, state->list.at, state->list.count,                    \
                                      &state->list.capacity, state->list.count, sizeof(Item));      \
         Item *item = &state->list.at[index];                                                       \
         if (index < state->list.count)                                                             \

@@ -19,6 +19,11 @@ enum {
     DEEPEST_LOOP = 200,
     NARROWEST_REPLAY = 2,
     LONGEST_LOOP_TEST = 4, /* in blocks */
+    LARGE_STATE = 256,     /* in items */
+    COLLECT_EVERY =
+        61, /* statements or blocks; a prime, which no repeated pattern keeps step with */
+    PLENTY_OF_BYTES = 48 << 20,
+    MOST_BYTES = 512 << 20,
 };
 
 typedef struct {
@@ -45,6 +50,25 @@ static Limits limits(const Explorer *explorer) {
                                       : (Limits){1, 2};
 }
 
+/* Joins collect garbage, but a long run of statements or of early returns has none. */
+static bool is_due_for_collection(const State *state, uint32_t index) {
+    return state_size(state) >= LARGE_STATE && index % COLLECT_EVERY == 0;
+}
+
+/* A state waits at each label, so a long ladder of them would take quadratic memory. Returns
+ * whether the path goes on: a replay must keep it exact, or else drop it. */
+static bool make_affordable(Walk *walk, State *state) {
+    if (walk->states.taken < PLENTY_OF_BYTES || state_size(state) < LARGE_STATE)
+        return true;
+    if (walk->states.taken > MOST_BYTES)
+        walk->steps = walk->budget;
+    if (walk->replay)
+        walk->replay->is_partial = true;
+    else
+        collect_oldest(walk, state);
+    return !walk->replay;
+}
+
 static void send(Explorer *explorer, State *state, BlockId block) {
     Walk *walk = explorer->walk;
     uint32_t position = walk->flow.positions[block.index],
@@ -57,6 +81,12 @@ static void send(Explorer *explorer, State *state, BlockId block) {
     }
     if (state->may_have_lost)
         collect_leaks(walk, state);
+    if (!node->is_join && is_due_for_collection(state, position))
+        collect_garbage(walk, state, position);
+    if (!make_affordable(walk, state)) {
+        state_discard(&walk->states, state);
+        return;
+    }
     if (explorer->sink) {
         g_array_append_val(explorer->sink, ((Arrival){state, position}));
         return;
@@ -274,6 +304,8 @@ static void run_statement(Explorer *explorer, Paths *paths, uint32_t index) {
             end_temporaries(walk, after, index);
             if (after->may_have_lost)
                 collect_leaks(walk, after);
+            if (is_due_for_collection(after, index - walk->flow.statements.first))
+                collect_garbage(walk, after, NO_POSITION);
             *link = after;
             link = &after->next;
             paths->count++;
