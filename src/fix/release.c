@@ -7,7 +7,7 @@
 #include "fix/premises.h"
 #include "fix/releasers.h"
 
-enum { MOST_RELEASERS = 3, MOST_EARLY_SITES = 3, MOST_TRIALS = 40 };
+enum { MOST_RELEASERS = 3, MOST_EARLY_SITES = 3, MOST_TRIALS = 40, MOST_EXITS = 200 };
 
 typedef struct {
     Subject subject;
@@ -332,7 +332,9 @@ static const char *overwritten_field(const Function *function, const Finding *fi
 
 void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts) {
     Subject object;
-    if (!subject_of_leak(&object, function, finding,
+    /* Each exit takes a trace of the whole function. */
+    if (finding_exit_count(finding) > MOST_EXITS ||
+        !subject_of_leak(&object, function, finding,
                          overwritten_field(function, finding) ?: finding->object))
         return;
     g_autoptr(GArray) releasers = releasers_of(&object, &finding->remedy);
