@@ -5,6 +5,7 @@
 #include <tenure/heap.h>
 
 #include "cache.h"
+#include "density.h"
 #include "outside.h"
 #include "pages.h"
 #include "slabs.h"
@@ -85,6 +86,7 @@ static void *allocate_large(size_t size, bool zeroed) {
     }
     if (first == NO_PAGE)
         return NULL;
+    tn_density_block_begins(page_address(first), count * HEAP_PAGE_SIZE);
     tn_range.pages[first].began_large = true;
     INVARIANT(!live_pages(page_address(first)) && !live_class(page_address(first)));
     __atomic_store_n(&tn_range.pages[first].large_pages, count, __ATOMIC_RELAXED);
@@ -134,9 +136,11 @@ static bool try_free(void *block) {
         return true;
     }
     size_t count = live_pages(block) ? exchange_pages(page_index(block), 0) : 0;
-    if (count)
-        tn_slabs_release_pages(tn_cache_shard(false), page_index(block), count);
-    return count;
+    if (!count)
+        return false;
+    tn_density_block_ends(block, count * HEAP_PAGE_SIZE);
+    tn_slabs_release_pages(tn_cache_shard(false), page_index(block), count);
+    return true;
 }
 
 void tn_blocks_free(void *block) {

@@ -9,6 +9,16 @@
 static size_t sample_start = FIRST_SAMPLE;
 static bool was_dense;
 
+/* A larger block than these is often used sparsely, and would become resident as a whole. */
+#define SMALLEST_JUDGED (20 * MIB)
+#define LARGEST_JUDGED (256 * MIB)
+#define BLOCK_SAMPLE_SIZE (256 * KIB)
+
+/* The middle of the last such block: headers and trailers are written even in one that is unused.
+ * Threads may race for these two, which only guide advice. */
+static char *block_sample;
+static bool was_block_sparse;
+
 void tn_density_advise(char *base, size_t old_size, size_t size) {
     if (old_size >= sample_start + SAMPLE_SIZE) {
         was_dense = tn_system_resident_size(base + sample_start, SAMPLE_SIZE) > SAMPLE_SIZE * 5 / 8;
@@ -24,4 +34,27 @@ void tn_density_advise(char *base, size_t old_size, size_t size) {
         tn_system_prefer_huge_pages(base + old_size, before_end - old_size);
     if (after_start < size)
         tn_system_prefer_huge_pages(base + after_start, size - after_start);
+}
+
+static void judge_block(char *next_sample) {
+    char *sample = __atomic_exchange_n(&block_sample, next_sample, __ATOMIC_RELAXED);
+    if (sample)
+        __atomic_store_n(&was_block_sparse,
+                         tn_system_resident_size(sample, BLOCK_SAMPLE_SIZE) < BLOCK_SAMPLE_SIZE / 2,
+                         __ATOMIC_RELAXED);
+}
+
+void tn_density_block_begins(char *block, size_t size) {
+    if (size < SMALLEST_JUDGED || size > LARGEST_JUDGED)
+        return;
+    judge_block(block + round_up(size / 2, BLOCK_SAMPLE_SIZE));
+    if (__atomic_load_n(&was_block_sparse, __ATOMIC_RELAXED))
+        tn_system_avoid_huge_pages(block, size);
+    else
+        tn_system_prefer_huge_pages(block, size);
+}
+
+void tn_density_block_ends(const char *block, size_t size) {
+    if ((uintptr_t)__atomic_load_n(&block_sample, __ATOMIC_RELAXED) - (uintptr_t)block < size)
+        judge_block(NULL);
 }

@@ -4,17 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "density.h"
 #include "table.h"
-
-/* A block larger than this is often used sparsely, and huge pages would make all of it resident. */
-#define HUGE_PAGES_UP_TO (256 * MIB)
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 static Table sizes;
-
-/* A huge block gets huge pages unless the program left the one before it mostly untouched. */
-static char *sampled_block;
-static bool was_sparse;
 
 #ifdef TN_HEAP_IS_MALLOC
 bool tn_outside_is_borrowing(void) {
@@ -55,26 +49,8 @@ static void *map_aligned(size_t size, size_t align) {
     char *block = (char *)round_up((uintptr_t)start, align);
     tn_system_unmap(start, block - start);
     tn_system_unmap(block + size, start + slack - block);
+    tn_density_block_begins(block, size);
     return block;
-}
-
-/* Looks at the middle, since headers and trailers are written even in a block that is not used. */
-static void take_sample(void) {
-    const Entry *entry = sampled_block ? tn_table_find(&sizes, (uintptr_t)sampled_block) : NULL;
-    if (entry && entry->value >= 2 * HUGE_PAGE_SIZE) {
-        char *middle = sampled_block + (entry->value / 2 & ~(HUGE_PAGE_SIZE - 1));
-        was_sparse = tn_system_resident_size(middle, HUGE_PAGE_SIZE) < HUGE_PAGE_SIZE / 2;
-    }
-    sampled_block = NULL;
-}
-
-static void advise(char *block, size_t size) {
-    if (size < HUGE_PAGE_SIZE || size > HUGE_PAGES_UP_TO)
-        return;
-    take_sample();
-    sampled_block = block;
-    if (!was_sparse)
-        tn_system_prefer_huge_pages(block, size);
 }
 
 static void *borrow(size_t size, size_t align, bool zeroed) {
@@ -85,10 +61,12 @@ static void *borrow(size_t size, size_t align, bool zeroed) {
 }
 
 static void give_back(void *block, size_t size) {
-    if (tn_outside_is_borrowing())
+    if (tn_outside_is_borrowing()) {
         free(block);
-    else
-        tn_system_unmap(block, size);
+        return;
+    }
+    tn_density_block_ends(block, size);
+    tn_system_unmap(block, size);
 }
 
 void *tn_outside_allocate(size_t size, size_t align, bool zeroed) {
@@ -102,8 +80,6 @@ void *tn_outside_allocate(size_t size, size_t align, bool zeroed) {
     bool has_room = tn_table_reserve(&sizes);
     if (has_room)
         tn_table_insert(&sizes, (uintptr_t)block, size);
-    if (has_room && !borrowing)
-        advise(block, size);
     unlock(&table_lock);
     if (has_room)
         return block;
@@ -116,8 +92,6 @@ static bool look_up(const void *block, size_t *size, bool remove) {
     Entry *entry = tn_table_find(&sizes, (uintptr_t)block);
     if (entry) {
         *size = entry->value;
-        if (remove && block == sampled_block)
-            take_sample();
         if (remove)
             tn_table_erase(&sizes, entry);
     }
@@ -144,6 +118,8 @@ void *tn_outside_resize(void *block, size_t size, size_t align) {
     void *moved = NULL;
     lock(&table_lock);
     Entry *entry = tn_table_find(&sizes, (uintptr_t)block);
+    if (entry)
+        tn_density_block_ends(block, entry->value);
     if (entry && entry->value == size) {
         moved = block;
     } else if (entry && (moved = tn_system_remap(block, entry->value, size))) {

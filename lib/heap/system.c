@@ -56,18 +56,24 @@ size_t tn_system_resident_size(void *start, size_t size) {
 }
 
 void tn_system_zero(char *start, size_t size) {
-    /* Asking costs as much as writing a small block, and a fault as much as several pages. */
-    const size_t sample = 256 * KIB;
-    bool is_sparse =
-        size >= 2 * sample &&
-        tn_system_resident_size(start + (size / 2 & ~(sample - 1)), sample) < sample / 8;
-    if (!is_sparse || !tn_system_discard(start, size))
+    /* Asking costs as much as writing a small block, and a fault as much as several pages. The
+     * largest blocks have huge pages, which look used after one read and are cheap to fault in. */
+    const size_t sample = 256 * KIB, largest_sampled = 20 * MIB;
+    bool discards = size >= largest_sampled;
+    if (!discards && size >= 2 * sample)
+        discards = tn_system_resident_size(start + (size / 2 & ~(sample - 1)), sample) < sample / 8;
+    if (!discards || !tn_system_discard(start, size))
         memset(start, 0, size);
 }
 
 void tn_system_prefer_huge_pages(void *start, size_t size) {
     KEEP_ERRNO;
     madvise(start, size, MADV_HUGEPAGE);
+}
+
+void tn_system_avoid_huge_pages(void *start, size_t size) {
+    KEEP_ERRNO;
+    madvise(start, size, MADV_NOHUGEPAGE);
 }
 
 void tn_system_abort(const char *format, ...) {

@@ -68,6 +68,7 @@ size_t tn_system_resident_size(void *start, size_t size);
 /* Zeroes whole system pages, without making resident those that were barely used. */
 void tn_system_zero(char *start, size_t size);
 void tn_system_prefer_huge_pages(void *start, size_t size);
+void tn_system_avoid_huge_pages(void *start, size_t size);
 
 /* Writes "tenure: ", the message and a newline to standard error, then aborts. */
 __attribute__((noreturn, cold, format(printf, 1, 2))) void tn_system_abort(const char *format, ...);
