@@ -147,7 +147,8 @@ class Introspection:
         roles = [self.role(each, has_outputs) for each in parameters]
         if function.get("throws"):
             # Any number is a getter's answer, so its callers can only look at the error.
-            is_told = success or type_ == "void" or re.search("_(get|read)_(u?int|double|byte)", name)
+            is_getter = re.search("_(get|read)_(u?int|double|byte)", name)
+            is_told = success or type_ == "void" or is_getter
             roles.append("error:gerror" if is_told else "mut")
         if success and not is_owned and any(role.startswith(("out", "error")) for role in roles):
             words.append(success)

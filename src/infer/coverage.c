@@ -71,7 +71,7 @@ static void count_routine(const Inference *inference, const Routine *routine, Co
     const Analysis *analysis = &inference->analyses[routine->number];
     for (const Ending *ending = analysis->endings; ending; ending = ending->next) {
         g_hash_table_add(made, (void *)ending->origin->span);
-        if (ending->kind >= FIRST_LOSS)
+        if (ending->kind >= FIRST_LOSS && ending->kind != ENDING_KEPT)
             g_hash_table_add(lost, (void *)ending->origin->span);
         char *name = (char *)site_innermost(ending->site)->callee;
         if (ending->kind == ENDING_UNKNOWN_CALL && name)

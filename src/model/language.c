@@ -64,6 +64,7 @@ static const struct {
     {"out", ACTION_OUT, DETAIL_FAMILY, WHEN_SUCCESS, false},
     {"outs", ACTION_OUT, DETAIL_FAMILY, WHEN_SUCCESS, true},
     {"fill", ACTION_OUT, DETAIL_FAMILY, WHEN_SUCCESS, false},
+    {"lend", ACTION_OUT, DETAIL_FAMILY, WHEN_ALWAYS, false},
     {"error", ACTION_OUT, DETAIL_FAMILY, WHEN_FAILURE, false},
     {"pair", ACTION_PAIR, DETAIL_FAMILY, WHEN_SUCCESS, false},
     {"regrow", ACTION_REGROW, DETAIL_FAMILY, WHEN_ALWAYS, false},
@@ -95,7 +96,7 @@ static int index_among(const char *word, const char *const *words) {
 
 static const char *read_detail(Models *models, const char *word, Detail kind, const char *detail,
                                Action *action) {
-    static const char *const dialects[] = {"scanf", "python", "variant", "json", "arguments", NULL};
+    static const char *const dialects[] = {"scanf", "python", "variant", "json", "arguments", "properties", NULL};
     switch (kind) {
     case DETAIL_FAMILY:
         return read_family(models, word, detail, &action->detail);
@@ -104,7 +105,8 @@ static const char *read_detail(Models *models, const char *word, Detail kind, co
     case DETAIL_DIALECT:
         action->detail = index_among(detail, dialects);
         return index_among(detail, dialects) < 0
-                   ? "`format` needs one of `scanf`, `python`, `variant`, `json` and `arguments`"
+                   ? "`format` needs one of `scanf`, `python`, `variant`, `json`, `arguments` and "
+"`properties`"
                    : NULL;
     default:
         return detail ? PROBLEM("`%s` takes nothing after a colon", word) : NULL;
@@ -127,7 +129,7 @@ const char *language_read_role(Models *models, char *word, Action *action) {
                            .when = when ? (When)index_among(when, times) : roles[i].when,
                            .is_deep = roles[i].is_deep,
                            .needs_empty = !strcmp(word, "fill"),
-                           .reads_old = !strcmp(word, "error"),
+                           .is_lent = !strcmp(word, "lend"), .reads_old = !strcmp(word, "error"),
                            .field = field};
         return read_detail(models, word, roles[i].detail, detail, action);
     }

@@ -1,5 +1,6 @@
 /* How much of a program's memory the check could follow, and which unknown functions stood in its
- * way. An allocation is a call that makes an object; it is followed when no path loses track of it.
+ * way. An allocation is a call that makes an object; it is followed when no path loses track of it,
+ * other than to a function whose model says that it keeps it.
  */
 #ifndef TENURE_REPORT_COVERAGE_H
 #define TENURE_REPORT_COVERAGE_H

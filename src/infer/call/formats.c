@@ -111,6 +111,29 @@ static void read_variant(Expansion *expansion, const char *at) {
     }
 }
 
+/* A class or an opaque record is taken to have a count. Plain records are copied, or only lent. */
+static uint8_t property_family(const Walk *walk, const Type *record) {
+    bool is_variant = !strcmp(unit_string(walk->unit, record->name), "_GVariant");
+    return models_family(walk->knowledge->models, is_variant ? "gvariant" : "gobject");
+}
+
+/* A property that is a text or a record comes as a copy, or with a reference. */
+static void read_properties(Expansion *expansion, G_GNUC_UNUSED const char *first_name) {
+    const Call *call = expansion->call;
+    for (uint32_t i = expansion->model->parameter_count; i < call->count; i++) {
+        const Type *target = call->arguments[i].pointee;
+        const Type *value = target && target->kind == TYPE_POINTER
+                                ? walk_type(expansion->walk, target->target)
+                                : NULL;
+        if (value && type_is_record(value))
+            add_output(expansion, property_family(expansion->walk, value), false);
+        else if (value && value->kind == TYPE_INTEGER && value->size == 1)
+            add_output(expansion, FAMILY_MEMORY, false);
+        else
+            add_kind(expansion, ACTION_LENT);
+    }
+}
+
 /* Jansson's `o` takes a reference, and every other letter leaves its argument alone. */
 static void read_json(Expansion *expansion, const char *format) {
     const Call *call = expansion->call;
@@ -139,7 +162,8 @@ const Model *format_expand(Walk *walk, const Call *call, const Model *model) {
     } dialects[] = {[DIALECT_SCANF] = {read_scanf, ACTION_WRITE},
                     [DIALECT_PYTHON] = {read_python, ACTION_KEEP},
                     [DIALECT_VARIANT_GET] = {read_variant, ACTION_WRITE},
-                    [DIALECT_JSON] = {read_json, ACTION_KEEP},
+                    [DIALECT_PROPERTIES] = {read_properties, ACTION_LENT},
+[DIALECT_JSON] = {read_json, ACTION_KEEP},
                     [DIALECT_PYTHON_ARGUMENTS] = {read_arguments, ACTION_WRITE}};
     Expansion expansion = {walk, call, pool_copy(walk->pool, model, sizeof *model),
                            POOL_NEW(walk->pool, Action, model->parameter_count + call->count)};

@@ -33,7 +33,7 @@ Loans presume_loans(const Walk *walk, State *state, const Call *call) {
         bool is_lent =
             object->kind == TERM_LOCAL
                 ? flags & HELD_FILLED && belief->refills & bit
-                : belief->lent & bit && !(flags & (HELD_ESCAPED | HELD_RELEASED)) &&
+                : belief->lent & bit && !(flags & (HELD_ESCAPED | HELD_RELEASED | HELD_FLOATING)) &&
                       (flags & HELD_OWNED || object->kind == TERM_PARAMETER) &&
                       /* What becomes of a record there is up to each call's format. */
                       !(bit == EXTRA_ARGUMENTS && type_is_record(call->arguments[i].pointee)) &&

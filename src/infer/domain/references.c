@@ -67,7 +67,9 @@ void reference_lower(Walk *walk, State *state, const Term *count, bool releases_
 }
 
 static void give_up(Walk *walk, State *state, const Term *object, const Site *inner) {
+    Blame outer = walk_blame(walk, ENDING_RELEASED, inner);
     hand_over(walk, state, object);
+    walk->blame = outer;
     Holding *holding = state_holding(state, object);
     holding->references = 0;
     holding->change = term_notes(object)->release = walk_site(walk, inner);

@@ -116,6 +116,31 @@ static void count_pops_as_new(Walk *walk) {
     }
 }
 
+/* A function that gives a new reference on one path does so too where it returns its argument with
+ * the count raised. */
+static void count_holds_as_new(Walk *walk) {
+    const Term *fresh = NULL;
+    for (const Exit *exit = walk->exits; exit; exit = exit->next) {
+        const Term *result = new_result(walk, exit->state);
+        if (result && family_is_counted(result->detail) && state_flags(exit->state, result) & HELD_OWNED)
+            fresh = result;
+    }
+    for (const Exit *exit = walk->exits; fresh && exit; exit = exit->next) {
+        Cell *result = frame_result(walk, exit->state);
+        Holding *held = result && result->value->kind == TERM_PARAMETER
+                            ? state_holding(exit->state, result->value)
+                            : NULL;
+        if (!held || held->references != 1 || held->flags & HELD_ESCAPED)
+            continue;
+        held->references = 0;
+        held->flags |= HELD_SHARED;
+        result->value = fresh;
+        *walk_hold(walk, exit->state, fresh) = (Holding){
+            .object = fresh, .flags = HELD_OWNED | HELD_REFERENCE | HELD_SHARED, .references = 1};
+        state_set_fact(&walk->states, exit->state, fresh, RANGE_NOT_ZERO);
+    }
+}
+
 static bool is_pending(Walk *walk, const State *state) {
     const Cell *cell = frame_result(walk, state);
     return cell && cell->value->is_pointer && cell->value->kind == TERM_UNKNOWN &&
@@ -352,6 +377,7 @@ Summary *export_summary(Walk *walk, Pool *lasting) {
     walk->loop_depth = 0;
     walk_move_to(walk, NULL, &walk->function->symbol->span);
     count_pops_as_new(walk);
+    count_holds_as_new(walk);
     bool has_settled = false;
     Exit *in_order = NULL;
     for (const Exit *exit = walk->exits; exit; exit = exit->next)

@@ -188,3 +188,17 @@ void fine_match_that_failed(GRegex *regex) {
         g_regex_match(regex, "milk", 0, &match);
     }
 }
+
+void fine_property(void) {
+    g_autoptr(GSimpleAction) action = g_simple_action_new("pour", NULL);
+    g_autofree char *name = NULL;
+    gboolean is_enabled;
+    g_object_get(action, "name", &name, "enabled", &is_enabled, NULL);
+}
+
+void fault_property(void) {
+    g_autoptr(GSimpleAction) action = g_simple_action_new("pour", NULL);
+    char *name;
+    g_object_get(action, "name", &name, NULL);
+    sink = name[0];
+} //~ leak

@@ -158,3 +158,19 @@ void fault_argument_is_held(void) {
         Py_INCREF(first);
     Py_XDECREF(arguments);
 } //~ leak
+
+static PyObject *as_text(PyObject *value) {
+    if (!PyUnicode_Check(value))
+        return PyObject_Str(value);
+    Py_INCREF(value);
+    return value;
+}
+
+void fault_argument_or_new(void) {
+    PyObject *value = text();
+    if (!value)
+        return;
+    PyObject *name = as_text(value);
+    sink = name && !PyUnicode_GetLength(name);
+    Py_DECREF(value);
+} //~ leak
