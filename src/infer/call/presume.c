@@ -19,6 +19,14 @@ static bool is_only_in_variables(const State *state, const Term *object) {
     return true;
 }
 
+/* It keeps the object, or may hand it back. */
+static bool may_add_reference(const Walk *walk, const Call *call, uint32_t index) {
+    const Effects *effects = &walk->knowledge->effect_table->of_entity[call->callee->number];
+    return effects->may_keep & bit_of(walk, index) ||
+           (call->result_type->kind == TYPE_POINTER &&
+            call->result_type->target.index == call->arguments[index].type->target.index);
+}
+
 Loans presume_loans(const Walk *walk, State *state, const Call *call) {
     const Belief *belief = walk_belief(walk);
     Loans loans;
@@ -40,8 +48,7 @@ Loans presume_loans(const Walk *walk, State *state, const Call *call) {
                       is_only_in_variables(state, object);
         /* Callers drop their own reference to a library's object whether or not it is kept. */
         if (is_lent && family_is_counted(object->detail) && call->callee)
-            is_lent =
-                !(walk->knowledge->effect_table->of_entity[call->callee->number].may_keep & bit);
+            is_lent = !may_add_reference(walk, call, i);
         if (is_lent && flags & HELD_MAYBE_ABSENT)
             holding->flags |= HELD_SURELY_USED;
         if (is_lent && loans.count < MOST_LOANS)

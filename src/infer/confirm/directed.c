@@ -82,7 +82,7 @@ static void measure(Search *search) {
 
 static bool is_in_question(const Holding *holding, const Span *cause) {
     const Site *origin = holding->object->origin;
-    return (holding->flags & HELD_OWNED && origin && origin->span == cause) ||
+    return (holding->flags & (HELD_OWNED | HELD_BORROWED) && origin && origin->span == cause) ||
            (holding->change && holding->change->span == cause);
 }
 

@@ -202,3 +202,13 @@ void fault_property(void) {
     g_object_get(action, "name", &name, NULL);
     sink = name[0];
 } //~ leak
+
+static GVariant *if_plain(GVariant *value) {
+    return g_variant_is_container(value) ? NULL : g_variant_ref(value);
+}
+
+void fine_reference_is_handed_back(void) {
+    g_autoptr(GVariant) all = g_variant_ref_sink(g_variant_new("(i)", 1));
+    g_autoptr(GVariant) child = g_variant_get_child_value(all, 0);
+    g_autoptr(GVariant) plain = if_plain(child);
+}
