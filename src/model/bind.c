@@ -37,8 +37,7 @@ static bool is_defined_apart(const Entity *entity) {
 static bool header_matches(const char *pattern, const char *path) {
     const char *tail = path + strlen(path);
     for (const char *part = pattern; part; part = strchr(part + 1, '/'))
-        while (tail > path && *--tail != '/')
-            ;
+        tail = memrchr(path, '/', (size_t)(tail - path)) ?: path;
     return !fnmatch(pattern, tail + (*tail == '/'), 0);
 }
 

@@ -96,7 +96,8 @@ static int index_among(const char *word, const char *const *words) {
 
 static const char *read_detail(Models *models, const char *word, Detail kind, const char *detail,
                                Action *action) {
-    static const char *const dialects[] = {"scanf", "python", "variant", "json", "arguments", "properties", NULL};
+    static const char *const dialects[] = {"scanf",     "python",     "variant", "json",
+                                           "arguments", "properties", NULL};
     switch (kind) {
     case DETAIL_FAMILY:
         return read_family(models, word, detail, &action->detail);
@@ -106,7 +107,7 @@ static const char *read_detail(Models *models, const char *word, Detail kind, co
         action->detail = index_among(detail, dialects);
         return index_among(detail, dialects) < 0
                    ? "`format` needs one of `scanf`, `python`, `variant`, `json`, `arguments` and "
-"`properties`"
+                     "`properties`"
                    : NULL;
     default:
         return detail ? PROBLEM("`%s` takes nothing after a colon", word) : NULL;
@@ -129,7 +130,8 @@ const char *language_read_role(Models *models, char *word, Action *action) {
                            .when = when ? (When)index_among(when, times) : roles[i].when,
                            .is_deep = roles[i].is_deep,
                            .needs_empty = !strcmp(word, "fill"),
-                           .is_lent = !strcmp(word, "lend"), .reads_old = !strcmp(word, "error"),
+                           .is_lent = !strcmp(word, "lend"),
+                           .reads_old = !strcmp(word, "error"),
                            .field = field};
         return read_detail(models, word, roles[i].detail, detail, action);
     }

@@ -263,6 +263,9 @@ static void note_store(Census *census, const Statement *statement) {
         Slot from = source->kind == SOURCE_READ ? slot_at(census, source->place) : 0;
         if (source->kind == SOURCE_READ)
             note_elements(census, source->place);
+        /* A table of addresses is there to be gone through. */
+        if (source->kind == SOURCE_ADDRESS && target->kind == PLACE_INDEX)
+            census->holders.fields[slot_at(census, source->place)] |= FIELD_HANDED;
         if (!from)
             continue;
         if (slot)

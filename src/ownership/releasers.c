@@ -29,8 +29,10 @@ static Effects effects_without_source(const Entity *function, const Model *model
                                            action == ACTION_KEEP)
                                 ? parameter_bit(i)
                                 : 0;
-        effects.refills |=
-            (action == ACTION_OUT && !is_field && !model_action(model, i).is_lent) || action == ACTION_REGROW ? parameter_bit(i) : 0;
+        effects.refills |= (action == ACTION_OUT && !is_field && !model_action(model, i).is_lent) ||
+                                   action == ACTION_REGROW
+                               ? parameter_bit(i)
+                               : 0;
     }
     effects.gives = effects.refills;
     effects.may_allocate = model && model->is_owned;

@@ -163,7 +163,7 @@ const Model *format_expand(Walk *walk, const Call *call, const Model *model) {
                     [DIALECT_PYTHON] = {read_python, ACTION_KEEP},
                     [DIALECT_VARIANT_GET] = {read_variant, ACTION_WRITE},
                     [DIALECT_PROPERTIES] = {read_properties, ACTION_LENT},
-[DIALECT_JSON] = {read_json, ACTION_KEEP},
+                    [DIALECT_JSON] = {read_json, ACTION_KEEP},
                     [DIALECT_PYTHON_ARGUMENTS] = {read_arguments, ACTION_WRITE}};
     Expansion expansion = {walk, call, pool_copy(walk->pool, model, sizeof *model),
                            POOL_NEW(walk->pool, Action, model->parameter_count + call->count)};

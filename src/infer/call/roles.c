@@ -345,11 +345,21 @@ static void play_on_target(const Modelled *run, State *state, uint32_t index, Ac
     }
 }
 
+/* A library that fails may well have cleared the output, or set it all the same. */
+static void forget_stale_output(Walk *walk, State *state, Address target) {
+    const Cell *cell = state_cell(state, target.base, target.offset);
+    if (cell && state_flags(state, cell->value->root) & (HELD_RELEASED | HELD_TAKEN))
+        forget_cell(walk, state, (uint32_t)(cell - state->cells.at));
+}
+
 void roles_play(const Modelled *run, State *state, When when) {
     run->walk->is_applying_writes = true;
     for (uint32_t i = 0; i < run->call->count; i++) {
         const Actual *actual = &run->call->arguments[i];
         Action action = action_at(run, i);
+        if (when == WHEN_FAILURE && action.kind == ACTION_OUT && action.when == WHEN_SUCCESS &&
+            run->model->may_call_back && actual->pointee)
+            forget_stale_output(run->walk, state, target_of(run->walk, actual->value, action));
         if (action.when != when || action.kind == ACTION_NONE)
             continue;
         if (actual->is_record) {

@@ -122,7 +122,8 @@ static void count_holds_as_new(Walk *walk) {
     const Term *fresh = NULL;
     for (const Exit *exit = walk->exits; exit; exit = exit->next) {
         const Term *result = new_result(walk, exit->state);
-        if (result && family_is_counted(result->detail) && state_flags(exit->state, result) & HELD_OWNED)
+        if (result && family_is_counted(result->detail) &&
+            state_flags(exit->state, result) & HELD_OWNED)
             fresh = result;
     }
     for (const Exit *exit = walk->exits; fresh && exit; exit = exit->next) {

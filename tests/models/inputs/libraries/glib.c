@@ -212,3 +212,17 @@ void fine_reference_is_handed_back(void) {
     g_autoptr(GVariant) child = g_variant_get_child_value(all, 0);
     g_autoptr(GVariant) plain = if_plain(child);
 }
+
+void fault_no_match(void) {
+    g_autoptr(GRegex) pattern = g_regex_new("tea", 0, 0, NULL);
+    GMatchInfo *match;
+    if (g_regex_match(pattern, "milk", 0, &match))
+        g_match_info_free(match);
+} //~ leak
+
+void fine_output_is_used_again(void) {
+    char *text = g_strdup("tea");
+    g_free(text);
+    g_file_get_contents("/nowhere", &text, NULL, NULL);
+    g_free(text);
+}
