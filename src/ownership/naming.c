@@ -1,9 +1,26 @@
 #include "ownership/naming.h"
 
+#include <stdint.h>
 #include <string.h>
 
+/* The same for both cases of a letter. */
+static uint32_t letter_bit(char letter) {
+    return UINT32_C(1) << (letter & 31);
+}
+
+static bool is_spelt_with(const char *word, uint32_t letters) {
+    while (*word && letters & letter_bit(*word))
+        word++;
+    return !*word;
+}
+
+/* This runs for most calls, and `strcasestr` is slow to start. Few names have all of a word's
+ * letters. */
 static bool has_word(const char *name, const char *const *words) {
-    while (*words && !strcasestr(name, *words))
+    uint32_t letters = 0;
+    for (const char *at = name; *at; at++)
+        letters |= letter_bit(*at);
+    while (*words && !(is_spelt_with(*words, letters) && strcasestr(name, *words)))
         words++;
     return *words;
 }
