@@ -57,8 +57,11 @@ static bool is_due_for_collection(const State *state, uint32_t index) {
 
 /* A state waits at each label, so a long ladder of them would take quadratic memory. Returns
  * whether the path goes on: a replay must keep it exact, or else drop it. */
-static bool make_affordable(Walk *walk, State *state) {
+static bool make_affordable(Walk *walk, State *state, uint32_t position) {
     if (walk->states.taken < PLENTY_OF_BYTES || state_size(state) < LARGE_STATE)
+        return true;
+    collect_garbage(walk, state, position);
+    if (state_size(state) < LARGE_STATE)
         return true;
     if (walk->states.taken > MOST_BYTES)
         walk->steps = walk->budget;
@@ -83,7 +86,7 @@ static void send(Explorer *explorer, State *state, BlockId block) {
         collect_leaks(walk, state);
     if (!node->is_join && is_due_for_collection(state, position))
         collect_garbage(walk, state, position);
-    if (!make_affordable(walk, state)) {
+    if (!make_affordable(walk, state, position)) {
         state_discard(&walk->states, state);
         return;
     }
