@@ -30,15 +30,20 @@ static bool has_odd_format(const Text *text, const Statement *call) {
     return false;
 }
 
+/* What comes with a callback is kept for it. */
+static bool has_callback(const Text *text, const Statement *call) {
+    for (uint32_t i = 0; i < call->arguments.count; i++)
+        if (text_argument(text, call, i)->kind == OPERAND_SYMBOL)
+            return true;
+ return false;
+}
+
 static Parameters lent_by_votes(const Text *text, const Statement *call, const Effects *effects) {
-    if (!effects->borrows ||
+    if (!effects->borrows || has_callback(text, call) ||
         !flags_include(effects_flags(text->unit, call), effects->borrowing_flags) ||
         !rule_is_on(RULE_VOTES_LEND))
         return 0;
-    /* What comes with a callback is kept for it. */
-    for (uint32_t i = 0; i < call->arguments.count; i++)
-        if (text_argument(text, call, i)->kind == OPERAND_SYMBOL)
-            return 0;
+    
     return effects->borrows & ~effects->may_keep &
            ~(effects->borrows & EXTRA_ARGUMENTS && has_odd_format(text, call) ? EXTRA_ARGUMENTS
                                                                               : 0);
@@ -92,7 +97,7 @@ static void believe_argument(const Believer *believer, const Statement *call, ui
         return;
     bool is_returned = effects->returns & bit && call->target.index;
     if ((!(effects->escapes & bit) && !is_returned && rule_is_on(RULE_NO_ESCAPE)) ||
-        (!(effects->may_release & bit) && !is_returned &&
+        (!(effects->may_release & bit) && !is_returned && !(effects->may_keep & bit && has_callback(text, call)) &&
          is_released_later(believer, call, text_variable(text, value)) &&
          rule_is_on(RULE_CALLER_LENDS)))
         belief->lent |= bit;

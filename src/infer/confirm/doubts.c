@@ -136,6 +136,8 @@ static const char *doubt_leak(const Walk *walk, const Candidate *candidate) {
         return "the path skips a loop that would have dealt with the object";
     if (candidate->kind != CANDIDATE_LEAK)
         return NULL;
+    if (rule_is_on(RULE_OFFERED) && candidate->holding.flags & HELD_OFFERED)
+        return "a callee that keeps the object on its other paths would have to turn it down";
     if (rule_is_on(RULE_STANDARD_STREAM) && is_standard_stream(candidate))
         return "the descriptor may have been made for the number that it takes";
     if (rule_is_on(RULE_SAME_TEST) && is_contradictory(candidate) &&

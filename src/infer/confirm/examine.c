@@ -24,7 +24,8 @@ static bool is_same_report(const Candidate *a, const Candidate *b) {
                (a->site->span == b->site->span || a->kind == CANDIDATE_DETACHED) &&
                (a->kind != CANDIDATE_LEAK || a->object->name == b->object->name);
     if (a->kind == CANDIDATE_STALE_PLACE && b->kind == CANDIDATE_STALE_PLACE)
-        return has_same_cause && a->site->span == b->site->span && a->place.slot == b->place.slot;
+        return has_same_cause && a->site->span == b->site->span &&
+               (a->place.slot == b->place.slot || !cause->inner);
     return has_same_cause || (a->site->span == b->site->span && a->kind < CANDIDATE_STALE_PLACE &&
                               b->kind < CANDIDATE_STALE_PLACE);
 }

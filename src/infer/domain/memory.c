@@ -329,8 +329,11 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
             Holding *array = walk_hold(walk, state, root);
             array->flags = (array->flags | HELD_ELEMENTS) & ~HELD_DRAINED;
             array->change = value->root->origin;
-            walk_add_evidence(walk, address.slot || value != value->root ? 0 : root->slot,
-                              EVIDENCE_ELEMENTS);
+            const Member *field = slot_member(walk->program, address.slot);
+            Slot elements = !address.slot                                     ? root->slot
+                            : field && member_type(field)->kind == TYPE_ARRAY ? address.slot
+                                                                              : 0;
+            walk_add_evidence(walk, value == value->root ? elements : 0, EVIDENCE_ELEMENTS);
         }
         note_wild_write(walk, state, address);
         if (value->is_pointer || value->kind == TERM_FRESH || value->kind == TERM_PARAMETER ||

@@ -73,6 +73,9 @@ typedef enum {
     HELD_RETAINED = 1 << 30,    /* a library goes on using it */
 } HoldingFlag;
 
+/* In a replay: a callee that takes it on other paths has left it, without being seen to fail. */
+#define HELD_OFFERED (UINT32_C(1) << 31)
+
 enum { OFFSET_UNKNOWN = INT32_MIN, OFFSET_PAST_START = INT32_MIN + 1 };
 
 /* What became of one object. */

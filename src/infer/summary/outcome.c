@@ -61,11 +61,13 @@ static bool is_recast(const Application *application, const Term *theirs) {
 /* An array of `void *` is a container for others' objects, and each of its users decides. */
 static bool is_typed_array(const Walk *walk, Slot slot) {
     const Member *member = slot_member(walk->program, slot);
-    if (!member || member_type(member)->kind != TYPE_ARRAY)
+    if (!member ||
+        (member_type(member)->kind != TYPE_ARRAY && member_type(member)->kind != TYPE_POINTER))
         return false;
     const Unit *unit = member->module->unit;
     const Type *element = unit_type(unit, member_type(member)->target);
-    return element->kind != TYPE_POINTER || unit_type(unit, element->target)->kind != TYPE_VOID;
+    return element->kind == TYPE_POINTER ? unit_type(unit, element->target)->kind != TYPE_VOID
+                                         : member_type(member)->kind == TYPE_ARRAY;
 }
 
 static void apply_losses_of_track(const Application *application, State *state,

@@ -172,8 +172,18 @@ void fault_vector(void) {
     g_free(words); //~ leak
 }
 
+static GVariant *unless_container(GVariant *value) {
+    return g_variant_is_container(value) ? NULL : g_variant_ref(value);
+}
+
+void fine_reference_through_a_wrapper(void) {
+ g_autoptr(GVariant) all = g_variant_ref_sink(g_variant_new("(s)", "tea"));
+    g_autoptr(GVariant) child = g_variant_get_child_value(all, 0);
+    g_autoptr(GVariant) leaf = unless_container(child);
+}
+
 void fine_match_that_failed(void) {
-    g_autoptr(GRegex) regex = g_regex_new("pot", 0, 0, NULL);
+ g_autoptr(GRegex) regex = g_regex_new("milk", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, "tea", 0, &match)) {
         g_match_info_unref(match);
