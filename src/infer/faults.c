@@ -1,6 +1,7 @@
 #include "infer/faults.h"
 
 #include "infer/cache/verdicts.h"
+#include "infer/checks/setters.h"
 #include "infer/confirm/examine.h"
 #include "infer/story/root_cause.h"
 
@@ -25,13 +26,14 @@ static void *work(void *data) {
     for (uint32_t i; (i = shared->next++) < knowledge->graph->routine_count;) {
         const Routine *routine = knowledge->graph->routines[i];
         const Analysis *analysis = &shared->inference->analyses[i];
-        if (!routine->function || !is_searched(shared->inference, routine->function) ||
-            !examine_has_leads(knowledge, routine, analysis))
+        if (!routine->function || !is_searched(shared->inference, routine->function))
             continue;
-        shared->faults[i] =
-            shared->verdicts
-                ? verdicts_examine(shared->verdicts, routine, analysis, scratch, lasting)
-                : examine(knowledge, routine, analysis, scratch, lasting);
+        if (examine_has_leads(knowledge, routine, analysis))
+            shared->faults[i] =
+                shared->verdicts
+                    ? verdicts_examine(shared->verdicts, routine, analysis, scratch, lasting)
+                    : examine(knowledge, routine, analysis, scratch, lasting);
+        shared->faults[i] = setters_check(knowledge, routine, shared->faults[i], lasting);
     }
     pool_free(scratch);
     return lasting;

@@ -19,6 +19,7 @@ tool_sources += files(
   'checks/links.c',
   'checks/retained.c',
   'checks/revival.c',
+  'checks/setters.c',
   'checks/timers.c',
   'confirm/callers.c',
   'confirm/directed.c',

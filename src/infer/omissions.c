@@ -75,7 +75,8 @@ static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
 
 static bool loses_elements(const Knowledge *knowledge, const Member *member) {
     FieldUse effects = knowledge->table->holders.fields[member_slot(member)];
-    return has_evidence(knowledge, member, EVIDENCE_ELEMENTS) && member_type(member)->kind == TYPE_POINTER &&
+    return has_evidence(knowledge, member, EVIDENCE_ELEMENTS) &&
+           member_type(member)->kind == TYPE_POINTER &&
            unit_type(member->module->unit, member_type(member)->target)->kind == TYPE_POINTER &&
            effects & FIELD_ENDED && !(effects & (FIELD_ELEMENTS_GONE | FIELD_HANDED));
 }

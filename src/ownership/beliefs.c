@@ -35,7 +35,7 @@ static bool has_callback(const Text *text, const Statement *call) {
     for (uint32_t i = 0; i < call->arguments.count; i++)
         if (text_argument(text, call, i)->kind == OPERAND_SYMBOL)
             return true;
- return false;
+    return false;
 }
 
 static Parameters lent_by_votes(const Text *text, const Statement *call, const Effects *effects) {
@@ -43,7 +43,7 @@ static Parameters lent_by_votes(const Text *text, const Statement *call, const E
         !flags_include(effects_flags(text->unit, call), effects->borrowing_flags) ||
         !rule_is_on(RULE_VOTES_LEND))
         return 0;
-    
+
     return effects->borrows & ~effects->may_keep &
            ~(effects->borrows & EXTRA_ARGUMENTS && has_odd_format(text, call) ? EXTRA_ARGUMENTS
                                                                               : 0);
@@ -97,7 +97,8 @@ static void believe_argument(const Believer *believer, const Statement *call, ui
         return;
     bool is_returned = effects->returns & bit && call->target.index;
     if ((!(effects->escapes & bit) && !is_returned && rule_is_on(RULE_NO_ESCAPE)) ||
-        (!(effects->may_release & bit) && !is_returned && !(effects->may_keep & bit && has_callback(text, call)) &&
+        (!(effects->may_release & bit) && !is_returned &&
+         !(effects->may_keep & bit && has_callback(text, call)) &&
          is_released_later(believer, call, text_variable(text, value)) &&
          rule_is_on(RULE_CALLER_LENDS)))
         belief->lent |= bit;

@@ -1,5 +1,6 @@
 #include "ownership/naming.h"
 
+#include <glib.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -48,6 +49,22 @@ bool is_named_like_finaliser(const char *name) {
 bool is_named_like_initialiser(const char *name) {
     return has_word(name, (const char *const[]){"init", "new", "create", "alloc", "setup", "dup",
                                                 "copy", "clone", NULL});
+}
+
+bool is_named_like_builder(const char *name) {
+    return is_named_like_initialiser(name) ||
+           has_word(name,
+                    (const char *const[]){
+                        "parse",   "read",    "load",  "open",    "connect",  "fill",  "add",
+                        "append",  "insert",  "start", "begin",   "build",    "make",  "compile",
+                        "process", "prepare", "_get",  "convert", "generate", "merge", NULL});
+}
+
+bool is_named_like_setter(const char *name) {
+    const char *set = strcasestr(name, "set");
+    return (set && (set == name || set[-1] == '_' || *set == 'S') &&
+            !g_str_has_prefix(set + 3, "up")) ||
+           has_word(name, (const char *const[]){"update", "replace", "rename", "change", NULL});
 }
 
 bool is_named_for_no_memory(const char *name) {

@@ -12,6 +12,9 @@ bool is_named_like_release(const char *name);
 /* After such a function the record is not used, or not before it is initialised again. */
 bool is_named_like_finaliser(const char *name);
 bool is_named_like_initialiser(const char *name);
+/* It tends to be given a record that is still empty. */
+bool is_named_like_builder(const char *name);
+bool is_named_like_setter(const char *name);
 
 /* Is it the name of a function, or a message, that reports that memory has run out? */
 bool is_named_for_no_memory(const char *name);

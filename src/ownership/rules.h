@@ -33,8 +33,9 @@
     X(SUCCESS_MAKES, "success-makes")                                                              \
     X(DEAD_ON_ARRIVAL, "dead-on-arrival")                                                          \
     X(STILL_IN_ARRAY, "still-in-array")                                                            \
-    X(VARIANT, "variant") \
- X(OFFERED, "offered") \
+    X(VARIANT, "variant")                                                                          \
+    X(SETTER, "setter")                                                                            \
+    X(OFFERED, "offered")                                                                          \
     X(REMOVES_BY_KEY, "removes-by-key")                                                            \
     X(REVIVAL, "revival")                                                                          \
     X(STATIC_TEXT, "static-text")                                                                  \

@@ -203,30 +203,37 @@ static void remove_node(Walk *walk, State *state, const Call *call, uint32_t var
 }
 
 static bool takes_in_some_outcome(const Summary *summary, uint32_t parameter) {
- for (uint32_t i = 0; i < summary->outcome_count; i++)
-  EACH(const Holding, holding, summary->outcomes[i].state.holdings)
-   if (holding->object->kind == TERM_PARAMETER && holding->object->number == parameter && !holding->references && !(holding->flags & HELD_MOVED) &&
-       (holding->flags & HELD_KEPT || (holding->flags & HELD_ESCAPED && holding->cause == ENDING_STORED_AWAY))) return true;
- return false;
+    for (uint32_t i = 0; i < summary->outcome_count; i++)
+        EACH(const Holding, holding, summary->outcomes[i].state.holdings)
+            if (holding->object->kind == TERM_PARAMETER && holding->object->number == parameter &&
+                !holding->references && !(holding->flags & HELD_MOVED) &&
+                (holding->flags & HELD_KEPT ||
+                 (holding->flags & HELD_ESCAPED && holding->cause == ENDING_STORED_AWAY)))
+                return true;
+    return false;
 }
 
 static bool may_have_failed(const Walk *walk, const State *state, const Call *call) {
- const Cell *status = call->target.base ? state_cell(state, call->target.base, call->target.offset) : NULL;
- Success success = walk_belief(walk)->success;
- return status && (!success || range_overlaps(range_of(state, status->value), success == SUCCESS_ZERO ? RANGE_NOT_ZERO : range_between(0, 0)));
+    const Cell *status =
+        call->target.base ? state_cell(state, call->target.base, call->target.offset) : NULL;
+    Success success = walk_belief(walk)->success;
+    return status && (!success || range_overlaps(range_of(state, status->value),
+                                                 success == SUCCESS_ZERO ? RANGE_NOT_ZERO
+                                                                         : range_between(0, 0)));
 }
 
 static void note_offers(Walk *walk, State *state, const Call *call) {
- const Routine *callee = calls_callee(walk->knowledge->graph, walk->module, walk->statement);
- const Summary *summary = callee ? walk_summary_of(walk, callee) : NULL;
- Flags flags = effects_flags(walk->unit, walk->statement);
- /* A constant may ask for just that. */
- for (uint32_t i = 0; summary && !flags.zero && !flags.set && i < call->count; i++) {
-  const Term *object = call->arguments[i].value->root;
-  if (state_flags(state, object) & HELD_OWNED && takes_in_some_outcome(summary, i) && is_only_in_variables(state, object) && !may_have_failed(walk, state, call) &&
-      !(walk_belief(walk)->lent & bit_of(walk, i)))
-   state_holding(state, object)->flags |= HELD_OFFERED;
- }
+    const Routine *callee = calls_callee(walk->knowledge->graph, walk->module, walk->statement);
+    const Summary *summary = callee ? walk_summary_of(walk, callee) : NULL;
+    Flags flags = effects_flags(walk->unit, walk->statement);
+    /* A constant may ask for just that. */
+    for (uint32_t i = 0; summary && !flags.zero && !flags.set && i < call->count; i++) {
+        const Term *object = call->arguments[i].value->root;
+        if (state_flags(state, object) & HELD_OWNED && takes_in_some_outcome(summary, i) &&
+            is_only_in_variables(state, object) && !may_have_failed(walk, state, call) &&
+            !(walk_belief(walk)->lent & bit_of(walk, i)))
+            state_holding(state, object)->flags |= HELD_OFFERED;
+    }
 }
 
 State *presume_after(Walk *walk, State *state, const Call *call, const Loans *loans) {
@@ -240,7 +247,8 @@ State *presume_after(Walk *walk, State *state, const Call *call, const Loans *lo
     for (uint32_t i = 0; belief->refills && i < call->count; i++)
         if (belief->refills & bit_of(walk, i))
             filled_note(walk, state, call->arguments[i].value->root);
-    if (walk->stage == STAGE_REPLAY && !state->lacks_memory) note_offers(walk, state, call);
+    if (walk->stage == STAGE_REPLAY && !state->lacks_memory)
+        note_offers(walk, state, call);
     if (belief->removes)
 
         remove_node(walk, state, call, belief->removes);
