@@ -76,6 +76,24 @@ bool takes_constant(const Entity *callee, uint32_t parameter) {
     return type->kind == TYPE_POINTER && unit_type(unit, type->target)->is_const;
 }
 
+/* A function that ignores a parameter may stand in for one that another configuration has. */
+static bool is_stub(const Function *caller, const Entity *callee, uint32_t parameter) {
+    const Function *function = function_of(caller->workshop, callee);
+    if (!function || !function->syntax.body || parameter >= function->body->parameter_count)
+        return false;
+    const Local *local =
+        body_local(function->unit, function->body, (LocalId){FIRST_PARAMETER + parameter});
+    const char *name = unit_string(function->unit, local->name);
+    const GPtrArray *all = function->syntax.all;
+    for (guint i = 1; i < all->len; i++) {
+        const Syntax *statement = all->pdata[i];
+        if (tokens_mention(statement->first, statement->last, name) &&
+            function_has_items(function, statement))
+            return false;
+    }
+    return true;
+}
+
 ParameterRole call_role(const Function *caller, const Statement *call, uint32_t argument,
                         Range result) {
     TargetSet targets = targets_of(caller, call);
@@ -91,6 +109,7 @@ ParameterRole call_role(const Function *caller, const Statement *call, uint32_t 
                                           (!callee->body && takes_constant(callee, argument))))
             role = PARAMETER_READ;
         if (role == PARAMETER_UNKNOWN ||
+            (targets.count == 1 && is_stub(caller, callee, argument)) ||
             (i && role != worst && MAX(role, worst) >= PARAMETER_RELEASED))
             return PARAMETER_UNKNOWN;
         worst = MAX(worst, role);
