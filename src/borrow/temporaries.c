@@ -94,6 +94,9 @@ static void note_call_demands(Lowering *lowering, const Statement *statement) {
                                  ? signature->slots[i + 1].shape
                                  : NULL;
         Role role = shape ? shape->role : roles[inferred_role(lowering, statement, i)];
+        /* That a callee may write is only inferred, and so no reason to refuse a literal. */
+        if (!shape && role == ROLE_MUT && !lowering->flow->is_strict && local_at(lowering, place))
+            continue;
         if (local_at(lowering, place))
             demand(local, role, shape);
         else if (role_is_exclusive(role))

@@ -9,6 +9,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <tenure/annotations.h>
 
 typedef struct Cache Cache;
 
@@ -31,9 +32,9 @@ static inline bool cache_keys_equal(CacheKey a, CacheKey b) {
     return a.low == b.low && a.high == b.high;
 }
 
-Cache *cache_open(void);
+Cache *tn_own cache_open(void);
 /* For blobs that another program makes. They last as long as its key is the same. */
-Cache *cache_open_for(CacheKey program);
+Cache *tn_own cache_open_for(CacheKey program);
 
 /* NULL when absent. The bytes are aligned to 16, and outlive the cache. Each blob is a file, so
  * store few large ones. */
@@ -41,7 +42,7 @@ GBytes *cache_get(Cache *cache, CacheKey key);
 void cache_put(Cache *cache, CacheKey key, const void *bytes, size_t size);
 
 /* Removes the blobs that were used longest ago, if the size limit is passed. */
-void cache_close(Cache *cache);
+void cache_close(Cache *tn_own cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_close)
 
 #endif

@@ -7,6 +7,7 @@
 #define TENURE_CACHE_INPUTS_H
 
 #include <string.h>
+#include <tenure/annotations.h>
 
 #include "cache/cache.h"
 
@@ -31,11 +32,12 @@ typedef struct Census Census;
 /* A text of the overlay counts in the place of its file. A list is refused if it has a path that
  * the overlay redirects, or a file that has changed since `stable_since`. Either may be NULL. Paths
  * below `root` count from there. */
-Census *census_new(const char *root, GHashTable *overlay, const struct timespec *stable_since);
+Census *tn_own census_new(const char *root, GHashTable *overlay,
+                          const struct timespec *stable_since);
 
 /* Adds the state of the inputs to `key`. False when one is not as its kind says, or is refused. */
 bool census_add(Census *census, const char *inputs, size_t size, CacheKey *key);
 
-void census_free(Census *census);
+void census_free(Census *tn_own census);
 
 #endif

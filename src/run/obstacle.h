@@ -6,7 +6,9 @@
 #ifndef TENURE_RUN_OBSTACLE_H
 #define TENURE_RUN_OBSTACLE_H
 
+#include <tenure/annotations.h>
+
 /* Why it would not, as a sentence that names the file, or NULL. Release it with g_free. */
-char *run_obstacle(const char *path);
+char *tn_own run_obstacle(const char *path);
 
 #endif

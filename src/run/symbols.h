@@ -4,11 +4,12 @@
 
 #include <jansson.h>
 #include <stdint.h>
+#include <tenure/annotations.h>
 
 typedef struct Symbols Symbols;
 
-Symbols *symbols_new(void);
-void symbols_free(Symbols *symbols);
+Symbols *tn_own symbols_new(void);
+void symbols_free(Symbols *tn_own symbols);
 
 /* Appends {module, address, function, file, line} for a return address, with one more for each call
  * inlined there, innermost first. What the module's file does not tell is left out. */

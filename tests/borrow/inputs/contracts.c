@@ -127,3 +127,12 @@ void callee_releases_a_borrow(char *tn_mut text) {
 void two_roles(char *tn_own tn_ref text) { //~ bad-annotation
     free(text);
 }
+
+static void label(char *text, int is_editable) {
+    if (is_editable)
+        *text = 0;
+}
+
+void chooses_a_literal_for_what_may_write(const int *tn_ref number) {
+    label(*number ? "some" : "none", 0);
+}
