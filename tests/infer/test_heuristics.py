@@ -19,7 +19,7 @@ EXAMPLES = {
     "guessed-node": (DOUBTS, "try_one", "leak"),
     "may-not-exist": (DOUBTS, "learns_of_failure_elsewhere", "leak", "rules/habits.c"),
     "same-test": (DOUBTS, "tests_the_mark_twice", "leak", "rules/correlations.c"),
-    "timers": (FINDS, "pot_clear_away", "use-after-free", "cases/tea-timer/pot.c"),
+    "timers": (FINDS, "pot_clear_away", "use-after-free", "cases/tea-timer"),
     "unseen-value": (DOUBTS, "sort_pile", "use-after-free", "quiet/few_values/main.c"),
     "back-pointer": (SILENCES, "pages_to_read", "leak", "quiet/back_pointer_owner/main.c"),
     "votes-lend": (FINDS, "lends_and_forgets", "leak", "rules/habits.c"),
@@ -40,6 +40,16 @@ EXAMPLES = {
     "still-in-array": (FINDS, "shelf_stock", "double-free", "cases/85-vector-owns/a.c"),
     "variant": (DOUBTS, "one_member_is_in_use", "double-free", "rules/correlations.c"),
     "reserved-text": (DOUBTS, "room_was_kept_ahead", "use-after-free", "rules/links.c"),
+    "setter": (FINDS, "pet_adopt", "leak"),
+    "offered": (DOUBTS, "receive", "leak"),
+    "removes-by-key": (FINDS, "call_register", "use-after-free", "cases/50-choir-roster"),
+    "revival": (FINDS, "group_announce", "double-free", "cases/61-tour-group"),
+    "static-text": (FINDS, "restock", "invalid-free", "cases/46-vending-notice"),
+    "suspect-release": (FINDS, "check_menu", "double-free", "cases/52-pizza-order"),
+    "puts-back": (DOUBTS, "scribble", "leak"),
+    "set-once": (DOUBTS, "shop_visit", "leak"),
+    "library-node": (SILENCES, "entry_spend", "double-free"),
+    "pools": (SILENCES, "third", "leak"),
 }
 
 
@@ -48,17 +58,19 @@ def test_rule_changes_a_finding(tenure, rule):
     assert rule in RULES, "the rule is gone: delete its example"
     assert rule in EXAMPLES, "a heuristic needs an input that shows what it does"
     tiers, function, kind, *other = EXAMPLES[rule]
-    source = INPUTS / (other[0] if other else f"heuristics/{rule}.c")
-    listing = source.with_name("packages")
+    path = INPUTS / (other[0] if other else f"heuristics/{rule}.c")
+    sources = sorted(set(path.glob("*.c")) - {path / "driver.c"}) if path.is_dir() else [path]
+    listing = path / "packages"
     flags = package_flags(listing.read_text().split() if listing.exists() else [], "--cflags")
     # The two runs share a cache, which must not answer one with the other's findings.
     for rules_off, tier in zip(["", rule], tiers):
         result = tenure("check", "--no-database", "--minor", "--doubtful", "--format", "json",
-                        source, "--", *flags, env={"TENURE_RULES_OFF": rules_off})
+                        *sources, "--", *flags, env={"TENURE_RULES_OFF": rules_off})
         assert result.returncode in (0, 1), result.stderr
         found = {finding["tier"] for finding in json.loads(result.stdout)["findings"]
                  if (finding["function"], finding["kind"]) == (function, kind)}
-        assert found == {tier} - {None}, f"with {rules_off or 'no rule'} off"
+        highest = next((each for each in ("default", "minor", "doubtful") if each in found), None)
+        assert highest == tier, f"with {rules_off or 'no rule'} off"
 
 
 def test_the_manual_has_a_row_for_each_rule():

@@ -1,4 +1,4 @@
-/* Other callers leave a poster with `display`. This one releases it afterwards, so it only lent it. */
+/* Other callers leave a poster with `display`. This one releases it later, so it only lent it. */
 #include <stdlib.h>
 #include <string.h>
 

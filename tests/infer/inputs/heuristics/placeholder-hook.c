@@ -1,4 +1,4 @@
-/* Until `set_up` has run, the hooks hold an allocator that fails and a release that does nothing. */
+/* Before `set_up`, the hooks hold an allocator that fails and a release that does nothing. */
 #include <stdlib.h>
 
 static void *no_memory(size_t size) { return NULL; }
