@@ -34,6 +34,7 @@
     X(DEAD_ON_ARRIVAL, "dead-on-arrival")                                                          \
     X(STILL_IN_ARRAY, "still-in-array")                                                            \
     X(VARIANT, "variant")                                                                          \
+    X(CURSOR, "cursor")                                                                            \
     X(SETTER, "setter")                                                                            \
     X(OFFERED, "offered")                                                                          \
     X(REMOVES_BY_KEY, "removes-by-key")                                                            \

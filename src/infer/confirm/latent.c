@@ -78,7 +78,7 @@ bool latent_is_excused(const Walk *walk, const Candidate *candidate) {
         return (!is_named_here(walk, candidate->place.slot) && !is_suspect(walk, candidate)) ||
                is_in_library_node(walk, candidate) ||
                /* The borrow checker has a proof or a fault for these. */
-                   entry_of(walk, candidate->place.slot)->confidence == CONFIDENCE_DECLARED ||
+               entry_of(walk, candidate->place.slot)->confidence == CONFIDENCE_DECLARED ||
                (is_named_like_finaliser(walk->function->name) &&
                 !is_restored_elsewhere(walk, candidate));
     if (candidate->kind != CANDIDATE_DETACHED)
@@ -169,8 +169,8 @@ static Latent judge_stale_place(Walk *walk, const Candidate *candidate) {
         latent.doubt =
             "no function was seen to trip over it; a count or a flag may retire the place";
     else if (!is_inconsistent && latent.other_half->function == walk->function &&
-             latent.releases_again)
-        latent.doubt = "it may be meant to be called only once";
+             (latent.releases_again || entry->given.routine == walk->routine))
+        latent.doubt = "this may be meant to be its last call";
     return latent;
 }
 
@@ -193,6 +193,22 @@ static bool is_set_once(const Candidate *candidate) {
     return !record->is_input && record->kind != TERM_GLOBAL;
 }
 
+/* A node with two links is not taken out by one store. */
+static bool leaves_other_links(const Walk *walk, const Candidate *candidate) {
+    const Member *next = slot_member(walk->program, candidate->object->replacement->slot);
+    bool has_other = false;
+    for (const Member *link = next->record->members;
+         link < next->record->members + next->record->member_count; link++) {
+        if (link == next || pointee_record(link->module, link->field->type) != next->record)
+            continue;
+        has_other = true;
+        EACH(const Cell, cell, candidate->state->cells)
+            if (cell->slot == member_slot(link))
+                return false;
+    }
+    return has_other && candidate->object->slot != member_slot(next);
+}
+
 static Latent judge_detached(Walk *walk, const Candidate *candidate) {
     const Term *object = candidate->object;
     bool is_unlinked = is_next_node(walk, object->replacement, object);
@@ -202,6 +218,8 @@ static Latent judge_detached(Walk *walk, const Candidate *candidate) {
         Site site = {entry->given.routine->function, entry->given.span, NULL, NULL};
         latent.other_half = pool_copy(walk->pool, &site, sizeof site);
     }
+    if (is_unlinked && leaves_other_links(walk, candidate) && rule_is_on(RULE_CURSOR))
+        latent.doubt = "no other link is changed, so the place may be a cursor that moves on";
     if (is_unlinked || (candidate->lacks_memory && object->replacement == walk->terms.zero &&
                         candidate->holding.flags & HELD_EXISTS))
         return latent;

@@ -225,9 +225,14 @@ static const Term *found_empty(Walk *walk, const State *state, const Block *bloc
     while (place->kind == PLACE_FIELD)
         place = unit_place(walk->unit, place->base);
     const Place *base = place->kind == PLACE_DEREF ? unit_place(walk->unit, place->base) : NULL;
- const Cell *pointer = base && base->kind == PLACE_LOCAL ? state_cell(state, walk_local(walk, base->local.index), 0) : NULL;
- if (pointer) return pointer->value->root;
- return place->kind == PLACE_LOCAL ? walk_local(walk, place->local.index) : value->kind == TERM_LOAD ? value->a : value;
+    const Cell *pointer = base && base->kind == PLACE_LOCAL
+                              ? state_cell(state, walk_local(walk, base->local.index), 0)
+                              : NULL;
+    if (pointer)
+        return pointer->value->root;
+    return place->kind == PLACE_LOCAL ? walk_local(walk, place->local.index)
+           : value->kind == TERM_LOAD ? value->a
+                                      : value;
 }
 
 static void branch(Explorer *explorer, State *state, const Block *block) {
