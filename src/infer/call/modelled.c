@@ -3,7 +3,7 @@
 #include "infer/call/bytes.h"
 #include "infer/call/formats.h"
 #include "infer/call/results.h"
-#include "infer/checks/retained.h"
+#include "infer/call/retained.h"
 #include "infer/domain/objects.h"
 #include "infer/domain/path_condition.h"
 

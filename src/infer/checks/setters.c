@@ -126,6 +126,19 @@ static bool deals_with_field(const Setter *setter, const Statement *at) {
 
 typedef enum { OLD_UNKNOWN, OLD_ABSENT, OLD_PRESENT } OldValue;
 
+/* `if (record->count == 0)`, and the store is on that side alone. */
+static bool finds_count_zero(const Setter *setter, const Block *block) {
+    PlaceId field = text_field_read(setter->text, &block->a);
+    bool is_equal = block->operation == OPERATOR_EQUAL;
+    return field.index && !text_pointee(setter->text, text_place(setter->text, field)->type) &&
+           block->b.kind == OPERAND_INTEGER && !block->b.integer &&
+           (is_equal || block->operation == OPERATOR_NOT_EQUAL) &&
+           !setter->leads_here[(is_equal ? block->otherwise : block->next).index] &&
+           place_member(setter->text->module, field) &&
+           place_member(setter->text->module, field)->record ==
+               slot_member(setter->knowledge->program, setter->slot)->record;
+}
+
 /* What the tests of the field on the way to the store say. */
 static OldValue read_tests(const Setter *setter) {
     const Text *text = setter->text;
@@ -133,8 +146,11 @@ static OldValue read_tests(const Setter *setter) {
     for (uint32_t i = 0; i < text->body->blocks.count; i++) {
         const Block *block = body_block(text->unit, text->body, (BlockId){i});
         if (!setter->leads_here[i] || block->exit != EXIT_BRANCH ||
-            block == text->blocks[setter->store - text->first] ||
-            !is_field(setter, text, text_field_read(text, &block->a)))
+            block == text->blocks[setter->store - text->first])
+            continue;
+        if (finds_count_zero(setter, block) && rule_is_on(RULE_SET_ONCE))
+            return OLD_ABSENT;
+        if (!is_field(setter, text, text_field_read(text, &block->a)))
             continue;
         if (!setter->leads_here
                  [(block->operation == OPERATOR_EQUAL ? block->otherwise : block->next).index])

@@ -182,15 +182,17 @@ static bool is_emptied_here(const Walk *walk, const Ownership *entry) {
     return false;
 }
 
-/* A count or a flag has said that this is the first time, or a loop goes over new records. */
-static bool is_set_once(const Candidate *candidate) {
+/* A count or a flag has said that this is the first time, or a loop goes over new records, or a
+ * global is being set up. */
+static bool is_set_once(const Walk *walk, const Candidate *candidate) {
     const Term *record = candidate->object->a;
     for (const Branch *at = candidate->trail; at; at = at->earlier)
         if (!at->depth && at->stamp < candidate->holding.changed_at && at->empty_in &&
             (at->empty_in == record ||
              (at->empty_in->kind == TERM_GLOBAL && record->kind == TERM_GLOBAL)))
             return true;
-    return !record->is_input && record->kind != TERM_GLOBAL;
+    return record->kind == TERM_GLOBAL ? is_named_like_builder(walk->function->name)
+                                       : !record->is_input;
 }
 
 /* A node with two links is not taken out by one store. */
@@ -230,7 +232,7 @@ static Latent judge_detached(Walk *walk, const Candidate *candidate) {
         bool is_filled_elsewhere = entry->giver_count > is_new || entry->evidence & EVIDENCE_BORN;
         if (!is_filled_elsewhere || !is_new ||
             (is_emptied_here(walk, entry) && rule_is_on(RULE_PUTS_BACK)) ||
-            (is_set_once(candidate) && rule_is_on(RULE_SET_ONCE)))
+            (is_set_once(walk, candidate) && rule_is_on(RULE_SET_ONCE)))
             latent.doubt = "the place may always be empty here";
     }
     return latent;

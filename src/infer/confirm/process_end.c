@@ -130,7 +130,10 @@ bool process_ends_after(Walk *walk, const Candidate *candidate) {
         return true;
     const Cell *result = candidate->statement ? NULL : frame_result(walk, candidate->state);
     uint32_t blocks_left = MOST_BLOCKS;
-    return result &&
-           callers_end((Descent){walk->knowledge, walk->routine, .blocks_left = &blocks_left},
-                       range_of(candidate->state, result->value));
+    /* A stale pointer does no harm when nothing runs after it, whatever the result. */
+    bool is_stale = candidate->kind == CANDIDATE_STALE_PLACE;
+    return (result || is_stale) &&
+           callers_end((Descent){walk->knowledge, walk->routine, .was_decided = is_stale,
+                                 .blocks_left = &blocks_left},
+                       result ? range_of(candidate->state, result->value) : RANGE_ANY);
 }

@@ -1,7 +1,7 @@
 #include "infer/execute/dispatch.h"
 
 #include "infer/call/modelled.h"
-#include "infer/checks/retained.h"
+#include "infer/call/retained.h"
 #include "infer/domain/objects.h"
 #include "infer/execute/inline.h"
 #include "infer/summary/apply.h"

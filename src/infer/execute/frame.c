@@ -1,8 +1,8 @@
 #include "infer/execute/frame.h"
 
+#include "infer/call/retained.h"
 #include "infer/checks/fields.h"
 #include "infer/checks/invariant.h"
-#include "infer/checks/retained.h"
 #include "infer/domain/candidates.h"
 #include "infer/domain/collect.h"
 #include "infer/domain/filled.h"

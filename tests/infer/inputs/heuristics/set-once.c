@@ -21,3 +21,8 @@ void shop_free(struct shop *shop) {
     free(shop->sign);
     free(shop);
 }
+
+void shop_rename(struct shop *shop, const char *name) {
+    free(shop->sign);
+    shop->sign = strdup(name);
+}

@@ -1,4 +1,4 @@
-#include "infer/checks/retained.h"
+#include "infer/call/retained.h"
 
 #include "infer/domain/candidates.h"
 

@@ -1,7 +1,7 @@
 /* Memory that a library goes on using after the call, as `putenv` and `setvbuf` do, must outlive
  * the function. Any call that we cannot see through may have put an end to that. */
-#ifndef TENURE_INFER_CHECKS_RETAINED_H
-#define TENURE_INFER_CHECKS_RETAINED_H
+#ifndef TENURE_INFER_CALL_RETAINED_H
+#define TENURE_INFER_CALL_RETAINED_H
 
 #include "infer/domain/walk.h"
 
