@@ -48,6 +48,7 @@ EXAMPLES = {
     "suspect-release": (FINDS, "check_menu", "double-free", "cases/52-pizza-order"),
     "puts-back": (DOUBTS, "scribble", "leak"),
     "set-once": (DOUBTS, "shop_visit", "leak"),
+    "cursor": (DOUBTS, "move_down", "leak"),
     "library-node": (SILENCES, "entry_spend", "double-free"),
     "pools": (SILENCES, "third", "leak"),
 }
