@@ -51,6 +51,6 @@ typedef struct {
 } Holders;
 
 /* `gives` tells, by entity, whether a function's result is known to be its caller's own. */
-Holders holders_find(const EffectTable *habits, const bool *gives, Pool *pool);
+Holders holders_find(const EffectTable *effect_table, const bool *gives, Pool *pool);
 
 #endif

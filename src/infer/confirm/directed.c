@@ -183,9 +183,10 @@ static bool is_new(Search *search, Step *step) {
     if (index_map_get(&search->seen, key))
         return false;
     index_map_put(&search->seen, key, 1);
-    search->is_exhaustive &= search->visits[step->leg][position] < MOST_VISITS;
-    return search->visits[step->leg][position] < MOST_VISITS &&
-           ++search->visits[step->leg][position];
+    bool has_room = search->visits[step->leg][position] < MOST_VISITS;
+    search->visits[step->leg][position] += has_room;
+    search->is_exhaustive &= has_room;
+    return has_room;
 }
 
 static bool is_against_hint(const Search *search, const Branch *taken) {
