@@ -94,7 +94,7 @@ static bool belies_count(const Candidate *candidate) {
 
 /* `if (text.length) release(&text);` after a call that has added to it. */
 static bool belies_length(const Candidate *candidate) {
-    const Term *holder = candidate->object->holder;
+    const Term *holder = candidate->object->was_given_up ? candidate->object->holder : NULL;
     for (const Branch *turn = candidate->trail; holder && holder->root->kind == TERM_LOCAL &&
                                                 turn && turn->stamp > candidate->holding.changed_at;
          turn = turn->earlier)
