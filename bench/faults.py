@@ -7,6 +7,7 @@ the totals are ever shown: a rule that was shaped by one of its misses would spe
 import argparse
 import dataclasses
 import functools
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -101,6 +102,9 @@ def score_table(name: str, tenure: Tenure, options: argparse.Namespace) -> Itera
 
 
 def units_in(folder: Path, *flags: str) -> list[Unit]:
+    if (folder / "packages").exists():
+        command = ["pkg-config", "--cflags", *(folder / "packages").read_text().split()]
+        flags += tuple(subprocess.check_output(command, text=True).split())
     return [Unit(folder, file, flags) for file in sorted(folder.glob("*.c"))
             if file.name != "driver.c"]
 
