@@ -7,7 +7,6 @@ the totals are ever shown: a rule that was shaped by one of its misses would spe
 import argparse
 import dataclasses
 import functools
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +16,7 @@ from bench.checkers import (Finding, Peer, Tenure, add_peers_option, add_tenure_
                             chosen_tenure)
 from bench.corpus import Project, Unit
 from bench.fault_tables import TABLES, Fault, table
-from bench.measure import ROOT, BenchError, Row, progress
+from bench.measure import ROOT, BenchError, Row, measure, progress
 from bench.outline import Function
 
 INPUTS = ROOT / "tests/infer/inputs"
@@ -104,7 +103,7 @@ def score_table(name: str, tenure: Tenure, options: argparse.Namespace) -> Itera
 def units_in(folder: Path, *flags: str) -> list[Unit]:
     if (folder / "packages").exists():
         command = ["pkg-config", "--cflags", *(folder / "packages").read_text().split()]
-        flags += tuple(subprocess.check_output(command, text=True).split())
+        flags += tuple(measure(command).stdout.split())
     return [Unit(folder, file, flags) for file in sorted(folder.glob("*.c"))
             if file.name != "driver.c"]
 

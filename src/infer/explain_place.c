@@ -1,12 +1,14 @@
 /* An entry of the ownership table in plain words, with its evidence. */
 #include "infer/inference.h"
 
+#include "infer/domain/names.h"
+
 static void append_witness(GString *out, const char *what, Witness witness,
                            const FileNames *names) {
     if (!witness.routine)
         return;
     const Entity *function = witness.routine->function;
-    Location where = span_location(function->module->unit, *witness.span);
+    Location where = witness_location(witness);
     g_string_append_printf(out, "%s in `%s`, at %s:%u\n", what, function->name,
                            names->shorten(names->context, where.file), where.line);
 }

@@ -18,14 +18,14 @@ void call_return(Walk *walk, State *state, const Call *call, const Term *result)
           call->result_type->kind == TYPE_POINTER ? term_as_pointer(result) : result, STEP_NONE);
 }
 
-const Term *call_any_result(Walk *walk, const Call *call G_GNUC_UNUSED) {
+const Term *call_any_result(Walk *walk) {
     return term_leaf(&walk->terms, TERM_UNKNOWN, walk_key(walk, CALL_RESULT_KEY));
 }
 
 const Term *call_answer(Walk *walk, const State *state, const Call *call) {
     enum { MOST_ARGUMENTS = 4 };
     if (!call->callee || call->count > MOST_ARGUMENTS)
-        return call_any_result(walk, call);
+        return call_any_result(walk);
     int64_t key = (int64_t)walk->turn_stamp << 32 | call->callee->number;
     const Term *answer = term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_ANSWER, key, NULL, NULL);
     for (uint32_t i = 0; i < call->count; i++) {
@@ -36,7 +36,7 @@ const Term *call_answer(Walk *walk, const State *state, const Call *call) {
                           (value->root->kind == TERM_LOCAL || !actual_is_text(&call->arguments[i]));
         if (may_change || value->depth >= DEEPEST_TERM ||
             state_flags(state, value->root) & HELD_HAVOCKED)
-            return call_any_result(walk, call);
+            return call_any_result(walk);
         answer = term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_ANSWER, key, answer, value);
     }
     return answer;
@@ -62,8 +62,8 @@ static bool is_getter(const Walk *walk, const Call *call) {
 State *call_unknown(Walk *walk, State *state, const Call *call) {
     walk_blame(walk, ENDING_UNKNOWN_CALL, NULL);
     bool is_pure = call->callee && call->callee->symbol->is_pure;
-    const Term *result = is_pure || is_getter(walk, call) ? call_answer(walk, state, call)
-                                                          : call_any_result(walk, call);
+    const Term *result =
+        is_pure || is_getter(walk, call) ? call_answer(walk, state, call) : call_any_result(walk);
     for (uint32_t i = 0; i < call->count; i++) {
         const Actual *actual = &call->arguments[i];
         if (actual->is_record) {

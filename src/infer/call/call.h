@@ -35,7 +35,7 @@ State *call_unknown(Walk *walk, State *state, const Call *call);
 
 void call_return(Walk *walk, State *state, const Call *call, const Term *result);
 /* A result of which nothing is known. */
-const Term *call_any_result(Walk *walk, const Call *call);
+const Term *call_any_result(Walk *walk);
 /* The same for a pure function: equal arguments give the same term. */
 const Term *call_answer(Walk *walk, const State *state, const Call *call);
 

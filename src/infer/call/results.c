@@ -46,8 +46,7 @@ static const Term *make_answer(const Modelled *run, State *state) {
     Walk *walk = run->walk;
     const Call *call = run->call;
     const Model *model = run->model;
-    const Term *answer =
-        model->is_pure ? call_answer(walk, state, call) : call_any_result(walk, call);
+    const Term *answer = model->is_pure ? call_answer(walk, state, call) : call_any_result(walk);
     if (model->is_pure && call->result_type->kind == TYPE_INTEGER &&
         !call->result_type->is_signed && !state_fact(state, answer))
         state_set_fact(&walk->states, state, answer, range_between(0, INT64_MAX));

@@ -29,12 +29,9 @@ static Disposal *disposal_here(Walk *walk, const Record *record, const Term *obj
 }
 
 void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
-    /* When memory runs out, what is released tends to be half made. */ if (walk->stage !=
-                                                                                STAGE_SUMMARY ||
-                                                                            call->result_type
-                                                                                    ->kind ==
-                                                                                TYPE_POINTER ||
-                                                                            state->lacks_memory)
+    /* When memory runs out, what is released tends to be half made. */
+    if (walk->stage != STAGE_SUMMARY || call->result_type->kind == TYPE_POINTER ||
+        state->lacks_memory)
         return;
     for (uint32_t i = 0; i < call->count; i++) {
         const Actual *actual = &call->arguments[i];
@@ -57,13 +54,12 @@ void fields_note_disposals(Walk *walk, const State *state, const Call *call) {
     }
 }
 
-static bool is_emptied(const State *state, const Holding *holding, bool *is_left_dangling) {
+static bool is_emptied(const State *state, const Holding *holding) {
     const Term *object = holding->object;
     if (!(holding->flags & HELD_RELEASED) || object->kind != TERM_LOAD ||
         state_flags(state, object->a->root) & HELD_RELEASED)
         return false;
     const Cell *cell = state_cell(state, object->a, (int32_t)object->number);
-    *is_left_dangling |= !cell;
     return !cell || cell->value->kind == TERM_CONSTANT;
 }
 
@@ -73,16 +69,16 @@ void fields_note_teardown(Walk *walk, const State *exit) {
         if (cell->value->kind == TERM_FRESH && !(state_flags(exit, cell->value) & HELD_RELEASED))
             walk_add_evidence(walk, cell->slot, EVIDENCE_LASTS);
     int count = 0;
-    bool is_left_dangling = false;
     EACH(const Holding, holding, exit->holdings)
-        count += is_emptied(exit, holding, &is_left_dangling);
+        count += is_emptied(exit, holding);
     EACH(const Holding, holding, exit->holdings) {
-        is_left_dangling = false;
-        if (is_emptied(exit, holding, &is_left_dangling) &&
-            !(holding->change && holding->change->inner) + (count >= FEWEST_FIELDS) +
-                    is_left_dangling >=
-                2)
-            walk_add_evidence(walk, holding->object->slot, EVIDENCE_TORN);
+        if (!is_emptied(exit, holding))
+            continue;
+        const Term *object = holding->object;
+        bool is_released_here = !(holding->change && holding->change->inner);
+        bool is_left_dangling = !state_cell(exit, object->a, (int32_t)object->number);
+        if (is_released_here + is_left_dangling + (count >= FEWEST_FIELDS) >= 2)
+            walk_add_evidence(walk, object->slot, EVIDENCE_TORN);
     }
 }
 
@@ -161,7 +157,7 @@ static void report_field(const Knowledge *knowledge, const Routine *routine,
     Witness released = knowledge->table->slots[member_slot(member)].released;
     Remedy remedy = {.kind = REMEDY_RELEASE_BEFORE};
     if (released.routine)
-        remedy.example = span_location(released.routine->function->module->unit, *released.span);
+        remedy.example = witness_location(released);
     report_finding(report,
                    &(Finding){"leak", routine->function->name,
                               span_location(routine->function->module->unit, *disposal->span),

@@ -202,7 +202,7 @@ static bool loses_old_value(Setter setter) {
     OldValue old = read_tests(&setter);
     bool is_full = old == OLD_PRESENT || entry->uses & FIELD_REPLACED ||
                    (entry->evidence & EVIDENCE_BORN && is_named_like_setter(text->function->name));
-    return old != OLD_ABSENT && is_full && !is_named_like_builder(text->function->name) &&
+    return old != OLD_ABSENT && is_full &&
            is_reached_in_use(&setter, setter.routine, DEEPEST_CALLER);
 }
 
@@ -211,7 +211,7 @@ static Fault fault_of(const Setter *setter, Pool *lasting) {
     const char *field = place_spelling(lasting, text, setter->store->target)
                             ?: slot_member(setter->knowledge->program, setter->slot)->name;
     Witness released = entry_of(setter)->released;
-    Note note = {span_location(released.routine->function->module->unit, *released.span),
+    Note note = {witness_location(released),
                  pool_format(lasting, "`%s` releases only what is there by then",
                              released.routine->function->name),
                  0};
@@ -255,6 +255,8 @@ static bool is_plain_field(const Text *text, const Place *place) {
 
 Faults setters_check(const Knowledge *knowledge, const Routine *routine, Faults known,
                      Pool *lasting) {
+    if (!rule_is_on(RULE_SETTER) || is_named_like_builder(routine->function->name))
+        return known;
     const Text *text = &knowledge->effect_table->texts[routine->number];
     for (const Statement *store = text->first; store < text->end; store++) {
         const Place *target = store->target.index && store->kind <= STATEMENT_CALL
@@ -268,9 +270,8 @@ Faults setters_check(const Knowledge *knowledge, const Routine *routine, Faults 
                          store,
                          place_slot(knowledge->program, text->module, store->target),
                          NULL};
-        Fault *row = setter.slot && loses_old_value(setter) && rule_is_on(RULE_SETTER)
-                         ? row_for(store, &known, lasting)
-                         : NULL;
+        Fault *row =
+            setter.slot && loses_old_value(setter) ? row_for(store, &known, lasting) : NULL;
         if (row)
             *row = fault_of(&setter, lasting);
     }

@@ -235,17 +235,22 @@ static bool never_done(Walk *walk G_GNUC_UNUSED, void *context G_GNUC_UNUSED) {
     return false;
 }
 
+/* The candidates on the paths through a statement, with no callee inlined. */
+static GPtrArray *search_through(Walk *walk, const Span *cause) {
+    replay_restart(walk, 0);
+    walk->replay->depth = 0;
+    walk->replay->origin = cause;
+    directed_search(walk, &(Aim){cause, .is_done = never_done});
+    return walk_take_candidates(walk);
+}
+
 void replay_release(Walk *walk, const Span *release, GPtrArray *found) {
     for (guint i = 0; i < found->len; i++) {
         const Candidate *known = found->pdata[i];
         if (known->kind == CANDIDATE_STALE_PLACE && known->earlier->span == release)
             return;
     }
-    replay_restart(walk, 0);
-    walk->replay->depth = 0;
-    walk->replay->origin = release;
-    directed_search(walk, &(Aim){release, .is_done = never_done});
-    g_autoptr(GPtrArray) seen = walk_take_candidates(walk);
+    g_autoptr(GPtrArray) seen = search_through(walk, release);
     for (guint i = 0; i < seen->len; i++) {
         Candidate *candidate = seen->pdata[i];
         if (candidate->kind == CANDIDATE_STALE_PLACE && candidate->earlier->span == release)
@@ -255,11 +260,7 @@ void replay_release(Walk *walk, const Span *release, GPtrArray *found) {
 
 void replay_lost(Walk *walk, const Ending *ending, GPtrArray *found) {
     const Span *origin = ending->origin->span;
-    replay_restart(walk, 0);
-    walk->replay->depth = 0;
-    walk->replay->origin = origin;
-    directed_search(walk, &(Aim){origin, .is_done = never_done});
-    g_autoptr(GPtrArray) seen = walk_take_candidates(walk);
+    g_autoptr(GPtrArray) seen = search_through(walk, origin);
     for (guint i = 0; i < seen->len; i++) {
         Candidate *candidate = seen->pdata[i];
         if (!candidate->object->origin || candidate->object->origin->span != origin)

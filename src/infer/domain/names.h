@@ -4,6 +4,7 @@
 
 #include "infer/domain/term.h"
 #include "ownership/sources.h"
+#include "ownership/table.h"
 #include "report/finding.h"
 
 /* An expression such as `list->name`, without quotes; NULL when the user has none for it. */
@@ -22,5 +23,9 @@ const char *site_chain(Pool *pool, const Site *site);
 /* The variable if there is one, else the type, ready to stand in a sentence. Release with g_free.
  */
 char *record_spelling(const Record *record, const char *variable);
+
+static inline Location witness_location(Witness witness) {
+    return span_location(witness.routine->function->module->unit, *witness.span);
+}
 
 #endif

@@ -142,7 +142,7 @@ static void take_result(Walk *walk, State *state, const Call *call, Address resu
     if (call->returns_record && call->target.base)
         copy_memory(walk, state, call->target, result, walk->module, call->result_type);
     else if (call->target.base)
-        call_return(walk, state, call, cell ? cell->value : call_any_result(walk, call));
+        call_return(walk, state, call, cell ? cell->value : call_any_result(walk));
     erase_object(state, result.base);
 }
 

@@ -231,7 +231,7 @@ static void tell_detached(Story *story) {
         tell_failed_resize(story);
     Witness released = knowledge_entry(story->walk->knowledge, object->slot)->released;
     if (released.routine)
-        note_later(story, span_location(released.routine->function->module->unit, *released.span),
+        note_later(story, witness_location(released),
                    SAY(story, "`%s` releases only what is there by then",
                        released.routine->function->name));
 }
@@ -279,7 +279,7 @@ static void tell_still_held(Story *story) {
     story->finding.label = "released here, and still in the array";
     story->finding.help = "leave it to the array, or store a copy";
     if (released.routine)
-        note_later(story, span_location(released.routine->function->module->unit, *released.span),
+        note_later(story, witness_location(released),
                    SAY(story, "`%s` releases the elements", released.routine->function->name));
 }
 

@@ -375,8 +375,8 @@ bool apply_outcome(const Application *application, State *state, const Outcome *
     state->lacks_memory |= outcome->state.lacks_memory;
     walk_blame(walk, ENDING_STORED_AWAY, NULL);
     if (!application->call->returns_record) {
-        const Term *result = outcome->result ? ours(application, outcome->result)
-                                             : call_any_result(walk, application->call);
+        const Term *result =
+            outcome->result ? ours(application, outcome->result) : call_any_result(walk);
         if (result->kind == TERM_FRESH && is_nothing(state, result) && result->is_pointer)
             result = walk->terms.zero;
         call_return(walk, state, application->call,
