@@ -8,7 +8,7 @@
 #include "layout/engine/order.h"
 #include "layout/fix/fix.h"
 #include "layout/memory/memory.h"
-#include "layout/readers.h"
+#include "layout/readers/readers.h"
 #include "layout/views/rows.h"
 #include "layout/views/views.h"
 

@@ -1,7 +1,7 @@
 /* Walks the units of a binary and lists the types that they define. */
 #include "layout/dwarf/reader.h"
 
-#include "layout/readers.h"
+#include "layout/readers/readers.h"
 
 /* Measures seldom outlive their unit, and a small table stays in the cache. */
 enum { MEASURED_ENTRIES_KEPT = 4096 };

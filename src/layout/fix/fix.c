@@ -7,7 +7,7 @@
 #include "base/paths.h"
 #include "edit/edits.h"
 #include "layout/fix/plan.h"
-#include "layout/readers.h"
+#include "layout/readers/readers.h"
 
 const char *plan_text(Plan *plan, const char *path, size_t *size) {
     GBytes *bytes = g_hash_table_lookup(plan->contents, path);

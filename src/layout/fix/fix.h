@@ -6,7 +6,7 @@
 #ifndef TENURE_LAYOUT_FIX_FIX_H
 #define TENURE_LAYOUT_FIX_FIX_H
 
-#include "layout/sources.h"
+#include "layout/readers/sources.h"
 
 typedef struct {
     char **patterns;

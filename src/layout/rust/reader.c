@@ -1,5 +1,5 @@
 /* Lists the types that a Rust file declares. */
-#include "layout/readers.h"
+#include "layout/readers/readers.h"
 #include "layout/rust/crate.h"
 
 extern const char embedded_library_rs[];

@@ -1,6 +1,6 @@
 /* The ways into a catalog. Each fails, with the cause and the remedy, on input it cannot read. */
-#ifndef TENURE_LAYOUT_READERS_H
-#define TENURE_LAYOUT_READERS_H
+#ifndef TENURE_LAYOUT_READERS_READERS_H
+#define TENURE_LAYOUT_READERS_READERS_H
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 /* Has workers survey each source, and joins their answers in the order of the sources. */
-#include "layout/sources.h"
+#include "layout/readers/sources.h"
 
 #include "base/error.h"
-#include "layout/readers.h"
+#include "layout/readers/readers.h"
 #include "layout/traces.h"
 #include "project/workers.h"
 

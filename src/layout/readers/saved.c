@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "layout/readers.h"
+#include "layout/readers/readers.h"
 #include "layout/views/views.h"
 
 typedef struct {

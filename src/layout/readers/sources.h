@@ -1,6 +1,6 @@
 /* C sources, headers or a compilation database, read by tenure-front. */
-#ifndef TENURE_LAYOUT_SOURCES_H
-#define TENURE_LAYOUT_SOURCES_H
+#ifndef TENURE_LAYOUT_READERS_SOURCES_H
+#define TENURE_LAYOUT_READERS_SOURCES_H
 
 #include <jansson.h>
 
