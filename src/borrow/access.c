@@ -1,15 +1,21 @@
 /* Emits accesses, with the rules that one access breaks by itself: writing through a shared borrow,
  * and what --strict cannot prove. */
 #include "borrow/lower.h"
+#include "borrow/order.h"
 
 Event *emit(Lowering *lowering, EventKind kind, Path *path) {
     Flow *flow = lowering->flow;
     Event event = {.kind = kind,
                    .region = NO_REGION,
                    .node = flow->nodes->len - 1,
+                   .step = lowering->step,
+                   .evaluation = lowering->evaluation,
+                   .is_by_call = lowering->at < lowering->block_end &&
+                                 lowering->statements[lowering->at]->kind == STATEMENT_CALL,
                    .path = path,
                    .span = lowering->span};
     g_array_append_val(flow->events, event);
+    extents_add(flow, flow->events->len - 1);
     return flow_event(flow, flow->events->len - 1);
 }
 

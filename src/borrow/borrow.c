@@ -3,6 +3,7 @@
 
 #include "borrow/collected.h"
 #include "borrow/lower.h"
+#include "borrow/order.h"
 
 static bool mentions_annotations(Callees *callees, const Entity *function) {
     const Module *module = function->module;
@@ -63,6 +64,7 @@ static void check_body(Flow *flow, Callees *callees, const Entity *function) {
             "it moves owners or borrows and calls setjmp, after whose second return they cannot be "
             "followed",
             true);
+    check_unordered_accesses(flow);
     check_moves(flow);
     check_loans(flow);
 }

@@ -347,8 +347,7 @@ static void gather_arguments(Call *call) {
         argument->span = lowering->span =
             written[i].span.line ? written[i].span : call->statement->span;
         argument->value = resolve_operand(lowering, written[i].value);
-        if (i)
-            check_argument_order(lowering, &written[i], argument->value);
+        check_operand_order(lowering, i + 1, argument->value);
         argument->shape = slot ? slot->shape : type_shape(lowering, written[i].value.type);
         if (slot && slot->shape->is_tracked) {
             argument->slot = slot;
@@ -417,6 +416,7 @@ void lower_call(Lowering *lowering, const Statement *statement) {
     if (pointer.kind == VALUE_PLACE && shape_is_pointer(pointer.path->shape) &&
         !shape_is_data_pointer(pointer.path->shape) && !call.signature->is_annotated)
         call.signature = signature_of_type(lowering->callees, pointer.path->shape->target);
+    check_operand_order(lowering, 0, pointer);
     read_value(lowering, pointer);
     call.name = call.callee ? call.callee->name : "the function";
     if (call.signature->problem)

@@ -128,12 +128,16 @@ typedef struct {
     bool is_constant : 1;      /* a write of `constant` */
     bool is_comparison : 1;    /* a write of `source OPERATOR constant` */
     bool is_decision : 1;      /* an assumption that picks a conditional transfer's outcome */
+    bool is_by_call : 1;
     uint32_t region;
     uint32_t node;
+    uint32_t step;           /* the number of its statement, or exit */
+    EvaluationId evaluation; /* where it lies among unordered operands */
     Path *path;
     union {
-        Path *source;     /* of a write to a status */
-        const char *name; /* of the callee, for JUMP */
+        const Path *source; /* of a write to a status; of an access to all collected objects, the
+                               one meant */
+        const char *name;   /* of the callee, for JUMP */
     };
     int64_t constant;
     Span span;
@@ -159,6 +163,14 @@ typedef struct {
     uint32_t region, first, last;
 } Stretch;
 
+/* An evaluation of the IR, and the events that lie in it. */
+typedef struct {
+    const Evaluation *row;
+    uint32_t depth, outermost;
+    uint32_t first, end; /* of an outermost one; others may lie between */
+    uint32_t last_call;  /* a point, or 0 */
+} Extent;
+
 typedef struct Flow {
     Pool *pool;
     const Shapes *shapes;
@@ -172,6 +184,7 @@ typedef struct Flow {
     GPtrArray *variables;
     GArray *events, *nodes, *edges, *outlives, *stretches;
     uint32_t *neighbours;
+    Extent *extents; /* by EvaluationId */
     uint32_t region_count;
     uint32_t error_count;
 } Flow;

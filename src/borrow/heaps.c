@@ -45,11 +45,13 @@ Event *touch_collected(Lowering *lowering, EventKind kind, const Path *path) {
                         NULL);
     emit(lowering, EVENT_PEEK, (Path *)first_raw_pointer(path));
     bool is_borrow = kind == EVENT_SHARE || kind == EVENT_LEND;
-    return emit(lowering,
-                is_borrow                  ? kind
-                : event_kind_changes(kind) ? EVENT_UPDATE
-                                           : EVENT_READ,
-                collected_place(lowering));
+    Event *event = emit(lowering,
+                        is_borrow                  ? kind
+                        : event_kind_changes(kind) ? EVENT_UPDATE
+                                                   : EVENT_READ,
+                        collected_place(lowering));
+    event->source = path;
+    return event;
 }
 
 void reject_move_from_collected(Lowering *lowering, const Path *path) {

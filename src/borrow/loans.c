@@ -7,6 +7,7 @@
  * So a second round lets them keep loans alive, and reports only what frees the memory.
  */
 #include "borrow/complain.h"
+#include "borrow/order.h"
 #include "borrow/path.h"
 #include "borrow/regions.h"
 
@@ -221,6 +222,9 @@ static bool follow(Checker *checker, const Event *loan, const Points *region, co
         if (ends_loan(access, loan) || (checker->for_aliases && takes_owner_away(access, loan)))
             return false;
     }
+    if (end > first)
+        check_unordered_loan(flow, loan, flow_event(flow, end - 1),
+                             checker->for_aliases ? destroys : conflicts);
     const Event *exit = ends_with_function(flow, loan->path) && !checker->for_aliases
                             ? find_exit(flow, region, first, end)
                             : NULL;

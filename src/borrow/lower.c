@@ -2,6 +2,7 @@
 #include "borrow/lower.h"
 
 #include "borrow/blocks.h"
+#include "borrow/order.h"
 #include "borrow/outcome.h"
 
 uint32_t begin_node(Lowering *lowering) {
@@ -46,7 +47,8 @@ static void order_blocks(Lowering *lowering) {
 /* Reads both operands. When a followed value is compared with a constant, gives that test. */
 static Value compare(Lowering *lowering, Operand left, Operator operation, Operand right) {
     Value a = resolve_operand(lowering, left), b = resolve_operand(lowering, right);
-    check_second_operand(lowering, place_in(left), place_in(right), b);
+    check_operand_order(lowering, 0, a);
+    check_operand_order(lowering, 1, b);
     read_value(lowering, a);
     read_value(lowering, b);
     if (operation < OPERATOR_EQUAL || (a.kind != VALUE_CONSTANT && b.kind != VALUE_CONSTANT))
@@ -78,7 +80,9 @@ static Value calculate(Lowering *lowering, const Statement *statement) {
 static void lower_offset(Lowering *lowering, const Statement *statement) {
     Flow *flow = lowering->flow;
     Value pointer = resolve_operand(lowering, statement->a);
-    read_value(lowering, resolve_operand(lowering, statement->b));
+    Value steps = resolve_operand(lowering, statement->b);
+    check_operand_order(lowering, 1, steps);
+    read_value(lowering, steps);
     if (pointer.kind == VALUE_PLACE && pointer.place.index == statement->target.index) {
         if (pointer.path->shape->role == ROLE_OWN && !lowering->is_unsafe)
             complain(
@@ -97,8 +101,7 @@ static void lower_offset(Lowering *lowering, const Statement *statement) {
         const Shape *element = type_shape(lowering, statement->a.type)->target;
         pointer = (Value){.kind = VALUE_ADDRESS,
                           .path = path_neighbour(flow, value_target(lowering, pointer, element))};
-        if (!stands_for_value(local_at(lowering, place_in(statement->a))))
-            check_subscript_order(lowering, statement->b, pointer.path);
+        check_operand_order(lowering, 0, pointer);
     }
     assign(lowering, statement->target, pointer);
 }
@@ -221,11 +224,13 @@ static void lower_exit(Lowering *lowering, const Block *block, GArray *jumps) {
     }
 }
 
-static void begin_step(Lowering *lowering, Span span, bool is_unsafe) {
+static void begin_step(Lowering *lowering, Span span, bool is_unsafe, EvaluationId evaluation) {
     if (span.line)
         lowering->span = span;
     lowering->is_unsafe = is_unsafe;
-    lowering->first_event = lowering->began = next_point(lowering);
+    lowering->evaluation = evaluation;
+    lowering->first_event = next_point(lowering);
+    lowering->step++;
 }
 
 /* The result and the parameters are the first variables, and have the signature's regions. */
@@ -268,6 +273,7 @@ uint32_t lower_body(Flow *flow, Callees *callees, const Entity *function) {
                          .heirs = heirs,
                          .first_after_setjmp = UINT32_MAX,
                          .span = function->symbol->span};
+    extents_open(flow, function->body);
     order_blocks(&lowering);
     study_locals(&lowering);
     declare_parameters(&lowering);
@@ -279,10 +285,10 @@ uint32_t lower_body(Flow *flow, Callees *callees, const Entity *function) {
         for (lowering.block_end = lowering.at + block->statements.count;
              lowering.at < lowering.block_end; lowering.at++) {
             const Statement *statement = lowering.statements[lowering.at];
-            begin_step(&lowering, statement->span, statement->is_unsafe);
+            begin_step(&lowering, statement->span, statement->is_unsafe, statement->evaluation);
             lower_statement(&lowering, statement);
         }
-        begin_step(&lowering, block->span, block->is_unsafe);
+        begin_step(&lowering, block->span, block->is_unsafe, block->evaluation);
         lower_exit(&lowering, block, jumps);
     }
     for (uint32_t i = 0; i < jumps->len; i++) {

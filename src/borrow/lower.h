@@ -44,7 +44,7 @@ typedef struct {
     Role demand;                                    /* what its user needs it to be */
     const Shape *demanded_shape;                    /* or NULL, when only the role is known */
     Value value;
-    uint32_t began, finished; /* the events that computed it */
+    uint32_t finished; /* the first event after those that computed it */
 } LocalFacts;
 
 typedef struct {
@@ -64,7 +64,8 @@ typedef struct {
     uint32_t block;       /* that it is in */
     uint32_t block_end;   /* of its block */
     uint32_t first_event; /* of that statement */
-    uint32_t began;       /* of the temporaries that it uses, too */
+    uint32_t step;        /* counts the exits too */
+    EvaluationId evaluation;
     Span span;
     bool is_unsafe;
     const Path *just_moved;      /* by tn_move, whose memset follows */
@@ -99,12 +100,11 @@ void reject_unproved(Lowering *lowering, const char *message, const char *help);
 /* order.c */
 /* Of a temporary that is used now, against all that happened since it was computed. */
 void check_order(Lowering *lowering, const LocalFacts *temporary);
-/* Of an operand, against those that the IR puts before it. */
-void check_second_operand(Lowering *lowering, PlaceId first, PlaceId second, Value value);
-void check_argument_order(Lowering *lowering, const Argument *argument, Value value);
+/* Of an operand that the present statement reads, against the others. */
+void check_operand_order(Lowering *lowering, uint32_t position, Value value);
 void check_subscript_order(Lowering *lowering, Operand subscript, const Path *element);
-/* Of the two sides of an assignment. */
-void check_store_order(Lowering *lowering, PlaceId target, const Path *path, Value value);
+/* Of the two sides of an assignment, whose store is emitted next. */
+void check_store_order(Lowering *lowering, const Path *target, Value value);
 
 /* encapsulation.c */
 void check_encapsulation(Lowering *lowering, EventKind kind, const Path *path);

@@ -373,7 +373,6 @@ static void define_temporary(Lowering *lowering, LocalFacts *local, Value value)
         value = (Value){.kind = VALUE_PLAIN};
     }
     local->value = value;
-    local->began = lowering->began;
     local->finished = next_point(lowering);
 }
 
@@ -454,8 +453,6 @@ void assign(Lowering *lowering, PlaceId target, Value value) {
         LocalId id = unit_place(unit, target)->local;
         const char *name = unit_string(unit, body_local(unit, lowering->body, id)->name);
         bool is_new = !local->variable;
-        if (!local->finished)
-            local->began = lowering->began;
         Variable *variable =
             local_variable(lowering, id, is_new ? storage_shape(lowering, id, value) : NULL);
         const Variable *source = value.kind == VALUE_PLACE ? value.path->variable : NULL;
@@ -471,8 +468,7 @@ void assign(Lowering *lowering, PlaceId target, Value value) {
         lowering->just_moved = is_move && shape_moves(variable->root->shape) ? value.path : NULL;
     }
     Path *path = resolve_place(lowering, target);
-    check_store_order(lowering, target, path, value);
+    if (!local)
+        check_store_order(lowering, path, value);
     store(lowering, path, value, manner);
-    if (local && local->is_temporary)
-        local->finished = next_point(lowering);
 }

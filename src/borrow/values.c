@@ -64,8 +64,6 @@ static Path *global_path(Lowering *lowering, SymbolId id) {
 static Value place_value(Lowering *lowering, PlaceId place) {
     const LocalFacts *local = local_at(lowering, place);
     Value value = {.kind = VALUE_PLACE, .place = place};
-    if (local && local->is_temporary && !local->is_inferred && local->finished)
-        lowering->began = MIN(lowering->began, local->began);
     if (stands_for_value(local)) {
         check_order(lowering, local);
         value = local->value;

@@ -5,6 +5,7 @@
 
 #include "front/attributes.h"
 #include "front/constants.h"
+#include "front/operands.h"
 #include "front/places.h"
 #include "front/spans.h"
 #include "front/symbols.h"
@@ -59,7 +60,7 @@ Operand lower_va_arg(Flow *flow, Node *node, Wish wish) {
 
 /* Lowers the children from `first` on into consecutive arguments. */
 static Rows lower_arguments(Flow *flow, Node *node, uint32_t first,
-                            Operand (*lower)(Flow *, Node *)) {
+                            Operand (*lower)(Flow *, Node *), Operands operands) {
     Builder *builder = flow->builder;
     uint32_t count = child_count(builder, node) - MIN(first, node->child_count);
     struct {
@@ -78,6 +79,7 @@ static Rows lower_arguments(Flow *flow, Node *node, uint32_t first,
         if (!clang_isExpression(argument->cursor.kind))
             continue;
         Node *outer = enter_site(flow, argument);
+        enter_operand(flow, operands, first + i);
         Operand value = kept_through(flow, lower(flow, argument), list[i].later_effects);
         list[kept++].argument = (Argument){value, node_span(builder, argument)};
         flow->site = outer;
@@ -98,7 +100,7 @@ static Operand finish(Flow *flow, Statement statement, TypeId type, Wish wish) {
 
 Operand lower_opaque(Flow *flow, Node *node, Wish wish) {
     Statement statement = {.kind = STATEMENT_OPAQUE, .span = node_span(flow->builder, node)};
-    statement.arguments = lower_arguments(flow, node, 0, object_or_value);
+    statement.arguments = lower_arguments(flow, node, 0, object_or_value, (Operands){0});
     return finish(flow, statement, value_type(flow->builder, node), wish);
 }
 
@@ -155,14 +157,23 @@ static Operand lower_plain_call(Flow *flow, Node *node, Wish wish) {
     Builder *builder = flow->builder;
     if (is_static_assertion(builder, node))
         return unknown_operand(value_type(builder, node));
-    Statement call = {.kind = STATEMENT_CALL, .a = lower_value(flow, child(builder, node, 0))};
+    Node *callee = child(builder, node, 0);
+    uint32_t count = child_count(builder, node);
+    bool order_matters = false;
+    if (count > 2 || uncast(builder, callee)->kind != CXCursor_DeclRefExpr)
+        for (uint32_t i = 0; i < count; i++)
+            order_matters |= has_effects(flow, child(builder, node, i));
+    Operands operands = open_operands(flow, EVALUATION_OPERATION, order_matters);
+    enter_operand(flow, operands, 0);
+    Statement call = {.kind = STATEMENT_CALL, .a = lower_value(flow, callee)};
     if (call.a.kind == OPERAND_PLACE) {
         unsigned effects = 0;
-        for (uint32_t i = 1; i < child_count(builder, node); i++)
+        for (uint32_t i = 1; i < count; i++)
             effects |= node_effects(builder, child(builder, node, i));
         call.a = kept_through(flow, call.a, effects);
     }
-    call.arguments = lower_arguments(flow, node, 1, lower_value);
+    call.arguments = lower_arguments(flow, node, 1, lower_value, operands);
+    join_operands(flow, operands);
 
     TypeId function = type_row(builder, call.a.type)->target;
     bool is_noreturn = type_row(builder, function)->is_noreturn;
@@ -173,6 +184,7 @@ static Operand lower_plain_call(Flow *flow, Node *node, Wish wish) {
     TypeId type = value_type(builder, node);
     type = with_tags_of(builder, type, type_row(builder, function)->target);
     Operand result = finish(flow, call, type, wish);
+    close_operands(flow, operands);
     if (is_noreturn)
         end_block(flow, (Block){.exit = EXIT_NEVER, .span = node_span(builder, node)});
     return result;

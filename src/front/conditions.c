@@ -103,12 +103,11 @@ static void test_leaf(Flow *flow, Node *node, BlockId yes, BlockId no, Wording w
     Node *outer = enter_site(flow, wording.text);
     Operator operation;
     if (is_comparison(node, &operation)) {
-        Node *right = child(builder, node, 1);
         Block exit = {.operation = operation, .next = yes, .otherwise = no};
-        exit.a = lower_value(flow, child(builder, node, 0));
-        exit.a = kept_through(flow, exit.a, node_effects(builder, right));
-        exit.b = lower_value(flow, right);
+        Operands operands =
+            lower_pair(flow, child(builder, node, 0), child(builder, node, 1), &exit.a, &exit.b);
         branch(flow, exit, wording);
+        close_operands(flow, operands);
     } else {
         branch_on_value(flow, lower_value(flow, node), yes, no, wording);
     }

@@ -211,27 +211,20 @@ static Operand lower_cast(Flow *flow, Node *node, Wish wish) {
     return convert(flow, evaluate(flow, operand, is_transparent ? wish : ANYWHERE), type, wish);
 }
 
-/* Does it make a call, and then another that gives the value? The store could not be told from
- * one in a statement of its own if that call made it. */
-static bool sequences_calls(Builder *builder, Node *node) {
-    node = uncast(builder, node);
-    bool is_comma =
-        node->kind == CXCursor_BinaryOperator && node->operation == CXBinaryOperator_Comma;
-    return (is_comma || node->kind == CXCursor_ConditionalOperator) &&
-           node_effects(builder, child(builder, node, 0)) & EFFECT_CALL;
-}
-
 static Operand lower_assignment(Flow *flow, Node *node, Wish wish) {
     Builder *builder = flow->builder;
     Node *outer = enter_site(flow, node), *source = child(builder, node, 1);
-    PlaceId target = lower_place(flow, child(builder, node, 0));
+    Node *left = child(builder, node, 0);
+    Operands operands = open_operands(flow, EVALUATION_ASSIGNMENT,
+                                      bare(builder, left)->kind != CXCursor_DeclRefExpr &&
+                                          (has_effects(flow, left) || has_effects(flow, source)));
+    enter_operand(flow, operands, 0);
+    PlaceId target = lower_place(flow, left);
+    enter_operand(flow, operands, 1);
     Operand value = read_place(flow, target);
     Operator operation;
     if (operator_of(node, &operation)) {
         update_place(flow, target, operation, lower_value(flow, source));
-    } else if (wish.is_discarded && !is_plain_local(flow, target) &&
-               sequences_calls(builder, source)) {
-        emit_copy(flow, target, lower_value(flow, source));
     } else if (wish.is_discarded || is_bit_field(flow, target) ||
                (is_plain_local(flow, target) && !is_constant(builder, source))) {
         lower_into(flow, source, target);
@@ -242,6 +235,7 @@ static Operand lower_assignment(Flow *flow, Node *node, Wish wish) {
             value = snapshot(flow, value);
         emit_copy(flow, target, value);
     }
+    close_operands(flow, operands);
     flow->site = outer;
     return value;
 }
@@ -292,6 +286,22 @@ static Operand lower_unary(Flow *flow, Node *node, Wish wish) {
     }
 }
 
+Operands lower_pair(Flow *flow, Node *left, Node *right, Operand *a, Operand *b) {
+    Builder *builder = flow->builder;
+    bool order_matters = (has_effects(flow, left) || has_effects(flow, right)) &&
+                         !is_constant(builder, left) && !is_constant(builder, right);
+    /* An offset has its pointer first. */
+    bool is_swapped = order_matters && kind_of(flow, value_type(builder, left)) != TYPE_POINTER &&
+                      kind_of(flow, value_type(builder, right)) == TYPE_POINTER;
+    Operands operands = open_operands(flow, EVALUATION_OPERATION, order_matters);
+    enter_operand(flow, operands, is_swapped);
+    *a = kept_through(flow, lower_value(flow, left), node_effects(builder, right));
+    enter_operand(flow, operands, !is_swapped);
+    *b = lower_value(flow, right);
+    join_operands(flow, operands);
+    return operands;
+}
+
 static Operand lower_binary(Flow *flow, Node *node, Wish wish) {
     Builder *builder = flow->builder;
     Node *left = child(builder, node, 0), *right = child(builder, node, 1);
@@ -304,9 +314,11 @@ static Operand lower_binary(Flow *flow, Node *node, Wish wish) {
     }
     if (!operator_of(node, &operation))
         return lower_logical(flow, node, wish);
-    Operand a = kept_through(flow, lower_value(flow, left), node_effects(builder, right));
-    Operand b = lower_value(flow, right);
-    return binary(flow, operation, a, b, value_type(builder, node), wish);
+    Operand a, b;
+    Operands operands = lower_pair(flow, left, right, &a, &b);
+    Operand result = binary(flow, operation, a, b, value_type(builder, node), wish);
+    close_operands(flow, operands);
+    return result;
 }
 
 static Operand lower_name(Flow *flow, Node *node) {
@@ -344,8 +356,12 @@ Operand evaluate(Flow *flow, Node *node, Wish wish) {
     case NODE_OR_ELSE:
     case CXCursor_GenericSelectionExpr:
         return lower_selection(flow, node, wish);
-    case CXCursor_StmtExpr:
-        return lower_statement_expression(flow, node, wish);
+    case CXCursor_StmtExpr: {
+        Operands block = open_operands(flow, EVALUATION_BLOCK, flow->evaluation.index);
+        Operand value = lower_statement_expression(flow, node, wish);
+        close_operands(flow, block);
+        return value;
+    }
     case NODE_VA_ARG:
         return lower_va_arg(flow, node, wish);
     case NODE_ATOMIC:

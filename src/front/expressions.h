@@ -2,7 +2,7 @@
 #ifndef TENURE_FRONT_EXPRESSIONS_H
 #define TENURE_FRONT_EXPRESSIONS_H
 
-#include "front/flow.h"
+#include "front/operands.h"
 
 /* Where a value is wanted. All zero means anywhere. */
 typedef struct {
@@ -29,5 +29,8 @@ void lower_lengths(Flow *flow, Node *node, uint32_t count);
 /* Whether converting leaves every value as it is, taken as 64 bits. */
 bool conversion_is_exact(const Builder *builder, TypeId from, TypeId to);
 Operand string_operand(Builder *builder, Node *literal);
+
+/* The operands of a binary operator. The caller uses them, and then closes the result. */
+Operands lower_pair(Flow *flow, Node *left, Node *right, Operand *a, Operand *b);
 
 #endif

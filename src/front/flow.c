@@ -37,6 +37,7 @@ static void seal(Flow *flow, Block exit) {
     exit.statements.first = block->statements.first;
     exit.statements.count = flow->statements->len - exit.statements.first;
     exit.is_unsafe = flow->is_unsafe;
+    exit.evaluation = flow->evaluation;
     *block = exit;
 }
 
@@ -87,6 +88,7 @@ void emit(Flow *flow, Statement statement) {
         statement.span = node_span(flow->builder, flow->site);
     statement.is_initial = flow->is_initial;
     statement.is_unsafe = flow->is_unsafe;
+    statement.evaluation = flow->evaluation;
     g_array_append_val(flow->statements, statement);
 }
 
@@ -274,7 +276,8 @@ void flow_open(Flow *flow, Builder *builder, CXCursor function, SymbolId symbol)
                    .function = function,
                    .body = {.symbol = symbol,
                             .locals.first = builder->locals->len,
-                            .places.first = builder->places->len},
+                            .places.first = builder->places->len,
+                            .evaluations.first = builder->evaluations->len},
                    .drafts = g_array_sized_new(false, false, sizeof(Draft), 64),
                    .order = g_array_sized_new(false, false, sizeof(BlockId), 64),
                    .statements = g_array_sized_new(false, false, sizeof(Statement), 64),

@@ -38,6 +38,7 @@ typedef struct {
 
     Node *site; /* statements take their span from it */
     bool is_initial, is_unsafe;
+    EvaluationId evaluation; /* operands.h */
 
     IndexMap local_rows, place_rows, label_blocks;
     BlockId break_to, continue_to;

@@ -15,6 +15,7 @@ typedef struct {
     Flow *flow;
     PlaceId place;
     bool is_still_zero; /* nothing was stored since it was zeroed */
+    Operands values;
 } LocalTarget;
 
 /* The place of a part. The parts that are ranges stand at the element that `turn` counts to. */
@@ -48,6 +49,7 @@ static void store_part(const Part *part, Node *value, void *data) {
     if (target->is_still_zero && (!value || (is_constant(builder, value) && !value->value)))
         return;
     target->is_still_zero = false;
+    enter_operand(flow, target->values, 0);
     PlaceId first = place_of(target, part, 0);
     if (!value)
         emit(flow, (Statement){.kind = STATEMENT_ZERO, .target = first});
@@ -68,10 +70,13 @@ static void store_part(const Part *part, Node *value, void *data) {
 }
 
 void initialise_place(Flow *flow, PlaceId place, Node *initialiser) {
-    LocalTarget target = {flow, place, initialiser->kind == CXCursor_InitListExpr};
+    LocalTarget target = {flow, place, initialiser->kind == CXCursor_InitListExpr, {{0}, {0}}};
     if (target.is_still_zero)
         emit(flow, (Statement){.kind = STATEMENT_ZERO, .target = place});
+    target.values = open_operands(flow, EVALUATION_LIST,
+                                  target.is_still_zero && has_effects(flow, initialiser));
     visit_parts(flow->builder, place_type(flow, place), initialiser, store_part, &target);
+    close_operands(flow, target.values);
 }
 
 typedef struct {

@@ -178,8 +178,18 @@ static PlaceId lower_subscript(Flow *flow, Node *node) {
         return index_place(flow, vector, node_type(builder, node), lower_value(flow, index));
     }
     bool is_array;
+    bool has_calls = (node_effects(builder, index) & EFFECT_CALL) != 0;
+    Operands operands =
+        open_operands(flow, EVALUATION_SUBSCRIPT,
+                      has_calls || (has_effects(flow, base) && !is_constant(builder, index)));
+    enter_operand(flow, operands, 0);
     PlaceId place = pointee_or_array(flow, base, &is_array);
+    enter_operand(flow, operands, 1);
     Operand subscript = lower_value(flow, index);
+    /* The place leads to those calls through the statement that gives its subscript. */
+    if (has_calls && uncast(builder, index)->kind != CXCursor_CallExpr)
+        subscript = snapshot(flow, subscript);
+    close_operands(flow, operands);
     if (is_array)
         return element_place(flow, place, subscript);
     if (subscript.kind == OPERAND_INTEGER && !subscript.integer)

@@ -442,6 +442,15 @@ static void declare_parameters(Flow *flow) {
     }
 }
 
+static void lower_parameter_lengths(Flow *flow, Node *function) {
+    for (uint32_t i = 0; i < child_count(flow->builder, function); i++) {
+        Node *parameter = child(flow->builder, function, i);
+        if (parameter->cursor.kind == CXCursor_ParmDecl &&
+            is_variably_modified(clang_getCursorType(parameter->cursor)))
+            lower_lengths(flow, parameter, child_count(flow->builder, parameter));
+    }
+}
+
 void lower_function_body(Builder *builder, CXCursor definition, const char *flaw) {
     Flow flow;
     flow_open(&flow, builder, definition, lower_symbol(builder, definition));
@@ -450,6 +459,7 @@ void lower_function_body(Builder *builder, CXCursor definition, const char *flaw
     if (flaw || block->kind != CXCursor_CompoundStmt) {
         flow_fail(&flow, flaw ? flaw : "it has no body");
     } else {
+        lower_parameter_lengths(&flow, root);
         lower_children(&flow, block);
         end_with_return(&flow, span_of_end(builder, block->cursor));
         if (flow.dispatch.index)

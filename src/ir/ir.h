@@ -26,6 +26,7 @@ typedef struct { uint32_t index; } SymbolId;
 typedef struct { uint32_t index; } PlaceId;
 typedef struct { uint32_t index; } LocalId;
 typedef struct { uint32_t index; } BlockId;
+typedef struct { uint32_t index; } EvaluationId; /* within its body, from 1 */
 // clang-format on
 
 /* Consecutive rows of one of the unit's arrays. */
@@ -188,6 +189,24 @@ typedef enum {
     OPERATOR_GREATER_EQUAL,
 } Operator;
 
+typedef enum {
+    EVALUATION_OPERATION,  /* a call, whose callee is operand 0, or a binary operator */
+    EVALUATION_SUBSCRIPT,  /* the array or pointer, then the index */
+    EVALUATION_ASSIGNMENT, /* the target, then the value */
+    EVALUATION_LIST,       /* an initialiser list, whose values are each evaluated whole */
+    EVALUATION_OPERAND,    /* one operand of its `outer`, which is of a kind above */
+    EVALUATION_BLOCK,      /* a statement expression inside an operand */
+} EvaluationKind;
+
+/* The IR has one order, and this tree tells where C allows others: between statements that lie in
+ * different operands of one node. A node exists only where some operand has an effect. The
+ * statement that uses the operands of an operation lies in the operation itself. */
+typedef struct {
+    EvaluationId outer;
+    uint32_t kind : 3;      /* EvaluationKind */
+    uint32_t position : 29; /* of an operand */
+} Evaluation;
+
 /* `-x` is `0 - x`, `~x` is `x ^ -1`, `!x` is `x == 0`, and a conversion to bool is `x != 0`.
  * `x++` and `x += n` are one BINARY or OFFSET whose target and first operand are the same place.
  * Atomic builtins become the plain loads, stores and arithmetic that they stand for. */
@@ -224,6 +243,7 @@ typedef struct {
     Rows arguments; /* in Unit.arguments */
     /* The whole call or assignment; for DEAD and clean-up calls, the `}` or the jump. */
     Span span;
+    EvaluationId evaluation;
 } Statement;
 
 typedef struct {
@@ -259,6 +279,7 @@ typedef struct {
     BlockId next, otherwise;
     Rows cases; /* in Unit.cases */
     Span span;
+    EvaluationId evaluation; /* of the exit */
 } Block;
 
 /* A temporary has no name. It is assigned before it is read, in each arm when it joins several. */
@@ -277,9 +298,10 @@ enum { RESULT_LOCAL = 0, FIRST_PARAMETER = 1 };
 typedef struct {
     SymbolId symbol;
     uint32_t parameter_count;
-    Rows locals; /* in Unit.locals: the result, the parameters, then the rest */
-    Rows blocks; /* in Unit.blocks; the first is the entry, and no jump leads to it */
-    Rows places; /* in Unit.places */
+    Rows locals;      /* in Unit.locals: the result, the parameters, then the rest */
+    Rows blocks;      /* in Unit.blocks; the first is the entry, and no jump leads to it */
+    Rows places;      /* in Unit.places */
+    Rows evaluations; /* in Unit.evaluations */
     /* Why the body could not be lowered faithfully. It then has no blocks. */
     StringId flaw;
     /* Equal for bodies lowered from the same text to the same code, in any unit: it covers names
@@ -308,6 +330,7 @@ typedef struct {
     X(Block, blocks)                                                                               \
     X(Statement, statements)                                                                       \
     X(Argument, arguments)                                                                         \
+    X(Evaluation, evaluations)                                                                     \
     X(Case, cases)
 
 typedef struct {
