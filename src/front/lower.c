@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "front/damage.h"
+#include "front/elision/elision.h"
 #include "front/initialisers.h"
 #include "front/spans.h"
 #include "front/statements.h"
@@ -28,9 +29,7 @@ typedef struct {
 } Search;
 
 static Search search_for(Builder *builder, const Source *source) {
-    guint count = g_strv_length(source->flags);
-    return (Search){builder, source,
-                    count && g_str_has_prefix(source->flags[count - 1], FLAG_WHOLE_HEADER)};
+    return (Search){builder, source, source_names_headers(source)};
 }
 
 static bool is_in_header(CXCursor cursor, const Search *search) {
@@ -82,8 +81,7 @@ static void lower_definition(Builder *builder, CXCursor definition, const char *
     obstack_free(&builder->nodes, root);
 }
 
-GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitutes,
-                   bool *lacks_declaration) {
+GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitutes, Lacks *lacks) {
     Builder builder;
     builder_open(&builder, tu);
     builder.has_substitutes = has_substitutes;
@@ -106,7 +104,7 @@ GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitu
     for (char **flag = source->flags; *flag; flag++)
         unit.is_kernel |= g_str_has_suffix(*flag, "__KERNEL__") && !g_str_has_prefix(*flag, "-U");
     GBytes *packed = unit_pack(&unit);
-    *lacks_declaration = builder.lacks_declaration;
+    *lacks = (Lacks){builder.lacks_declaration, elision_has_harmed(builder.definitions)};
     builder_close(&builder);
     return packed;
 }

@@ -6,12 +6,16 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "project/source.h"
+#include "project/job/source.h"
 
-/* The packed unit. `lacks_declaration` tells that a function named by an attribute was not among
- * the declarations that libclang lists. */
-GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitutes,
-                   bool *lacks_declaration);
+/* What a shortcut in parsing has kept from a unit. */
+typedef struct {
+    bool declaration; /* a function named by an attribute is not among those that libclang lists */
+    bool body;        /* see front/elision/elision.h */
+} Lacks;
+
+/* The packed unit. */
+GBytes *lower_unit(CXTranslationUnit tu, const Source *source, bool has_substitutes, Lacks *lacks);
 
 /* Whether the unit would have anything in it. */
 bool defines_anything(CXTranslationUnit tu, const Source *source);

@@ -55,14 +55,15 @@ static const char *obstacle_to(const char *path) {
     return S_ISREG(status.st_mode) ? NULL : "it is not a regular file";
 }
 
-static bool is_substituted(const Request *request) {
+GVariant *substitute_of_source(const Request *request) {
     for (size_t i = 0; i < g_variant_n_children(request->substitutes); i++) {
         const char *path;
-        g_variant_get_child(request->substitutes, i, "(^&ay@ay)", &path, NULL);
+        g_autoptr(GVariant) text = NULL;
+        g_variant_get_child(request->substitutes, i, "(^&ay@ay)", &path, &text);
         if (g_str_equal(path, request->source->path))
-            return true;
+            return g_steal_pointer(&text);
     }
-    return false;
+    return NULL;
 }
 
 /* The version of gcc that builds the source, or NULL. A user's `-fgnuc-version` overrules it. */
@@ -100,7 +101,8 @@ static void add_source_flags(GPtrArray *flags, const Source *source, GPtrArray *
 
 static Parsed parse_as(const Request *request, const char *gcc_version, unsigned options) {
     const char *obstacle = obstacle_to(request->source->path);
-    if (obstacle && !is_substituted(request))
+    g_autoptr(GVariant) substitute = obstacle ? substitute_of_source(request) : NULL;
+    if (obstacle && !substitute)
         return (Parsed){.failure = g_strconcat("cannot read the file: ", obstacle, NULL)};
 
     Parsed parsed = {.index = clang_createIndex(request->prefix && !request->lists_prefix, false),

@@ -4,7 +4,7 @@
 
 #include <clang-c/Index.h>
 
-#include "project/wire.h"
+#include "project/job/wire.h"
 
 /* A job of project/workers.h as it arrives. The current folder is already the source's. */
 typedef struct {
@@ -16,6 +16,9 @@ typedef struct {
     bool has_warnings;  /* those that the flags turn on are among the diagnostics */
     bool lists_prefix;  /* its declarations are among the children of the tree's root */
 } Request;
+
+/* The text that stands in for the source, or NULL. */
+GVariant *substitute_of_source(const Request *request);
 
 typedef struct {
     CXIndex index;

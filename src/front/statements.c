@@ -67,7 +67,7 @@ static enum CXChildVisitResult note_labels(CXCursor cursor, G_GNUC_UNUSED CXCurs
 static LocalId declare_local(Flow *flow, CXCursor declaration, TypeId type) {
     Builder *builder = flow->builder;
     Attributes attributes = attributes_of(builder, declaration);
-    Local row = {.name = intern_clang(builder, clang_getCursorSpelling(declaration)),
+    Local row = {.name = declared_name(builder, declaration),
                  .attributes = attributes.annotations,
                  .type = type,
                  .is_volatile = clang_isVolatileQualifiedType(

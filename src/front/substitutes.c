@@ -4,7 +4,7 @@
 #include "base/paths.h"
 #include "front/spans.h"
 #include "front/watch.h"
-#include "project/wire.h"
+#include "project/job/wire.h"
 
 static bool is_source(const char *path) {
     return g_str_has_suffix(path, ".c");

@@ -1,6 +1,8 @@
 /* One symbol gathers what its declarations say: the first, the definition, and each that is met. */
 #include "front/symbols.h"
 
+#include <string.h>
+
 #include "front/attributes.h"
 #include "front/spans.h"
 #include "front/types.h"
@@ -96,13 +98,29 @@ static void merge_declaration(Builder *builder, SymbolId id, CXCursor declaratio
     *symbol_row(builder, id) = symbol;
 }
 
+StringId declared_name(Builder *builder, CXCursor declaration) {
+    StringId name = intern_clang(builder, clang_getCursorSpelling(declaration));
+    const char *text = text_of(builder, name);
+    size_t length = strlen(text);
+    if (declaration.kind != CXCursor_VarDecl || !g_str_has_prefix(text, "__") ||
+        !g_ascii_isdigit(text[length - 1]) ||
+        clang_getCursorLinkage(declaration) == CXLinkage_External)
+        return name;
+    CXFile spelled_in;
+    clang_getSpellingLocation(clang_getCursorLocation(declaration), &spelled_in, NULL, NULL, NULL);
+    while (!spelled_in && g_ascii_isdigit(text[length - 1]))
+        length--;
+    g_autofree char *stem = g_strndup(text, length);
+    return intern(builder, stem);
+}
+
 static SymbolId add_symbol(Builder *builder, Symbol symbol) {
     g_array_append_val(builder->symbols, symbol);
     return (SymbolId){builder->symbols->len - 1};
 }
 
 static SymbolId declare(Builder *builder, CXCursor first) {
-    Symbol symbol = {.name = intern_clang(builder, clang_getCursorSpelling(first)),
+    Symbol symbol = {.name = declared_name(builder, first),
                      .is_function = first.kind == CXCursor_FunctionDecl,
                      .is_thread_local = clang_getCursorTLSKind(first) != CXTLS_None,
                      .is_internal = clang_getCursorLinkage(first) != CXLinkage_External};

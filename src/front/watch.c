@@ -1,6 +1,6 @@
 /* libclang can list the headers that it read, but not those that it failed to find, on which
  * `__has_include` and the order of the include path depend. So this program defines the C library's
- * `open` and `stat` itself, and libclang's calls come here. They go on through the `at` functions.
+ * `open`, `stat` and `pread` itself, and libclang's calls come here. They go on through others.
  */
 #undef _FILE_OFFSET_BITS /* which would give `open` and `open64` one name */
 #undef _FORTIFY_SOURCE
@@ -10,6 +10,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include "base/index_map.h"
 #include "base/overlay.h"
@@ -30,6 +32,19 @@ static GHashTable *overlay;
 
 void watch_redirect(GHashTable *redirections) {
     overlay = redirections;
+}
+
+static void (*editor)(int file, char *text, size_t size);
+
+void watch_edit(void (*edit)(int file, char *text, size_t size)) {
+    editor = edit;
+}
+
+static ssize_t read_edited(int file, void *text, size_t room, off64_t offset) {
+    ssize_t size = preadv64(file, &(struct iovec){text, room}, 1, offset);
+    if (editor && size > 0 && !offset)
+        editor(file, text, size);
+    return size;
 }
 
 /* The empty path does not exist. */
@@ -92,6 +107,9 @@ static int open_watched(const char *path, int flags, va_list rest, const void *c
     int stat##suffix(const char *path, struct stat##suffix *status) {                              \
         g_autofree char *on_disk = redirect(path);                                                 \
         return noted(fstatat##suffix(AT_FDCWD, on_disk, status, 0), INPUT_PRESENT, path);          \
+    }                                                                                              \
+    ssize_t pread##suffix(int file, void *text, size_t room, off##suffix##_t offset) {             \
+        return read_edited(file, text, room, offset);                                              \
     }                                                                                              \
     int __xstat##suffix(int version, const char *path, struct stat##suffix *status);               \
     int __xstat##suffix(G_GNUC_UNUSED int version, const char *path,                               \

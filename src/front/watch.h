@@ -7,6 +7,10 @@
 /* From now on, files are read through this overlay, which must last. */
 void watch_redirect(GHashTable *redirections);
 
+/* From now on, `edit` may change the bytes that libclang has read from the start of a file. It may
+ * be NULL. A file that libclang maps into memory stays as it is. */
+void watch_edit(void (*edit)(int file, char *text, size_t size));
+
 void watch_start(void);
 
 /* Those since the start, as a floating list of inputs (see cache/inputs.h). It is empty when

@@ -8,7 +8,7 @@
 #include <sys/utsname.h>
 
 #include "base/paths.h"
-#include "project/source.h"
+#include "project/job/source.h"
 
 enum { ASSUMED_GCC = 14 };
 

@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/text_file.h"
+#include "project/job/source.h"
 #include "project/microsoft.h"
-#include "project/source.h"
 
 enum { DEEPEST_RESPONSE_FILE = 16 };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/paths.h"
-#include "project/directives.h"
+#include "project/includes/directives.h"
 
 /* Files with equal flags can share a precompiled prefix, but each pays for every folder. */
 enum { MOST_FOLDERS_FOR_ALL = 32 };

@@ -3,8 +3,8 @@
 #define TENURE_PROJECT_LISTING_H
 
 #include "project/flags.h"
+#include "project/job/source.h"
 #include "project/project.h"
-#include "project/source.h"
 
 typedef struct {
     const ProjectInputs *inputs;

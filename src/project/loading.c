@@ -7,8 +7,8 @@
 #include "base/paths.h"
 #include "cache/inputs.h"
 #include "ir/pack.h"
+#include "project/job/wire.h"
 #include "project/parsing.h"
-#include "project/wire.h"
 
 static Parse *parse_at(const Loading *loading, guint row) {
     return &g_array_index(loading->parses, Parse, row);
@@ -24,7 +24,7 @@ static const char *last_name(const char *path) {
 }
 
 /* From the resolved path of each of the files that some source reads, to the first such row, from
- * 1. */
+ * 1. Their last names are keys too, which spares resolving the paths of all the others. */
 static GHashTable *find_includers(const Loading *loading, const GPtrArray *files) {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < files->len; i++)
@@ -36,13 +36,17 @@ static GHashTable *find_includers(const Loading *loading, const GPtrArray *files
             answer ? g_variant_get_child_value(answer, LOWERED_INPUTS) : NULL;
         const char *inputs = list ? g_variant_get_data(list) : NULL;
         for (size_t at = 0; inputs && at < g_variant_get_size(list); at += strlen(inputs + at) + 1)
-            if (inputs[at] == INPUT_READ && g_hash_table_contains(names, last_name(inputs + at)))
+            if (inputs[at] == INPUT_READ && g_hash_table_contains(names, last_name(inputs + at))) {
+                g_hash_table_add(rows, g_strdup(last_name(inputs + at)));
                 g_hash_table_insert(rows, path_resolve(inputs + at + 1), GUINT_TO_POINTER(row + 1));
+            }
     }
     return rows;
 }
 
 static guint includer_of(GHashTable *rows, const char *path) {
+    if (!g_hash_table_contains(rows, last_name(path)))
+        return 0;
     g_autofree char *resolved = path_resolve(path);
     return GPOINTER_TO_UINT(g_hash_table_lookup(rows, resolved));
 }

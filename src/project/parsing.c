@@ -4,6 +4,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/read_files.h"
 #include "cache/inputs.h"
@@ -14,6 +15,9 @@
 
 typedef struct {
     const LoadOptions *options;
+    const char *root;
+    UnitCache *cache;    /* or NULL */
+    GPtrArray *unstored; /* of Parse */
     size_t done, total;
     Workers *workers;
     GHashTable *pinned;
@@ -33,7 +37,7 @@ typedef struct Sharing {
     Run *run;
     const GArray *users; /* of PrefixUser, which index the tasks */
     guint waiting;
-    Precompiled *precompiled;
+    int file; /* the precompiled prefix, or -1 */
 } Sharing;
 
 static void count_done(Run *run, const Parse *parse) {
@@ -52,13 +56,41 @@ static GVariant *with_inputs(GVariant *answer, GString *more) {
         g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, more->str, more->len, 1), remarks));
 }
 
+static void note_inputs(const Parse *parse) {
+    read_files_note(parse->source->path);
+    if (!parse->answer)
+        return;
+    g_autoptr(GVariant) inputs = g_variant_get_child_value(parse->answer, LOWERED_INPUTS);
+    inputs_note_read(g_variant_get_data(inputs), g_variant_get_size(inputs));
+}
+
+static void store(Run *run) {
+    if (run->cache)
+        unit_cache_put(run->cache, run->unstored);
+    g_ptr_array_set_size(run->unstored, 0);
+}
+
+/* Answers are stored as the run goes, so that one that is interrupted need not start again. */
+static void finish_parse(Run *run, Parse *parse) {
+    enum { STORED_TOGETHER = 128 };
+    parse->is_fresh = true;
+    note_inputs(parse);
+    if (parse->answer) {
+        parse->identity = parse_identity(parse->answer, run->root);
+        g_ptr_array_add(run->unstored, parse);
+    }
+    if (run->unstored->len == STORED_TOGETHER)
+        store(run);
+    count_done(run, parse);
+}
+
 static void add_lowering(Task *task, GVariant *details);
 
 static void take_unit(GVariant *answer, const char *failure, void *data) {
     Task *task = data;
     Sharing *sharing = g_steal_pointer(&task->sharing);
-    if (sharing && !--sharing->waiting)
-        g_clear_pointer(&sharing->precompiled, precompiled_free);
+    if (sharing && !--sharing->waiting && sharing->file >= 0)
+        close(sharing->file);
     if (sharing && !answer) { /* the prefix may be to blame */
         add_lowering(task, NULL);
         return;
@@ -66,7 +98,7 @@ static void take_unit(GVariant *answer, const char *failure, void *data) {
     g_autoptr(GString) more_inputs = g_steal_pointer(&task->more_inputs);
     task->parse->answer = answer ? with_inputs(answer, more_inputs) : NULL;
     task->parse->failure = g_strdup(failure);
-    count_done(task->run, task->parse);
+    finish_parse(task->run, task->parse);
 }
 
 /* A large file that started last would leave the other cores idle. */
@@ -86,8 +118,7 @@ static void pin(void *name, G_GNUC_UNUSED void *value, void *pinned) {
 static void take_prefix(GVariant *answer, G_GNUC_UNUSED const char *failure, void *data) {
     Sharing *sharing = data;
     g_autoptr(GHashTable) blamed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Precompiled *precompiled = sharing->precompiled =
-        answer ? precompiled_open(answer, blamed) : NULL;
+    Precompiled *precompiled = answer ? precompiled_open(answer, blamed) : NULL;
     g_hash_table_foreach(blamed, pin, sharing->run->pinned);
     for (guint i = 0; i < sharing->users->len; i++) {
         Task *task = task_of(sharing, i);
@@ -99,6 +130,7 @@ static void take_prefix(GVariant *answer, G_GNUC_UNUSED const char *failure, voi
                                                              task->more_inputs)
                                            : NULL);
     }
+    sharing->file = precompiled ? precompiled_finish(precompiled) : -1;
 }
 
 static void run_round(Run *run, GHashTable *substitutes) {
@@ -147,24 +179,18 @@ CacheKey parse_identity(GVariant *answer, const char *root) {
                          g_variant_get_size(unit));
 }
 
-static void note_inputs(const Parse *parse) {
-    read_files_note(parse->source->path);
-    if (!parse->answer)
-        return;
-    g_autoptr(GVariant) inputs = g_variant_get_child_value(parse->answer, LOWERED_INPUTS);
-    inputs_note_read(g_variant_get_data(inputs), g_variant_get_size(inputs));
-}
-
 void parse_sources(Parse *parses, size_t count, const char *root, GHashTable *substitutes,
                    const LoadOptions *options) {
-    Run run = {.options = options};
+    g_autoptr(GPtrArray) unstored = g_ptr_array_new();
+    Run run = {.options = options, .root = root, .unstored = unstored};
     for (size_t i = 0; i < count; i++)
         run.total += !parses[i].answer && !parses[i].failure;
     if (!run.total)
         return;
-    g_autoptr(UnitCache) cache = options->use_cache || options->shard || options->new_shard
-                                     ? unit_cache_open(root, substitutes, options)
-                                     : NULL;
+    g_autoptr(UnitCache) cache = run.cache =
+        options->use_cache || options->shard || options->new_shard
+            ? unit_cache_open(root, substitutes, options)
+            : NULL;
     g_autofree Task *tasks = g_new(Task, count);
     size_t task_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -184,15 +210,7 @@ void parse_sources(Parse *parses, size_t count, const char *root, GHashTable *su
     if (cache && task_count)
         unit_cache_start_parsing(cache);
     run_tasks(&run, tasks, task_count, substitutes);
-    for (size_t i = 0; i < task_count; i++) {
-        Parse *parse = tasks[i].parse;
-        parse->is_fresh = true;
-        note_inputs(parse);
-        if (parse->answer)
-            parse->identity = parse_identity(parse->answer, root);
-        if (cache && parse->answer)
-            unit_cache_put(cache, parse);
-    }
+    store(&run);
 }
 
 void parse_clear(Parse *parse) {

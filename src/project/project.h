@@ -10,7 +10,7 @@
 
 #include "cache/cache.h"
 #include "ir/ir.h"
-#include "project/source.h"
+#include "project/job/source.h"
 
 typedef struct Project Project;
 

@@ -10,7 +10,7 @@
 #include "cache/inputs.h"
 #include "ir/move.h"
 #include "ir/pack.h"
-#include "project/wire.h"
+#include "project/job/wire.h"
 
 /* The answer, the root of the checkout that it was made in, and the state of its inputs. */
 #define ENTRY_TYPE "(" LOWERED_TYPE "aytt)"
@@ -22,7 +22,8 @@ struct UnitCache {
     CacheKey base;
     bool is_read_only; /* an earlier revision would push out today's files */
     struct timespec opened, parsing_started;
-    Census *before, *after; /* parsing */
+    GHashTable *substitutes;
+    Census *before; /* parsing */
 };
 
 static gboolean is_redirection(void *path G_GNUC_UNUSED, void *substitute,
@@ -37,7 +38,7 @@ UnitCache *unit_cache_open(const char *root, GHashTable *substitutes, const Load
     cache->is_read_only = substitutes && g_hash_table_find(substitutes, is_redirection, NULL);
     clock_gettime(CLOCK_REALTIME, &cache->opened);
     cache->before = census_new(root, substitutes, NULL);
-    cache->after = census_new(root, substitutes, &cache->parsing_started);
+    cache->substitutes = substitutes;
 
     g_autofree char *worker = installation_helper("tenure-front");
     cache->base = cache_key_add_text(cache->base, worker);
@@ -146,11 +147,11 @@ void unit_cache_start_parsing(UnitCache *cache) {
     }
 }
 
-void unit_cache_put(UnitCache *cache, const Parse *parse) {
+static void put_entry(UnitCache *cache, Census *after, const Parse *parse) {
     g_autoptr(GVariant) inputs = g_variant_get_child_value(parse->answer, LOWERED_INPUTS);
     CacheKey key, state;
-    if (cache->is_read_only || !find_key(cache, cache->after, parse->source, &key) ||
-        !find_state(cache->after, inputs, &state))
+    if (cache->is_read_only || !find_key(cache, after, parse->source, &key) ||
+        !find_state(after, inputs, &state))
         return;
     g_autoptr(GVariant) entry = g_variant_ref_sink(
         g_variant_new("(*^aytt)", parse->answer, cache->root, state.low, state.high));
@@ -161,9 +162,15 @@ void unit_cache_put(UnitCache *cache, const Parse *parse) {
                             g_variant_ref(entry));
 }
 
+void unit_cache_put(UnitCache *cache, const GPtrArray *parses) {
+    Census *after = census_new(cache->root, cache->substitutes, &cache->parsing_started);
+    for (guint i = 0; i < parses->len; i++)
+        put_entry(cache, after, parses->pdata[i]);
+    census_free(after);
+}
+
 void unit_cache_close(UnitCache *cache) {
     g_clear_pointer(&cache->blobs, cache_close);
     census_free(cache->before);
-    census_free(cache->after);
     g_free(cache);
 }

@@ -18,8 +18,9 @@ bool unit_cache_get(UnitCache *cache, Parse *parse);
 /* Call it after the last get, before any file is read for parsing. */
 void unit_cache_start_parsing(UnitCache *cache);
 
-/* Call it once all parsing is over: only then is it known that no file changed meanwhile. */
-void unit_cache_put(UnitCache *cache, const Parse *parse);
+/* Of Parse, with answers. It looks at their files anew, to see that none changed meanwhile, so give
+ * it many at a time. */
+void unit_cache_put(UnitCache *cache, const GPtrArray *parses);
 
 void unit_cache_close(UnitCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UnitCache, unit_cache_close)

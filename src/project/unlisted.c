@@ -39,12 +39,17 @@ static size_t sort_files(const Database *database, Listing *listing, const char 
                          bool checks_all) {
     const ProjectInputs *inputs = listing->inputs;
     g_autoptr(GPtrArray) files = c_files_below(folder);
+    g_autofree char *resolved_folder = path_resolve(folder);
     size_t count = 0;
     for (guint i = 0; i < files->len; i++) {
         const char *path = files->pdata[i];
         if (g_hash_table_contains(database->files, path))
             continue;
-        g_autofree char *resolved = path_resolve(path);
+        /* The search follows no link to a folder, and resolving each part of each path is slow. */
+        g_autofree char *resolved =
+            g_file_test(path, G_FILE_TEST_IS_SYMLINK)
+                ? path_resolve(path)
+                : g_build_filename(resolved_folder, path + strlen(folder), NULL);
         if (g_hash_table_contains(database->files, resolved) || listing_excludes(listing, path))
             continue;
         count++;

@@ -2,7 +2,7 @@
 #ifndef TENURE_PROJECT_WORKERS_H
 #define TENURE_PROJECT_WORKERS_H
 
-#include "project/wire.h"
+#include "project/job/wire.h"
 
 typedef struct Workers Workers;
 

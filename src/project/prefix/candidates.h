@@ -14,7 +14,7 @@
 
 #include <stdint.h>
 
-#include "project/prefix/headers.h"
+#include "project/includes/headers.h"
 
 /* One directive, and with those before it, a prefix. */
 typedef struct Step {

@@ -6,7 +6,7 @@
 #ifndef TENURE_PROJECT_PREFIX_GROUPS_H
 #define TENURE_PROJECT_PREFIX_GROUPS_H
 
-#include "project/source.h"
+#include "project/job/source.h"
 
 typedef struct {
     GArray *members;   /* of guint: places in the list of sources */

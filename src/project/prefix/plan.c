@@ -52,7 +52,7 @@ static void add_offers(GArray *offers, IndexMap *rows, guint source, const GPtrA
 
 static GArray *gather_offers(Plan *plan, const GPtrArray *sources, const GArray *group) {
     const guint *members = (const guint *)group->data;
-    Headers *headers = headers_new(((Source *)sources->pdata[members[0]])->flags);
+    Headers *headers = headers_new(plan->texts, ((Source *)sources->pdata[members[0]])->flags);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     for (guint i = 0; i < group->len; i++)
         g_ptr_array_add(files, headers_read(headers, ((Source *)sources->pdata[members[i]])->path));
@@ -123,7 +123,8 @@ static void clear_prefix(void *prefix) {
 Plan plan_make(const GPtrArray *sources, GHashTable *pinned) {
     Plan plan = {g_array_new(false, false, sizeof(Prefix)), groups_find(sources, pinned),
                  g_ptr_array_new_with_free_func((GDestroyNotify)headers_free),
-                 g_ptr_array_new_with_free_func((GDestroyNotify)candidates_free)};
+                 g_ptr_array_new_with_free_func((GDestroyNotify)candidates_free),
+                 header_texts_new()};
     g_array_set_clear_func(plan.prefixes, clear_prefix);
     g_autofree const Step **chosen = g_new0(const Step *, sources->len);
     for (guint i = 0; i < plan.groups->len; i++) {
@@ -139,4 +140,5 @@ void plan_clear(Plan *plan) {
     g_clear_pointer(&plan->groups, g_ptr_array_unref);
     g_clear_pointer(&plan->candidates, g_ptr_array_unref);
     g_clear_pointer(&plan->headers, g_ptr_array_unref);
+    g_clear_pointer(&plan->texts, header_texts_free);
 }

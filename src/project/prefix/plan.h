@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     GArray *prefixes;                         /* of Prefix; no source is in two */
     GPtrArray *groups, *headers, *candidates; /* what they point into */
+    HeaderTexts *texts;
 } Plan;
 
 /* The arguments are those of groups_find. */

@@ -8,7 +8,7 @@
 #include "base/paths.h"
 #include "base/words.h"
 #include "cache/inputs.h"
-#include "project/wire.h"
+#include "project/job/wire.h"
 
 struct Precompiled {
     int file;
@@ -90,9 +90,10 @@ Precompiled *precompiled_open(GVariant *answer, GHashTable *blamed) {
     precompiled->file = file;
     precompiled->inputs = g_string_new_len(g_variant_get_data(inputs), g_variant_get_size(inputs));
     read_files(precompiled);
-    if (!keeps_its_meaning(precompiled))
-        g_clear_pointer(&precompiled, precompiled_free);
-    return precompiled;
+    if (keeps_its_meaning(precompiled))
+        return precompiled;
+    close(precompiled_finish(precompiled));
+    return NULL;
 }
 
 /* Whether the prefix can run before a guard that the source has ahead of it. */
@@ -143,10 +144,11 @@ GVariant *precompiled_use(Precompiled *precompiled, const Source *source, const 
     return g_variant_new("(^ay" SUBSTITUTES_TYPE ")", path, &texts);
 }
 
-void precompiled_free(Precompiled *precompiled) {
-    close(precompiled->file);
+int precompiled_finish(Precompiled *precompiled) {
+    int file = precompiled->file;
     g_string_free(precompiled->inputs, true);
     g_string_free(precompiled->text, true);
     g_hash_table_unref(precompiled->read);
     g_free(precompiled);
+    return file;
 }

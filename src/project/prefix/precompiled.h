@@ -18,7 +18,7 @@ Precompiled *precompiled_open(GVariant *answer, GHashTable *blamed);
 GVariant *precompiled_use(Precompiled *precompiled, const Source *source, const Step *last,
                           GString *inputs);
 
-/* Only once its users are done. */
-void precompiled_free(Precompiled *precompiled);
+/* Returns the descriptor of its file, which must stay open until its users are done. */
+int precompiled_finish(Precompiled *precompiled);
 
 #endif

@@ -1,5 +1,5 @@
 /* Paths and flags travel as byte strings: they need not be UTF-8. */
-#include "project/source.h"
+#include "project/job/source.h"
 
 GVariant *source_pack(const Source *source) {
     return g_variant_new("(^ay^ay^aay)", source->path, source->folder, source->flags);
@@ -21,4 +21,9 @@ void source_free(Source *source) {
     g_free(source->folder);
     g_strfreev(source->flags);
     g_free(source);
+}
+
+bool source_names_headers(const Source *source) {
+    guint count = g_strv_length(source->flags);
+    return count && g_str_has_prefix(source->flags[count - 1], FLAG_WHOLE_HEADER);
 }

@@ -1,6 +1,6 @@
 /* The directives that a file starts with, before any code. */
-#ifndef TENURE_PROJECT_DIRECTIVES_H
-#define TENURE_PROJECT_DIRECTIVES_H
+#ifndef TENURE_PROJECT_INCLUDES_DIRECTIVES_H
+#define TENURE_PROJECT_INCLUDES_DIRECTIVES_H
 
 #include <glib.h>
 #include <stdbool.h>

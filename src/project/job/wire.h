@@ -1,10 +1,10 @@
 /* What tenure and tenure-front say to each other: GVariants on a socket, each after its size. */
-#ifndef TENURE_PROJECT_WIRE_H
-#define TENURE_PROJECT_WIRE_H
+#ifndef TENURE_PROJECT_JOB_WIRE_H
+#define TENURE_PROJECT_JOB_WIRE_H
 
 #include <stdbool.h>
 
-#include "project/source.h"
+#include "project/job/source.h"
 
 /* Paths, each with the text to read in its place. */
 #define SUBSTITUTES_TYPE "a(ayay)"

@@ -1,6 +1,6 @@
 /* Stopping early only costs speed, so line splices outside macro bodies, trigraphs and the like are
  * left to clang. */
-#include "project/directives.h"
+#include "project/includes/directives.h"
 
 #include <string.h>
 

@@ -1,20 +1,21 @@
 /* The files that sources with the same flags include, as far as that shows without preprocessing.
  */
-#ifndef TENURE_PROJECT_PREFIX_HEADERS_H
-#define TENURE_PROJECT_PREFIX_HEADERS_H
+#ifndef TENURE_PROJECT_INCLUDES_HEADERS_H
+#define TENURE_PROJECT_INCLUDES_HEADERS_H
 
-#include "project/directives.h"
+#include "project/includes/directives.h"
 
 /* A source, a header of the project, or a name that leads out of the project. */
 typedef struct Header {
     const char *path; /* as clang spells it; NULL outside the project */
     const char *folder;
-    char *text;
+    const char *text;
     size_t size;
-    GArray *leading;       /* of Directive */
+    const GArray *leading; /* of Directive */
+    const GArray *named;   /* of Include */
     GArray *includes;      /* see headers_included */
     bool is_standard;      /* C or POSIX lets it be included in any order with the others */
-    unsigned users, visit; /* for candidates.c */
+    unsigned users, visit; /* for the caller's own marks */
 } Header;
 
 typedef struct {
@@ -24,9 +25,16 @@ typedef struct {
     size_t probes_size;
 } Found;
 
+/* Files that have been read, each once however many sets of flags lead to it. */
+typedef struct HeaderTexts HeaderTexts;
+
+HeaderTexts *header_texts_new(void);
+void header_texts_free(HeaderTexts *texts);
+
 typedef struct Headers Headers;
 
-Headers *headers_new(char **flags);
+/* `texts` must outlive it. */
+Headers *headers_new(HeaderTexts *texts, char **flags);
 
 /* A file that cannot be read seems empty. */
 Header *headers_read(Headers *headers, const char *path);

@@ -1,5 +1,5 @@
 /* Both ends are the same build on the same machine, so sizes are sent as they lie in memory. */
-#include "project/wire.h"
+#include "project/job/wire.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

@@ -1,8 +1,9 @@
 /* One file to compile, and how. Both tenure and its worker use this. */
-#ifndef TENURE_PROJECT_SOURCE_H
-#define TENURE_PROJECT_SOURCE_H
+#ifndef TENURE_PROJECT_JOB_SOURCE_H
+#define TENURE_PROJECT_JOB_SOURCE_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
     char *path;   /* absolute */
@@ -15,6 +16,9 @@ typedef struct {
 #define FLAG_WHOLE_HEADER                                                                          \
     "--whole-header=" /* a path: lower its unused functions too; comes last                        \
                        */
+
+/* Whether it has a FLAG_WHOLE_HEADER. */
+bool source_names_headers(const Source *source);
 
 #define SOURCE_TYPE "(ayayaay)"
 

@@ -1,10 +1,22 @@
 /* Follows clang's search through the includer's folder, -iquote and -I. Each answer is kept. */
-#include "project/prefix/headers.h"
+#include "project/includes/headers.h"
 
 #include "base/paths.h"
 #include "cache/inputs.h"
 
+typedef struct {
+    char *text;
+    size_t size;
+    GArray *leading, *named;
+} Text;
+
+struct HeaderTexts {
+    GHashTable *by_path; /* of Text */
+    GStringChunk *strings;
+};
+
 struct Headers {
+    HeaderTexts *texts;
     GPtrArray *folders; /* those of -iquote, then those of -I */
     guint quote_count;
     GHashTable *files;    /* by path, or by name outside the project */
@@ -21,10 +33,42 @@ static const char STANDARD_HEADERS[] =
     " sys/statvfs.h sys/time.h sys/times.h sys/types.h sys/uio.h sys/un.h sys/utsname.h sys/wait.h"
     " syslog.h termios.h time.h unistd.h utime.h wchar.h wctype.h ";
 
+static void free_text(void *data) {
+    Text *text = data;
+    g_free(text->text);
+    g_array_unref(text->leading);
+    g_array_unref(text->named);
+    g_free(text);
+}
+
+HeaderTexts *header_texts_new(void) {
+    HeaderTexts texts = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_text),
+                         g_string_chunk_new(4096)};
+    return g_memdup2(&texts, sizeof texts);
+}
+
+void header_texts_free(HeaderTexts *texts) {
+    g_hash_table_unref(texts->by_path);
+    g_string_chunk_free(texts->strings);
+    g_free(texts);
+}
+
+static const Text *read_text(HeaderTexts *texts, const char *path) {
+    Text *text = g_hash_table_lookup(texts->by_path, path);
+    if (text)
+        return text;
+    text = g_new0(Text, 1);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &text->text, &text->size, NULL))
+        text->text = g_strdup("");
+    text->leading = directives_leading(text->text, texts->strings);
+    text->named = directives_all_includes(text->text, texts->strings);
+    g_hash_table_insert(texts->by_path, g_strdup(path), text);
+    return text;
+}
+
 static void free_header(void *data) {
     Header *header = data;
-    g_free(header->text);
-    g_clear_pointer(&header->leading, g_array_unref);
     g_clear_pointer(&header->includes, g_array_unref);
     g_free(header);
 }
@@ -45,18 +89,20 @@ static bool is_system_folder(char **flags, const char *folder) {
            g_str_equal(resolved, "/usr/local/include");
 }
 
-Headers *headers_new(char **flags) {
+Headers *headers_new(HeaderTexts *texts, char **flags) {
     Headers *headers = g_new0(Headers, 1);
-    headers->folders = g_ptr_array_new();
+    headers->texts = texts;
+    headers->folders = g_ptr_array_new_with_free_func(g_free);
     headers->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_header);
     headers->searches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     headers->strings = g_string_chunk_new(4096);
     for (char **flag = flags; *flag; flag++) {
         if (g_str_has_prefix(*flag, "-iquote"))
-            g_ptr_array_insert(headers->folders, headers->quote_count++, *flag + strlen("-iquote"));
+            g_ptr_array_insert(headers->folders, headers->quote_count++,
+                               g_strdup(*flag + strlen("-iquote")));
         else if (g_str_has_prefix(*flag, "-I")) /* the search ends at a NULL */
             g_ptr_array_add(headers->folders,
-                            is_system_folder(flags, *flag + 2) ? NULL : *flag + 2);
+                            is_system_folder(flags, *flag + 2) ? NULL : g_strdup(*flag + 2));
     }
     return headers;
 }
@@ -68,10 +114,11 @@ Header *headers_read(Headers *headers, const char *path) {
     header = g_new0(Header, 1);
     header->path = g_string_chunk_insert(headers->strings, path);
     header->folder = g_string_chunk_insert_len(headers->strings, path, strrchr(path, '/') - path);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(path, &header->text, &header->size, NULL))
-        header->text = g_strdup("");
-    header->leading = directives_leading(header->text, headers->strings);
+    const Text *text = read_text(headers->texts, path);
+    header->text = text->text;
+    header->size = text->size;
+    header->leading = text->leading;
+    header->named = text->named;
     g_hash_table_insert(headers->files, (char *)header->path, header);
     return header;
 }
@@ -121,10 +168,9 @@ const Found *headers_find(Headers *headers, const Header *includer, const char *
 
 const GArray *headers_included(Headers *headers, Header *includer) {
     if (!includer->includes) {
-        g_autoptr(GArray) names = directives_all_includes(includer->text ?: "", headers->strings);
-        includer->includes = g_array_sized_new(false, false, sizeof(Included), names->len);
-        for (guint i = 0; i < names->len; i++) {
-            const Include *name = &g_array_index(names, Include, i);
+        includer->includes = g_array_new(false, false, sizeof(Included));
+        for (guint i = 0; includer->named && i < includer->named->len; i++) {
+            const Include *name = &g_array_index(includer->named, Include, i);
             Included row = {headers_find(headers, includer, name->name)->header,
                             name->is_conditional};
             g_array_append_val(includer->includes, row);
