@@ -10,7 +10,7 @@ import random
 import re
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from bench import corpus
@@ -80,7 +80,7 @@ def belongs(finding: Finding, batch: list[Mutant], graph: CallGraph) -> Mutant |
 
 
 @contextlib.contextmanager
-def copy_of(original: Project) -> Iterator[Project]:
+def copy_of(original: Project, folders: Sequence[str] = ()) -> Iterator[Project]:
     """Made of hard links, so a file in it must be replaced and never written to.
 
     Its path is the same each time, so that tenure's cache of an earlier run still serves.
@@ -91,6 +91,10 @@ def copy_of(original: Project) -> Iterator[Project]:
         shutil.copytree(original.folder, project.folder, symlinks=True, copy_function=os.link)
         replace(project.database,
                 read_source(original.database).replace(str(original.folder), str(project.folder)))
+        if folders:
+            project.write_database([
+                unit for unit in project.units()
+                if any(unit.file.is_relative_to(project.source / folder) for folder in folders)])
         yield project
         shutil.rmtree(project.folder)
 
@@ -176,6 +180,8 @@ def run(arguments: list[str]) -> list[Row]:
     corpus.add_projects_option(parser, "core")
     add_peers_option(parser, "")
     add_tenure_options(parser)
+    parser.add_argument("--folder", action="append", default=[],
+                        help="take these folders for the whole project")
     parser.add_argument("--operator", choices=list(EXPECTED_KINDS), action="append")
     parser.add_argument("--count", type=int, default=50, help="mutants a project and operator")
     parser.add_argument("--batch", type=int, default=100, help="mutants a run; 1 is exact and slow")
@@ -184,6 +190,6 @@ def run(arguments: list[str]) -> list[Row]:
     options = parser.parse_args(arguments)
     rows: list[Row] = []
     for name in options.projects:
-        with copy_of(corpus.prepare(name)) as project:
+        with copy_of(corpus.prepare(name), options.folder) as project:
             rows += score(project, options)
     return rows

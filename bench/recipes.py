@@ -386,17 +386,26 @@ HELD_OUT = {
     "mg": Recipe("mg", r"[^/]*", "with_make -f GNUmakefile", "libbsd-dev libncurses-dev"),
 }
 
+
+def kernel(configuration: str, folders: str = "") -> Recipe:
+    """Another compiler would have kbuild configure itself again, so the rule that compiles a file
+    is replaced instead. Generated sources and headers are still made."""
+    keep = f"({'|'.join(folders.split())}).*" if folders else ".*"
+    return Recipe("linux", keep, f"""make {configuration}
+        make prepare
+        make -k {folders} rule_cc_o_c='@"$$RECORDER" $(c_flags) -c -o $@ $<' rule_as_o_S='@: > $@' \\
+            cmd_ar_builtin=': > $@' cmd_ld_multi_m=': > $@' || true""", "bc libelf-dev libssl-dev",
+                  "-nostdinc|-O2|-fshort-wchar|-fno-PIE|-ffreestanding|-m16|-m32")
+
+
 SCALE = {
     "postgresql": Recipe("postgresql-15", r"src/(backend|common|port|timezone)/.*", """
         ./configure CFLAGS=-O0 --without-readline
         make -C src/backend generated-headers
         with_make -C src/backend; with_make -C src/timezone""", "zlib1g-dev perl"),
-    # Another compiler would have kbuild configure itself again, so its commands are only printed.
-    "linux": Recipe("linux", "(fs/ext4|net/sched|drivers/usb/core)/.*", r"""make defconfig
-        make prepare
-        make -nk V=1 fs/ext4/ net/sched/ drivers/usb/core/ |
-            grep -oP '(?<=PIPE; gcc )[^;]* -c -o \S+ \S+\.c(?= )' | sed 's/^/"$RECORDER" /' | sh""",
-                    "bc libelf-dev libssl-dev", "-nostdinc|-O2|-fshort-wchar|-fno-PIE"),
+    "linux": kernel("defconfig", "fs/ext4/ net/sched/ drivers/usb/core/"),
+    "linux-defconfig": kernel("defconfig"),
+    "linux-allmodconfig": kernel("allmodconfig"),
 }
 
 GROUPS = {"core": CORE, "tuning": TUNING, "wider": WIDER, "faulty": FAULTY,
