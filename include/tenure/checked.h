@@ -13,13 +13,13 @@
 #include "builtin.h"
 #include "dyn.h"
 
-void *tn_own tn_alloc(size_t size, size_t align);
-void *tn_own tn_try_alloc(size_t size, size_t align);
-void *tn_own tn_alloc_zeroed(size_t size, size_t align);
-void *tn_own tn_realloc(void *tn_own block, size_t size, size_t align);
-void *tn_own tn_try_realloc(void *tn_own tn_if(result) block, size_t size, size_t align);
+void *tn_realloc(void *tn_own block, size_t size, size_t align);
+void *tn_try_realloc(void *tn_own tn_if(result) block, size_t size, size_t align);
 void tn_free(void *tn_own block);
 void tn_free_sized(void *tn_own block, size_t size, size_t align);
+
+/* A `tn_pattern` is a null pointer of the type that the argument before it must have. */
+#define TN_PATTERN_ const void *TN_TAG("tn_pattern")
 
 void *tn_own tn_checked_new_(void);
 /* Their `tn_if` makes the checker keep success and failure apart. */
@@ -34,7 +34,7 @@ void tn_checked_share_(void *tn_mut tn_from(*value) place,
 void *tn_mut tn_from(place)
     tn_checked_put_(void *tn_mut tn_from(*value) place, void *tn_sink value);
 bool tn_checked_unwrap_(void *tn_mut place, void *tn_mut tn_from(*place) out);
-void *tn_own tn_from(*counted) tn_checked_clone_(const void *tn_ref counted);
+void *tn_own tn_from(*counted) tn_checked_clone_(const void *tn_ref counted, TN_PATTERN_);
 void tn_checked_drop_(void *tn_own owner);
 bool tn_checked_change_(void *tn_mut place);
 void *tn_mut tn_checked_inside_(void *tn_mut place);
@@ -43,16 +43,21 @@ void *tn_mut tn_from(arena, *value)
 void *tn_gc tn_checked_collected_(const void *tn_ref heap,
                                   void *tn_sink TN_TAG("tn_lasting") value);
 void *tn_gc tn_checked_get_(const void *tn_ref handle);
-void *tn_own tn_checked_pin_(const void *tn_gc object);
+void *tn_own tn_checked_root_(const void *tn_gc object, TN_PATTERN_);
+void *tn_own tn_checked_pin_(const void *tn_gc object, TN_PATTERN_);
+void tn_checked_stored_(const void *tn_gc object);
+const void *tn_ref tn_checked_shown_(const void *tn_ref value, TN_PATTERN_);
+void *tn_mut tn_checked_lent_(void *tn_mut value, TN_PATTERN_);
 const void *tn_checked_table_(void);
 size_t tn_checked_any_(void);
 bool tn_checked_grow_(void *tn_mut vector);
-void tn_checked_clear_(void *tn_mut vector);
-void *tn_own tn_checked_erase_(void *tn_own TN_TAG("tn_lasting") box);
+void tn_checked_clear_(void *tn_mut vector, TN_PATTERN_);
+void *tn_own tn_checked_erase_(void *tn_own TN_TAG("tn_lasting") box, TN_PATTERN_);
 void tn_checked_read_(tn_str text);
 
 /* With a body, so that inference too sees that the block is gone. */
-static inline void tn_checked_delete_(void *tn_own box) {
+static inline void tn_checked_delete_(void *tn_own box, TN_PATTERN_ pattern) {
+    (void)pattern;
     tn_checked_change_(box);
     __builtin_free(box);
 }
@@ -60,6 +65,11 @@ static inline void tn_checked_delete_(void *tn_own box) {
 /* The type of each variable tells the checker what the macro was given. */
 #undef TN_RESTATE_TYPE_
 #undef TN_RESTATE_IMPL_
+#undef TN_RESTATE_RESOURCE_
+#define TN_RESTATE_RESOURCE_(T, release)                                                           \
+    __attribute__((weak)) void tn_proof_release_##T(T handle) {                                    \
+        (void)release(handle);                                                                     \
+    }
 #define TN_RESTATE_TYPE_(T, its_drop, ...)                                                         \
     ;                                                                                              \
     __attribute__((weak)) struct tn_description_##T {                                              \
@@ -146,7 +156,7 @@ static inline void tn_checked_delete_(void *tn_own box) {
     TN_OWN_(p, tn_##kind##_t(T), T, must_succeed, tn_checked_share_, value)
 #define TN_SHARE_TAIL_(p, n, kind, T, must_succeed, count, value)                                  \
     ((void)(count), TN_SHARE_(p, kind, T, must_succeed, value))
-#define tn_delete(T, box) tn_checked_delete_(box)
+#define tn_delete(T, box) tn_checked_delete_(box, (T *){0})
 #define TN_UNBOX_(p, value, T, box)                                                                \
     __extension__({                                                                                \
         tn_box_t(T) TN_HELD_(p) = box;                                                             \
@@ -165,7 +175,7 @@ static inline void tn_checked_delete_(void *tn_own box) {
 #undef TN_TRY_UNWRAP_
 #define TN_CLONE_(clone, Pointer, p)                                                               \
     __extension__({                                                                                \
-        Pointer clone = tn_checked_clone_(p);                                                      \
+        Pointer clone = tn_checked_clone_(p, (__typeof__(p)){0});                                  \
         clone;                                                                                     \
     })
 #define tn_clone(p) TN_CLONE_(TN_FRESH_, __typeof__(p), p)
@@ -229,7 +239,7 @@ static inline void tn_checked_delete_(void *tn_own box) {
     TN_AFTER_(i, vec, index, TN_VEC_POP_(v, i))
 #define TN_VEC_TRUNCATE_(v, T, vec, new_length)                                                    \
     TN_AFTER_(v, vec, new_length, (void)tn_checked_change_(v))
-#define tn_vec_clear(T, vec) tn_checked_clear_(vec)
+#define tn_vec_clear(T, vec) tn_checked_clear_(vec, (tn_vec_t(T) *){0})
 #define TN_VEC_INTO_BOX_(v, T, vec)                                                                \
     __extension__({                                                                                \
         tn_vec_t(T) TN_HELD_(v) = vec;                                                             \
@@ -282,11 +292,12 @@ static inline void tn_checked_delete_(void *tn_own box) {
 #undef tn_dyn
 #undef tn_into_dyn
 #undef TN_AS_DYN_
-#define tn_dyn(Trait, T, pointer) TN_BUILT_(tn_dyn_t(Trait), pointer, tn_checked_table_())
+#define tn_dyn(Trait, T, pointer)                                                                  \
+    TN_BUILT_(tn_dyn_t(Trait), tn_checked_shown_(pointer, (T *){0}), tn_checked_table_())
 #define tn_dyn_mut(Trait, T, pointer)                                                              \
-    TN_BUILT_(tn_dyn_mut_t(Trait), tn_checked_inside_(pointer), tn_checked_table_())
+    TN_BUILT_(tn_dyn_mut_t(Trait), tn_checked_lent_(pointer, (T *){0}), tn_checked_table_())
 #define tn_into_dyn(Trait, T, box)                                                                 \
-    TN_BUILT_(tn_box_dyn_t(Trait), tn_checked_erase_(box), tn_checked_table_())
+    TN_BUILT_(tn_box_dyn_t(Trait), tn_checked_erase_(box, (T *){0}), tn_checked_table_())
 #define TN_AS_DYN_(d, Object, Self, object) TN_BUILT_(Object, (object).self, tn_checked_table_())
 #define TN_METHOD_SLOT_(Trait, qualifier, Result, name, ...)                                       \
     Result (*name)(qualifier void *TN_BORROW_##qualifier self __VA_OPT__(, ) __VA_ARGS__);
@@ -300,6 +311,13 @@ static inline void tn_checked_delete_(void *tn_own box) {
 #undef TN_GC_HANDLE_
 #undef tn_gc_pin
 #undef tn_gc_get
+#undef TN_GC_SET_
+#define TN_GC_SET_(fresh, heap, field, value)                                                      \
+    __extension__({                                                                                \
+        __typeof__(&*(field)) fresh = value;                                                       \
+        tn_checked_stored_(fresh);                                                                 \
+        tn_gc_store(heap, (void *)&(field), fresh);                                                \
+    })
 #define TN_GC_(p, h, heap, T, value)                                                               \
     __extension__({                                                                                \
         T TN_HELD_(p) = value;                                                                     \
@@ -309,8 +327,8 @@ static inline void tn_checked_delete_(void *tn_own box) {
 #define TN_GC_TAIL_(p, h, n, heap, T, must_succeed, count, value)                                  \
     ((void)(count), TN_GC_(p, h, heap, T, value))
 #define TN_GC_HANDLE_(heap, T, object, strength)                                                   \
-    ((void)(heap), (void)(object), (tn_handle_t(T))tn_checked_new_())
-#define tn_gc_pin(heap, T, object) ((void)(heap), (tn_handle_t(T))tn_checked_pin_(object))
+    ((void)(heap), (tn_handle_t(T))tn_checked_root_(object, (T *){0}))
+#define tn_gc_pin(heap, T, object) ((void)(heap), (tn_handle_t(T))tn_checked_pin_(object, (T *){0}))
 #define tn_gc_get(handle) ((__typeof__((handle)->tn_is_a_handle[0]))tn_checked_get_(handle))
 
 #endif

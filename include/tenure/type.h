@@ -140,6 +140,7 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
         if (*handle)                                                                               \
             (void)release(*handle);                                                                \
     }                                                                                              \
+    TN_RESTATE_RESOURCE_(T, release)                                                               \
     TN_TYPE(T, tn_release_##T)
 
 /* Lets a Box, Rc or Arc hold another of those, a boxed slice, a trait object, an end of a channel
@@ -182,6 +183,7 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
 
 /* checked.h restates a description for the checker. */
 #define TN_RESTATE_TYPE_(T, ...)
+#define TN_RESTATE_RESOURCE_(T, release)
 
 /* Traits are the length of an array type, because a typedef may be repeated and an enum may not.
  * TN_VEC repeats the second declaration, so the two conflict in whichever order they come. */

@@ -50,6 +50,9 @@ static bool is_lockable(EventKind kind, const Path *path) {
 static void check_provable(Lowering *lowering, EventKind kind, const Path *path) {
     Flow *flow = lowering->flow;
     const Variable *variable = path->variable;
+    for (const Path *step = path; variable->real_target && step->parent; step = step->parent)
+        if (step->depth == 2 && step->step == STEP_CAST)
+            check_cast(lowering, step->parent, step->shape, event_kind_changes(kind));
     if (variable->is_trusted)
         return;
     for (const Path *step = path; step->parent; step = step->parent) {
@@ -69,6 +72,11 @@ static void check_provable(Lowering *lowering, EventKind kind, const Path *path)
                                                            : NULL);
     }
     const Shape *whole = variable->root->shape;
+    if (variable->kind == VARIABLE_GLOBAL && whole->leads_to_heap && !whole->owns)
+        reject_unproved(lowering,
+                        SAY(flow, "the global %s may outlast its collected object or heap",
+                            path_name(flow, variable->root)),
+                        "pass it as a parameter");
     if (variable->kind == VARIABLE_GLOBAL && (whole->owns || whole->holds_exclusive) &&
         !is_lockable(kind, path))
         reject_unproved(lowering,

@@ -2,6 +2,7 @@
 #include "borrow/borrow.h"
 
 #include "borrow/collected.h"
+#include "borrow/initialisers.h"
 #include "borrow/lower.h"
 #include "borrow/order.h"
 
@@ -67,6 +68,10 @@ static void check_body(Flow *flow, Callees *callees, const Entity *function) {
     check_unordered_accesses(flow);
     check_moves(flow);
     check_loans(flow);
+    if (flow->is_strict) {
+        check_heap_lives(flow);
+        check_unset_pointers(flow);
+    }
 }
 
 static void begin_item(Flow *flow, const Unit *unit, const char *name, bool is_strict) {
@@ -89,37 +94,17 @@ static bool is_strict_at(Strictness strictness, const Module *module, const Symb
            g_hash_table_contains(strictness.files, unit_string(module->unit, symbol->span.file));
 }
 
-/* A table of functions is filled by an initialiser, not by a statement. */
 static void check_initialisers(Flow *flow, Callees *callees, const Module *module,
                                Strictness strictness) {
     const Unit *unit = module->unit;
     for (const Initial *initial = unit->initials; initial < unit->initials + unit->initials_count;
          initial++) {
-        if (initial->value.kind != OPERAND_SYMBOL ||
-            !unit_symbol(unit, initial->value.symbol)->is_function)
-            continue;
         const Symbol *global = unit_symbol(unit, initial->symbol);
-        const Shape *shape =
-            shape_of(callees->shapes, module,
-                     initial->field.index ? unit_field(unit, initial->field)->type : global->type);
-        while (shape->type->kind == TYPE_ARRAY)
-            shape = shape->target;
+        const Entity *function = initial_function(module, initial);
         const char *name = unit_string(unit, global->name);
-        /* TN_IMPL and TN_KEY hand each function to a pointer with the marks that it is called by.
-         */
-        bool is_exempt = name_is_reserved(name) && !g_str_has_prefix(name, "tn_proof_");
-        if (!shape_is_pointer(shape) || shape_is_data_pointer(shape) || is_exempt)
-            continue;
-        const Entity *function = module->entities[initial->value.symbol.index];
-        begin_item(flow, unit, name_is_reserved(name) ? function->name : name,
+        begin_item(flow, unit, function && name_is_reserved(name) ? function->name : name,
                    is_strict_at(strictness, module, global));
-        /* Here libtenure's `void *` is nothing more. */
-        const Signature *given =
-            name_is_reserved(function->name)
-                ? signature_of_type(
-                      callees, shape_of(callees->shapes, function->module, function->symbol->type))
-                : signature_of_entity(callees, function);
-        check_function_value(flow, global->span, given, signature_of_type(callees, shape->target));
+        check_initial(flow, callees, module, initial);
     }
 }
 
@@ -151,13 +136,14 @@ void borrow_check(const Program *program, const Inference *inference, const Borr
     Origins *origins = origins_find(&callees);
     for (uint32_t e = 0; e < program->entity_count; e++) {
         const Entity *function = program->entities[e];
-        if (!is_users_function(function))
+        bool is_proof = function->body && name_is_proof(function->name);
+        if (!is_users_function(function) && !is_proof)
             continue;
         begin_item(&flow, function->module->unit, function->name,
                    is_strict_at(strictness, function->module, function->symbol));
-        if (flow.is_strict || mentions_annotations(&callees, function))
+        if (flow.is_strict || (!is_proof && mentions_annotations(&callees, function)))
             check_body(&flow, &callees, function);
-        if (origins)
+        if (origins && !is_proof)
             check_collected(&flow, origins, function);
     }
     for (uint32_t m = 0; m < program->module_count; m++)

@@ -42,6 +42,9 @@ enum {
     EFFECT_ENDS_THREAD = 2,
     EFFECT_REACHES_COLLECTED = 4, /* it may use a collected object, or start a collection */
 };
+enum { EFFECT_JUMPS = EFFECT_LONGJMP | EFFECT_ENDS_THREAD };
+/* Those of a function, or with NULL of any whose address is taken. */
+unsigned effects_of(Callees *callees, const Entity *function);
 /* `is_thorough`: calls through pointers, and the drops that libtenure makes, count too. */
 unsigned hidden_effects(Callees *callees, const Module *module, const Statement *call,
                         bool is_thorough);
@@ -49,6 +52,11 @@ unsigned hidden_effects(Callees *callees, const Module *module, const Statement 
 /* libtenure's functions: their bodies are trusted, and their `void *` stand for any type. */
 static inline bool name_is_reserved(const char *name) {
     return name[0] == 't' && name[1] == 'n' && name[2] == '_';
+}
+
+/* What a macro defines only so that the checker holds the macro's arguments to it. */
+static inline bool name_is_proof(const char *name) {
+    return g_str_has_prefix(name, "tn_proof_");
 }
 
 static inline bool is_users_function(const Entity *entity) {

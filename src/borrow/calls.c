@@ -80,13 +80,19 @@ static bool is_annotated_value(Value value) {
            !access_reaches(value.path->variable->root, DEPTH_VALUE, value.path);
 }
 
+static bool writes_zeroes(const Call *call) {
+    return entity_is_among(call->callee, " bzero explicit_bzero ") ||
+           (entity_is_among(call->callee, " memset ") && call->count == 3 &&
+            call->arguments[1].value.kind == VALUE_CONSTANT && !call->arguments[1].value.constant);
+}
+
 /* `memset(p, 0, sizeof *p)` is an assignment. */
 static bool clears_target(const Call *call, const Passing *argument) {
     if (argument != call->arguments || call->count != 3 || !argument->target->shape->is_tracked ||
         !entity_is_among(call->callee, " memset "))
         return false;
-    Value byte = call->arguments[1].value, size = call->arguments[2].value;
-    return byte.kind == VALUE_CONSTANT && !byte.constant && size.kind == VALUE_CONSTANT &&
+    Value size = call->arguments[2].value;
+    return writes_zeroes(call) && size.kind == VALUE_CONSTANT &&
            (uint64_t)size.constant >= argument->target->shape->type->size;
 }
 
@@ -100,7 +106,9 @@ static void write_through(Call *call, Passing *argument) {
         lowering->just_moved = NULL;
         return;
     }
-    bool is_opaque = target->variable->is_trusted || target->shape->type->is_from_system;
+    bool is_bytewise = argument->shape->target->type->kind == TYPE_VOID && !writes_zeroes(call);
+    bool is_opaque =
+        target->variable->is_trusted || (target->shape->type->is_from_system && !is_bytewise);
     bool is_unproved = target->shape->has_pointers && !is_opaque && !is_library(call);
     if (is_unproved)
         reject_unproved(lowering,
@@ -145,9 +153,16 @@ static void pass_unannotated(Call *call, Passing *argument, Phase phase) {
     bool is_pointer = shape_is_data_pointer(shape) && value.kind != VALUE_CONSTANT &&
                       value.kind != VALUE_LITERAL && value.kind != VALUE_FUNCTION &&
                       !shape->is_collected;
+    bool is_number = shape->type->kind == TYPE_INTEGER && value.kind != VALUE_CONSTANT;
     bool is_released = argument->role == PARAMETER_RELEASED || argument->role == PARAMETER_RESIZED;
     if (phase == PHASE_READ) {
         check_collected_value(lowering, value, shape);
+        if (type_is_record(shape->type) && shape->is_tracked && argument->role != PARAMETER_READ)
+            reject_unproved(lowering,
+                            SAY(lowering->flow,
+                                "`%s` is not declared to take the pointers in this struct",
+                                call->name),
+                            "annotate its prototype");
         if (is_pointer)
             look_through(call, argument);
         else if (shape_is_pointer(shape) && !shape_is_data_pointer(shape) &&
@@ -157,7 +172,8 @@ static void pass_unannotated(Call *call, Passing *argument, Phase phase) {
             read_value(lowering, value);
     } else if (phase != PHASE_EFFECT || is_conditional(argument)) {
         return;
-    } else if (is_released && (is_annotated_value(value) || (is_pointer && must_prove(lowering)))) {
+    } else if (is_released &&
+               (is_annotated_value(value) || ((is_pointer || is_number) && must_prove(lowering)))) {
         release(call, argument);
     } else if (is_pointer && argument->role == PARAMETER_WRITTEN) {
         write_through(call, argument);
@@ -176,6 +192,8 @@ static void pass_annotated(Call *call, Passing *argument, Phase phase) {
         return;
     if (shape->target && (value.kind == VALUE_PLACE || value.kind == VALUE_ADDRESS))
         argument->target = value_target(lowering, value, shape->target);
+    if (role_is_exclusive(shape->role) && argument->target && is_library(call))
+        emit_closing(lowering, argument->target);
     if (shape->role != ROLE_OWN) {
         take_value(lowering, value, shape, argument->regions, (Manner){0});
         Event *last = flow_event(lowering->flow, next_point(lowering) - 1);
@@ -207,7 +225,7 @@ static void pass_to_destroyer(Call *call, const Passing *argument) {
 static Content content_of_result(const Call *call, const Shape *shape) {
     if (shape->role != ROLE_OWN || !shape->target || shape->target->type->kind != TYPE_VOID)
         return CONTENT_FULL;
-    if (entity_is_among(call->callee, " calloc tn_alloc_zeroed "))
+    if (entity_is_among(call->callee, " calloc tn_alloc_zeroed tn_try_alloc_zeroed "))
         return CONTENT_ZEROED;
     if (entity_is_among(call->callee, " malloc aligned_alloc tn_alloc tn_try_alloc "))
         return CONTENT_FRESH;
@@ -223,7 +241,16 @@ static Content content_of_result(const Call *call, const Shape *shape) {
 static Value inferred_result(const Call *call, ResultContract contract, const Shape *shape) {
     if (!shape_is_data_pointer(shape) || (must_prove(call->lowering) && !is_believed(call)))
         return (Value){.kind = VALUE_PLAIN};
-    if (contract.role == RESULT_STATIC || (is_library(call) && !contract.role))
+    if (call->lowering->flow->is_strict &&
+        entity_is_among(call->callee, " __errno_location __h_errno_location ")) {
+        Variable *number =
+            variable_new(call->lowering->flow, VARIABLE_GLOBAL, "errno", call->lowering->span,
+                         shape->target, (Regions){STATIC_REGION, 0});
+        number->is_thread_local = true;
+        return (Value){.kind = VALUE_ADDRESS, .path = number->root};
+    }
+    if (contract.role == RESULT_STATIC ||
+        (is_library(call) && !contract.role && shape->target->type->is_const))
         return (Value){.kind = call->lowering->flow->is_strict ? VALUE_STATIC : VALUE_PLAIN};
     int lender = __builtin_ctzll(contract.lenders | UINT64_C(1) << 63);
     if (contract.role != RESULT_BORROWED || contract.lenders != UINT64_C(1) << lender ||
@@ -273,6 +300,7 @@ static Value run_callee(Call *call, bool needs_status) {
         shape->target && shape->target->type->kind == TYPE_VOID && is_library(call) &&
         !entity_is_among(call->callee,
                          " tn_arena_alloc tn_arena_try_alloc tn_realloc tn_try_realloc ");
+    result->real_target = guarded_shape(call);
     result->root->is_status = needs_status;
     emit(lowering, EVENT_WRITE, result->root)->content =
         result->content == CONTENT_FULL ? CONTENT_FULL : CONTENT_OPAQUE;
@@ -349,6 +377,9 @@ static void gather_arguments(Call *call) {
         argument->value = resolve_operand(lowering, written[i].value);
         check_operand_order(lowering, i + 1, argument->value);
         argument->shape = slot ? slot->shape : type_shape(lowering, written[i].value.type);
+        argument->is_pattern =
+            slot && is_library(call) &&
+            annotation_has_tag(slot->shape->module->unit, shape_type_id(slot->shape), "tn_pattern");
         if (slot && slot->shape->is_tracked) {
             argument->slot = slot;
             argument->regions = (Regions){instance(call, slot->first_region), 1};
@@ -358,14 +389,6 @@ static void gather_arguments(Call *call) {
                 argument->role = PARAMETER_READ;
         }
     }
-}
-
-/* The variable whose scope ends with this call, when annotations have a say in that. */
-static Path *dropped_variable(const Call *call) {
-    Value value = call->count ? call->arguments[0].value : (Value){0};
-    bool is_drop = call->statement->is_cleanup && value.kind == VALUE_ADDRESS;
-    return is_drop && (value.path->shape->is_tracked || call->signature->is_annotated) ? value.path
-                                                                                       : NULL;
 }
 
 /* Marks what the call does to its first argument, if it is one of libtenure's that free memory. */
@@ -390,19 +413,12 @@ static void note_destruction(const Call *call, uint32_t first) {
     }
 }
 
-/* The locals that were declared after it have ended by then, though a return does not say so. */
-static void emit_drop(Lowering *lowering, Path *path) {
-    bool follows_borrows =
-        path->shape->has_drop || !g_strcmp0(path->variable->cleanup, "tn_scope_end_");
-    for (uint32_t i = lowering->body->locals.count;
-         follows_borrows && lowering->flow->is_strict && i-- > 0;) {
-        Variable *later = lowering->locals[i].variable;
-        if (later == path->variable)
-            break;
-        if (later && later->kind == VARIABLE_LOCAL && later->name && !later->cleanup)
-            emit(lowering, EVENT_DEAD, later->root);
-    }
-    emit(lowering, EVENT_DROP, path);
+void emit_jump(const Call *call) {
+    Lowering *lowering = call->lowering;
+    if (hidden_effects(lowering->callees, lowering->module, call->statement,
+                       lowering->flow->is_strict) &
+        EFFECT_JUMPS)
+        emit(lowering, EVENT_JUMP, NULL)->name = call->name;
 }
 
 void lower_call(Lowering *lowering, const Statement *statement) {
@@ -430,11 +446,10 @@ void lower_call(Lowering *lowering, const Statement *statement) {
     call.arguments = POOL_NEW(flow->pool, Passing, call.count);
     gather_arguments(&call);
     lowering->span = statement->span;
-    if (dropped_variable(&call)) {
-        emit_collection(lowering, statement);
-        emit_drop(lowering, dropped_variable(&call));
+    if (lower_cleanup(&call))
         return;
-    }
+    if (call.count && is_method(pointer))
+        call.arguments[0].is_context = true;
     if (must_prove(lowering))
         check_callee(&call);
 
@@ -443,22 +458,27 @@ void lower_call(Lowering *lowering, const Statement *statement) {
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         for (Passing *argument = call.arguments; argument < call.arguments + call.count;
              argument++) {
+            if (argument->is_pattern)
+                continue;
             lowering->span = argument->span;
             needs_status |= is_conditional(argument);
             if (phase == PHASE_LEND)
                 pass_to_destroyer(&call, argument);
+            lowering->passes_context = argument->is_context;
             (argument->slot ? pass_annotated : pass_unannotated)(&call, argument, phase);
         }
     }
+    lowering->passes_context = false;
     lowering->span = statement->span;
     note_destruction(&call, first - 1);
+    check_moved_elements(&call, first - 1);
     check_raw_aliases(&call);
     for (uint32_t i = 0; i < call.count; i++)
         check_destination(&call, &call.arguments[i]);
     emit_collection(lowering, statement);
-    if (hidden_effects(lowering->callees, lowering->module, statement, flow->is_strict) &
-        (EFFECT_LONGJMP | EFFECT_ENDS_THREAD))
-        emit(lowering, EVENT_JUMP, NULL)->name = call.name;
+    emit_jump(&call);
+    if (must_prove(lowering))
+        emit_opening(lowering, call.callee, call.signature);
     uint32_t extra_regions = flow->region_count - first_region;
     Value result = run_callee(&call, needs_status);
     for (uint32_t i = 0; i < call.signature->bound_count; i++)
@@ -481,6 +501,8 @@ void lower_call(Lowering *lowering, const Statement *statement) {
     lowering->span = statement->span;
     if (statement->target.index)
         assign(lowering, statement->target, result);
+    for (uint32_t i = 0; i < call.count; i++)
+        end_rvalue(lowering, call.arguments[i].value);
     if (call.callee && call.callee->symbol->returns_twice)
         lowering->first_after_setjmp = MIN(lowering->first_after_setjmp, next_point(lowering));
     if (call.callee && infer_never_returns(lowering->callees->inference, call.callee)) {

@@ -1,6 +1,8 @@
 /* Hands a complaint to the report. */
 #include "borrow/complain.h"
 
+#include "borrow/path.h"
+
 void complain(Flow *flow, const void *cause, const Complaint *complaint) {
     Span span = complaint->span;
     if (!flow->report)
@@ -30,4 +32,19 @@ void complain(Flow *flow, const void *cause, const Complaint *complaint) {
                                             .note_count = count,
                                             .later_note_count = later_count,
                                             .rank = RANK_PROVED});
+}
+
+void complain_of_unset(Flow *flow, const Event *use, const Path *lacking) {
+    const Variable *variable = lacking->variable;
+    complain(
+        flow, lacking,
+        &(Complaint){
+            .kind = "uninitialized",
+            .span = use->span,
+            .message = SAY(flow, "%s may be used before it has a value", path_name(flow, lacking)),
+            .label = "used here",
+            .help = "give it a value, or NULL, on every path; a function that fills its "
+                    "argument takes it as `tn_out`",
+            .notes = {{variable->span,
+                       SAY(flow, "%s is declared here", path_name(flow, variable->root))}}});
 }

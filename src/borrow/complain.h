@@ -21,6 +21,8 @@ typedef struct {
  * first is made. */
 void complain(Flow *flow, const void *cause, const Complaint *complaint);
 
+void complain_of_unset(Flow *flow, const Event *use, const Path *lacking);
+
 /* Past this, a function's errors are mostly echoes of the first, and each costs a search. */
 static inline bool flow_has_heard_enough(const Flow *flow) {
     return flow->error_count >= 100;

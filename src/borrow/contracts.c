@@ -13,6 +13,10 @@ typedef struct {
 } Contract;
 
 static const Contract CONTRACTS[] = {
+    /* <tenure/heap.h> stands alone, and a later declaration cannot mark a result. */
+    {" tn_alloc tn_try_alloc tn_alloc_zeroed tn_try_alloc_zeroed tn_realloc tn_try_realloc ",
+     false,
+     {{.role = ROLE_OWN}}},
     {" getline getdelim ", false, {{0}, {.role = ROLE_MUT, .inner_role = ROLE_OWN}}},
     {" strtol strtoll strtoul strtoull strtod strtof strtold strtoimax strtoumax ",
      false,
@@ -45,8 +49,9 @@ static const struct {
 
 const Signature *library_contract(Callees *callees, const Module *module, const Statement *call) {
     const Entity *callee = called_entity(module, call);
-    if (!callee || !callee->symbol->is_from_system || callees->prototypes[callee->number] ||
-        !call->arguments.count)
+    if (!callee || !call->arguments.count ||
+        (!name_is_reserved(callee->name) &&
+         (!callee->symbol->is_from_system || callees->prototypes[callee->number])))
         return NULL;
     bool lacks_first = module->unit->arguments[call->arguments.first].value.kind == OPERAND_INTEGER;
     for (const Contract *each = CONTRACTS; each < CONTRACTS + G_N_ELEMENTS(CONTRACTS); each++)
@@ -76,6 +81,11 @@ bool only_formats(const Entity *function) {
     if (!function || !is_users_function(function))
         return false;
     const Unit *unit = function->module->unit;
+    const Place *places = &unit->places[function->body->places.first];
+    for (const Place *place = places; place < places + function->body->places.count; place++)
+        if (is_list(unit, place->type) &&
+            (place->kind != PLACE_LOCAL || place->local.index <= function->body->parameter_count))
+            return false; /* the list may be kept there */
     FOR_EACH_STATEMENT(statement, unit, function->body) {
         if (statement->kind == STATEMENT_VA_ARG)
             return false;

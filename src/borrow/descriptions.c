@@ -10,7 +10,7 @@
 /* A description starts with a pointer to its subject, and one to its drop or its table. */
 enum { FIXED_FIELDS = 2 };
 
-static const Entity *initial_function(const Module *module, uint32_t symbol) {
+static const Entity *drop_named_by(const Module *module, uint32_t symbol) {
     const Unit *unit = module->unit;
     for (const Initial *each = unit->initials; each < unit->initials + unit->initials_count; each++)
         if (each->symbol.index == symbol && each->value.kind == OPERAND_SYMBOL)
@@ -52,7 +52,7 @@ static Description *read_description(const Module *module, uint32_t number, cons
         .name = name + strlen(prefix),
         .subject = unit_type(unit, fields[0].type)->target,
         .table = unit_type(unit, fields[1].type)->target,
-        .drop = initial_function(module, number),
+        .drop = drop_named_by(module, number),
         .listed = {type->members.first + FIXED_FIELDS, type->members.count - FIXED_FIELDS}};
     *list = description;
     return description;
@@ -77,22 +77,30 @@ const Descriptions *descriptions_find(const Program *program, Pool *pool) {
     return all;
 }
 
-/* How often the path is listed, whole or by element. `*type` gets what it is listed as. */
-static uint32_t count_listings(const Description *description, const char *path, TypeId *type) {
+typedef struct {
+    uint32_t whole;                /* how often the path itself is listed */
+    TypeId type;                   /* as what */
+    bool has_fields, has_elements; /* that are listed themselves */
+    bool has_named_index;          /* an element is picked by something else than a number */
+} Listings;
+
+static Listings find_listings(const Description *description, const char *path) {
     const Unit *unit = description->module->unit;
     size_t length = strlen(path);
-    uint32_t whole = 0, elements = 0;
+    Listings found = {0};
     for (uint32_t i = 0; i < description->listed.count && length; i++) {
         const char *listed = listing(description, i);
         if (strncmp(listed, path, length) != 0)
             continue;
-        elements |= listed[length] == '[';
+        found.has_fields |= listed[length] == '.';
+        found.has_elements |= listed[length] == '[';
+        found.has_named_index |= listed[length] == '[' && !g_ascii_isdigit(listed[length + 1]);
         if (!listed[length] || listed[length] == ';') {
-            whole++;
-            *type = unit_type(unit, unit->fields[description->listed.first + i].type)->target;
+            found.whole++;
+            found.type = unit_type(unit, unit->fields[description->listed.first + i].type)->target;
         }
     }
-    return whole + elements;
+    return found;
 }
 
 static const char *join_path(Pool *pool, const char *path, const char *field) {
@@ -108,7 +116,8 @@ static const char *unlisted_path(Pool *pool, const Description *description, con
     if (!path || !part->field)
         return path;
     path = join_path(pool, path, unit_string(part->shape->module->unit, part->field->name));
-    return count_listings(description, path, &(TypeId){0}) ? NULL : path;
+    Listings found = find_listings(description, path);
+    return found.whole || found.has_elements ? NULL : path;
 }
 
 bool description_lists(Pool *pool, const Description *description, const Path *whole,
@@ -162,9 +171,10 @@ static void review_unlisted(const Review *review, const Shape *shape, const char
 static void review_part(const Review *review, const Shape *shape, const char *path) {
     Flow *flow = review->flow;
     const Description *description = review->description;
-    TypeId listed = {0};
-    uint32_t count = count_listings(description, path, &listed);
-    if (count > 1) {
+    Listings found = find_listings(description, path);
+    TypeId listed = found.type;
+    uint32_t count = found.whole;
+    if (count + (found.has_fields || found.has_elements) > 1) {
         object_to(review, SAY(flow, "`%s.%s` is listed twice", description->name, path), NULL);
     } else if (listed.index &&
                !marks_agree(shape, shape_of(flow->shapes, description->module, listed),
@@ -173,6 +183,17 @@ static void review_part(const Review *review, const Shape *shape, const char *pa
                   SAY(flow, "`%s.%s` is listed as a type with other marks than its own",
                       description->name, path),
                   "declare the field with the type that is listed; a borrow needs no listing");
+    } else if (found.has_named_index) {
+        if (flow->is_strict)
+            object_to(review,
+                      SAY(flow, "it is not known which elements of `%s.%s` are listed",
+                          description->name, path),
+                      "list the whole array, or write each index as a number");
+    } else if (found.has_elements && shape->type->kind == TYPE_ARRAY) {
+        /* One that is left out is found among the first few. */
+        uint64_t length = shape->type->size / MAX(shape->target->type->size, 1);
+        for (uint32_t i = 0; i < length && i <= description->listed.count; i++)
+            review_part(review, shape->target, SAY(flow, "%s[%u]", path, i));
     } else if (!count && shape->type->kind == TYPE_STRUCT && !shape_is_named(shape, "tn_")) {
         for (uint32_t i = 0; i < shape->type->members.count; i++) {
             const Field *field = shape_fields(shape) + i;
@@ -185,9 +206,38 @@ static void review_part(const Review *review, const Shape *shape, const char *pa
     }
 }
 
+/* What strict code asks of a drop function beyond the role of its parameter. */
+static void review_strict_drop(const Review *review, Callees *callees, const Shape *subject,
+                               const Shape *parameter) {
+    Flow *flow = review->flow;
+    const Description *description = review->description;
+    const char *drop = description->drop->name;
+    const Description *other = callees->descriptions->of_drop[description->drop->number];
+    if (parameter->target && !shapes_agree(subject, parameter->target))
+        object_to(
+            review,
+            SAY(flow, "`%s` takes a type with other marks than `%s`", drop, description->name),
+            "mark both alike");
+    else if (subject->regions && subject->type->kind != TYPE_STRUCT)
+        object_to(review,
+                  SAY(flow, "`%s` cannot be told from a borrow without a drop", description->name),
+                  "make it a field of a struct");
+    else if (!g_str_equal(other->name, description->name) &&
+             (other->listed.count || description->listed.count))
+        object_to(review, SAY(flow, "`%s` is checked only as the drop of `%s`", drop, other->name),
+                  "give each type a drop of its own");
+    else if (effects_of(callees, description->drop) & EFFECT_JUMPS)
+        object_to(review,
+                  SAY(flow,
+                      "`%s` may leave its value half dropped, by a longjmp or by ending the thread",
+                      drop),
+                  "let it return");
+}
+
 void check_description(Flow *flow, Callees *callees, const Description *description) {
     Review review = {flow, description, false};
     const Entity *drop = description->drop;
+    const Shape *subject = shape_of(flow->shapes, description->module, description->subject);
     const Signature *signature = drop ? signature_of_entity(callees, drop) : NULL;
     if (signature && signature->slot_count > 1) {
         const Slot *slot = &signature->slots[1];
@@ -204,6 +254,8 @@ void check_description(Flow *flow, Callees *callees, const Description *descript
             object_to(&review,
                       SAY(flow, "`%s` asks more of its parameter than a drop is given", drop->name),
                       "take it as `tn_mut` or `tn_sink`");
+        else if (flow->is_strict && !name_is_reserved(drop->name))
+            review_strict_drop(&review, callees, subject, slot->shape);
     }
-    review_part(&review, shape_of(flow->shapes, description->module, description->subject), "");
+    review_part(&review, subject, "");
 }

@@ -11,6 +11,7 @@ typedef struct Effects {
     uint32_t any_pointer, any_drop;
     bool is_thorough;
     const Shapes *shapes;
+    uint32_t global_handlers; /* variables that lead to a jmp_buf */
 } Effects;
 
 enum { MAX_TARGETS = 3 };
@@ -81,6 +82,21 @@ static unsigned own_effects(const Callees *callees, const Entity *function) {
     return reaches ? EFFECT_REACHES_COLLECTED : 0;
 }
 
+/* Could its callees know of a jmp_buf besides its own? */
+static bool has_other_handler(const Entity *function, const Effects *effects) {
+    const Body *body = function->body;
+    const Place *places = &function->module->unit->places[body->places.first];
+    bool names_a_global = false;
+    for (const Place *place = places; place < places + body->places.count; place++) {
+        if (!shape_of(effects->shapes, function->module, place->type)->leads_to_handler)
+            continue;
+        if (place->kind == PLACE_LOCAL && place->local.index <= body->parameter_count)
+            return true;
+        names_a_global |= place->kind == PLACE_GLOBAL;
+    }
+    return effects->global_handlers > names_a_global;
+}
+
 /* A function that calls setjmp is taken to catch what its callees throw, unless it throws too. */
 static bool catches(const Entity *function, const Effects *effects) {
     bool calls_setjmp = false;
@@ -90,7 +106,7 @@ static bool catches(const Entity *function, const Effects *effects) {
             return false;
         calls_setjmp |= callee && callee->symbol->returns_twice;
     }
-    return calls_setjmp;
+    return calls_setjmp && !(effects->is_thorough && has_other_handler(function, effects));
 }
 
 static void add_call(GArray *calls, uint32_t callee, uint32_t caller) {
@@ -121,8 +137,18 @@ static const Effects *find_effects(Callees *callees, bool is_thorough) {
     const Program *program = callees->program;
     uint32_t nodes = program->entity_count + 2, count = 0;
     Effects *effects = POOL_NEW(callees->pool, Effects, 1);
-    *effects = (Effects){POOL_NEW(callees->pool, uint8_t, nodes), nodes - 2, nodes - 1, is_thorough,
-                         callees->shapes};
+    *effects = (Effects){POOL_NEW(callees->pool, uint8_t, nodes),
+                         nodes - 2,
+                         nodes - 1,
+                         is_thorough,
+                         callees->shapes,
+                         0};
+    for (uint32_t e = 0; e < program->entity_count; e++) {
+        const Entity *entity = program->entities[e];
+        effects->global_handlers +=
+            !entity->symbol->is_function && !name_is_reserved(entity->name) &&
+            shape_of(callees->shapes, entity->module, entity->symbol->type)->leads_to_handler;
+    }
     g_autofree uint8_t *caught = g_new0(uint8_t, nodes);
     /* A node waits once for each effect that it gains. */
     g_autofree uint32_t *work = g_new(uint32_t, 3 * (size_t)nodes);
@@ -158,11 +184,20 @@ static const Effects *find_effects(Callees *callees, bool is_thorough) {
     return effects;
 }
 
-unsigned hidden_effects(Callees *callees, const Module *module, const Statement *call,
-                        bool is_thorough) {
+static const Effects *known_effects(Callees *callees, bool is_thorough) {
     if (!callees->effects[is_thorough])
         callees->effects[is_thorough] = find_effects(callees, is_thorough);
-    const Effects *effects = callees->effects[is_thorough];
+    return callees->effects[is_thorough];
+}
+
+unsigned effects_of(Callees *callees, const Entity *function) {
+    const Effects *effects = known_effects(callees, true);
+    return effects->of_node[function ? function->number : effects->any_pointer];
+}
+
+unsigned hidden_effects(Callees *callees, const Module *module, const Statement *call,
+                        bool is_thorough) {
+    const Effects *effects = known_effects(callees, is_thorough);
     uint32_t targets[MAX_TARGETS];
     unsigned all = 0;
     for (uint32_t i = find_targets(effects, module, call, targets); i-- > 0;)

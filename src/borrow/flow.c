@@ -103,6 +103,11 @@ uint32_t variable_seek(const Variable *variable, uint32_t point) {
 
 const Event *flow_search(const Flow *flow, uint32_t point, bool is_forward, EventTest matches,
                          const void *context) {
+    return flow_search_until(flow, point, is_forward, matches, NULL, context);
+}
+
+const Event *flow_search_until(const Flow *flow, uint32_t point, bool is_forward, EventTest matches,
+                               EventTest stops, const void *context) {
     g_autofree bool *is_queued = g_new0(bool, flow->nodes->len);
     g_autofree uint32_t *queue = g_new(uint32_t, flow->nodes->len + 1);
     int step = is_forward ? 1 : -1;
@@ -111,11 +116,14 @@ const Event *flow_search(const Flow *flow, uint32_t point, bool is_forward, Even
     for (uint32_t next = 0; next < count; next++) {
         const Node *node = flow_node(flow, queue[next]);
         int64_t at = next == 0 ? (int64_t)point + step : is_forward ? node->first : node->last;
-        for (; at >= node->first && at <= node->last; at += step)
+        bool is_stopped = false;
+        for (; !is_stopped && at >= node->first && at <= node->last; at += step) {
             if (matches(flow_event(flow, at), context))
                 return flow_event(flow, at);
+            is_stopped = stops && stops(flow_event(flow, at), context);
+        }
         Rows around = is_forward ? node->successors : node->predecessors;
-        for (uint32_t i = 0; i < around.count; i++) {
+        for (uint32_t i = 0; i < around.count && !is_stopped; i++) {
             uint32_t neighbour = flow->neighbours[around.first + i];
             if (!is_queued[neighbour])
                 queue[count++] = neighbour;

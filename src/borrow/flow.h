@@ -55,6 +55,8 @@ typedef struct {
     uint64_t block_size; /* of memory without a value, when that is a constant */
     bool may_leak;       /* an unannotated function's result: inference answers for it */
     bool is_trusted;     /* from libc or libtenure, so that --strict believes casts and pointers */
+    const Shape *real_target; /* what such a `void *` points to, when that is known */
+    bool is_rvalue;           /* an unnamed value, which C keeps only until its expression ends */
     bool is_thread_local, is_addressed;
     const char *cleanup;    /* the name of its cleanup function, or NULL */
     bool is_only_collected; /* a temporary, whose type has lost that mark to `?:` */
@@ -129,6 +131,7 @@ typedef struct {
     bool is_comparison : 1;    /* a write of `source OPERATOR constant` */
     bool is_decision : 1;      /* an assumption that picks a conditional transfer's outcome */
     bool is_by_call : 1;
+    bool opens_heap : 1, closes_heap : 1; /* a collected one, or it may */
     uint32_t region;
     uint32_t node;
     uint32_t step;           /* the number of its statement, or exit */
@@ -232,8 +235,14 @@ typedef bool (*EventTest)(const Event *event, const void *context);
 const Event *flow_search(const Flow *flow, uint32_t point, bool is_forward, EventTest matches,
                          const void *context);
 
+/* The same, but no way goes on past an event that `stops`. */
+const Event *flow_search_until(const Flow *flow, uint32_t point, bool is_forward, EventTest matches,
+                               EventTest stops, const void *context);
+
 /* The analyses, in the order that they must run. */
 void check_moves(Flow *flow);
 void check_loans(Flow *flow);
+void check_heap_lives(Flow *flow);
+void check_unset_pointers(Flow *flow);
 
 #endif

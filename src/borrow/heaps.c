@@ -68,26 +68,49 @@ void emit_collection(Lowering *lowering, const Statement *call) {
         emit(lowering, EVENT_UPDATE, collected_place(lowering));
 }
 
-static bool is_given_collected(const Signature *signature) {
-    for (uint32_t i = 0; i < signature->slot_count; i++)
-        for (const Shape *level = signature->slots[i].shape; level; level = level->target)
-            if (level->holds_collected)
-                return true;
-    return false;
+/* May the function release it for good, with nothing of its caller's pointing into it? */
+static bool is_ours_to_close(const Flow *flow, const Path *path) {
+    const Variable *variable = path->variable;
+    return path->reach == REACH_OWNED ||
+           (variable->kind == VARIABLE_PARAMETER &&
+            (variable->root->shape->role == ROLE_SINK || variable->root->shape->role == ROLE_OUT ||
+             flow->dropped));
 }
 
-/* Objects of two heaps must not point to each other, and their types do not tell them apart. */
-void check_one_heap(Lowering *lowering, const Entity *callee, Value argument) {
-    bool is_second = false;
-    if (entity_is_among(callee, " tn_gc_open tn_gc_try_open ")) {
-        is_second = lowering->opens_heap || is_given_collected(lowering->flow->signature);
-        lowering->opens_heap = true;
-    } else if (argument.kind == VALUE_PLACE && argument.path->shape->target &&
-               shape_is_named(argument.path->shape->target, "tn_gc_heap")) {
-        is_second = lowering->heap && lowering->heap != argument.path;
-        lowering->heap = argument.path;
+void emit_closing(Lowering *lowering, const Path *path) {
+    if (!path->shape->owns_heap || !must_prove(lowering))
+        return;
+    if (!is_ours_to_close(lowering->flow, path))
+        reject_unproved(lowering,
+                        SAY(lowering->flow,
+                            "the heap in %s may be closed while a caller points into it",
+                            path_name(lowering->flow, path)),
+                        "take its owner as `tn_own` or `tn_sink`");
+    emit(lowering, EVENT_UPDATE, collected_place(lowering))->closes_heap = true;
+}
+
+/* A function that gives something of a heap, and is given nothing of one, has opened it. */
+void emit_opening(Lowering *lowering, const Entity *callee, const Signature *signature) {
+    if (callee && name_is_reserved(callee->name) &&
+        !entity_is_among(callee, " tn_gc_open tn_gc_try_open "))
+        return;
+    bool gives = false, is_given = false;
+    for (uint32_t i = 0; i < signature->slot_count; i++) {
+        const Shape *shape = signature->slots[i].shape;
+        *(i == 0 || shape->role == ROLE_OUT ? &gives : &is_given) |= shape->leads_to_heap;
     }
-    if (is_second)
+    if (gives && !is_given)
+        emit(lowering, EVENT_NOTHING, NULL)->opens_heap = true;
+}
+
+/* Strict code has only one to give, but its callers may not be strict. */
+void check_one_heap(Lowering *lowering, Value argument) {
+    if (argument.kind != VALUE_PLACE || argument.path->variable->kind != VARIABLE_PARAMETER ||
+        !argument.path->shape->target ||
+        !shape_is_named(argument.path->shape->target, "tn_gc_heap"))
+        return;
+    if (lowering->heap && lowering->heap != argument.path->variable)
         reject_unproved(lowering, "objects of two collected heaps may meet in this function",
                         "work on one heap in each function");
+    lowering->heap = argument.path->variable;
 }

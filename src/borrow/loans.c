@@ -64,13 +64,8 @@ static bool conflicts(const Event *access, const Event *loan) {
 }
 
 static bool ends_loan(const Event *access, const Event *loan) {
-    if ((access->kind != EVENT_WRITE && access->kind != EVENT_DEAD) ||
-        !path_is_prefix(access->path, loan->path))
-        return false;
-    for (const Path *step = access->path; step; step = step->parent)
-        if (step->step == STEP_ELEMENT)
-            return false;
-    return true;
+    return (access->kind == EVENT_WRITE || access->kind == EVENT_DEAD) &&
+           path_is_prefix(access->path, loan->path) && !path_is_in_element(access->path);
 }
 
 static bool is_later_use(const Event *event, const void *trace) {

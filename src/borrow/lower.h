@@ -71,8 +71,8 @@ typedef struct {
     const Path *just_moved;      /* by tn_move, whose memset follows */
     uint32_t first_after_setjmp; /* an event, or UINT32_MAX */
     Path *collected;             /* stands for all collected objects; made on first use */
-    const Path *heap;            /* the collected heap that the body works on */
-    bool opens_heap;
+    const Variable *heap;        /* the parameter whose collected heap the body works on */
+    bool passes_context;         /* the `self` of a trait object goes where it is meant to */
 } Lowering;
 
 /* lower.c */
@@ -108,6 +108,7 @@ void check_store_order(Lowering *lowering, const Path *target, Value value);
 
 /* encapsulation.c */
 void check_encapsulation(Lowering *lowering, EventKind kind, const Path *path);
+bool is_being_built(const Path *path);
 void check_guard_value(Lowering *lowering, const Path *path, Value value);
 
 /* heaps.c */
@@ -115,7 +116,14 @@ bool is_in_collected_object(const Lowering *lowering, const Path *path);
 Event *touch_collected(Lowering *lowering, EventKind kind, const Path *path);
 void reject_move_from_collected(Lowering *lowering, const Path *path);
 void emit_collection(Lowering *lowering, const Statement *call);
-void check_one_heap(Lowering *lowering, const Entity *callee, Value argument);
+/* Notes that what the path owns may be released, in case that is a heap. */
+void emit_closing(Lowering *lowering, const Path *path);
+void check_one_heap(Lowering *lowering, Value argument);
+void emit_opening(Lowering *lowering, const Entity *callee, const Signature *signature);
+
+/* callbacks.c */
+/* Is it a function from a trait object's table? */
+bool is_method(Value value);
 
 /* nonzero.c */
 /* Is the unsigned operand above zero whenever the present statement runs? */
@@ -138,13 +146,17 @@ typedef struct {
 /* Moves, borrows or copies the value, as `shape` asks, into `regions`. */
 Content take_value(Lowering *lowering, Value value, const Shape *shape, Regions regions,
                    Manner manner);
+void check_cast(Lowering *lowering, const Path *source, const Shape *to, bool may_write);
 void check_collected_value(Lowering *lowering, Value value, const Shape *wanted);
+void complain_of_element(Lowering *lowering, const Path *element);
 void move_out(Lowering *lowering, Value value, Manner manner);
 
 /* The value goes where there is no annotation, and may be kept there. */
 void let_go(Lowering *lowering, Value value);
 /* The same, for one that was read already. */
 void lose_track_of(Lowering *lowering, Value value);
+/* Ends an unnamed struct, once the address of an array in it has been used. */
+void end_rvalue(Lowering *lowering, Value value);
 void assign(Lowering *lowering, PlaceId target, Value value);
 void require_outlives(Lowering *lowering, uint32_t longer, uint32_t shorter);
 void keep_live(Lowering *lowering, Regions regions, uint32_t count, uint32_t first);

@@ -43,21 +43,11 @@ static void complain_of_use(Moves *moves, const Event *use, const Path *lacking)
     const Event *move = path_flags(moves, lacking) & MAY_BE_MOVED
                             ? find_earlier(flow, use, is_move_of, lacking)
                             : NULL;
-    const char *name = path_name(flow, move ? move->path : lacking);
     if (!move) {
-        const Variable *variable = lacking->variable;
-        complain(flow, lacking,
-                 &(Complaint){
-                     .kind = "uninitialized",
-                     .span = use->span,
-                     .message = SAY(flow, "%s may be used before it has a value", name),
-                     .label = "used here",
-                     .help = "give it a value, or NULL, on every path; a function that fills its "
-                             "argument takes it as `tn_out`",
-                     .notes = {{variable->span, SAY(flow, "%s is declared here",
-                                                    path_name(flow, variable->root))}}});
+        complain_of_unset(flow, use, lacking);
         return;
     }
+    const char *name = path_name(flow, move->path);
     bool is_part = use->path != move->path && path_is_prefix(use->path, move->path);
     const char *label = use->kind == EVENT_MOVE    ? "moved again here"
                         : use->kind == EVENT_WRITE ? "written to here"

@@ -33,18 +33,38 @@ static const Block *block_of(const Search *search, uint32_t number) {
     return body_block(lowering_unit(search->lowering), search->lowering->body, (BlockId){number});
 }
 
+/* Its own type, before any conversion that left no statement. */
+static const Type *type_of(const Search *search, PlaceId place) {
+    const Unit *unit = lowering_unit(search->lowering);
+    return unit_type(unit, unit_place(unit, place)->type);
+}
+
+static bool is_natural(const Search *search, Operand operand) {
+    if (operand.kind != OPERAND_PLACE)
+        return operand.kind == OPERAND_INTEGER && operand.integer >= 0;
+    return !type_of(search, operand.place)->is_signed;
+}
+
+static bool sum_is_positive(Search *search, Operand a, Operand b, Position at) {
+    if (is_positive(search, b, at))
+        return is_natural(search, a) || is_positive(search, a, at);
+    return is_natural(search, b) && is_positive(search, a, at);
+}
+
 static bool makes_positive(Search *search, const Statement *statement, Position at) {
+    if (statement->kind == STATEMENT_CONVERT) {
+        const Type *from = unit_type(lowering_unit(search->lowering), statement->a.type);
+        if (from->kind != TYPE_INTEGER || from->size > type_of(search, statement->target)->size)
+            return false;
+    }
     if (statement->kind == STATEMENT_COPY || statement->kind == STATEMENT_CONVERT)
         return is_positive(search, statement->a, at);
     if (statement->kind != STATEMENT_BINARY)
         return false;
-    bool subtracts = (statement->b.kind == OPERAND_INTEGER && statement->b.integer < 0) ||
-                     (statement->a.kind == OPERAND_INTEGER && statement->a.integer < 0);
     switch (statement->operation) {
     case OPERATOR_ADD:
     case OPERATOR_OR:
-        return !subtracts &&
-               (is_positive(search, statement->b, at) || is_positive(search, statement->a, at));
+        return sum_is_positive(search, statement->a, statement->b, at);
     case OPERATOR_MULTIPLY:
         return is_positive(search, statement->b, at) && is_positive(search, statement->a, at);
     case OPERATOR_SHIFT_LEFT:
@@ -87,7 +107,7 @@ static bool edge_shows(Search *search, uint32_t number, uint32_t next, PlaceId p
     }
     bool is_zero = other.kind == OPERAND_INTEGER && !other.integer;
     if (operation == OPERATOR_NOT_EQUAL)
-        return is_zero;
+        return is_zero && !type_of(search, place)->is_signed;
     if (operation == OPERATOR_GREATER)
         return other.kind == OPERAND_INTEGER
                    ? other.integer >= 0

@@ -119,6 +119,12 @@ bool path_has_neighbours(const Path *path) {
     return false;
 }
 
+bool path_is_in_element(const Path *path) {
+    while (path && path->step != STEP_ELEMENT)
+        path = path->parent;
+    return path;
+}
+
 bool path_is_prefix(const Path *prefix, const Path *path) {
     while (path->depth > prefix->depth)
         path = path->parent;
@@ -128,6 +134,12 @@ bool path_is_prefix(const Path *prefix, const Path *path) {
 bool path_has_mark(const Path *path, const char *mark) {
     return path->field && path->field->attributes.index &&
            g_str_equal(unit_string(path->shape->module->unit, path->field->attributes), mark);
+}
+
+bool path_is_erased(const Path *path) {
+    return path->field && path->shape->role &&
+           (shape_is_named(path->parent->shape, "tn_dyn_") ||
+            shape_is_named(path->parent->shape, "tn_box_dyn_"));
 }
 
 bool path_is_owner(const Path *path) {

@@ -22,10 +22,14 @@ Path *path_cast(Flow *flow, Path *path, const Shape *shape);
 /* Does the body treat it as the first of several elements? */
 bool path_has_neighbours(const Path *path);
 
+bool path_is_in_element(const Path *path);
 bool path_is_prefix(const Path *prefix, const Path *path);
 
 /* Is it a field that one of libtenure's headers declares with this mark? */
 bool path_has_mark(const Path *path, const char *mark);
+
+/* Is it the `self` of a trait object, whose target has a type that only its methods know? */
+bool path_is_erased(const Path *path);
 
 /* An owning pointer or handle, or a payload of an enum that may own something. */
 bool path_is_owner(const Path *path);

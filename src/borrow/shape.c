@@ -26,7 +26,12 @@ static void derive_from_target(Shape *shape) {
     shape->holds_collected = shape->is_collected;
     if (!target)
         return;
+    shape->holds_function = target->type->kind == TYPE_FUNCTION;
     shape->is_thread_bound |= target->is_thread_bound;
+    shape->leads_to_heap |= shape->is_collected || target->leads_to_heap;
+    shape->needs_heap |= shape->is_collected || target->needs_heap;
+    shape->owns_heap |= shape->owns && (target->owns_heap || shape_is_named(target, "tn_gc_heap"));
+    shape->leads_to_handler |= target->leads_to_handler;
     shape->has_drop |= shape->owns && target->has_drop;
     bool is_sole = shape->owns || shape->holds_exclusive;
     shape->is_unshareable |= shape->is_thread_bound || target->is_unshareable;
@@ -46,6 +51,12 @@ static void absorb(Shape *whole, const Shape *part) {
     whole->holds_collected |= part->holds_collected;
     whole->is_thread_bound |= part->is_thread_bound;
     whole->has_drop |= part->has_drop;
+    whole->holds_function |= part->holds_function && !whole->type->is_from_system;
+    whole->holds_guarded |= part->holds_guarded;
+    whole->leads_to_heap |= part->leads_to_heap;
+    whole->needs_heap |= part->needs_heap;
+    whole->owns_heap |= part->owns_heap;
+    whole->leads_to_handler |= part->leads_to_handler;
     whole->is_unsendable |= part->is_unsendable;
     whole->is_unshareable |= part->is_unshareable;
     if (whole->type->kind == TYPE_UNION)
@@ -75,6 +86,13 @@ bool shape_is_counted(const Shape *shape) {
            shape_is_named(shape, "tn_weak_");
 }
 
+bool shape_is_managed(const Shape *shape) {
+    return shape_is_counted(shape) || shape_is_named(shape, "tn_handle_") ||
+           shape_is_named(shape, "tn_gc_heap") ||
+           (shape_is_named(shape, "tn_") && !shape->type->members.count &&
+            !shape_is_named(shape, "tn_unit"));
+}
+
 static const Shape *subject_of(const Shapes *shapes, const Description *description) {
     return shape_of(shapes, description->module, description->subject);
 }
@@ -87,6 +105,8 @@ static void derive_trait(const Shapes *shapes, Shape *table) {
             continue;
         const Shape *subject = subject_of(shapes, each);
         table->is_unshareable |= subject->is_unshareable || subject->is_unsendable;
+        table->needs_heap |= subject->needs_heap;
+        table->leads_to_handler |= subject->leads_to_handler;
     }
 }
 
@@ -95,6 +115,11 @@ static void derive_library_type(const Shapes *shapes, Shape *shape) {
     bool is_cell = shape_is_named(shape, "tn_cell_"), is_mutex = shape_is_named(shape, "tn_mutex_");
     if (shape_is_named(shape, "tn_scope_state_"))
         shape->regions = 1;
+    shape->holds_guarded |= is_cell || is_mutex;
+    shape->has_pointers |= shape_is_managed(shape);
+    shape->leads_to_heap |= shape_is_named(shape, "tn_gc_heap");
+    if (shape_is_named(shape, "tn_handle_"))
+        shape->needs_heap = false;
     /* These can be written through a shared borrow. */
     if (shape->regions && (is_cell || is_mutex))
         shape->invariant = 1;
@@ -125,6 +150,21 @@ static void derive_record(const Shapes *shapes, Shape *shape) {
     }
     if (shape_is_named(shape, "tn_"))
         derive_library_type(shapes, shape);
+    else if (shape_is_named(shape, "__jmp_buf_tag"))
+        shape->leads_to_handler = shape->holds_guarded = shape->has_pointers =
+            shape->is_unshareable = shape->is_unsendable = true;
+}
+
+/* A function with a context may keep a heap there, and trade its objects with a caller. */
+static void derive_function(const Shapes *shapes, Shape *shape) {
+    bool has_context = false;
+    bool trades = shape_of(shapes, shape->module, shape->type->target)->leads_to_heap;
+    for (uint32_t i = 0; i < shape->type->members.count; i++) {
+        const Shape *parameter = shape_of(shapes, shape->module, shape_fields(shape)[i].type);
+        has_context |= parameter->target && parameter->target->type->kind == TYPE_VOID;
+        trades |= parameter->leads_to_heap;
+    }
+    shape->leads_to_heap |= has_context && trades;
 }
 
 static bool derive(const Shapes *shapes, Shape *shape) {
@@ -134,6 +174,8 @@ static bool derive(const Shapes *shapes, Shape *shape) {
         derive_record(shapes, shape);
     else if (shape->type->kind == TYPE_ARRAY)
         absorb(shape, shape->target);
+    else if (shape->type->kind == TYPE_FUNCTION)
+        derive_function(shapes, shape);
     else
         derive_from_target(shape);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding was copied too

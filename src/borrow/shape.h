@@ -24,12 +24,19 @@ typedef struct Shape {
     bool holds_exclusive : 1;
     bool has_pointers : 1; /* of any kind, or an owned handle */
     bool holds_collected : 1;
+    bool holds_function : 1;
+    bool holds_guarded : 1;   /* a cell, a mutex or a jmp_buf, which are not to be copied */
     bool is_collected : 1;    /* a pointer into a collected heap */
     bool is_thread_bound : 1; /* it, or something that it leads to, must stay on its thread */
     /* These tell of all that it leads to. */
     bool has_drop : 1; /* dropping it runs a function of the user's, which may follow borrows */
     bool is_unsendable : 1;  /* another thread may not be given it; Rust's !Send */
     bool is_unshareable : 1; /* another thread may not be lent it; Rust's !Sync */
+    bool leads_to_heap : 1;  /* a collected one: itself, an object, a handle, or a closure that
+                                passes those */
+    bool needs_heap : 1;     /* a collected pointer that no handle holds */
+    bool owns_heap : 1;
+    bool leads_to_handler : 1; /* a jmp_buf */
 } Shape;
 
 typedef struct Shapes Shapes;
@@ -52,6 +59,10 @@ bool shape_is_named(const Shape *shape, const char *prefix);
 
 /* What an Rc, an Arc or a Weak points to. */
 bool shape_is_counted(const Shape *shape);
+
+/* A block that only libtenure can make and free: that of a count, handle, heap, thread or channel.
+ */
+bool shape_is_managed(const Shape *shape);
 
 static inline bool role_is_exclusive(Role role) {
     return role >= ROLE_MUT;

@@ -41,7 +41,10 @@ static bool lend(Builder *builder, Lenders lenders, const Slot *borrower, uint32
         uint64_t bit = UINT64_C(1) << MIN(i - 1, 63);
         if (lender == borrower || !((lenders.direct | lenders.inner) & bit))
             continue;
-        uint32_t first = lenders.direct & bit && !is_held ? 0 : first_inner(lender);
+        /* A `void *` hides the borrows that its target holds, which last at least as long. */
+        const Shape *target = lender->shape->target;
+        bool is_erased = target && target->type->kind == TYPE_VOID && !target->regions;
+        uint32_t first = (lenders.direct & bit || is_erased) && !is_held ? 0 : first_inner(lender);
         for (uint32_t r = first; r < lender->shape->regions; r++, found = true) {
             bound(builder, lender->first_region + r, borrower->first_region + which);
             if (is_held && borrower->shape->invariant >> which & 1)

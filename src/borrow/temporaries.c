@@ -253,12 +253,44 @@ const Shape *storage_shape(Lowering *lowering, LocalId id, Value first) {
                     best_target(shape->target, first, local->demanded_shape));
 }
 
-static bool is_subscript_in(const Unit *unit, PlaceId place, PlaceId local) {
+/* Could the statement change which element the place is? */
+static bool may_change_subscript(const Lowering *lowering, const Statement *statement,
+                                 PlaceId place) {
+    const Unit *unit = lowering_unit(lowering);
+    bool is_indirect = statement->kind == STATEMENT_CALL;
+    root_local(lowering, statement->target, &is_indirect);
     for (const Place *step = unit_place(unit, place); step->kind > PLACE_GLOBAL;
-         step = unit_place(unit, step->base))
-        if (step->kind == PLACE_INDEX && place_in(step->subscript).index == local.index)
+         step = unit_place(unit, step->base)) {
+        PlaceId index = step->kind == PLACE_INDEX ? place_in(step->subscript) : (PlaceId){0};
+        if (index.index && (index.index == statement->target.index ||
+                            (is_indirect && local_at(lowering, index)->is_addressed)))
             return true;
+    }
     return false;
+}
+
+/* Do they differ, and only in their subscripts? Such are exchanged as `a[i] = a[j]; a[j] = old`. */
+static bool are_peers(const Unit *unit, PlaceId a, PlaceId b) {
+    if (a.index == b.index)
+        return false;
+    while (a.index != b.index) {
+        const Place *left = unit_place(unit, a), *right = unit_place(unit, b);
+        /* `*p` is `p[0]`. */
+        if (left->kind == PLACE_INDEX) {
+            a = left->base;
+            continue;
+        }
+        if (right->kind == PLACE_INDEX) {
+            b = right->base;
+            continue;
+        }
+        if (left->kind != right->kind || left->kind <= PLACE_GLOBAL ||
+            left->field.index != right->field.index)
+            return false;
+        a = left->base;
+        b = right->base;
+    }
+    return true;
 }
 
 bool is_refilled_at_once(const Lowering *lowering, PlaceId place) {
@@ -270,7 +302,12 @@ bool is_refilled_at_once(const Lowering *lowering, PlaceId place) {
     for (uint32_t at = lowering->at; at < lowering->block_end; at++) {
         const Statement *statement = lowering->statements[at];
         bool refills = statement->target.index == place.index;
-        if (refills && (at == lowering->at || statement->kind == STATEMENT_COPY))
+        if (hidden_effects(lowering->callees, lowering->module, statement,
+                           lowering->flow->is_strict) &
+            EFFECT_JUMPS)
+            return false;
+        if (refills && (at == lowering->at || (statement->kind == STATEMENT_COPY &&
+                                               are_peers(unit, place, place_in(statement->a)))))
             return true;
         for (uint32_t i = refills; at > lowering->at && i < 3 + statement->arguments.count; i++) {
             PlaceId other = mentioned(unit, statement, i);
@@ -279,7 +316,7 @@ bool is_refilled_at_once(const Lowering *lowering, PlaceId place) {
         }
         if (refills)
             return true;
-        if (statement->target.index && is_subscript_in(unit, place, statement->target))
+        if (may_change_subscript(lowering, statement, place))
             return false;
     }
     return false;

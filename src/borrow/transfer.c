@@ -31,10 +31,11 @@ static void relate(Lowering *lowering, const Shape *from_shape, Regions from, co
     }
 }
 
-static void check_cast(Lowering *lowering, const Path *source, const Shape *from, const Shape *to,
-                       bool may_write) {
+void check_cast(Lowering *lowering, const Path *source, const Shape *to, bool may_write) {
+    const Shape *real = source->depth == 1 ? source->variable->real_target : NULL;
+    const Shape *from = real ? real : source->shape;
     bool is_generic = to->type->kind == TYPE_VOID && to->regions;
-    if (!source->variable->is_trusted && !is_generic && !shapes_agree(from, to) &&
+    if ((real || !source->variable->is_trusted) && !is_generic && !shapes_agree(from, to) &&
         (to->has_pointers || (may_write && from->has_pointers)))
         reject_unproved(lowering,
                         SAY(lowering->flow, "%s is cast between types that hold different pointers",
@@ -49,7 +50,7 @@ static void check_erasure(Lowering *lowering, const Path *owner, const Shape *to
     const Shape *from = owner->shape->target;
     bool is_generic = to->type->kind == TYPE_VOID && to->regions;
     bool is_opaque = type_is_record(from->type) && !from->type->members.count;
-    bool is_managed = shape_is_counted(from) || (is_opaque && shape_is_named(from, "tn_"));
+    bool is_managed = shape_is_managed(from);
     bool is_lost = manner.frees_only_block ? is_managed || (is_opaque && from->owns)
                                            : (from->owns || from->has_drop || is_managed) &&
                                                  !is_generic && !shapes_agree(from, to);
@@ -107,7 +108,7 @@ static void borrow(Lowering *lowering, Path *path, const Shape *shape, Regions r
                         SAY(lowering->flow, "any call may use the global %s while it is lent",
                             path_name(lowering->flow, path->variable->root)),
                         "keep it in a `tn_mutex_t`");
-    check_cast(lowering, path, path->shape, shape->target, is_exclusive);
+    check_cast(lowering, path, shape->target, is_exclusive);
     Event *event = touch(lowering, is_exclusive ? EVENT_LEND : EVENT_SHARE, path);
     if (!event) {
         if (lowering->callees->uses_library)
@@ -124,6 +125,19 @@ static void borrow(Lowering *lowering, Path *path, const Shape *shape, Regions r
            (Regions){regions.first + 1, regions.stride}, is_exclusive, regions.first);
 }
 
+void complain_of_element(Lowering *lowering, const Path *element) {
+    Flow *flow = lowering->flow;
+    complain(
+        flow, NULL,
+        &(Complaint){.kind = "move-out-of-borrow",
+                     .span = lowering->span,
+                     .message = SAY(flow, "%s is moved out of an array, which still counts on it",
+                                    path_name(flow, element)),
+                     .label = "moved or released here",
+                     .help = "assign the element in the next statement, or use `tn_move`; "
+                             "a `tn_vec` drops its elements itself"});
+}
+
 void move_out(Lowering *lowering, Value value, Manner manner) {
     Flow *flow = lowering->flow;
     Path *path = value.path;
@@ -131,26 +145,16 @@ void move_out(Lowering *lowering, Value value, Manner manner) {
         path_deref(flow, path); /* so that what it owns is followed */
     if (!manner.empties && is_in_collected_object(lowering, path))
         reject_move_from_collected(lowering, path);
+    emit_closing(lowering, path);
     Event *event = touch(lowering, EVENT_MOVE, path);
     if (!event || event->kind != EVENT_MOVE)
         return;
     event->empties = manner.empties;
     event->frees_only_block = manner.frees_only_block;
     event->ignores_content = manner.ignores_content;
-    const Path *step = path;
-    while (step->parent && step->step != STEP_ELEMENT)
-        step = step->parent;
-    if (step->parent && !manner.empties && !lowering->is_unsafe && !path->variable->is_trusted &&
-        !is_refilled_at_once(lowering, value.place))
-        complain(flow, NULL,
-                 &(Complaint){.kind = "move-out-of-borrow",
-                              .span = lowering->span,
-                              .message =
-                                  SAY(flow, "%s is moved out of an array, which still counts on it",
-                                      path_name(flow, path)),
-                              .label = "moved or released here",
-                              .help = "assign the element in the next statement, or use `tn_move`; "
-                                      "a `tn_vec` drops its elements itself"});
+    if (path_is_in_element(path) && !manner.empties && !lowering->is_unsafe &&
+        !path->variable->is_trusted && !is_refilled_at_once(lowering, value.place))
+        complain_of_element(lowering, path);
 }
 
 static void forget(Lowering *lowering, Path *path) {
@@ -228,8 +232,11 @@ static Content take_from_owner(Lowering *lowering, Value value, const Shape *sha
     Content content = path->parent ? CONTENT_FULL : path->variable->content;
     if (shape->target && path->shape->target && content != CONTENT_FRESH &&
         content != CONTENT_ZEROED) {
-        check_cast(lowering, path, path->shape->target, shape->target, false);
+        if (!shapes_agree(path->shape->target, shape->target) && must_prove(lowering))
+            check_cast(lowering, path_deref(lowering->flow, value.path), shape->target, false);
         check_erasure(lowering, path, shape->target, manner);
+    } else if (shape->target && content != CONTENT_FULL && shape_is_managed(shape->target)) {
+        reject_unproved(lowering, "only libtenure can make a block of this type", NULL);
     } else if (shape->target && content == CONTENT_FRESH) {
         check_fresh(lowering, path->variable, shape->target);
     }
@@ -331,13 +338,30 @@ void check_collected_value(Lowering *lowering, Value value, const Shape *wanted)
                         "get it from `tn_gc_new`");
 }
 
+static void check_copy(Lowering *lowering, const Path *path) {
+    Flow *flow = lowering->flow;
+    if (path->shape->leads_to_handler)
+        reject_unproved(lowering,
+                        SAY(flow, "a copy of %s may outlast the function that it jumps to",
+                            path_name(flow, path)),
+                        "lend the `jmp_buf` instead");
+    else if (!shape_moves(path->shape) && (path->reach != REACH_OWNED || path->is_counted))
+        reject_unproved(lowering, SAY(flow, "%s is copied past its guard", path_name(flow, path)),
+                        "borrow it with `tn_cell_read` or `tn_lock`");
+}
+
 Content take_value(Lowering *lowering, Value value, const Shape *shape, Regions regions,
                    Manner manner) {
+    if (shape->holds_guarded && value.kind == VALUE_PLACE)
+        check_copy(lowering, value.path);
     if (shape->role == ROLE_OWN)
         return take_owner(lowering, value, shape, regions, manner);
     if (shape->role)
         return take_borrow(lowering, value, shape, regions);
     if (shape_is_pointer(shape) && !shape_is_data_pointer(shape)) {
+        if (manner.is_stored && is_method(value))
+            reject_unproved(lowering, "a closure's function is kept apart from its context",
+                            "keep the closure itself");
         take_function(lowering, value, shape);
         return CONTENT_FULL;
     }
@@ -403,10 +427,12 @@ static void store(Lowering *lowering, Path *path, Value value, Manner manner) {
     uint32_t first = next_point(lowering) + 1;
     bool is_owner = value.kind == VALUE_PLACE && value.path->shape->role == ROLE_OWN;
     Content content = CONTENT_FULL;
+    lowering->passes_context = path_is_erased(path) && is_being_built(path);
     if (is_owner && !shape->role && is_owning_field(lowering, path))
         move_out(lowering, value, (Manner){.ignores_content = true});
     else
         content = take_value(lowering, value, shape, regions, manner);
+    lowering->passes_context = false;
     if (is_owner && !shape->role && value.path->variable->kind == VARIABLE_TEMPORARY &&
         must_prove(lowering)) {
         reject_unproved(
@@ -441,6 +467,12 @@ static void store(Lowering *lowering, Path *path, Value value, Manner manner) {
         g_hash_table_insert(lowering->heirs, value.path, path);
 }
 
+void end_rvalue(Lowering *lowering, Value value) {
+    if (value.kind == VALUE_ADDRESS && value.path->variable->is_rvalue &&
+        access_reaches(value.path->variable->root, DEPTH_VALUE, value.path))
+        emit(lowering, EVENT_DEAD, value.path->variable->root);
+}
+
 void assign(Lowering *lowering, PlaceId target, Value value) {
     LocalFacts *local = local_at(lowering, target);
     Manner manner = {.is_stored = true};
@@ -471,4 +503,5 @@ void assign(Lowering *lowering, PlaceId target, Value value) {
     if (!local)
         check_store_order(lowering, path, value);
     store(lowering, path, value, manner);
+    end_rvalue(lowering, value);
 }

@@ -31,6 +31,7 @@ Variable *local_variable(Lowering *lowering, LocalId id, const Shape *shape) {
                                    fresh_regions(lowering, shape));
     facts->variable->root->is_status = facts->is_status;
     facts->variable->is_addressed = facts->is_addressed && !is_hidden;
+    facts->variable->is_rvalue = is_hidden && !*name && type_is_record(shape->type);
     if (local->cleanup.index)
         facts->variable->cleanup = lowering->module->entities[local->cleanup.index]->name;
     /* What a borrow's target holds must last as long as the borrow. */

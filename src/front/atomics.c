@@ -80,13 +80,23 @@ static Operand atomic_value(Flow *flow, Node *node, bool is_by_address) {
     return is_by_address ? read_place(flow, lower_pointee(flow, node)) : lower_value(flow, node);
 }
 
+/* The object is found, and the rest evaluated, as the two sides of an assignment are. The caller's
+ * caller closes the operands. */
+static PlaceId lower_object(Flow *flow, Node *call, uint32_t which) {
+    Operands operands = open_operands(flow, EVALUATION_ASSIGNMENT, true);
+    enter_operand(flow, operands, 0);
+    PlaceId object = lower_pointee(flow, child(flow->builder, call, which));
+    enter_operand(flow, operands, 1);
+    return object;
+}
+
 /* clang keeps the operands in the order: object, memory order, first value, then the memory order
  * on failure (only when comparing) and the second value. */
 static Operand lower_atomic_named(Flow *flow, Node *node, const char *name, Wish wish) {
     Builder *builder = flow->builder;
     TypeId type = value_type(builder, node);
     bool is_by_address = g_str_has_prefix(name, "__atomic_") && !g_str_has_suffix(name, "_n");
-    PlaceId object = lower_pointee(flow, child(builder, node, 0));
+    PlaceId object = lower_object(flow, node, 0);
     Node *first = child(builder, node, strstr(name, "_init") ? 1 : 2);
 
     if (strstr(name, "_load")) {
@@ -115,7 +125,9 @@ static Operand lower_atomic_named(Flow *flow, Node *node, const char *name, Wish
 Operand lower_atomic(Flow *flow, Node *node, Wish wish) {
     Node *outer = enter_site(flow, node);
     Word name = word_at(flow->builder, clang_getCursorLocation(node->cursor));
+    EvaluationId around = flow->evaluation;
     Operand result = lower_atomic_named(flow, node, name.text, wish);
+    flow->evaluation = around;
     flow->site = outer;
     return result;
 }
@@ -125,7 +137,7 @@ Operand lower_sync(Flow *flow, Node *call, const char *name, Wish wish) {
     TypeId type = value_type(builder, call);
     if (child_count(builder, call) < 2) /* a barrier */
         return unknown_operand(type);
-    PlaceId object = lower_pointee(flow, child(builder, call, 1));
+    PlaceId object = lower_object(flow, call, 1);
     if (strstr(name, "_lock_release")) {
         emit_copy(flow, object, integer_operand(place_type(flow, object), 0));
         return unknown_operand(type);

@@ -110,7 +110,9 @@ static bool lower_builtin(Flow *flow, Node *node, const char *name, Wish wish, O
     TypeId type = value_type(builder, node);
     *result = unknown_operand(type);
     if (g_str_has_prefix(name, "__sync_")) {
+        EvaluationId around = flow->evaluation;
         *result = lower_sync(flow, node, name, wish);
+        flow->evaluation = around;
         return true;
     }
     if (only_passes_value(name)) {

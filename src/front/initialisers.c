@@ -207,7 +207,8 @@ static void record_part(const Part *part, Node *value, void *data) {
     /* Tables of texts are many and long, and nobody releases their rows. */
     bool is_text_field = initial.value.kind == OPERAND_STRING && !is_whole && part->field.index &&
                          !part->outer->outer;
-    if (is_whole || is_text_field || initial.value.kind == OPERAND_SYMBOL)
+    bool is_marked_text = initial.value.kind == OPERAND_STRING && type.tags.index;
+    if (is_whole || is_text_field || is_marked_text || initial.value.kind == OPERAND_SYMBOL)
         add_initials(target, part, initial);
 }
 

@@ -442,12 +442,13 @@ static void declare_parameters(Flow *flow) {
     }
 }
 
-static void lower_parameter_lengths(Flow *flow, Node *function) {
-    for (uint32_t i = 0; i < child_count(flow->builder, function); i++) {
-        Node *parameter = child(flow->builder, function, i);
-        if (parameter->cursor.kind == CXCursor_ParmDecl &&
-            is_variably_modified(clang_getCursorType(parameter->cursor)))
-            lower_lengths(flow, parameter, child_count(flow->builder, parameter));
+static void lower_parameter_lengths(Flow *flow) {
+    for (uint32_t i = 0; i < flow->body.parameter_count; i++) {
+        CXCursor parameter = clang_Cursor_getArgument(flow->function, i);
+        if (is_variably_modified(clang_getCursorType(parameter))) {
+            Node *node = syntax_root(flow->builder, parameter);
+            lower_lengths(flow, node, child_count(flow->builder, node));
+        }
     }
 }
 
@@ -459,7 +460,7 @@ void lower_function_body(Builder *builder, CXCursor definition, const char *flaw
     if (flaw || block->kind != CXCursor_CompoundStmt) {
         flow_fail(&flow, flaw ? flaw : "it has no body");
     } else {
-        lower_parameter_lengths(&flow, root);
+        lower_parameter_lengths(&flow);
         lower_children(&flow, block);
         end_with_return(&flow, span_of_end(builder, block->cursor));
         if (flow.dispatch.index)

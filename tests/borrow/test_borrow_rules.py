@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 INPUTS = sorted((Path(__file__).parent / "inputs").glob("*.c"))
 SECTIONS = dict(re.findall(r"^## (\S+)\n(.*?)(?=^## |\Z)", (ROOT / "docs/errors.md").read_text(),
                            re.M | re.S))
+SEEN_BY_INFERENCE_TOO = {"descriptions", "handed_on", "insides", "mistyped", "runtime", "sharing"}
 INCLUDES = "".join(f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "string", "tenure"))
 
 
@@ -28,8 +29,8 @@ def test_marked_lines_are_reported(tenure, file):
     marked = [(number, kind) for number, line in enumerate(file.read_text().splitlines(), 1)
               for kind in line.partition("//~")[2].split()]
     found = findings(tenure("check", "--format=json", file))
-    if file.stem == "descriptions":  # inference sees some of these too, in the generated drops
-        found = [each for each in found if each["kind"] != "use-after-free"]
+    if file.stem in SEEN_BY_INFERENCE_TOO:
+        found = [each for each in found if each["rank"] == "proved"]
     assert sorted((each["line"], each["kind"]) for each in found) == sorted(marked)
 
 
