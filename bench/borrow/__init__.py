@@ -25,7 +25,7 @@ show(v#.n);
 
 
 def verdicts(folder: Path, count: int) -> Row:
-    totals = {"accepted": 0, "rejected": 0, "as_polonius": 0, "differences": 0}
+    totals = {"accepted": 0, "rejected": 0, "as_polonius": 0, "order_is_open": 0, "differences": 0}
     for seed in range(100, 100 + max(1, count // BATCH)):
         comparison = oracle.compare(oracle.write_batch(folder, seed, BATCH))
         for key in totals:

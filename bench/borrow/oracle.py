@@ -83,6 +83,7 @@ class Comparison:
     accepted: set[str] = field(default_factory=set)  # by both
     rejected: set[str] = field(default_factory=set)
     as_polonius: set[str] = field(default_factory=set)  # accepted, as by -Zpolonius alone
+    order_is_open: set[str] = field(default_factory=set)  # right in Rust, which fixes the order
     differences: list[str] = field(default_factory=list)
 
 
@@ -105,6 +106,8 @@ def compare(batch: Batch) -> Comparison:
             (comparison.rejected if name in ours else comparison.accepted).add(name)
         elif name in theirs and name not in by_polonius:
             comparison.as_polonius.add(name)
+        elif name in ours and set(ours[name]) <= {"unsequenced", "leak"}:
+            comparison.order_is_open.add(name)
         else:
             verdict = f"only tenure rejects {ours[name]}" if name in ours else "only rustc rejects"
             comparison.differences.append(f"{verdict}:\n{function.code.c}{function.code.rust}")

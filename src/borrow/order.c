@@ -84,9 +84,10 @@ static bool is_change(const Event *event) {
             (event->kind == EVENT_UPDATE && event->path->variable->kind == VARIABLE_COLLECTED));
 }
 
-/* In `(Text){strlen(p), p}` the owner is only copied: nothing can free it before the list ends. */
+/* In `(Text){strlen(p), p}` the owner is only copied: nothing can free it before the list ends.
+ * Nor does a borrow change anything until a call is given it. */
 static bool only_copies(const Flow *flow, const Event *change, EvaluationId operand) {
-    return change->kind == EVENT_MOVE && !change->empties &&
+    return ((change->kind == EVENT_MOVE && !change->empties) || change->kind == EVENT_LEND) &&
            flow_event(flow, extent_of(flow, operand)->last_call) < change;
 }
 
@@ -144,12 +145,20 @@ static bool is_access(const Event *event) {
     return event->kind >= EVENT_PEEK && event->kind <= EVENT_UPDATE;
 }
 
+/* A number in a struct that was moved, and not emptied, is still there. */
+static bool reads_old_bytes(const Event *access, const Event *move) {
+    return !move->empties && access->kind <= EVENT_READ && !access->path->shape->has_pointers &&
+           path_is_prefix(move->path, access->path) &&
+           access_reaches(move->path, DEPTH_VALUE, access->path);
+}
+
 static bool is_upset_by(const Flow *flow, const Event *access, const Event *change) {
     Parting parting = find_parting(flow, access->evaluation, change->evaluation);
     if (!parting.ours.index || only_copies(flow, change, parting.theirs))
         return false;
     if (!leaves_usable(change))
-        return access < change && access_reaches(change->path, DEPTH_ALL, access->path);
+        return access < change && access_reaches(change->path, DEPTH_ALL, access->path) &&
+               !reads_old_bytes(access, change);
     if (access->path->variable->kind == VARIABLE_COLLECTED)
         return access->source && !parting.unit.index && undermines(change, access->source, false);
     if (fills(change) && access > change && path_is_prefix(change->path, access->path))

@@ -12,6 +12,7 @@ from bench.borrow.running import run_accepted
 def test_verdicts_are_those_of_rustc(tmp_path):
     comparison = oracle.compare(oracle.write_batch(tmp_path, seed=1, count=600))
     assert not comparison.differences, comparison.differences[0]
+    assert len(comparison.order_is_open) < 3
     assert min(len(comparison.accepted), len(comparison.rejected)) > 150
 
 

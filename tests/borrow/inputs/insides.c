@@ -50,7 +50,7 @@ void bytes_read(Numbers *tn_mut v) {
 }
 
 void buffer_resized(Numbers *tn_mut v) {
-    v->data = tn_realloc(v->data, 4, 4); //~ release-of-borrow unproved
+    v->data = tn_realloc(v->data, 4, 4); //~ unproved
 }
 
 void literal(void) {

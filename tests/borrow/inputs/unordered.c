@@ -211,3 +211,14 @@ int advance(struct cursor *tn_mut cursor);
 int reads_what_is_only_borrowed(struct cursor *tn_mut cursor) {
     return cursor->text[0] + advance(cursor);
 }
+
+struct both {
+    int before;
+    int *tn_mut number;
+    int other;
+};
+
+int lends_without_a_call(Numbers *tn_mut v, Sized sized) {
+    struct both all = {v->data[0], v->data, both(1, 2)};
+    return all.before + (Two){sized.number, take_sized(sized)}.a;
+}
