@@ -35,6 +35,14 @@ static inline uint32_t next_random(void) {
         (T *)__builtin_memcpy(traced ? GC_MALLOC(sizeof(T)) : GC_MALLOC_ATOMIC(sizeof(T)), &value, \
                               sizeof(T));                                                          \
     })
+#define NEW_TAIL(T, count)                                                                         \
+    ({                                                                                             \
+        size_t length = count, size = sizeof(T) + length * sizeof((T *)0)->at[0];                  \
+        bool traced = tn_type_of(T)->traits & TN_HOLDS_GC;                                         \
+        T *made = traced ? GC_MALLOC(size) : __builtin_memset(GC_MALLOC_ATOMIC(size), 0, size);    \
+        made->length = length;                                                                     \
+        made;                                                                                      \
+    })
 #define SET(field, value) (*(tn_gc_slot_ *)&(field) = (value))
 
 #else
@@ -43,6 +51,7 @@ static __attribute__((unused)) tn_gc_heap *heap;
 
 #define OPEN_HEAP() heap = tn_gc_open((tn_gc_options){0})
 #define NEW(T, ...) tn_gc_new(heap, T, __VA_ARGS__)
+#define NEW_TAIL(T, count) tn_gc_new_tail(heap, T, count)
 #define SET(field, value) tn_gc_set(heap, field, value)
 
 #endif

@@ -1,15 +1,9 @@
 /* Allocation patterns, timed in CPU nanoseconds for one allocation and its free.
  *
  * Built twice: with -DBOX the fixed-size patterns use Box, and otherwise everything uses malloc,
- * which the benchmark preloads. Prints the time, and the library that malloc came from.
+ * which the benchmark preloads.
  */
-#include <dlfcn.h>
-#include <pthread.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
+#include "harness.h"
 
 typedef struct Node {
     struct Node *left, *right;
@@ -41,11 +35,6 @@ static inline void free_node(Node *node) {
     free(node);
 }
 #endif
-
-/* The compiler must take the block, and all other memory, to be read and written here. */
-static inline void use(void *block) {
-    __asm__ volatile("" : : "r"(block) : "memory");
-}
 
 static uint32_t next_random(uint64_t *state) {
     *state = *state * 6364136223846793005 + 1442695040888963407;
@@ -204,10 +193,7 @@ static long remote_frees(void) {
     return (long)PARCELS * PARCEL_SIZE;
 }
 
-static const struct {
-    const char *name;
-    long (*run)(void);
-} patterns[] = {
+static const Workload patterns[] = {
     {"pair", pair},
     {"batch", batch},
     {"long-batch", long_batch},
@@ -220,25 +206,9 @@ static const struct {
     {"realloc", realloc_small},
     {"realloc-large", realloc_large},
     {"remote-free", remote_frees},
+    {0},
 };
 
-static double cpu_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 int main(int argc, char **argv) {
-    Dl_info origin;
-    if (argc != 2 || !dladdr(dlsym(RTLD_DEFAULT, "malloc"), &origin))
-        return 2;
-    for (size_t index = 0; index < sizeof patterns / sizeof *patterns; index++) {
-        if (strcmp(argv[1], patterns[index].name) == 0) {
-            double start = cpu_nanoseconds();
-            long operations = patterns[index].run();
-            printf("%.4f %s\n", (cpu_nanoseconds() - start) / (double)operations, origin.dli_fname);
-            return 0;
-        }
-    }
-    return 2;
+    return run_workload(patterns, argv[argc > 0]);
 }
