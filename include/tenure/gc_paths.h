@@ -27,7 +27,8 @@ typedef struct {
 typedef struct tn_gc_heap {
     tn_gc_region_ lanes[TN_GC_LANES_];
     uintptr_t base, size;
-    uint8_t *young; /* for each block */
+    uintptr_t settled_size; /* `size` while every object is old and no marking is under way, or 0 */
+    uint8_t *young;         /* for each block */
     bool marking;
 } tn_gc_heap;
 
@@ -90,12 +91,15 @@ TN_ALWAYS_INLINE_ void *tn_gc_allocate_zeroed_(tn_gc_heap *heap, const tn_type *
 }
 
 /* The write barrier. Only a store into an old object can matter: while marking, because the value
- * that it overwrites must be marked, and at any time if it stores a young pointer. */
+ * that it overwrites must be marked, and at any time if it stores a young pointer. In a settled
+ * heap neither can be, and one comparison shows that both addresses are the heap's. */
 TN_ALWAYS_INLINE_ void tn_gc_store(tn_gc_heap *heap, void *field, void *value) {
     uintptr_t at = (uintptr_t)field - heap->base, to = (uintptr_t)value - heap->base;
-    if (TN_LIKELY_(at < heap->size && (to < heap->size || !value)) &&
-        (heap->young[at >> TN_GC_BLOCK_SHIFT_] ||
-         !(heap->marking || (value && heap->young[to >> TN_GC_BLOCK_SHIFT_]))))
+    if (TN_LIKELY_((at | to) < heap->settled_size))
+        *(tn_gc_slot_ *)field = value;
+    else if (TN_LIKELY_(at < heap->size && (to < heap->size || !value)) &&
+             (heap->young[at >> TN_GC_BLOCK_SHIFT_] ||
+              !(heap->marking || (value && heap->young[to >> TN_GC_BLOCK_SHIFT_]))))
         *(tn_gc_slot_ *)field = value;
     else
         tn_gc_store_slowly_(heap, (tn_gc_slot_ *)field, value);

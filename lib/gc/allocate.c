@@ -116,6 +116,8 @@ void *tn_gc_allocate_slowly_(tn_gc_heap *heap, const tn_type *type, size_t size,
     Heap *self = heap_of(heap);
     if (type->align > BLOCK_SIZE / 2)
         tn_panic("%s is aligned to more than a collected heap allows: 16 KiB", type->name);
+    if (self->young_blocks.length)
+        self->slow_stores = 0;
     void *object = NULL;
     if (size < self->limit) {
         tn_space_flush_lane(self, tn_gc_lane_(tn_gc_words_(size)));

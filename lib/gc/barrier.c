@@ -3,7 +3,11 @@
 
 #include "mark.h"
 #include "object.h"
+#include "schedule.h"
 #include "stack.h"
+
+/* Settling keeps the dead young objects until the next marking, so each must have been paid for. */
+enum { STORES_TO_SETTLE = 16384, YOUNG_BYTES_PER_STORE = 32 };
 
 void tn_gc_store_slowly_(tn_gc_heap *heap, Slot *slot, void *value) {
     Heap *self = heap_of(heap);
@@ -21,6 +25,11 @@ void tn_gc_store_slowly_(tn_gc_heap *heap, Slot *slot, void *value) {
         tn_mark_shade(self, *slot);
     *slot = value;
     remember_if_young(self, slot);
+    if (++self->slow_stores >
+        STORES_TO_SETTLE + self->young_blocks.length * (BLOCK_SIZE / YOUNG_BYTES_PER_STORE)) {
+        self->slow_stores = 0;
+        tn_schedule_settle(self);
+    }
 }
 
 void tn_gc_adopt_(tn_gc_heap *heap, void *object) {

@@ -106,12 +106,15 @@ typedef struct Heap {
     size_t young_size;
     size_t pause_after;    /* how much is allocated between pauses */
     size_t since_pause;    /* how much has been */
+    size_t last_scanned;   /* objects, by the last scavenge */
+    size_t slow_stores;    /* since the heap last settled, or young objects last filled a region */
     size_t since_marking;  /* bytes that entered the old space since the last marking ended */
     size_t marking_began;  /* what that was when the marking under way began */
     size_t marking_credit; /* how much of it marking has kept pace with */
     size_t surely_live, blocks_after_sweep;
     unsigned pretenuring; /* for how many more pauses new objects are born old */
     unsigned pretenure_streak;
+    unsigned long_scavenges; /* in a row */
 } Heap;
 
 static inline Heap *heap_of(const tn_gc_heap *front) {

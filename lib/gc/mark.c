@@ -13,8 +13,9 @@
 #include "stack.h"
 
 enum {
-    TAIL_STEP = 512, /* elements of a long array marked at a time */
-    IN_FLIGHT = 32,  /* objects being fetched while earlier ones are scanned */
+    TAIL_STEP = 512,   /* elements of a long array marked at a time */
+    DEAREST_BODY = 16, /* words: a longer object takes no longer, apart from its tail's slots */
+    IN_FLIGHT = 32,    /* objects being fetched while earlier ones are scanned */
 };
 
 static inline size_t header_index(uintptr_t base, const void *object) {
@@ -112,7 +113,7 @@ static size_t scan_gray(Heap *heap, size_t budget) {
         uint64_t header = *header_of(object);
         size_t words = header_words(header) ? header_words(header) : LARGE_OBJECT_BITS;
         bits_set_range(marks, index, words);
-        done += words * WORD;
+        done += smaller(words, DEAREST_BODY) * WORD;
         if (LIKELY(!(header & TN_KEY_IRREGULAR_))) {
             tn_vec_reserve(&gray, MASKED_SLOTS + 1);
             slots_visit_masked(header, object, push_reserved, &gray);

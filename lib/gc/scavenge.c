@@ -17,6 +17,7 @@ typedef struct {
     Heap *heap;
     Objects unscanned;
     Objects *pinned;
+    size_t scanned;
 } Scavenge;
 
 TN_ALWAYS_INLINE_ void pin(Scavenge *scavenge, void *object) {
@@ -79,7 +80,7 @@ static void scan_all(Scavenge *shared) {
     if (!shared->unscanned.length)
         return;
     Scavenge scavenge = *shared;
-    while (scavenge.unscanned.length)
+    for (; scavenge.unscanned.length; scavenge.scanned++)
         slots_visit(scavenge.unscanned.data[--scavenge.unscanned.length], evacuate, &scavenge);
     *shared = scavenge;
 }
@@ -158,6 +159,26 @@ static void retire_young_blocks(Heap *heap, const Objects *pinned) {
     heap->young_blocks.length = 0;
 }
 
+/* Gives the bytes that entered the old space since it had grown by `before`. */
+static size_t finish_promotion(Heap *heap, size_t before) {
+    INVARIANT(!heap->young_blocks.length && !heap->remembered.length);
+    heap->old_finalizable = heap->finalizable.length;
+    tn_handles_move(heap->fresh_handles, heap->old_handles);
+    heap->statistics.promoted_bytes += heap->since_marking - before;
+    return heap->since_marking - before;
+}
+
+void tn_scavenge_in_place(Heap *heap) {
+    tn_space_close_lanes(heap);
+    size_t before = heap->since_marking;
+    tn_each(block, heap->young_blocks)
+        tn_space_promote(heap, *block);
+    tn_each(slot, heap->remembered)
+        bits_clear(heap->remembered_bits, word_index(heap, *slot));
+    heap->young_blocks.length = heap->remembered.length = 0;
+    finish_promotion(heap, before);
+}
+
 size_t tn_scavenge(Heap *heap) {
     tn_space_flush(heap);
     size_t before = heap->since_marking;
@@ -174,11 +195,8 @@ size_t tn_scavenge(Heap *heap) {
         tn_space_flush(heap);
         LIST_FREE(&scavenge.unscanned);
         LIST_FREE(&pinned);
+        heap->last_scanned = scavenge.scanned;
         heap->statistics.scavenges++;
     }
-    INVARIANT(!heap->young_blocks.length && !heap->remembered.length);
-    heap->old_finalizable = heap->finalizable.length;
-    tn_handles_move(heap->fresh_handles, heap->old_handles);
-    heap->statistics.promoted_bytes += heap->since_marking - before;
-    return heap->since_marking - before;
+    return finish_promotion(heap, before);
 }

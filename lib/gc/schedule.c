@@ -1,9 +1,12 @@
 /* The collector's policy. It counts bytes, never time, so a program collects the same way each run.
  *
  * A pause comes after every `young_size` bytes. That size doubles while a noticeable share survives
- * and the survivors are still quick to copy. When nearly everything survives, copying is wasted, so
- * new objects are born old for a while. Marking starts when the old space has grown by a share of
- * what was live, and keeps pace with its further growth.
+ * and the survivors are still quick to copy, most often up to what is live. When nearly
+ * everything survives, copying is wasted, so new objects are born old for a while. Marking starts
+ * when the old space has grown by a share of what was live, and keeps pace with its further growth.
+ *
+ * A program that stores pointers and does not allocate would never reach a pause, and would pay the
+ * barrier's slow path for ever. So stores earn a pause too, one in which nothing moves.
  */
 #include "schedule.h"
 
@@ -17,14 +20,15 @@
 #include "stack.h"
 
 #define SMALLEST_YOUNG (1 * MIB)
+#define MODEST_YOUNG (4 * MIB)
 #define LARGEST_YOUNG (32 * MIB)
 #define SURVIVORS_PER_PAUSE (8 * MIB)
 #define PRETENURED_PER_PAUSE (2 * MIB)
-#define SMALLEST_GROWTH (8 * MIB)
+#define SMALLEST_GROWTH (1 * MIB)
 #define SMALLEST_STEP (1 * MIB)
 #define LARGEST_STEP (16 * MIB)
 
-enum { MARKED_PER_PROMOTED = 4, LONGEST_PRETENURING = 64 };
+enum { MARKED_PER_PROMOTED = 4, LONGEST_PRETENURING = 64, BYTES_PER_DEAR_SCAN = 96 };
 
 static size_t largest_young(const Heap *heap) {
     return smaller(LARGEST_YOUNG, larger(heap->limit / 4, BLOCK_SIZE));
@@ -36,6 +40,13 @@ void tn_schedule_open(Heap *heap) {
     heap->pause_after = heap->young_size;
 }
 
+/* A young space out of proportion to what is live pays only where scavenges take much of the time.
+ * That goes by the objects that they scan, since bytes are quick to copy. */
+static bool is_worth_doubling(const Heap *heap, size_t allocated) {
+    return 2 * heap->young_size <= larger(heap->surely_live, MODEST_YOUNG) ||
+           heap->last_scanned > allocated / BYTES_PER_DEAR_SCAN;
+}
+
 static void adapt_young_space(Heap *heap, size_t allocated, size_t survived) {
     if (heap->pretenuring) {
         heap->pretenuring--;
@@ -44,9 +55,12 @@ static void adapt_young_space(Heap *heap, size_t allocated, size_t survived) {
         heap->pretenuring = heap->pretenure_streak;
     } else {
         heap->pretenure_streak = 0;
-        if (survived > SURVIVORS_PER_PAUSE && survived > allocated / 2)
+        /* One long scavenge may only have caught a temporary structure at its largest. */
+        bool was_long = survived > SURVIVORS_PER_PAUSE && survived > allocated / 2;
+        heap->long_scavenges = was_long ? heap->long_scavenges + 1 : 0;
+        if (heap->long_scavenges > 1)
             heap->young_size = larger(heap->young_size / 2, SMALLEST_YOUNG);
-        else if (survived > allocated / 32)
+        else if (!was_long && survived > allocated / 32 && is_worth_doubling(heap, allocated))
             heap->young_size *= 2;
         heap->young_size = smaller(heap->young_size, largest_young(heap));
     }
@@ -76,7 +90,7 @@ static void after_sweep(Heap *heap, Effort effort) {
     heap->surely_live = live - smaller(live, heap->since_marking - heap->marking_began);
     if (effort == EFFORT_COMPACT || heap->options.stress)
         tn_compact(heap, BLOCK_SIZE);
-    else if (is_fragmented(heap))
+    else if (effort != EFFORT_IN_PLACE && is_fragmented(heap))
         tn_compact(heap, BLOCK_SIZE / 2);
     heap->since_marking = live - heap->surely_live;
     heap->blocks_after_sweep = heap->blocks_used;
@@ -120,7 +134,9 @@ static uint64_t now_ns(void) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static void account(Heap *heap, const tn_gc_statistics *before, uint64_t pause_ns) {
+static void end_pause(Heap *heap, const tn_gc_statistics *before, uint64_t pause_ns) {
+    INVARIANT(!heap->young_blocks.length);
+    heap->front.settled_size = heap->front.marking ? 0 : heap->front.size;
     tn_gc_statistics *now = &heap->statistics;
     now->pauses++;
     now->total_pause_ns += pause_ns;
@@ -156,7 +172,18 @@ __attribute__((noinline)) static void pause_program(Heap *heap, Effort effort) {
     if (!heap->pretenuring)
         tn_space_close_lanes(heap);
     heap->since_pause = 0;
-    account(heap, &before, now_ns() - start);
+    end_pause(heap, &before, now_ns() - start);
+}
+
+/* It starts no marking, so it needs no roots; and it leaves `since_pause` alone, so the routine
+ * pauses, which do start them, come as often as before. */
+void tn_schedule_settle(Heap *heap) {
+    uint64_t start = now_ns();
+    tn_gc_statistics before = heap->statistics;
+    tn_scavenge_in_place(heap);
+    if (heap->front.marking && tn_mark_step(heap, SMALLEST_STEP))
+        after_sweep(heap, EFFORT_IN_PLACE);
+    end_pause(heap, &before, now_ns() - start);
 }
 
 /* The registers are saved in this frame, and the collector's own frames are not scanned. */

@@ -161,6 +161,7 @@ Region tn_space_take_young(Heap *heap) {
     size_t block = tn_space_take(heap, 1, BLOCK_SMALL);
     if (block != NO_BLOCK) {
         heap->front.young[block] = true;
+        heap->front.settled_size = 0;
         tn_vec_push(&heap->young_blocks, (uint32_t)block);
     }
     return whole_block(heap, block);
@@ -268,7 +269,7 @@ uintptr_t tn_space_allocate_old(Heap *heap, size_t size) {
     if (filling->free.cursor + size > filling->free.limit) {
         flush(heap, filling);
         Region room = {0};
-        if (size > LARGEST_SMALL)
+        if (size > LARGEST_SMALL && !(room = next_hole(heap, lane, size, false)).cursor)
             room = whole_block(heap, tn_space_take(heap, 1, BLOCK_SMALL));
         if (!room.cursor)
             room = tn_space_take_old(heap, lane, size);
@@ -291,6 +292,15 @@ static size_t count_bits(const uint64_t *bits) {
             ((x + (x >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f)) * UINT64_C(0x0101010101010101) >> 56;
     }
     return count;
+}
+
+void tn_space_promote(Heap *heap, size_t block) {
+    size_t first = block * BLOCK_WORDS / 64;
+    INVARIANT(heap->front.young[block]);
+    heap->front.young[block] = false;
+    heap->since_marking += count_bits(heap->live + first) * WORD;
+    if (heap->front.marking)
+        memcpy(heap->marks + first, heap->live + first, BITMAP_BYTES);
 }
 
 static void *large_object(const Heap *heap, size_t block) {

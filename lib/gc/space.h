@@ -29,6 +29,9 @@ Region tn_space_take_old(Heap *heap, size_t lane, size_t size);
 /* Enters the objects from `start` to `end` in the bitmaps. */
 void tn_space_record(Heap *heap, uintptr_t start, uintptr_t end);
 
+/* Makes a young block old, with all its objects. The bitmaps must be complete. */
+void tn_space_promote(Heap *heap, size_t block);
+
 /* Records what has been put in the open regions, so that the bitmaps are complete. */
 void tn_space_flush(Heap *heap);
 void tn_space_flush_lane(Heap *heap, size_t lane);

@@ -240,6 +240,46 @@ TEST(marking_in_steps_loses_nothing) {
     }
 }
 
+/* From wherever the allocations stop, also in the middle of a marking. */
+TEST(stores_alone_settle_the_heap_and_move_nothing) {
+    enum { COUNT = 100000 };
+    static uintptr_t addresses[COUNT];
+    for (int stop_in_marking = 0; stop_in_marking < 2; stop_in_marking++) {
+        HEAP(.young_size = 64 * KIB);
+        Pairs *all = tn_gc_new_tail(heap, Pairs, COUNT);
+        size_t made = 0;
+        for (; made < COUNT || heap->marking != stop_in_marking; made++)
+            tn_gc_set(heap, all->items[made % COUNT], tree(heap, 2));
+        for (size_t i = 0; i < COUNT; i++)
+            addresses[i] = (uintptr_t)all->items[i];
+        assert_int_equal(heap->settled_size, 0);
+        for (size_t i = 0; i < 10 * (size_t)COUNT; i++) {
+            Pair *const *recent = &all->items[(made - 1 - i % 2) % COUNT];
+            tn_gc_set(heap, *recent, *recent);
+        }
+        assert_true(heap->settled_size && !heap->marking);
+        for (size_t i = 0; i < COUNT; i++)
+            assert_int_equal((uintptr_t)all->items[i], addresses[i]);
+        tn_gc_set(heap, all->items[0], tree(heap, 2));
+        tn_gc_verify(heap);
+        collect(heap);
+        for (size_t i = 0; i < COUNT; i++)
+            assert_int_equal(total(all->items[i]), 3);
+    }
+}
+
+/* What may lie dead or young is in proportion to what is live. */
+TEST(a_small_heap_stays_small) {
+    HEAP();
+    for (int i = 0; i < 2000; i++)
+        tn_gc_new_tail(heap, Numbers, 5000);
+    assert_in_range(tn_gc_stats(heap).peak_heap_bytes, 1, 3 * MIB);
+    Pairs *recent = tn_gc_new_tail(heap, Pairs, 40000);
+    for (size_t i = 0; i < 400000; i++)
+        tn_gc_set(heap, recent->items[i % 40000], tree(heap, 3)->left->left);
+    assert_in_range(tn_gc_stats(heap).peak_heap_bytes, 1, 12 * MIB);
+}
+
 APART void thin_out(tn_gc_heap *heap, Pair *list, int one_in) {
     for (; list; list = list->left)
         for (int i = 1; i < one_in && list->left; i++)
@@ -344,6 +384,8 @@ int main(void) {
         cmocka_unit_test(many_sizes_share_a_heap_of_two_blocks),
         cmocka_unit_test(ten_million_nodes_are_marked_without_recursion),
         cmocka_unit_test(marking_in_steps_loses_nothing),
+        cmocka_unit_test(stores_alone_settle_the_heap_and_move_nothing),
+        cmocka_unit_test(a_small_heap_stays_small),
         cmocka_unit_test(a_fragmented_heap_is_compacted_by_itself),
         cmocka_unit_test(blocks_kept_by_pins_are_reclaimed),
         cmocka_unit_test(statistics_and_the_log_tell_of_each_pause),

@@ -33,6 +33,7 @@ typedef struct {
     size_t next_id;
     size_t
         litter; /* bytes that die at once, for each node; many are born old, and so drive marking */
+    size_t burst; /* how often a store is now and then repeated, with no allocation between */
     tn_handle_t(Node) roots[ROOTS], weak[NODES];
     size_t root_ids[ROOTS], links[NODES][LINKS]; /* 0 is no node */
     bool reached[NODES];
@@ -91,7 +92,9 @@ APART void mutate(Model *model) {
     } else {
         if (choice < 14)
             to = add_node(model, choice % 2 ? *link_of(from, which) : to);
-        tn_gc_set(model->heap, *link_of(from, which), to);
+        size_t times = model->next_id % 40 ? 1 : 1 + model->burst;
+        for (size_t time = 0; time < times; time++)
+            tn_gc_set(model->heap, *link_of(from, which), to);
         model->links[from->id][which] = to ? to->id : 0;
     }
 }
@@ -127,10 +130,14 @@ APART void assert_the_dead_are_gone(Model *model) {
             fail_msg("node %zu is dead but was kept", id);
 }
 
-static tn_gc_statistics follow_the_model(tn_gc_options options, size_t nodes, size_t litter) {
+static tn_gc_statistics follow_with_bursts(tn_gc_options options, size_t nodes, size_t litter,
+                                           size_t burst) {
     Model *model = calloc(1, sizeof *model);
-    *model = (Model){
-        .heap = tn_gc_open(options), .seed = nodes + litter, .next_id = 1, .litter = litter};
+    *model = (Model){.heap = tn_gc_open(options),
+                     .seed = nodes + litter,
+                     .next_id = 1,
+                     .litter = litter,
+                     .burst = burst};
     memset(times_dropped, 0, sizeof times_dropped);
     int exact_checks = 0;
     for (size_t round = 1; round <= 40; round++) {
@@ -164,6 +171,10 @@ static tn_gc_statistics follow_the_model(tn_gc_options options, size_t nodes, si
     return statistics;
 }
 
+static tn_gc_statistics follow_the_model(tn_gc_options options, size_t nodes, size_t litter) {
+    return follow_with_bursts(options, nodes, litter, 0);
+}
+
 TEST(with_the_defaults) {
     assert_true(follow_the_model((tn_gc_options){0}, NODES, 1200).scavenges > 8);
 }
@@ -185,15 +196,25 @@ TEST(with_marking_in_many_steps) {
     assert_true(follow_the_model(options, NODES, 17 * KIB).markings > 50);
 }
 
+TEST(with_pauses_in_stores) {
+    tn_gc_options options = {.young_size = 256 * KIB};
+    tn_gc_statistics statistics = follow_with_bursts(options, NODES, 17 * KIB, 30000);
+    assert_true(statistics.pauses > follow_the_model(options, NODES, 17 * KIB).pauses + 50);
+}
+
 TEST(under_stress) {
     assert_true(follow_the_model((tn_gc_options){.stress = true}, 1200, 0).compactions > 1000);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(with_the_defaults),          cmocka_unit_test(when_most_objects_survive),
-        cmocka_unit_test(with_a_tiny_young_space),    cmocka_unit_test(close_to_the_limit),
-        cmocka_unit_test(with_marking_in_many_steps), cmocka_unit_test(under_stress),
+        cmocka_unit_test(with_the_defaults),
+        cmocka_unit_test(when_most_objects_survive),
+        cmocka_unit_test(with_a_tiny_young_space),
+        cmocka_unit_test(close_to_the_limit),
+        cmocka_unit_test(with_marking_in_many_steps),
+        cmocka_unit_test(with_pauses_in_stores),
+        cmocka_unit_test(under_stress),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
