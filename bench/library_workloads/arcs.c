@@ -39,12 +39,12 @@ static long one_thread(void) {
 
 static long after_sharing(void) {
     shared = tn_arc_new(long, 1);
-    clone_and_drop(shared, 2000);
+    clone_and_drop(shared, 8000);
     hammer_on_threads(1);
     return CLONES + clone_and_drop(shared, 2L * CLONES);
 }
 
-enum { VALUES = 5000, WARMING_CLONES = 1100 };
+enum { VALUES = 1250, WARMING_CLONES = 4400 };
 static tn_arc_t(long) values[VALUES];
 
 static void *drop_values(void *unused) {
@@ -53,7 +53,7 @@ static void *drop_values(void *unused) {
     return unused;
 }
 
-/* Each value is cloned a thousand times, and then dropped by another thread. */
+/* The worst case: each value is cloned just enough to be biased, then dropped by another thread. */
 static long warm_hand_off(void) {
     for (int index = 0; index < VALUES; index++)
         clone_and_drop(values[index] = tn_arc_new(long, index), WARMING_CLONES);

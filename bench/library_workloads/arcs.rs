@@ -23,13 +23,13 @@ fn hammer_on_threads(arc: &Arc<i64>, threads: usize) -> usize {
 }
 
 fn after_sharing(arc: &Arc<i64>) -> usize {
-    clone_and_drop(arc, 2000);
+    clone_and_drop(arc, 8000);
     hammer_on_threads(arc, 1) + clone_and_drop(arc, 2 * CLONES)
 }
 
 fn warm_hand_off() -> usize {
-    let values: Vec<_> = (0..5000).map(Arc::new).collect();
-    let clones = values.iter().map(|arc| clone_and_drop(arc, 1100)).sum();
+    let values: Vec<_> = (0..1250).map(Arc::new).collect();
+    let clones = values.iter().map(|arc| clone_and_drop(arc, 4400)).sum();
     thread::spawn(move || drop(values)).join().unwrap();
     clones
 }

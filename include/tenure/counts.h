@@ -91,11 +91,13 @@ typedef struct {
 #define TN_ARC_STRONG_ UINT64_C(1)
 #define TN_ARC_WEAK_ (UINT64_C(1) << 32)
 
+enum { TN_ARC_CLONES_TO_EARN_BIAS_ = 4096 };
+
 /* The `owner` of a value whose count has been taken back, and stays atomic. */
 #define TN_ARC_ATOMIC_ ((const void *)1)
 
 void tn_arc_destroy_(void *value);
-void tn_arc_add_shared_(const void *value);
+__attribute__((cold)) void tn_arc_give_bias_(const void *value);
 void tn_arc_release_shared_(void *value);
 bool tn_arc_is_unique_(const void *value);
 bool tn_arc_unwrap_(void *value, void *out);
@@ -144,14 +146,20 @@ TN_ALWAYS_INLINE_ void *tn_arc_add_(const void *value) {
         return NULL;
     tn_arc_header_ *header = tn_arc_header_of_(value);
     const void *owner = __atomic_load_n(&header->owner, __ATOMIC_ACQUIRE);
-    /* Only a value with no owner yet keeps count of its clones. */
-    if (owner != __builtin_thread_pointer() && owner) {
-        if (TN_UNLIKELY_(
-                (int32_t)__atomic_fetch_add(&header->shared, TN_ARC_STRONG_, __ATOMIC_RELAXED) < 0))
-            tn_count_overflow_(value);
-    } else if (!tn_arc_count_locally_(value, owner, 1)) {
-        tn_arc_add_shared_(value);
+    if (tn_arc_count_locally_(value, owner, 1))
+        return (void *)value;
+    /* Only a value with no owner yet keeps count of its clones. Racing threads lose each other's
+     * updates, which only makes a contended value slower to bias. */
+    uint16_t heat = 1;
+    if (!owner) {
+        heat += __atomic_load_n(&header->heat, __ATOMIC_RELAXED);
+        __atomic_store_n(&header->heat, heat, __ATOMIC_RELAXED);
     }
+    if (TN_UNLIKELY_(
+            (int32_t)__atomic_fetch_add(&header->shared, TN_ARC_STRONG_, __ATOMIC_RELAXED) < 0))
+        tn_count_overflow_(value);
+    if (TN_UNLIKELY_(heat % TN_ARC_CLONES_TO_EARN_BIAS_ == 0))
+        tn_arc_give_bias_(value);
     return (void *)value;
 }
 
@@ -165,7 +173,11 @@ TN_ALWAYS_INLINE_ void tn_arc_release_(void *value) {
                                                       __ATOMIC_ACQ_REL) == 1))
             tn_arc_destroy_(value);
     } else if (!tn_arc_count_locally_(value, owner, -1)) {
-        tn_arc_release_shared_(value);
+        uint64_t word = __atomic_load_n(&header->shared, __ATOMIC_RELAXED);
+        if ((uint32_t)word <= 1 ||
+            !__atomic_compare_exchange_n(&header->shared, &word, word - TN_ARC_STRONG_, true,
+                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+            tn_arc_release_shared_(value);
     }
 }
 

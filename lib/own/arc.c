@@ -4,7 +4,7 @@
  * So a drop that finds the shared count above zero needs nothing else. One that finds it at zero
  * takes the bias back: it clears `owner`, has the kernel put a memory barrier into every running
  * thread, waits for the owner to be outside tn_arc_count_locally_, and merges the counts. That
- * costs microseconds, so a value earns its bias with a thousand clones and loses it for good.
+ * costs microseconds, so a value earns its bias with thousands of clones and loses it for good.
  *
  * Nothing is queued for the owner: the last drop, on whichever thread, drops the value at once.
  */
@@ -27,8 +27,6 @@ typedef tn_arc_header_ ArcHeader;
 /* Half of each field's range, which leaves room for threads that add before they look. */
 #define STRONG_OVERFLOW (STRONG << 31)
 #define WEAK_OVERFLOW (WEAK << 29)
-
-enum { CLONES_TO_EARN_BIAS = 1024 };
 
 static pthread_mutex_t bias_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool can_bias;
@@ -65,7 +63,8 @@ static void prepare_barrier(void) {
 }
 
 /* Moves one of the caller's counts from the shared word to `local`. */
-__attribute__((cold, noinline)) static void give_bias(ArcHeader *header) {
+void tn_arc_give_bias_(const void *value) {
+    ArcHeader *header = tn_arc_header_of_(value);
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_barrier);
     if (!can_bias)
@@ -100,21 +99,6 @@ __attribute__((cold, noinline)) static void take_bias(ArcHeader *header) {
             __atomic_store_n(&header->owner, TN_ARC_ATOMIC_, __ATOMIC_RELEASE);
     }
     unlock_bias();
-}
-
-void tn_arc_add_shared_(const void *value) {
-    ArcHeader *header = tn_arc_header_of_(value);
-    uint64_t before = __atomic_fetch_add(&header->shared, STRONG, __ATOMIC_RELAXED);
-    if (before & STRONG_OVERFLOW)
-        tn_count_overflow_(value);
-    if (before & (BIASED | NEVER_BIASED_AGAIN))
-        return;
-    /* Racing threads lose each other's updates, which only makes a contended value slower to bias.
-     */
-    uint16_t heat = __atomic_load_n(&header->heat, __ATOMIC_RELAXED) + 1;
-    __atomic_store_n(&header->heat, heat, __ATOMIC_RELAXED);
-    if (heat % CLONES_TO_EARN_BIAS == 0)
-        give_bias(header);
 }
 
 void tn_arc_release_weak_(void *value) {

@@ -49,7 +49,7 @@ static Token next_token(const Token *token) {
             tn_drop(Token, &out);                                                                  \
             break;                                                                                 \
         case 7:                                                                                    \
-            for (int i = 0; step % 4 == 0 && i < 1100; i++)                                        \
+            for (int i = 0; step % 16 == 0 && i < TN_ARC_CLONES_TO_EARN_BIAS_; i++)                \
                 tn_release(tn_clone(strong[a]));                                                   \
             break;                                                                                 \
         default:                                                                                   \
@@ -100,10 +100,10 @@ static void overflow_weak(void) {
 /* The owner's count is nearly full, so it spills into the shared one, which is too. */
 static void overflow_arc(void) {
     tn_arc(int) number = tn_arc_new(int, 1);
-    for (int i = 0; i < 2000; i++)
+    for (int i = 0; i < TN_ARC_CLONES_TO_EARN_BIAS_ + 1000; i++)
         (void)tn_clone(number);
     tn_arc_header_of_(number)->local = INT32_MAX - 21;
-    tn_arc_header_of_(number)->shared += INT32_MAX - 3000;
+    tn_arc_header_of_(number)->shared += INT32_MAX - TN_ARC_CLONES_TO_EARN_BIAS_ - 2000;
     for (int i = 0; i < 4000; i++)
         (void)tn_clone(number);
 }

@@ -4,7 +4,7 @@
 
 #include "support.h"
 
-enum { THREADS = 3, ENOUGH_TO_BIAS = 1100 };
+enum { THREADS = 3, ENOUGH_TO_BIAS = TN_ARC_CLONES_TO_EARN_BIAS_ + 100 };
 
 /* Each thread writes its own mark without a lock, so a drop that is not ordered after every
  * release is a race. */
@@ -39,7 +39,8 @@ static void *work(void *argument) {
     Worker *worker = argument;
     worker->strong[0]->value.marks[worker->number] = 1;
     for (int i = 0; i < 4; i++) {
-        churn(worker->strong[i], random_below(&worker->seed, worker->number ? 800 : 20000));
+        churn(worker->strong[i],
+              random_below(&worker->seed, worker->number ? ENOUGH_TO_BIAS * 3 / 4 : 20000));
         tn_release(worker->strong[i]);
     }
     for (int i = 0; i < 50; i++)
