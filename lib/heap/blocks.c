@@ -13,11 +13,15 @@
 /* Freed pages are kept for reuse only up to about this much, so more gains nothing in the range. */
 #define LARGEST_IN_RANGE (64 * MIB)
 
+// clang-format off
 const uint8_t tn_blocks_class_table[] = {
-    1,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16, 17, 17, 17, 17, 18,
-    18, 18, 18, 19, 19, 19, 19, 20, 20, 20, 20, 21, 21, 21, 21, 21, 21, 21, 21, 22, 22, 22,
-    22, 22, 22, 22, 22, 23, 23, 23, 23, 23, 23, 23, 23, 24, 24, 24, 24, 24, 24, 24, 24,
+    1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
+    [17 ... 20] = 17, [21 ... 24] = 18, [25 ... 28] = 19, [29 ... 32] = 20,
+    [33 ... 40] = 21, [41 ... 48] = 22, [49 ... 56] = 23, [57 ... 64] = 24,
+    [65 ... 80] = 25, [81 ... 96] = 26, [97 ... 112] = 27, [113 ... 128] = 28,
+    [129 ... 160] = 29, [161 ... 192] = 30, [193 ... 224] = 31, [225 ... 256] = 32,
 };
+// clang-format on
 
 /* For an address in range: the class of the live small block that starts there, or 0. */
 static size_t live_class(const void *address) {
@@ -75,12 +79,14 @@ static void *allocate_small(size_t size, size_t align, bool zeroed) {
     return block && zeroed ? memset(block, 0, size) : block;
 }
 
-static void *allocate_large(size_t size, bool zeroed) {
-    size_t count = pages_for(size), first;
-    if (zeroed) {
-        /* Only the pages know which of them are zero already. */
+/* An aligned block is no shorter than its alignment, so the gaps before such blocks are too short
+ * to be searched again for the next. */
+static void *allocate_large(size_t size, size_t align, bool zeroed) {
+    size_t count = pages_for(larger(size, align)), first;
+    if (zeroed || align > HEAP_PAGE_SIZE) {
+        /* Only the pages can choose an address, or know which of them are zero already. */
         tn_slabs_flush_spare(tn_cache_shard(true));
-        first = tn_pages_take(count, size);
+        first = tn_pages_take(count, pages_for(align), zeroed ? size : 0);
     } else {
         first = tn_slabs_take_pages(tn_cache_shard(true), count);
     }
@@ -94,10 +100,12 @@ static void *allocate_large(size_t size, bool zeroed) {
 }
 
 static void *allocate_in_range(size_t size, size_t align, bool zeroed) {
-    if (align > HEAP_PAGE_SIZE || tn_outside_is_borrowing())
+    bool is_mostly_padding = align > larger(4 * size, TN_HEAP_LARGEST_CLASS_SIZE);
+    if (is_mostly_padding || tn_outside_is_borrowing())
         return NULL;
-    return size <= TN_HEAP_LARGEST_CLASS_SIZE ? allocate_small(size, align, zeroed)
-                                              : allocate_large(size, zeroed);
+    return size <= TN_HEAP_LARGEST_CLASS_SIZE && align <= HEAP_PAGE_SIZE
+               ? allocate_small(size, align, zeroed)
+               : allocate_large(size, align, zeroed);
 }
 
 static void *allocate_anywhere(size_t size, size_t align, bool zeroed) {
@@ -229,7 +237,10 @@ static bool is_usual(size_t align) {
 }
 
 void *tn_heap_allocate(size_t size, size_t align) {
-    return is_usual(align) ? allocate_block(size) : tn_blocks_allocate(size, align, false);
+    if (is_usual(align))
+        return allocate_block(size);
+    check_alignment(align);
+    return allocate_aligned_block(size, align);
 }
 
 void *tn_try_alloc_zeroed(size_t size, size_t align) {

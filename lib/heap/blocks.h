@@ -12,7 +12,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { LARGEST_TABLED_SIZE = 1024 };
+enum { LARGEST_TABLED_SIZE = 4096 };
 
 /* The class of each size, by granules rounded up: a load, where a branch would be mispredicted. */
 extern const uint8_t tn_blocks_class_table[LARGEST_TABLED_SIZE / TN_HEAP_GRANULE + 1];
@@ -54,6 +54,15 @@ static inline bool take_cached(size_t size, void **block) {
 static inline void *allocate_block(size_t size) {
     void *block;
     return LIKELY(take_cached(size, &block)) ? block : tn_blocks_allocate(size, 1, false);
+}
+
+/* `align` is a power of two. The class of a multiple of it has blocks that are so aligned. */
+static inline void *allocate_aligned_block(size_t size, size_t align) {
+    size_t last = (size - (size != 0)) | (align - 1);
+    void *block;
+    return LIKELY(align <= HEAP_PAGE_SIZE && last < SIZE_MAX && take_cached(last + 1, &block))
+               ? block
+               : tn_blocks_allocate(size, align, false);
 }
 
 static inline void *allocate_zeroed_block(size_t size) {

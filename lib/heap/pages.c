@@ -71,24 +71,41 @@ static void add(PageSet *set, size_t first, size_t count) {
         set->hint[n] = smaller(set->hint[n], start);
 }
 
-static size_t find_run(PageSet *set, size_t count) {
-    if (set->count < count)
-        return NO_PAGE;
-    size_t *hint = &set->hint[smaller(count, HINTS) - 1];
-    size_t first = *hint;
-    while ((first = next_page(set, first, set->end, true)) + count <= set->end) {
+/* The first page from `page` on whose address is a multiple of `align` pages. */
+static size_t next_aligned(size_t page, size_t align) {
+    size_t origin = tn_range.base / HEAP_PAGE_SIZE;
+    return round_up(origin + page, align) - origin;
+}
+
+/* Where the lowest such run from `first` on starts. If there is none, one there would pass `end`.
+ */
+static size_t search(const PageSet *set, size_t first, size_t count, size_t align) {
+    while ((first = next_aligned(next_page(set, first, set->end, true), align)) + count <=
+           set->end) {
         size_t gap = next_page(set, first, first + count, false);
         if (gap == first + count)
             break;
         first = gap;
     }
+    return first;
+}
+
+static size_t find_run(PageSet *set, size_t count, size_t align) {
+    if (set->count < count)
+        return NO_PAGE;
+    size_t *hint = &set->hint[smaller(count, HINTS) - 1];
+    size_t first = search(set, *hint, count, 1);
     if (count <= HINTS)
         *hint = first;
+    if (align > 1)
+        first = search(set, first, count, align);
     return first + count <= set->end ? first : NO_PAGE;
 }
 
 static bool grow_to(size_t end) {
     size_t mapped = tn_range.mapped_pages;
+    if (end <= mapped)
+        return true;
     size_t ample = round_up(larger(end, mapped + mapped / 16), HUGE_PAGE_PAGES);
     if (!tn_range_grow(ample - mapped) && !tn_range_grow(end - mapped))
         return false;
@@ -113,14 +130,16 @@ static void claim(size_t first, size_t count) {
     earned = smaller(earned + needed_again, MOST_EARNED_ALLOWANCE);
 }
 
-size_t tn_pages_take(size_t count, size_t zeroed) {
+size_t tn_pages_take(size_t count, size_t align, size_t zeroed) {
     lock(&pages_lock);
-    size_t first = find_run(&dirty_pages, count);
+    size_t first = find_run(&dirty_pages, count, align);
     if (first == NO_PAGE)
-        first = find_run(&free_pages, count);
+        first = find_run(&free_pages, count, align);
     if (first == NO_PAGE) {
-        first = free_tail();
-        if (!grow_to(first + count)) {
+        /* The range has no address to align until it has first grown. */
+        bool is_placed = align == 1 || grow_to(1);
+        first = next_aligned(free_tail(), align);
+        if (!is_placed || !grow_to(first + count)) {
             unlock(&pages_lock);
             return NO_PAGE;
         }
@@ -142,8 +161,7 @@ size_t tn_pages_take(size_t count, size_t zeroed) {
 bool tn_pages_take_at(size_t first, size_t count) {
     lock(&pages_lock);
     size_t end = first + count, mapped_end = smaller(end, tn_range.mapped_pages);
-    bool available = next_page(&free_pages, first, mapped_end, false) == mapped_end &&
-                     (end == mapped_end || grow_to(end));
+    bool available = next_page(&free_pages, first, mapped_end, false) == mapped_end && grow_to(end);
     if (available)
         claim(first, count);
     unlock(&pages_lock);

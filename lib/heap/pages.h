@@ -13,8 +13,9 @@
 
 #define NO_PAGE SIZE_MAX
 
-/* The index of the first of `count` pages, or NO_PAGE. Their first `zeroed` bytes are zero. */
-size_t tn_pages_take(size_t count, size_t zeroed);
+/* The index of the first of `count` pages, or NO_PAGE. Their address is a multiple of `align`
+ * pages, and their first `zeroed` bytes are zero. */
+size_t tn_pages_take(size_t count, size_t align, size_t zeroed);
 /* Takes exactly these pages, which follow one in use, if they are free. */
 bool tn_pages_take_at(size_t first, size_t count);
 void tn_pages_release(size_t first, size_t count);

@@ -74,15 +74,21 @@ static bool choose_place(void) {
     return false;
 }
 
+static bool extend_table(int table, size_t pages) {
+    size_t size = table_size(table, pages), mapped = tables[table].mapped;
+    if (!tn_system_map_at(tables[table].start + mapped, size - mapped))
+        return false;
+    tables[table].mapped = size;
+    return true;
+}
+
+/* Each runs ahead of the range where there is room, which costs only addresses and saves calls. */
 static bool extend_tables(size_t pages) {
-    for (int table = 0; table < TABLES; table++) {
-        size_t size = table_size(table, pages), mapped = tables[table].mapped;
-        if (size <= mapped)
-            continue;
-        if (!tn_system_map_at(tables[table].start + mapped, size - mapped))
+    for (int table = 0; table < TABLES; table++)
+        if (table_size(table, pages) > tables[table].mapped &&
+            !extend_table(table, smaller(pages + pages / 4, most_pages)) &&
+            !extend_table(table, pages))
             return false;
-        tables[table].mapped = size;
-    }
     return true;
 }
 

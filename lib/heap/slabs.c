@@ -5,7 +5,7 @@
 
 #include "spare.h"
 
-enum { MOST_SHARDS = 32 };
+enum { MOST_SHARDS = 32, FETCH_DISTANCE = 8 };
 
 #define SPARSE_POOL_BYTES (256 * KIB)
 
@@ -172,6 +172,13 @@ static size_t return_slots(const Page *slab, size_t size, void *const *blocks, s
     return done;
 }
 
+/* Blocks in scattered order each miss the cache twice. This guesses that the slab is one page. */
+static void fetch_entries(const void *block, size_t reciprocal) {
+    size_t page = page_index(block), slot = (uintptr_t)block % HEAP_PAGE_SIZE * reciprocal >> 32;
+    __builtin_prefetch(&tn_range.pages[page]);
+    __builtin_prefetch(&tn_range.slot_bits[page * PAGE_SLOT_WORDS + slot / 64]);
+}
+
 Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
     size_t size = class_size(size_class);
     Returned returned = {0};
@@ -180,6 +187,8 @@ Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
         Page *slab = &tn_range.pages[tn_range.pages[page_index(blocks[done])].head];
         if (UNLIKELY(slab->size_class != size_class))
             freed_twice(blocks[done]);
+        if (done + FETCH_DISTANCE < count)
+            fetch_entries(blocks[done + FETCH_DISTANCE], slab->reciprocal);
         if (held != &shards[slab->shard]) {
             if (held)
                 unlock(&held->lock);

@@ -42,7 +42,7 @@ static inline size_t spare_take(SpareRun *spare, size_t count) {
             return old.first;
     /* With its neighbours, it may be what the request needs. */
     spare_flush(spare);
-    return tn_pages_take(count, 0);
+    return tn_pages_take(count, 1, 0);
 }
 
 static inline void spare_release(SpareRun *spare, size_t first, size_t count) {

@@ -62,8 +62,10 @@ void tn_system_zero(char *start, size_t size) {
     bool discards = size >= largest_sampled;
     if (!discards && size >= 2 * sample)
         discards = tn_system_resident_size(start + (size / 2 & ~(sample - 1)), sample) < sample / 8;
-    if (!discards || !tn_system_discard(start, size))
-        memset(start, 0, size);
+    /* Even a barely used block has its first page written. Keeping that saves a fault, and keeps
+     * the kernel from freeing the page table too. */
+    size_t kept = getpagesize();
+    memset(start, 0, discards && tn_system_discard(start + kept, size - kept) ? kept : size);
 }
 
 void tn_system_prefer_huge_pages(void *start, size_t size) {

@@ -87,13 +87,14 @@ def test_two_threads_freeing_one_block_abort(on_heap):
 
 @pytest.mark.parametrize("hardship", ["forks", "forks-beside-streams", "thread-exits",
                                       "address-limit", "forks-in-handler", "shrinks-at-limit",
-                                      "sleeping-threads", "reused-buffer"])
+                                      "sleeping-threads", "reused-buffer", "reused-aligned-chunks"])
 def test_it_survives(on_heap, hardship):
     result = on_heap("hardships", hardship)
     assert (result.returncode, result.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("hardship", ["sparse-buffers", "sparse-huge-buffers"])
+@pytest.mark.parametrize("hardship", ["sparse-buffers", "sparse-huge-buffers",
+                                      "reused-sparse-buffer"])
 def test_barely_used_buffers_cost_little(on_heap, hardship):
     setting = Path("/sys/kernel/mm/transparent_hugepage/enabled")
     if setting.exists() and "[always]" in setting.read_text():

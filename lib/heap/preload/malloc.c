@@ -14,7 +14,7 @@
 #ifdef TN_HEAP_IS_WATCHED
 #include "../watch/watch.h"
 #define allocate_block(size) watch_allocate(size, 1, true)
-#define tn_blocks_allocate watch_allocate
+#define allocate_aligned_block(size, align) watch_allocate(size, align, false)
 #define allocate_zeroed_block allocate_block
 #define resize_block(block, size) watch_resize(block, size, 1)
 #define free_block watch_free
@@ -69,13 +69,13 @@ EXPORTED void *reallocarray(void *block, size_t count, size_t size) {
 }
 
 EXPORTED void *aligned_alloc(size_t align, size_t size) {
-    return is_power_of_two(align) ? tn_blocks_allocate(size, align, false) : invalid_alignment();
+    return is_power_of_two(align) ? allocate_aligned_block(size, align) : invalid_alignment();
 }
 
 EXPORTED int posix_memalign(void **result, size_t align, size_t size) {
     if (!is_power_of_two(align) || align < sizeof(void *))
         return EINVAL;
-    void *block = tn_blocks_allocate(size, align, false);
+    void *block = allocate_aligned_block(size, align);
     if (!block)
         return ENOMEM;
     *result = block;
@@ -89,15 +89,15 @@ EXPORTED void *memalign(size_t align, size_t size) {
     size_t power = 1;
     while (power < align)
         power *= 2;
-    return tn_blocks_allocate(size, power, false);
+    return allocate_aligned_block(size, power);
 }
 
 EXPORTED void *valloc(size_t size) {
-    return tn_blocks_allocate(size, getpagesize(), false);
+    return allocate_aligned_block(size, getpagesize());
 }
 
 EXPORTED void *pvalloc(size_t size) {
-    return tn_blocks_allocate(larger(round_up(size, getpagesize()), size), getpagesize(), false);
+    return allocate_aligned_block(larger(round_up(size, getpagesize()), size), getpagesize());
 }
 
 void free_sized(void *block, size_t size) {

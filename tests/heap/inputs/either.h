@@ -8,6 +8,7 @@
 #ifdef LINKED
 #include <tenure/heap.h>
 #define malloc(size) tn_try_alloc(size, 8)
+#define aligned_alloc(align, size) tn_try_alloc(size, align)
 #define calloc(count, size) tn_try_alloc_zeroed((count) * (size), 8)
 #define realloc(block, size) tn_try_realloc(block, size, 8)
 #define free(block) tn_free_sized(block, 32, 8)

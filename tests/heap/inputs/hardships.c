@@ -278,6 +278,36 @@ static void reused_buffer(void) {
     REQUIRE(page_faults() - before < 20);
 }
 
+/* Chunks that are aligned to their size are reused like any others, and are the heap's first. */
+static void reused_aligned_chunks(void) {
+    long before = 0;
+    for (int round = 0; round < 8; round++) {
+        if (round == 3)
+            before = page_faults();
+        for (size_t size = 4 * MIB; size >= MIB / 16; size /= 2) {
+            char *chunk = aligned_alloc(size, size);
+            REQUIRE(chunk && (size_t)chunk % size == 0);
+            free(memset(chunk, 1, size));
+        }
+    }
+    REQUIRE(page_faults() - before < 20);
+}
+
+/* Clearing a reused buffer gives back what was unused, and keeps the page that is always written.
+ */
+static void reused_sparse_buffer(void) {
+    long before = page_faults();
+    for (size_t round = 0; round < 200; round++) {
+        char *zeroed = calloc(1, 4 * MIB);
+        REQUIRE(!zeroed[0] && (round % 50 || !zeroed[3 * MIB]));
+        zeroed[0] = 1;
+        if (round % 50 == 49)
+            zeroed[3 * MIB] = 1;
+        free(zeroed);
+    }
+    REQUIRE(page_faults() - before < 100 && resident_bytes() < 4 * MIB);
+}
+
 static void sparse_huge_buffers(void) {
     for (size_t round = 0; round < 20; round++) {
         char *zeroed = calloc(1, 30 * MIB);
@@ -313,6 +343,10 @@ int main(int argc, char **argv) {
         sleeping_threads();
     else if (!strcmp(argv[1], "reused-buffer"))
         reused_buffer();
+    else if (!strcmp(argv[1], "reused-aligned-chunks"))
+        reused_aligned_chunks();
+    else if (!strcmp(argv[1], "reused-sparse-buffer"))
+        reused_sparse_buffer();
     else if (!strcmp(argv[1], "sparse-huge-buffers"))
         sparse_huge_buffers();
     else
