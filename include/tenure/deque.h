@@ -35,6 +35,8 @@ typedef struct {
 /* Doubles a ring that is full. */
 void *tn_ring_grow_(void *data, tn_ring_ *ring, size_t size, size_t align);
 void tn_ring_delete_(const tn_type *element, void *data, tn_ring_ ring, size_t length);
+void tn_ring_parts_(const tn_type *element, void *data, tn_ring_ ring, size_t length,
+                    tn_part_visitor *visit, void *context);
 
 TN_ALWAYS_INLINE_ size_t tn_ring_place_(const tn_ring_ *ring, size_t index) {
     return (ring->first + index) & (ring->capacity - 1);
@@ -75,6 +77,11 @@ TN_ALWAYS_INLINE_ size_t tn_ring_place_(const tn_ring_ *ring, size_t index) {
     }) TN_INLINE_ void tn_release_##Deque(Deque *tn_d_) TN_BODY_({                                 \
         Deque tn_old_ = tn_take(tn_d_);                                                            \
         tn_ring_delete_(tn_type_##T(), tn_old_.tn_items_, tn_old_.tn_ring_, tn_old_.length);       \
-    }) TN_CONTAINER_(Deque, TN_TRAITS_(T), tn_release_##Deque)
+    }) TN_INLINE_ void tn_parts_##Deque(void *tn_all_, tn_part_visitor *tn_visit_,                 \
+                                        void *tn_context_) TN_BODY_({                              \
+        Deque *tn_d_ = (Deque *)tn_all_;                                                           \
+        tn_ring_parts_(tn_type_##T(), tn_d_->tn_items_, tn_d_->tn_ring_, tn_d_->length, tn_visit_, \
+                       tn_context_);                                                               \
+    }) TN_CONTAINER_(Deque, TN_EACH_TYPE_, (T))
 
 #endif

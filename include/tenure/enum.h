@@ -77,16 +77,25 @@ __attribute__((noreturn, cold)) void tn_wrong_variant_(const char *wanted, const
         };                                                                                         \
         TN_EACH_(TN_PAYLOAD_, (T), __VA_ARGS__)                                                    \
     };                                                                                             \
-    TN_INLINE_ void tn_drop_variant_##T(T *tn_value_) TN_BODY_({                                   \
+    TN_INLINE_ void tn_release_##T(T *tn_value_) TN_BODY_({                                        \
         switch (tn_value_->tag) { TN_EACH_(TN_DROP_VARIANT_, (T), __VA_ARGS__) }                   \
-    }) TN_CONTAINER_(T, 0 TN_EACH_(TN_VARIANT_TRAITS_, (T), __VA_ARGS__), tn_drop_variant_##T)
+    }) TN_INLINE_ void tn_parts_##T(void *tn_all_, tn_part_visitor *tn_visit_, void *tn_context_)  \
+        TN_BODY_({                                                                                 \
+            (void)tn_visit_, (void)tn_context_;                                                    \
+            switch (((T *)tn_all_)->tag) { TN_EACH_(TN_VISIT_VARIANT_, (T), __VA_ARGS__) }         \
+        }) TN_CONTAINER_(T, TN_EACH_PAYLOAD_, __VA_ARGS__)
 
 #define TN_ENUMERATOR_(T, Variant, ...) T##_##Variant,
 /* A member that takes no room carries the tag, so that only tn_make needs the enum's name. */
 #define TN_VARIANT_(T, Variant, ...)                                                               \
     char tn_number_##Variant[0][T##_##Variant + 1];                                                \
     __VA_OPT__(TN_HIDDEN_ __VA_ARGS__ tn_as_##Variant;)
-#define TN_VARIANT_TRAITS_(T, Variant, ...) __VA_OPT__(| TN_TRAITS_(__VA_ARGS__))
+#define TN_EACH_PAYLOAD_(apply, Variant, ...) __VA_OPT__(apply(__VA_ARGS__))
+#define TN_VISIT_VARIANT_(T, Variant, ...)                                                         \
+    case T##_##Variant:                                                                            \
+        __VA_OPT__(                                                                                \
+            tn_visit_(tn_context_, tn_type_of(__VA_ARGS__), &((T *)tn_all_)->tn_as_##Variant, 1);) \
+        break;
 #define TN_DROP_VARIANT_(T, Variant, ...)                                                          \
     case T##_##Variant:                                                                            \
         __VA_OPT__(TN_JOIN_(tn_drop_, __VA_ARGS__)(&tn_value_->tn_as_##Variant);)                  \

@@ -133,7 +133,7 @@ TN_ALWAYS_INLINE_ size_t tn_table_next_(const tn_slots_ *table, size_t slot) {
     TN_MAP_SEARCHES_(Map, K, V, tn_entry_##Map)                                                    \
     TN_MAP_CHANGES_(Map, K, V, tn_entry_##Map)                                                     \
     TN_MAP_WALKS_(Map, K, V, tn_entry_##Map)                                                       \
-    TN_CONTAINER_(Map, TN_TRAITS_(K) | TN_TRAITS_(V), tn_release_##Map)
+    TN_CONTAINER_(Map, TN_EACH_TYPE_, (K), (V))
 
 #define TN_MAP_SEARCHES_(Map, K, V, Entry)                                                         \
     TN_ALWAYS_INLINE_ Entry *tn_map_find_##Map(const Map *tn_m_, tn_key_##K tn_key_,               \
@@ -242,6 +242,12 @@ TN_ALWAYS_INLINE_ size_t tn_table_next_(const tn_slots_ *table, size_t slot) {
             tn_drop_##V(&tn_e_->value);                                                            \
         }                                                                                          \
         tn_free(tn_old_.tn_entries_);                                                              \
+    }) TN_INLINE_ void tn_parts_##Map(void *tn_all_, tn_part_visitor *tn_visit_,                   \
+                                      void *tn_context_) TN_BODY_({                                \
+        for (Entry *tn_e_ = NULL; (tn_e_ = tn_map_next_##Map(tn_all_, tn_e_));) {                  \
+            tn_visit_(tn_context_, tn_type_##K(), (void *)&tn_e_->key, 1);                         \
+            tn_visit_(tn_context_, tn_type_##V(), (void *)&tn_e_->value, 1);                       \
+        }                                                                                          \
     })
 
 #endif

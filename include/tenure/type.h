@@ -17,6 +17,7 @@
 typedef struct tn_type tn_type;
 typedef const tn_type *(*tn_type_getter)(void);
 typedef void (*tn_dropper)(void *value);
+typedef void tn_part_visitor(void *context, const tn_type *type, void *first, size_t count);
 
 typedef enum {
     TN_KIND_VALUE,  /* a struct or scalar; what it holds is in its fields */
@@ -27,6 +28,8 @@ typedef enum {
     TN_KIND_RC,     /* a strong count that the cycle collector follows */
     TN_KIND_GC,     /* a collected pointer */
     TN_KIND_OPAQUE, /* nothing that a collector follows */
+    TN_KIND_PARTS,  /* an enum, map or deque: `parts` finds what it holds, of the types in `fields`
+                     */
 } tn_kind;
 
 /* Facts known at compile time. A struct has those of its fields. */
@@ -57,6 +60,7 @@ struct tn_type {
     tn_type_getter target;
     const tn_field *fields;
     size_t field_count;
+    void (*parts)(void *value, tn_part_visitor *visit, void *context);
     uint64_t *key; /* 0 until the type's first use by Rc or a collector */
 };
 
@@ -175,11 +179,37 @@ TN_INLINE_ bool tn_is_empty_(const void *value, size_t size) {
     TN_DEFINE_COLLECTED_(T)                                                                        \
     TN_END_
 
-/* Describes a generated container, whose contents only `drop` knows. */
-#define TN_CONTAINER_(T, content_traits, drop)                                                     \
-    _Static_assert(!((content_traits) & (TN_HOLDS_GC | TN_HAS_TAIL)),                              \
-                   #T " cannot hold collected pointers or an unsized tail");                       \
-    TN_DESCRIBE_(T, #T, TN_KIND_VALUE, ((content_traits) & TN_THREAD_BOUND) | TN_USER_DROP_, drop)
+/* Describes a generated container from its functions tn_release_T and tn_parts_T. `each` is a
+ * macro that applies another to each type that the further arguments say it holds. */
+#define TN_CONTAINER_(T, each, ...)                                                                \
+    TN_NAMES_(T);                                                                                  \
+    _Static_assert(                                                                                \
+        !((0 TN_EACH_(each, (TN_PART_TRAITS_), __VA_ARGS__)) & (TN_HOLDS_GC | TN_HAS_TAIL)),       \
+        #T " cannot hold collected pointers or an unsized tail");                                  \
+    TN_SET_TRAITS_(T, TN_DROPS |                                                                   \
+                          ((0 TN_EACH_(each, (TN_PART_TRAITS_), __VA_ARGS__)) & TN_THREAD_BOUND)); \
+    TN_INLINE_ void tn_drop_itself_##T(void *tn_value_) {                                          \
+        (void)tn_value_;                                                                           \
+    }                                                                                              \
+    TN_INLINE_ void tn_drop_##T(T *tn_sink tn_place_) {                                            \
+        tn_release_##T(tn_place_);                                                                 \
+        __builtin_memset((void *)tn_place_, 0, sizeof(T));                                         \
+    }                                                                                              \
+    TN_INLINE_ void tn_drop_fields_##T(void *tn_value_) {                                          \
+        tn_drop_##T((T *)tn_value_);                                                               \
+    }                                                                                              \
+    TN_DESCRIPTOR_(T,                                                                              \
+                   (static const tn_field tn_fields_[] = {TN_EACH_(                                \
+                        each, (TN_PART_ENTRY_), __VA_ARGS__){NULL, NULL, 0, 0, 0}};),              \
+                   .name = #T, .kind = TN_KIND_PARTS, .parts = tn_parts_##T, .fields = tn_fields_, \
+                   .field_count = sizeof tn_fields_ / sizeof(tn_field) - 1)                        \
+    TN_DEFINE_BOX_(T)                                                                              \
+    TN_DEFINE_COUNTED_(T)                                                                          \
+    TN_DEFINE_COLLECTED_(T)                                                                        \
+    TN_END_
+#define TN_EACH_TYPE_(apply, F) apply(F)
+#define TN_PART_TRAITS_(F) | TN_TRAITS_(F)
+#define TN_PART_ENTRY_(F) {"", TN_JOIN_(tn_type_, F), 0, 1, 0},
 
 /* checked.h restates a description for the checker. */
 #define TN_RESTATE_TYPE_(T, ...)

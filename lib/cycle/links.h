@@ -1,5 +1,5 @@
-/* Visiting every Rc that a value holds, also through its boxes, vectors and trait objects. A chain
- * of boxes can be of any length, so what is still to be visited waits on a list. */
+/* Visiting every Rc that a value holds, also through its boxes, containers and trait objects. A
+ * chain of boxes can be of any length, so what is still to be visited waits on a list. */
 #ifndef TENURE_CYCLE_LINKS_H
 #define TENURE_CYCLE_LINKS_H
 
@@ -25,8 +25,15 @@ static inline RcHeader *link_target(const Link *link) {
     return tn_rc_header_of_(*link);
 }
 
+static inline void links_add_part(void *waiting, const tn_type *type, void *first, size_t count) {
+    if (type->traits & TN_DROPS && tn_type_key_(type) & TN_KEY_COUNTED_)
+        tn_vec_push((Runs *)waiting, (Run){plan_of(type), first, count});
+}
+
 static inline void links_add_owned(Runs *waiting, const tn_type *owner, char *place) {
-    if (owner->kind == TN_KIND_ARRAY) {
+    if (owner->kind == TN_KIND_PARTS) {
+        owner->parts(place, links_add_part, waiting);
+    } else if (owner->kind == TN_KIND_ARRAY) {
         const tn_array_ *array = (const tn_array_ *)place;
         if (array->length)
             tn_vec_push(waiting, (Run){plan_of(owner->target()), array->data, array->length});

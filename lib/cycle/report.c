@@ -75,7 +75,7 @@ static void match_link(void *context, Link *link) {
 /* Appends the path of fields that leads to the link, as far as they are embedded in each other. */
 static void name_fields(Graph *graph, const tn_type *type, char *value, const Link *link,
                         tn_string *name) {
-    for (size_t f = 0; f < type->field_count; f++) {
+    for (size_t f = 0; f < type->field_count && type->kind != TN_KIND_PARTS; f++) {
         const tn_field *field = &type->fields[f];
         const tn_type *member = field->type();
         size_t count = field->count ? field->count : *(size_t *)(value + field->count_offset);

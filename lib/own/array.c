@@ -84,6 +84,16 @@ void *tn_ring_grow_(void *data, tn_ring_ *ring, size_t size, size_t align) {
     return grown;
 }
 
+void tn_ring_parts_(const tn_type *element, void *data, tn_ring_ ring, size_t length,
+                    tn_part_visitor *visit, void *context) {
+    size_t before_end = ring.capacity - ring.first;
+    if (length)
+        visit(context, element, (char *)data + ring.first * element->size,
+              length < before_end ? length : before_end);
+    if (length > before_end)
+        visit(context, element, data, length - before_end);
+}
+
 static void reverse_bytes(char *bytes, size_t count) {
     for (size_t i = 0; i < count / 2; i++)
         tn_swap(&bytes[i], &bytes[count - 1 - i]);

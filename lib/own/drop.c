@@ -5,7 +5,9 @@
  * stack.
  *
  * Otherwise the drop is put off, and from then on so is every drop and free on the way back out, in
- * order, until the outermost leave runs them. That takes a step for each owner on the way down.
+ * order, until the outermost leave runs them. That takes a step for each owner on the way down, and
+ * the owners have no room for it, as a drop function may read them. Without memory for a step, the
+ * drop goes on down the stack instead: it never fails for want of memory.
  */
 #include "drop.h"
 
@@ -19,36 +21,51 @@ typedef struct {
 /* Added to the depth while steps wait, which puts it above the limit for everyone. */
 enum { PUTTING_OFF = 1 << 30 };
 
-enum { QUEUE_ROOM = 256, MAX_TYPES = 128 };
+enum { QUEUE_ROOM = 256, MAX_QUEUES = 8, MAX_TYPES = 128 };
 
 __thread unsigned tn_drop_depth_;
 static __thread LIST(Step) steps __attribute__((tls_model("initial-exec")));
+/* The steps below this one wait for the one that is running. */
+static __thread size_t settled __attribute__((tls_model("initial-exec")));
 
 static void reverse_from(size_t first) {
     for (size_t last = steps.length; first + 1 < last; first++, last--)
         tn_swap(&steps.data[first], &steps.data[last - 1]);
 }
 
-/* Steps arrive in the order they are to run, and those that a step adds come before all older ones:
- * so each new batch is reversed onto a stack. */
+/* Runs the steps that are not settled. They arrive in the order they are to run, and those that a
+ * step adds come before all older ones: so each new batch is reversed onto a stack. */
 static void run_steps(void) {
-    size_t settled = 0;
-    while (steps.length) {
+    size_t floor = settled;
+    while (steps.length > floor) {
         reverse_from(settled);
         Step next = tn_vec_pop(&steps);
         settled = steps.length;
         tn_drop_depth_ = 1;
         next.step(next.object);
     }
-    tn_drop_depth_ = 0;
-    LIST_FREE(&steps);
+}
+
+/* Runs what was put off so far, then this step and all that it puts off. */
+static void run_at_once(tn_dropper step, void *object) {
+    unsigned depth = tn_drop_depth_;
+    run_steps();
+    tn_drop_depth_ = 1;
+    step(object);
+    run_steps();
+    tn_drop_depth_ = depth;
 }
 
 void tn_drop_later_(tn_dropper step, void *object) {
-    tn_vec_push(&steps, (Step){step, object});
-    tn_drop_depth_ |= PUTTING_OFF;
-    if (tn_drop_depth_ == PUTTING_OFF)
-        run_steps();
+    if (tn_vec_try_push(&steps, (Step){step, object}))
+        tn_drop_depth_ |= PUTTING_OFF;
+    else
+        run_at_once(step, object);
+    if (tn_drop_depth_ & ~PUTTING_OFF)
+        return;
+    run_steps();
+    tn_drop_depth_ = 0;
+    LIST_FREE(&steps);
 }
 
 /* A single value with the function that drops it, or else an array. */
@@ -70,22 +87,27 @@ static void run_deletion(Deletion deletion) {
 typedef struct {
     Deletion *ring;
     size_t room, first, length;
+    unsigned number; /* among those on the stack, from 1 */
     bool is_on_heap;
 } Queue;
 
 static __thread Queue *queue __attribute__((tls_model("initial-exec")));
 
-/* Only more than QUEUE_ROOM branches at one depth need the heap, and can do without it. */
+/* What finds its queue full gets a new one, further down the stack. Only the last of MAX_QUEUES
+ * grows instead, if there is memory for that. */
 static bool try_enqueue(Deletion deletion) {
     if (queue->length == queue->room) {
-        Deletion *larger = tn_try_alloc(2 * queue->room * sizeof *larger, _Alignof(Deletion));
+        Deletion *larger =
+            queue->number < MAX_QUEUES
+                ? NULL
+                : tn_try_realloc(NULL, 2 * queue->room * sizeof *larger, _Alignof(Deletion));
         if (!larger)
             return false;
         for (size_t i = 0; i < queue->length; i++)
             larger[i] = queue->ring[(queue->first + i) & (queue->room - 1)];
         if (queue->is_on_heap)
             tn_free(queue->ring);
-        *queue = (Queue){larger, 2 * queue->room, 0, queue->length, true};
+        *queue = (Queue){larger, 2 * queue->room, 0, queue->length, queue->number, true};
     }
     queue->ring[(queue->first + queue->length++) & (queue->room - 1)] = deletion;
     return true;
@@ -93,7 +115,7 @@ static bool try_enqueue(Deletion deletion) {
 
 __attribute__((noinline)) static void delete_in_any_order(Deletion first) {
     Deletion ring[QUEUE_ROOM];
-    Queue mine = {ring, QUEUE_ROOM, 0, 1, false}, *outer = queue;
+    Queue mine = {ring, QUEUE_ROOM, 0, 1, queue ? queue->number + 1 : 1, false}, *outer = queue;
     unsigned depth = tn_drop_depth_;
     ring[0] = first;
     for (queue = &mine; mine.length;) {
@@ -152,6 +174,10 @@ void tn_drop_deep_(tn_dropper retry, void *object, const tn_type *type) {
         tn_drop_later_(retry, object);
 }
 
+static void run_recorded(void *record) {
+    run_deletion(*(Deletion *)record);
+}
+
 static void resume_deletion(void *record) {
     Deletion deletion = *(Deletion *)record;
     tn_free(record);
@@ -162,7 +188,11 @@ void tn_drop_deep_array(const tn_type *element, void *data, size_t length) {
     Deletion deletion = {NULL, data, element, length};
     if (delete_unobserved(deletion))
         return;
-    Deletion *record = tn_alloc(sizeof *record, _Alignof(Deletion));
+    Deletion *record = tn_try_realloc(NULL, sizeof *record, _Alignof(Deletion));
+    if (!record) {
+        run_at_once(run_recorded, &deletion);
+        return;
+    }
     *record = deletion;
     tn_drop_later_(resume_deletion, record);
 }

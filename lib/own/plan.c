@@ -46,6 +46,7 @@ static void flatten(Plan *plan, const tn_type *type, size_t offset) {
     case TN_KIND_BOX:
     case TN_KIND_ARRAY:
     case TN_KIND_DYN:
+    case TN_KIND_PARTS:
         if (reaches_counted(type))
             tn_vec_push(&plan->owners, (PlanOwner){offset, type});
         plan->drops_only_counts = false;

@@ -7,7 +7,7 @@
 
 #pragma GCC visibility push(hidden)
 
-/* A Box, array or trait object through which an Rc can be reached. */
+/* A Box, container or trait object through which an Rc can be reached. */
 typedef struct {
     size_t offset;
     const tn_type *type;

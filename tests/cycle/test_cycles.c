@@ -8,6 +8,9 @@ TN_DECLARE(Node);
 TN_DECLARE(Extra);
 TN_VEC(tn_rc_t(Node));
 TN_CELL(tn_rc_t(Node));
+TN_ENUM(Choice, (Number, size_t), (Linked, tn_rc_t(Node)));
+TN_MAP(Named, int, Choice);
+TN_DEQUE(tn_rc_t(Node));
 
 #define Holder_methods TN_METHOD_MUT(tn_rc_t(Node) *, link)
 TN_TRAIT(Holder);
@@ -31,12 +34,15 @@ struct Node {
     tn_box_t(Extra) boxed;
     tn_vec_t(tn_rc_t(Node)) listed;
     tn_box_dyn_t(Holder) held;
+    Choice chosen;
+    Named named;
+    tn_deque_t(tn_rc_t(Node)) queued;
     tn_weak_t(Node) weak;
     size_t count;
     tn_rc_t(Node) tail[];
 };
 
-enum { NODES = 30000, LINKS = 6 };
+enum { NODES = 30000, LINKS = 10 };
 static unsigned char times_dropped[NODES];
 
 static void node_drop(Node *node) {
@@ -47,7 +53,8 @@ static void node_drop(Node *node) {
 
 TN_TYPE(Node, node_drop, TN_FIELD(tn_rc_t(Node), direct), TN_FIELD(tn_cell_t(tn_rc_t(Node)), cell),
         TN_FIELD(tn_box_t(Extra), boxed), TN_FIELD(tn_vec_t(tn_rc_t(Node)), listed),
-        TN_FIELD(tn_box_dyn_t(Holder), held), TN_FIELD(tn_weak_t(Node), weak),
+        TN_FIELD(tn_box_dyn_t(Holder), held), TN_FIELD(Choice, chosen), TN_FIELD(Named, named),
+        TN_FIELD(tn_deque_t(tn_rc_t(Node)), queued), TN_FIELD(tn_weak_t(Node), weak),
         TN_TAIL(tn_rc_t(Node), tail, count));
 
 static tn_rc_t(Node) node_new(size_t id) {
@@ -55,15 +62,28 @@ static tn_rc_t(Node) node_new(size_t id) {
     tn_rc_t(Node) node =
         tn_rc_new_tail(Node, 2, .id = id, .boxed = tn_new(Extra, .next = tn_new(Extra)),
                        .held = tn_into_dyn(Holder, Extra, tn_new(Extra)));
-    tn_vec_push(&tn_get_mut(Node, &node)->listed, NULL);
+    Node *inside = tn_get_mut(Node, &node);
+    tn_vec_push(&inside->listed, NULL);
+    inside->chosen = tn_make(Choice, Linked, NULL);
+    tn_map_insert(Named, &inside->named, 1, tn_make(Choice, Linked, NULL));
+    tn_map_insert(Named, &inside->named, 2, tn_make(Choice, Number, id));
+    tn_deque_push_back(tn_rc_t(Node), &inside->queued, NULL);
+    tn_deque_push_front(tn_rc_t(Node), &inside->queued, NULL); /* so that the ring wraps */
     return tn_move(node);
 }
 
 static tn_rc_t(Node) *link_of(tn_rc_t(Node) from, size_t which) {
     Node *node = (Node *)&from->value;
-    tn_rc_t(Node) *links[LINKS] = {
-        &node->direct,     &node->cell.value,         &node->tail[1],
-        node->listed.data, tn_call(node->held, link), &node->boxed->next->link};
+    tn_rc_t(Node) *links[LINKS] = {&node->direct,
+                                   &node->cell.value,
+                                   &node->tail[1],
+                                   node->listed.data,
+                                   tn_call(node->held, link),
+                                   &node->boxed->next->link,
+                                   &tn_as(node->chosen, Linked),
+                                   &tn_as(*tn_map_get_mut(Named, &node->named, 1), Linked),
+                                   tn_deque_get_mut(tn_rc_t(Node), &node->queued, 0),
+                                   tn_deque_get_mut(tn_rc_t(Node), &node->queued, 1)};
     return links[which];
 }
 
@@ -275,6 +295,21 @@ TEST(thresholds_bound_the_garbage) {
     tn_cycles_collect();
 }
 
+TN_DECLARE(Loop);
+TN_ENUM(Loop, (End), (Marked, Token), (Again, tn_rc_t(Loop)));
+
+TEST(an_enum_that_is_counted_itself_is_collected) {
+    tn_rc_t(Loop) first = tn_rc_new(Loop);
+    Loop *inside = tn_get_mut(Loop, &first);
+    *inside = tn_make(Loop, Again, tn_rc_from(Loop, tn_make(Loop, Again, first)));
+    char printed[200] = "";
+    FILE *out = fmemopen(printed, sizeof printed, "w");
+    tn_cycles_report(out);
+    fclose(out);
+    assert_string_equal(printed, "tenure: 1 leaked cycle (2 values): Loop -> Loop\n");
+    assert_int_equal(tn_cycles_collect(), 2);
+}
+
 TEST(the_report_names_types_and_fields) {
     size_t threshold = tn_cycles_set_threshold(0);
     tn_rc(Ring) alive = ring_new(3);
@@ -338,6 +373,7 @@ int main(void) {
         cmocka_unit_test(values_without_counted_pointers_are_not_tracked),
         cmocka_unit_test(thresholds_bound_the_garbage),
         cmocka_unit_test(the_report_names_types_and_fields),
+        cmocka_unit_test(an_enum_that_is_counted_itself_is_collected),
         cmocka_unit_test(each_thread_collects_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,3 +4,8 @@ foreach name : ['arena', 'box', 'collections', 'counted', 'sync', 'threads', 'wi
     timeout: 300,
   )
 endforeach
+test('own drops',
+  executable('test_drops', 'test_drops.c', dependencies: [libtenure_dep, dependency('cmocka')],
+    link_args: '-Wl,--wrap=tn_try_realloc'),
+  timeout: 300,
+)
