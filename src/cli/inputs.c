@@ -69,7 +69,8 @@ static char *find_config(const Inputs *inputs) {
 }
 
 /* A model is either annotated C, which the parser reads, or a table, which the inference does. */
-static bool add_flags_and_models(Inputs *inputs, char **given_flags, GError **error) {
+static bool add_flags_and_models(Inputs *inputs, char **given_flags, char **given_models,
+                                 GError **error) {
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     g_autoptr(GStrvBuilder) tables = g_strv_builder_new();
     g_strv_builder_addv(flags, (const char **)given_flags);
@@ -80,6 +81,12 @@ static bool add_flags_and_models(Inputs *inputs, char **given_flags, GError **er
             g_strv_builder_add(tables, *model);
         else
             return false;
+    }
+    for (char **model = given_models; model && *model; model++) {
+        g_autofree char *path = g_canonicalize_filename(*model, NULL);
+        if (!infer_check_model(path, error))
+            return false;
+        g_strv_builder_add(tables, path);
     }
     inputs->flags = g_strv_builder_end(flags);
     inputs->model_files = g_strv_builder_end(tables);
@@ -112,7 +119,7 @@ bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **
     g_assert(!argv[argc]);
     g_auto(Words) sorted = sort_words(argv);
     g_autofree char *config_path = NULL;
-    g_auto(GStrv) parsed = NULL;
+    g_auto(GStrv) parsed = NULL, models = NULL;
     int jobs = 0;
     gboolean no_cache = FALSE, no_database = FALSE;
     const GOptionEntry common[] = {
@@ -123,6 +130,8 @@ bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **
         {"no-cache", 0, 0, G_OPTION_ARG_NONE, &no_cache, "Neither read nor write the cache", NULL},
         {"parsed", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &parsed,
          "Use what `tenure parse` wrote to PATH, or to each *.parsed below it", "PATH"},
+        {"model", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &models,
+         "Also use the models in FILE, such as `tenure model` writes", "FILE"},
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_path,
          "Read the settings from FILE (default: the nearest tenure.ini)", "FILE"},
         G_OPTION_ENTRY_NULL,
@@ -148,7 +157,7 @@ bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **
     if (!config_path)
         config_path = find_config(inputs);
     inputs->config = config_read(config_path, error);
-    return inputs->config && add_flags_and_models(inputs, sorted.flags, error);
+    return inputs->config && add_flags_and_models(inputs, sorted.flags, models, error);
 }
 
 void inputs_clear(Inputs *inputs) {

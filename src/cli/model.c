@@ -26,7 +26,7 @@ static void gather(const Program *program, const Inference *inference, void *dat
     Writer *writer = data;
     for (uint32_t i = 0; i < program->entity_count; i++) {
         const Entity *function = program->entities[i];
-        if (!is_public(writer, function))
+        if (!is_public(writer, function) || infer_has_shipped_model(inference, function))
             continue;
         char *line = infer_model(inference, function, writer->counted);
         const char *earlier = g_tree_lookup(writer->lines, function->name);
@@ -79,7 +79,8 @@ static bool write_model(const Inputs *inputs, const char *path, Report *report, 
     if (!g_tree_nnodes(lines))
         return error_set(error, "the files define no function that another could call");
     g_autoptr(GString) text = g_string_new("# Written by `tenure model`.\n");
-    g_string_append_printf(text, "library %s\ncounted %s\n\n", *name ? name : "_", counted);
+    g_string_append_printf(text, "library %s\nheaders *\ncounted %s\n\n", *name ? name : "_",
+                           counted);
     g_tree_foreach(lines, append_line, text);
     g_tree_foreach(lines, count_unknown, &writer);
     if (!write_text(path, text, error))

@@ -49,6 +49,9 @@ void infer_visit_model_lines(const Inference *inference, LineVisitor *visit, voi
  * family for objects with a count. Release it with g_free. */
 char *infer_model(const Inference *inference, const Entity *function, const char *counted);
 
+/* Whether a shipped model holds for the function although it has source. */
+bool infer_has_shipped_model(const Inference *inference, const Entity *function);
+
 /* How many bodies were analysed. */
 uint32_t infer_function_count(const Inference *inference);
 

@@ -265,3 +265,8 @@ char *infer_model(const Inference *inference, const Entity *function, const char
     g_string_append_printf(line, result->len ? ") ->%s" : ")%s", result->str);
     return g_string_free(line, FALSE);
 }
+
+bool infer_has_shipped_model(const Inference *inference, const Entity *function) {
+    const Model *model = inference->knowledge.model_of[function->number];
+    return model && model->is_shipped;
+}

@@ -150,6 +150,7 @@ static const char *read_line(Reader *reader, char *text) {
     Model *model = POOL_NEW(models->pool, Model, 1);
     const char *problem = language_read_model(models, parameters, model);
     model->may_call_back = (library->headers->len || library->line) && !model->is_pure;
+    model->is_shipped = !reader->path;
     model->source = reader->path ? pool_format(models->pool, "%s:%d", reader->path, reader->number)
                                  : library->name;
     *parameters = '\0';

@@ -105,7 +105,7 @@ typedef struct Model {
     bool is_unknown;     /* its callers decide whose the result is, as if there were no model */
     bool allocates;      /* it fails only when memory has run out */
     bool copies, fills, clears, redirects, never, replaces, cancels;
-    bool may_call_back;
+    bool may_call_back, is_shipped;
     bool has_success;
     Range success, failure;
     Guard guard;               /* of a case */

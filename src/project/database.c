@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/paths.h"
+#include "base/text_file.h"
+#include "project/excerpt.h"
 
 #define FOR_ENTRIES(entry, database)                                                               \
     for (guint row = 0; row < (database)->entries.all->len; row++)                                 \
@@ -84,17 +86,48 @@ static void find_compilations(Database *database) {
     }
 }
 
-Database *database_read(const char *path, GError **error) {
+static Database *database_from(const char *path, const char *text, GError **error) {
     g_autoptr(Database) database = g_new0(Database, 1);
     database->path = g_strdup(path);
     database->compilers = compilers_new();
     database->precompiled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     database->files = g_hash_table_new(g_str_hash, g_str_equal);
     database->cxx = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!entries_read(&database->entries, path, error))
+    if (!entries_read(&database->entries, path, text, error))
         return NULL;
     find_compilations(database);
     return g_steal_pointer(&database);
+}
+
+static bool has_known_compiler(const Database *database, const char *path) {
+    FOR_ENTRIES(entry, database) {
+        if (entry->compiler && g_str_equal(entry->path, path))
+            return true;
+    }
+    return false;
+}
+
+/* NULL unless it does for these files all that the whole would. */
+static Database *read_excerpt(const char *path, const char *text, char *const *files) {
+    g_autofree char *root = g_path_get_dirname(path), *excerpt = excerpt_for(text, files, root);
+    g_autoptr(Database) database = excerpt ? database_from(path, excerpt, NULL) : NULL;
+    if (!database || database->entries.damage->len)
+        return NULL;
+    for (; *files; files++)
+        if (!has_known_compiler(database, *files))
+            return NULL;
+    g_autofree char *own_root = database_root(database);
+    return g_str_equal(root, own_root) ? g_steal_pointer(&database) : NULL;
+}
+
+Database *database_read(const char *path, char *const *only, GError **error) {
+    enum { SMALLEST_TO_EXCERPT = 256 << 10 };
+    g_autofree char *text = text_file_read(path, error);
+    if (!text)
+        return NULL;
+    Database *excerpt =
+        only && strlen(text) >= SMALLEST_TO_EXCERPT ? read_excerpt(path, text, only) : NULL;
+    return excerpt ?: database_from(path, text, error);
 }
 
 void database_free(Database *database) {

@@ -14,8 +14,9 @@ typedef struct {
     GHashTable *cxx;         /* those that database_list has found to be C++ */
 } Database;
 
-/* NULL when no entry at all could be read. */
-Database *database_read(const char *path, GError **error);
+/* NULL when no entry at all could be read. Unless `only` is NULL, it need serve no more than those
+ * absolute paths. */
+Database *database_read(const char *path, char *const *only, GError **error);
 void database_free(Database *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_free)
 

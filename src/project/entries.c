@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "base/paths.h"
-#include "base/text_file.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -143,15 +142,12 @@ static void clear_damage(void *damage) {
     g_free(((Damage *)damage)->cause);
 }
 
-bool entries_read(Entries *entries, const char *path, GError **error) {
+bool entries_read(Entries *entries, const char *path, const char *given, GError **error) {
     entries->all = g_array_new(false, false, sizeof(Entry));
     entries->damage = g_array_new(false, false, sizeof(Damage));
     g_array_set_clear_func(entries->all, clear_entry);
     g_array_set_clear_func(entries->damage, clear_damage);
-    g_autofree char *text = text_file_read(path, error);
-    if (!text)
-        return false;
-    text = with_stand_ins(text);
+    g_autofree char *text = with_stand_ins(g_strdup(given));
     g_autofree char *folder = g_path_get_dirname(path);
     Reader reader = {entries, folder, text + strspn(text, " \t\r\n"), text, 1};
     if (*reader.at++ != '[')

@@ -27,8 +27,9 @@ typedef struct {
     GArray *damage; /* of Damage */
 } Entries;
 
-/* False when no entry at all could be read. Clear `entries` in either case. */
-bool entries_read(Entries *entries, const char *path, GError **error);
+/* `text` is that of the file at `path`. False when no entry at all could be read. Clear `entries`
+ * in either case. */
+bool entries_read(Entries *entries, const char *path, const char *text, GError **error);
 void entries_clear(Entries *entries);
 
 #endif

@@ -2,6 +2,7 @@ project_sources = files(
   'compiler.c',
   'database.c',
   'entries.c',
+  'excerpt.c',
   'flags.c',
   'folders.c',
   'guess.c',

@@ -29,9 +29,9 @@ char *project_find_database(const char *folder) {
     return NULL;
 }
 
-static bool open_database(Project *project, char *taken, GError **error) {
+static bool open_database(Project *project, char *taken, char *const *paths, GError **error) {
     g_autofree char *path = taken;
-    project->database = database_read(path, error);
+    project->database = database_read(path, project->listing.has_only_paths ? paths : NULL, error);
     return project->database;
 }
 
@@ -46,7 +46,7 @@ static char **resolve_all(char *const *paths) {
 static Database *database_above(char *const *paths) {
     g_auto(GStrv) resolved = resolve_all(paths);
     g_autofree char *path = path_search_upwards(resolved[0], project_find_database);
-    g_autoptr(Database) database = path ? database_read(path, NULL) : NULL;
+    g_autoptr(Database) database = path ? database_read(path, paths, NULL) : NULL;
     for (char **named = resolved; database && *named; named++)
         if (database_knows(database, *named))
             return g_steal_pointer(&database);
@@ -57,7 +57,7 @@ static Database *database_above(char *const *paths) {
 static Database *database_around_here(void) {
     g_autofree char *here = path_resolve(".");
     g_autofree char *path = path_search_upwards(here, project_find_database);
-    g_autoptr(Database) database = path ? database_read(path, NULL) : NULL;
+    g_autoptr(Database) database = path ? database_read(path, NULL, NULL) : NULL;
     if (!database || database_knows(database, here))
         return g_steal_pointer(&database);
     g_autoptr(GPtrArray) files = c_files_below(here);
@@ -68,11 +68,11 @@ static bool choose_database(Project *project, const ProjectInputs *inputs, char 
                             GError **error) {
     const char *named = inputs->database;
     if (named && !g_file_test(named, G_FILE_TEST_IS_DIR))
-        return open_database(project, path_tidy(named, NULL), error);
+        return open_database(project, path_tidy(named, NULL), paths, error);
     bool is_looked_for = !inputs->ignores_databases, has_one_place = !paths[0] || !paths[1];
     char *found = named || (is_looked_for && has_one_place) ? project_find_database(named ?: paths[0] ?: ".") : NULL;
     if (found)
-        return open_database(project, found, error);
+        return open_database(project, found, paths, error);
     if (!named && is_looked_for)
         project->database = paths[0] ? database_above(paths) : database_around_here();
     project->listing.has_only_paths = paths[0];

@@ -111,3 +111,21 @@ def test_sources_as_people_save_them(tenure, tmp_path, form):
     write(tmp_path, {"a.c": SAVED[form](text)})
     assert dump(tenure, "a.c") == clean
     assert functions(clean) == ["e", "f"]
+
+
+@pytest.mark.parametrize("command, other, value", [
+    ("cc -DVALUE=7 a.c", "cc -DVALUE=1 ../lib/a.c", 7),
+    ("mystery -DVALUE=7 a.c", "mystery -c b.c", 7),
+    ("cc -DVALUE=7 a.h.c", "cc -DVALUE=1 b.c", 7),  # a.c is not there, and has a neighbour's flags
+    ("cc -DVALUE=sizeof(__FILE__) a.c", "cc ../../far.c", len("top/src/a.c") + 1),
+    ("cc -DVALUE=sizeof(__FILE__) a.c", "cp ../../far.c", len("src/a.c") + 1),
+    ("cc -DVALUE=7 -DTEXT='\"}\\\"file\\\": {\"' a.c", "cc -DVALUE=1 b.c", 7),
+])
+def test_a_large_database_gives_one_file_what_a_small_one_does(tenure, tmp_path, command, other,
+                                                               value):
+    folder = tmp_path / "top/src"
+    for count in (1, 4000):
+        padding = [f"{command.split()[0]} -c z{i}.c" for i in range(count)]
+        write(folder, {"a.c": "int f(void) { return VALUE; }",
+                       "../compile_commands.json": database(folder, *padding, other, command)})
+        assert results(dump(tenure, "--no-cache", "top/src/a.c")) == [value]

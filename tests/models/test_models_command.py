@@ -1,4 +1,5 @@
 """`tenure model` lets a library's users be checked as if its source were there."""
+import json
 import shutil
 
 from infer.judges import findings_in
@@ -22,3 +23,34 @@ def test_nothing_is_written_from_a_part_of_a_library(tenure, tmp_path):
     assert tenure("model", "good.c", "bad.c", "-o", "a.model").returncode == 2
     assert "ends in .model" in tenure("model", "good.c", "-o", "bad.c").stderr
     assert sorted(file.name for file in tmp_path.iterdir()) == ["bad.c", "good.c"]
+
+
+def test_one_file_is_checked_against_the_model_of_its_project(tenure, tmp_path):
+    """The model stands in for the other files. It gives way to the file's own source, which may be
+    newer, and leaves the shipped models alone."""
+    files = {
+        "linux/slab.h": "void *kmalloc(unsigned long, int); void kfree(void *);\n"
+                        "char *name_new(void); char *own_name(void); void show(char *);\n",
+        "slab.c": "static char heap[99]; void *kmalloc(unsigned long n, int f) { return heap; }\n"
+                  "void kfree(void *p) {}\n",
+        "names.c": "char *name_new(void) { return kmalloc(1, 0); } void show(char *s) { *s = 0; }",
+        "user.c": "char *own_name(void) { return name_new(); }\n"
+                  "void other(void) { show(name_new()); }\n"
+                  "void own(void) { show(own_name()); }\n"
+                  "void shipped(void) { show(kmalloc(1, 0)); }\n"}
+    (tmp_path / "linux").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    flags = ["--", "-D__KERNEL__", "-include", "linux/slab.h"]
+
+    def leaking(*options):
+        result = tenure("check", "--format", "json", "user.c", *options, *flags)
+        return {finding["function"] for finding in json.loads(result.stdout)["findings"]}
+
+    assert tenure("model", ".", "-o", "all.model", *flags).returncode == 0
+    assert "other" not in leaking()
+    assert leaking("--model", "all.model") == {"other", "own", "shipped"}
+    (tmp_path / "user.c").write_text(files["user.c"].replace("return name_new()", 'return "x"'))
+    assert leaking("--model", "all.model") == {"other", "shipped"}
+    result = tenure("check", "user.c", "--model", "none.model")
+    assert result.returncode == 2 and "none.model" in result.stderr
