@@ -300,6 +300,39 @@ WIDER = {
                       "libssl-dev libcap-dev libpam0g-dev libattr1-dev"),
     "bison": Recipe("bison", "src/.*", f"""{CONFIGURE} --disable-nls
         make -o Makefile lib/configmake.h; with_make; with_make src/bison"""),
+    "libsecret": Recipe("libsecret", "(libsecret|egg|tool)/(?!test-|mock-).*", """
+        with_meson -Dmanpage=false -Dvapi=false -Dgtk_doc=false -Dintrospection=false \\
+            -Dbash_completion=disabled""", "libglib2.0-dev libgcrypt20-dev"),
+    "stunnel": Recipe("stunnel4", "src/.*", f"""{STATIC} --disable-libwrap --disable-systemd
+        with_make -C src stunnel""", "libssl-dev"),
+    "lldpd": Recipe("lldpd", "src/(?!compat).*", f"{STATIC} --without-embedded-libevent; with_make",
+                    "libevent-dev libbsd-dev libnl-route-3-dev"),
+    "ethtool": Recipe("ethtool", "(?!test-).*", f"{CONFIGURE}; with_make ethtool", "libmnl-dev"),
+    "numactl": Recipe("numactl", r"[^/]*", f"autoreconf -fi; {STATIC}; with_make"),
+    "cmark": Recipe("cmark", "src/.*", "with_cmake -DCMARK_TESTS=OFF -DCMARK_SHARED=OFF"),
+    "mawk": Recipe("mawk", r"(?!makescan).*", "./configure CFLAGS=-O0; with_make mawk"),
+    "pygobject": Recipe("pygobject", "gi/.*", "with_meson -Dpycairo=disabled -Dtests=false "
+                        "-Dpython=/usr/bin/python3", "python3-dev libgirepository1.0-dev"),
+    "tinc": Recipe("tinc", "src/.*", f"{CONFIGURE} --disable-lzo; with_make -C src",
+                   "libssl-dev zlib1g-dev"),
+    "exfatprogs": Recipe("exfatprogs", ".*", f"autoreconf -fi; {STATIC}; with_make"),
+    "libxmlb": Recipe("libxmlb", "src/(?!xb-self-test).*", """with_meson -Dintrospection=false \\
+        -Dgtkdoc=false -Dtests=false""", "libglib2.0-dev liblzma-dev libzstd-dev"),
+    "psycopg2": Recipe("psycopg2", "psycopg/(?!(aix|solaris|win32|typecast)_).*", """
+        with_python psycopg/*.c -- -I. -I/usr/include/postgresql -DPSYCOPG_VERSION=2.9 \\
+            -DPG_VERSION_NUM=150000 -DHAVE_LO64=1""", "python3-dev libpq-dev"),
+    "jose": Recipe("jose", "(lib|cmd)/.*", "with_meson", "libjansson-dev libssl-dev zlib1g-dev"),
+    "redsocks": Recipe("redsocks", r"[^/]*", "with_make", "libevent-dev"),
+    "ngircd": Recipe("ngircd", "src/(ngircd|tool|ipaddr)/.*", f"""{CONFIGURE}
+        for part in tool ipaddr ngircd; do with_make -C src/$part; done""", "zlib1g-dev"),
+    "dosfstools": Recipe("dosfstools", "src/(?!testdevinfo).*",
+                         f"./autogen.sh; {CONFIGURE}; with_make -C src", "gettext"),
+    "iw": Recipe("iw", r"[^/]*", "with_make iw", "libnl-genl-3-dev"),
+    "librabbitmq": Recipe("librabbitmq", "(librabbitmq|tools)/.*", """with_cmake \\
+        -DBUILD_EXAMPLES=OFF -DBUILD_TESTS=OFF -DBUILD_TOOLS=ON -DBUILD_TOOLS_DOCS=OFF""",
+                          "libssl-dev libpopt-dev"),
+    "sysstat": Recipe("sysstat", r"[^/]*", "./configure CFLAGS=-O0 --disable-nls; with_make"),
+    "mg": Recipe("mg", r"[^/]*", "with_make -f GNUmakefile", "libbsd-dev libncurses-dev"),
 }
 
 # These are here for the faults that their maintainers fixed: see known-faults.tsv.
@@ -350,40 +383,61 @@ FAULTY = {
 
 # The checker is run on these once its rules are done, and no rule may be written for them. After
 # that they join WIDER: a new figure for unseen projects takes a new set.
+#
+# They were drawn from the packages that Debian tags as written in C, with an archive of 0.15 to
+# 2.5 MB and no graphical dependency: seven by a library that has a model, then four daemons, four
+# libraries and five tools. Of each kind these are the first, by the SHA-256 of "unseen-2 NAME",
+# that were never run, could be downloaded, and have 25 to 220 C files of their own.
 HELD_OUT = {
-    "libsecret": Recipe("libsecret", "(libsecret|egg|tool)/(?!test-|mock-).*", """
-        with_meson -Dmanpage=false -Dvapi=false -Dgtk_doc=false -Dintrospection=false \\
-            -Dbash_completion=disabled""", "libglib2.0-dev libgcrypt20-dev"),
-    "stunnel": Recipe("stunnel4", "src/.*", f"""{STATIC} --disable-libwrap --disable-systemd
-        with_make -C src stunnel""", "libssl-dev"),
-    "lldpd": Recipe("lldpd", "src/(?!compat).*", f"{STATIC} --without-embedded-libevent; with_make",
-                    "libevent-dev libbsd-dev libnl-route-3-dev"),
-    "ethtool": Recipe("ethtool", "(?!test-).*", f"{CONFIGURE}; with_make ethtool", "libmnl-dev"),
-    "numactl": Recipe("numactl", r"[^/]*", f"autoreconf -fi; {STATIC}; with_make"),
-    "cmark": Recipe("cmark", "src/.*", "with_cmake -DCMARK_TESTS=OFF -DCMARK_SHARED=OFF"),
-    "mawk": Recipe("mawk", r"(?!makescan).*", "./configure CFLAGS=-O0; with_make mawk"),
-    "pygobject": Recipe("pygobject", "gi/.*", "with_meson -Dpycairo=disabled -Dtests=false "
-                        "-Dpython=/usr/bin/python3", "python3-dev libgirepository1.0-dev"),
-    "tinc": Recipe("tinc", "src/.*", f"{CONFIGURE} --disable-lzo; with_make -C src",
-                   "libssl-dev zlib1g-dev"),
-    "exfatprogs": Recipe("exfatprogs", ".*", f"autoreconf -fi; {STATIC}; with_make"),
-    "libxmlb": Recipe("libxmlb", "src/(?!xb-self-test).*", """with_meson -Dintrospection=false \\
-        -Dgtkdoc=false -Dtests=false""", "libglib2.0-dev liblzma-dev libzstd-dev"),
-    "psycopg2": Recipe("psycopg2", "psycopg/(?!(aix|solaris|win32|typecast)_).*", """
-        with_python psycopg/*.c -- -I. -I/usr/include/postgresql -DPSYCOPG_VERSION=2.9 \\
-            -DPG_VERSION_NUM=150000 -DHAVE_LO64=1""", "python3-dev libpq-dev"),
-    "jose": Recipe("jose", "(lib|cmd)/.*", "with_meson", "libjansson-dev libssl-dev zlib1g-dev"),
-    "redsocks": Recipe("redsocks", r"[^/]*", "with_make", "libevent-dev"),
-    "ngircd": Recipe("ngircd", "src/(ngircd|tool|ipaddr)/.*", f"""{CONFIGURE}
-        for part in tool ipaddr ngircd; do with_make -C src/$part; done""", "zlib1g-dev"),
-    "dosfstools": Recipe("dosfstools", "src/(?!testdevinfo).*",
-                         f"./autogen.sh; {CONFIGURE}; with_make -C src", "gettext"),
-    "iw": Recipe("iw", r"[^/]*", "with_make iw", "libnl-genl-3-dev"),
-    "librabbitmq": Recipe("librabbitmq", "(librabbitmq|tools)/.*", """with_cmake \\
-        -DBUILD_EXAMPLES=OFF -DBUILD_TESTS=OFF -DBUILD_TOOLS=ON -DBUILD_TOOLS_DOCS=OFF""",
-                          "libssl-dev libpopt-dev"),
-    "sysstat": Recipe("sysstat", r"[^/]*", "./configure CFLAGS=-O0 --disable-nls; with_make"),
-    "mg": Recipe("mg", r"[^/]*", "with_make -f GNUmakefile", "libbsd-dev libncurses-dev"),
+    "exonerate": Recipe("exonerate", r"src/(?!.*\.test\.c).*", f"""autoreconf -fi
+        {CONFIGURE}; with_make -C src""", "libglib2.0-dev libreadline-dev"),
+    "gamin": Recipe("gamin", "(lib|libgamin|server)/.*", f"""{STATIC} --without-python
+        for part in lib libgamin server; do with_make -C $part; done""", "libglib2.0-dev"),
+    "libqcow": Recipe("libqcow", "(libqcow|pyqcow|qcowtools)/.*", f"""
+        {STATIC} --disable-nls --enable-python PYTHON=/usr/bin/python3
+        for part in libqcow pyqcow qcowtools; do with_make -C $part; done""",
+                      "python3-dev zlib1g-dev"),
+    "xmlsec": Recipe("xmlsec1", "(src|apps)/.*", f"""
+        {STATIC} --without-{{nss,gnutls,gcrypt}} --disable-crypto-dl
+        with_make -C src; with_make -C apps""", "libssl-dev libxml2-dev libxslt1-dev"),
+    "multipath-tools": Recipe("multipath-tools", "(?!tests/|third-party/|libmultipath/nvme/).*", """
+        make -C libmultipath autoconfig.h || true; with_make""",
+                              "libaio-dev libdevmapper-dev libjson-c-dev libudev-dev liburcu-dev "
+                              "libmount-dev"),
+    "raptor": Recipe("raptor2", "(src|utils)/.*", f"""{STATIC} --with-www=none --with-yajl=no
+        with_make -C src; with_make -C utils""", "libxml2-dev libxslt1-dev"),
+    "proot": Recipe("proot", r"src/(?!loader/|\.check).*", "make -C src build.h; with_make -C src",
+                    "libtalloc-dev"),
+    "uucp": Recipe("uucp", "(?!contrib/).*", f"autoreconf -fi; {CONFIGURE}; with_make",
+                   "libpam0g-dev"),
+    "ircu": Recipe("ircd-ircu", r"ircd/(?!test/|table_gen|umkpasswd|convert-conf)[^/]*", """
+        ./configure CFLAGS=-O0; make -C ircd chattr.tab.c y.tab.c; with_make -C ircd ircd""",
+                   "libfl-dev"),
+    "telepathy-logger": Recipe("telepathy-logger", "(src|telepathy-logger)/.*", f"""
+        {STATIC} --disable-introspection PYTHON=/usr/bin/python3
+        for part in extensions telepathy-logger src; do with_make -C $part; done""",
+                               "libtelepathy-glib-dev libsqlite3-dev libxml2-dev intltool "
+                               "xsltproc"),
+    "binkd": Recipe("binkd", ".*", """cp mkfls/unix/* .
+        sh configure CFLAGS=-O0 --with-{af-force,bwlim,https,ntlm}; with_make binkd""",
+                    "zlib1g-dev"),
+    "libnova": Recipe("libnova", "src/.*", f"autoreconf -fi; {STATIC}; with_make -C src"),
+    "apr-util": Recipe("apr-util", "(?!test/).*", """
+        ./configure CFLAGS=-O0 --with-apr=/usr --with-crypto --with-openssl=/usr; with_make""",
+                       "libapr1-dev libexpat1-dev libssl-dev libsqlite3-dev"),
+    "corosync": Recipe("corosync", "(common_lib|exec|lib|tools)/.*", f"""{STATIC}
+        for part in common_lib lib exec tools; do with_make -C $part; done""",
+                       "libknet-dev libqb-dev zlib1g-dev"),
+    "sg3-utils": Recipe("sg3-utils", "(lib|src)/.*", f"autoreconf -fi; {STATIC}; with_make"),
+    "ebtables": Recipe("ebtables", "(?!examples/).*", f"autoreconf -fi; {STATIC}; with_make"),
+    "avrdude": Recipe("avrdude", "src/.*", """with_cmake
+        make -C ../build/src -f CMakeFiles/libavrdude.dir/build.make config_gram.c || true""",
+                      "libusb-dev libelf-dev libreadline-dev"),
+    "ctags": Recipe("exuberant-ctags", r"[^/]*", "./configure CFLAGS=-O0; with_make ctags"),
+    "splint": Recipe("splint", "src/.*", f"""autoreconf -fi; {CONFIGURE}
+        make -C src Headers/flag_codes.gen MAKE=true; with_make -C src splint""", "libfl-dev"),
+    "asn1c": Recipe("asn1c", r"(asn1c|libasn1\w+)/(?!tests/|check_).*",
+                    f"autoreconf -fi; {STATIC}; with_make"),
 }
 
 
