@@ -2,7 +2,7 @@
  * without them. */
 #include "front/jobs.h"
 
-#include "front/elision/elision.h"
+#include "front/elision.h"
 #include "front/lower.h"
 #include "front/watch.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "front/damage.h"
-#include "front/elision/elision.h"
+#include "front/elision.h"
 #include "front/initialisers.h"
 #include "front/spans.h"
 #include "front/statements.h"

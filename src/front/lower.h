@@ -11,7 +11,7 @@
 /* What a shortcut in parsing has kept from a unit. */
 typedef struct {
     bool declaration; /* a function named by an attribute is not among those that libclang lists */
-    bool body;        /* see front/elision/elision.h */
+    bool body;        /* see front/elision.h */
 } Lacks;
 
 /* The packed unit. */

@@ -35,7 +35,7 @@ front_sources = base_sources + layout_model_sources + files(
   'conditions.c',
   'constants.c',
   'damage.c',
-  'elision/elision.c',
+  'elision.c',
   'elision/outline.c',
   'elision/reach.c',
   'expressions.c',

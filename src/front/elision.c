@@ -1,6 +1,6 @@
 /* A body is known by its file and the offset of its closing brace: a macro may have changed its
  * name. */
-#include "front/elision/elision.h"
+#include "front/elision.h"
 
 #include <string.h>
 #include <sys/stat.h>

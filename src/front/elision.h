@@ -4,8 +4,8 @@
  * use turn into spaces as clang reads each header, so that every position stays. The guess is then
  * checked: a unit that has one of those functions is thrown away.
  */
-#ifndef TENURE_FRONT_ELISION_ELISION_H
-#define TENURE_FRONT_ELISION_ELISION_H
+#ifndef TENURE_FRONT_ELISION_H
+#define TENURE_FRONT_ELISION_H
 
 #include "front/parse.h"
 
