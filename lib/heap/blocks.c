@@ -269,7 +269,7 @@ bool tn_is_live(const void *address) {
 
 bool tn_blocks_trim(void) {
     tn_cache_empty();
-    tn_slabs_flush_spares();
+    tn_slabs_trim();
     return tn_pages_trim();
 }
 

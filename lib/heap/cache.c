@@ -15,6 +15,7 @@ enum {
 };
 
 #define BIN_BYTES (128 * KIB)
+#define ONE_WAY_BIN_BYTES (32 * KIB)
 #define FIRST_BIN_BYTES (2 * KIB)
 #define BYTES_PER_MISS 128
 
@@ -25,6 +26,8 @@ enum {
 #define CACHES_ALLOWED true
 #endif
 
+typedef enum { RAN_EMPTY = 1, RAN_FULL = 2 } Miss;
+
 /* Bins start narrow and side by side, so that an idle thread touches two pages and not thirty. Only
  * its own thread can empty a bin, so one that sleeps strands it: capacity is earned by use. */
 typedef struct {
@@ -32,6 +35,7 @@ typedef struct {
     uint16_t capacity;
     uint16_t misses;     /* since the capacity last changed */
     uint16_t next_fill;  /* doubles, so that a thread that allocates little takes little */
+    uint8_t miss_kinds;  /* those that this thread has had */
     bool has_overflowed; /* since it was last filled */
 } Bin;
 
@@ -103,14 +107,18 @@ static void resize_bin(Cache *cache, size_t size_class, size_t capacity) {
 }
 
 /* An empty bin that was of no help doubles: soon for small blocks, which cost little to hold. The
- * threads of a shard share what one thread alone may hold of the largest. */
-static void note_miss(Cache *cache, size_t size_class) {
+ * threads of a shard share what one thread alone may hold of the largest. A bin that is only ever
+ * filled, or only emptied, reuses nothing, and needs no more than a batch. */
+static void note_miss(Cache *cache, size_t size_class, Miss kind) {
     Bin *bin = &cache->bins[size_class];
     INVARIANT(cache->fast.tops[size_class] == bin->bottom && !bin->bottom[-1]);
     size_t size = class_size(size_class);
+    bin->miss_kinds |= kind;
     if (++bin->misses < smaller(size / BYTES_PER_MISS, MOST_MISSES))
         return;
     size_t share = 4 * BIN_BYTES / tn_slabs_crowding() / size;
+    if (bin->miss_kinds != (RAN_EMPTY | RAN_FULL))
+        share = smaller(share, larger(ONE_WAY_BIN_BYTES / size, NARROW_CAPACITY));
     resize_bin(
         cache, size_class,
         smaller(larger(2 * (size_t)bin->capacity, 1), smaller(bin_capacity(size_class), share)));
@@ -186,10 +194,12 @@ static Cache *start_cache(void) {
     unlock(&spares_lock);
     if (!can_end || (!cache && !(cache = new_cache())))
         return NULL;
-    for (size_t size_class = 0; size_class < TN_HEAP_CLASSES; size_class++)
+    for (size_t size_class = 0; size_class < TN_HEAP_CLASSES; size_class++) {
+        cache->bins[size_class].miss_kinds = 0;
         resize_bin(cache, size_class,
                    size_class ? smaller(FIRST_BIN_BYTES / class_size(size_class), NARROW_CAPACITY)
                               : 0);
+    }
     cache->shard = tn_slabs_join();
     tn_heap_cache = &cache->fast;
     pthread_setspecific(key, cache); /* may allocate, so it comes last */
@@ -207,7 +217,7 @@ static void learn_range(TnHeapCache *fast) {
 
 static bool fill_bin(Cache *cache, size_t size_class) {
     Bin *bin = &cache->bins[size_class];
-    note_miss(cache, size_class);
+    note_miss(cache, size_class, RAN_EMPTY);
     if (!bin->capacity)
         return false;
     size_t wanted = smaller(bin->next_fill, (bin->capacity + 1) / 2);
@@ -243,7 +253,7 @@ void *tn_cache_allocate(size_t size_class) {
 static void make_room(Cache *cache, size_t size_class) {
     Bin *bin = &cache->bins[size_class];
     Returned returned = empty_bin(cache, size_class);
-    note_miss(cache, size_class);
+    note_miss(cache, size_class, RAN_FULL);
     if (bin->has_overflowed && returned.sparse && returned.slab_changes > 4)
         set_bin_open(cache, size_class, false);
     bin->has_overflowed = true;

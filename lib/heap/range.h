@@ -32,6 +32,7 @@ typedef struct Page {
     uint16_t slots, free_slots;
     uint8_t size_class; /* 0 unless a slab starts here */
     uint8_t shard;
+    bool is_idle;     /* a slab that is kept although all its slots are free */
     bool began_large; /* a large block started here, and no slab's block has since */
 } Page;
 

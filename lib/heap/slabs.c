@@ -5,7 +5,7 @@
 
 #include "spare.h"
 
-enum { MOST_SHARDS = 32, FETCH_DISTANCE = 8 };
+enum { MOST_SHARDS = 32, MOST_IDLE_SLABS = 128, FETCH_DISTANCE = 8 };
 
 #define SPARSE_POOL_BYTES (256 * KIB)
 
@@ -18,12 +18,28 @@ typedef struct {
 typedef struct {
     _Alignas(128) pthread_mutex_t lock;
     unsigned threads;
+    unsigned idle_slabs; /* wholly free, and kept as the only slab of their pool */
     SpareRun spare;
     Pool pools[TN_HEAP_CLASSES];
 } Shard;
 
 static Shard shards[MOST_SHARDS];
 static unsigned thread_count;
+
+/* More shards than can run at once would only strand memory. */
+static unsigned useful_shards(void) {
+    static unsigned known;
+    unsigned count = __atomic_load_n(&known, __ATOMIC_RELAXED);
+    if (!count) {
+        KEEP_ERRNO;
+        cpu_set_t processors;
+        count = sched_getaffinity(0, sizeof processors, &processors)
+                    ? MOST_SHARDS
+                    : smaller(2 * (size_t)CPU_COUNT(&processors), MOST_SHARDS);
+        __atomic_store_n(&known, count, __ATOMIC_RELAXED);
+    }
+    return count;
+}
 
 /* The fewest pages that waste at most a sixteenth. */
 static size_t slab_pages(size_t size) {
@@ -89,6 +105,20 @@ static void remove_slab(Pool *pool, Page *slab) {
     spare_release(&shards[slab->shard].spare, slab->head, pages);
 }
 
+/* Threads that live briefly would each make and remove a slab of every class that they use. */
+static bool keep_idle(Shard *shard, const Pool *pool, Page *slab) {
+    slab->is_idle = pool->slots == slab->slots &&
+                    slab->slots * class_size(slab->size_class) <= HEAP_PAGE_SIZE &&
+                    shard->idle_slabs < MOST_IDLE_SLABS / useful_shards();
+    shard->idle_slabs += slab->is_idle;
+    return slab->is_idle;
+}
+
+static void end_idleness(Page *slab) {
+    shards[slab->shard].idle_slabs -= slab->is_idle;
+    slab->is_idle = false;
+}
+
 static void take_slots(const Page *slab, size_t size, void **end, size_t count) {
     uint64_t *bits = tn_range.slot_bits + slab->head * PAGE_SLOT_WORDS;
     void **stop = end - count;
@@ -123,6 +153,7 @@ size_t tn_slabs_take(unsigned shard, size_t size_class, void **end, size_t wante
         Page *slab = pool->first;
         INVARIANT(slab->size_class == size_class && slab->shard == shard);
         INVARIANT(slab->free_slots && slab->free_slots == count_free_slots(slab));
+        end_idleness(slab);
         size_t count = smaller(wanted - taken, slab->free_slots);
         take_slots(slab, class_size(size_class), end - taken, count);
         taken += count;
@@ -205,7 +236,7 @@ Returned tn_slabs_return(size_t size_class, void *const *blocks, size_t count) {
         slab->free_slots += freed;
         pool->free_slots += freed;
         INVARIANT(slab->free_slots <= slab->slots && pool->free_slots <= pool->slots);
-        if (slab->free_slots == slab->slots)
+        if (slab->free_slots == slab->slots && !keep_idle(held, pool, slab))
             remove_slab(pool, slab);
     }
     if (held) {
@@ -229,9 +260,20 @@ void tn_slabs_flush_spare(unsigned shard) {
     spare_flush(&shards[shard].spare);
 }
 
-void tn_slabs_flush_spares(void) {
-    for (unsigned shard = 0; shard < MOST_SHARDS; shard++)
-        tn_slabs_flush_spare(shard);
+void tn_slabs_trim(void) {
+    for (Shard *shard = shards; shard < shards + MOST_SHARDS; shard++) {
+        lock(&shard->lock);
+        for (Pool *pool = shard->pools; shard->idle_slabs; pool++) {
+            INVARIANT(pool < shard->pools + TN_HEAP_CLASSES);
+            Page *slab = pool->first;
+            if (slab && slab->is_idle) {
+                end_idleness(slab);
+                remove_slab(pool, slab);
+            }
+        }
+        unlock(&shard->lock);
+        spare_flush(&shard->spare);
+    }
 }
 
 size_t tn_slabs_slots(unsigned shard, size_t size_class) {
@@ -239,20 +281,6 @@ size_t tn_slabs_slots(unsigned shard, size_t size_class) {
     size_t slots = shards[shard].pools[size_class].slots;
     unlock(&shards[shard].lock);
     return slots;
-}
-
-/* More shards than can run at once would only strand memory. */
-static unsigned useful_shards(void) {
-    static unsigned known;
-    unsigned count = __atomic_load_n(&known, __ATOMIC_RELAXED);
-    if (!count) {
-        cpu_set_t processors;
-        count = sched_getaffinity(0, sizeof processors, &processors)
-                    ? MOST_SHARDS
-                    : smaller(2 * (size_t)CPU_COUNT(&processors), MOST_SHARDS);
-        __atomic_store_n(&known, count, __ATOMIC_RELAXED);
-    }
-    return count;
 }
 
 unsigned tn_slabs_join(void) {

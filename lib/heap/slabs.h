@@ -28,7 +28,9 @@ unsigned tn_slabs_crowding(void);
 size_t tn_slabs_take_pages(unsigned shard, size_t count);
 void tn_slabs_release_pages(unsigned shard, size_t first, size_t count);
 void tn_slabs_flush_spare(unsigned shard);
-void tn_slabs_flush_spares(void);
+
+/* Releases every shard's spare run and idle slabs. */
+void tn_slabs_trim(void);
 
 /* Stores up to `wanted` blocks downward from `end`, and returns how many. */
 size_t tn_slabs_take(unsigned shard, size_t size_class, void **end, size_t wanted);

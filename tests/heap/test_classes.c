@@ -1,4 +1,6 @@
-/* Every size and alignment gets a class that fits it, and only a block's start is live. */
+/* Every size and alignment gets a class that fits it, and only a block's start is live.
+ * A class's cache is no larger than it has use for. */
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -54,6 +56,33 @@ static void impossible_sizes_fail_and_lose_nothing(void **state) {
     tn_free(block);
 }
 
+static void *free_and_measure(void *list) {
+    for (void **block = list; *block; block++)
+        tn_free(*block);
+    size_t size_class = tn_heap_class_of(256, 1);
+    void **bottom = tn_heap_cache->tops[size_class];
+    while (bottom[-1])
+        bottom--;
+    return (void *)(tn_heap_cache->ends[size_class] - bottom);
+}
+
+static void a_thread_that_only_frees_caches_little(void **state) {
+    (void)state;
+    enum { COUNT = 10000 };
+    static void *blocks[COUNT + 1], *kept[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        blocks[i] = tn_alloc(256, 1);
+        kept[i] = tn_alloc(256, 1);
+    }
+    pthread_t thread;
+    void *capacity;
+    pthread_create(&thread, NULL, free_and_measure, blocks);
+    pthread_join(thread, &capacity);
+    assert_int_equal((size_t)capacity * 256, 32 * 1024);
+    for (size_t i = 0; i < COUNT; i++)
+        tn_free(kept[i]);
+}
+
 int main(void) {
     /* Under a sanitizer the blocks would otherwise be malloc's. */
     setenv("TENURE_HEAP", "own", 1);
@@ -62,6 +91,7 @@ int main(void) {
         cmocka_unit_test(every_alignment_holds_for_neighbouring_blocks),
         cmocka_unit_test(only_the_start_of_a_block_is_live),
         cmocka_unit_test(impossible_sizes_fail_and_lose_nothing),
+        cmocka_unit_test(a_thread_that_only_frees_caches_little),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -87,7 +87,8 @@ def test_two_threads_freeing_one_block_abort(on_heap):
 
 @pytest.mark.parametrize("hardship", ["forks", "forks-beside-streams", "thread-exits",
                                       "address-limit", "forks-in-handler", "shrinks-at-limit",
-                                      "sleeping-threads", "reused-buffer", "reused-aligned-chunks"])
+                                      "sleeping-threads", "reused-buffer", "reused-aligned-chunks",
+                                      "brief-threads"])
 def test_it_survives(on_heap, hardship):
     result = on_heap("hardships", hardship)
     assert (result.returncode, result.stderr) == (0, "")

@@ -125,6 +125,22 @@ static void thread_exits(void) {
     REQUIRE(resident_bytes() < 16 * MIB);
 }
 
+static void *use_a_block_of_each_size(void *offset) {
+    void *held[32];
+    for (size_t index = 0; index < 32; index++)
+        held[index] = malloc((index + (size_t)offset) % 32 * 32 + 1);
+    for (size_t index = 0; index < 32; index++)
+        free(held[index]);
+    return held[(32 - (size_t)offset % 32) % 32];
+}
+
+/* The slabs of a thread that has ended serve the next, whatever it asks for first. */
+static void brief_threads(void) {
+    void *smallest = in_thread(use_a_block_of_each_size, NULL);
+    for (size_t offset = 1; offset < 32; offset++)
+        REQUIRE(in_thread(use_a_block_of_each_size, (void *)offset) == smallest);
+}
+
 static void **blocks;
 static size_t count;
 
@@ -327,6 +343,8 @@ int main(int argc, char **argv) {
         forks();
     else if (!strcmp(argv[1], "thread-exits"))
         thread_exits();
+    else if (!strcmp(argv[1], "brief-threads"))
+        brief_threads();
     else if (!strcmp(argv[1], "address-limit"))
         address_limit();
     else if (!strcmp(argv[1], "sparse-buffers"))
