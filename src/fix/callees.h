@@ -26,6 +26,10 @@ ResultContract call_result(const Function *caller, const Statement *call);
 ParameterRole call_role(const Function *caller, const Statement *call, uint32_t argument,
                         Range result);
 
+static inline bool only_looks(ParameterRole role) {
+    return role == PARAMETER_READ || role == PARAMETER_WRITTEN;
+}
+
 /* Is the parameter a pointer to `const`? */
 bool takes_constant(const Entity *callee, uint32_t parameter);
 

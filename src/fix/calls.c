@@ -34,6 +34,14 @@ static bool makes_object(const Tracer *tracer, const Item *item) {
     return false;
 }
 
+/* By GLib's convention, whatever sets a `GError *` through its address leaves a new one there. */
+static bool is_error_output(const Subject *subject, Tie tie) {
+    return tie == TIE_SELF && !subject->is_indirect && subject->type->kind == TYPE_POINTER &&
+           g_str_equal(unit_string(subject->type_unit,
+                                   unit_type(subject->type_unit, subject->type->target)->name),
+                       "_GError");
+}
+
 static bool is_releaser(const Tracer *tracer, const Statement *call) {
     return tracer->subject->releaser &&
            tracer->subject->releaser == call_identity(tracer->function, call);
@@ -51,10 +59,6 @@ static bool is_harmless(const Tracer *tracer, const Statement *call) {
 static void release(Tracer *tracer, Path *path) {
     if (path->hold != HOLD_EMPTY && path->hold != HOLD_CLEARED)
         path_set_hold(tracer, path, HOLD_RELEASED);
-}
-
-static bool only_looks(ParameterRole role) {
-    return role == PARAMETER_READ || role == PARAMETER_WRITTEN;
 }
 
 /* A record that goes as plain bytes may be copied, with the pointers in it. */
@@ -114,13 +118,14 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
         path_set_hold(tracer, path, HOLD_UNSET);
         return;
     }
-    tracer->trace->is_unsafe |= path->hold == HOLD_PATCHED && !makes_object(tracer, item);
+    tracer->trace->is_unsafe |=
+        (path->hold == HOLD_PATCHED || path->hold == HOLD_MOVED) && !makes_object(tracer, item);
     if (is_releaser(tracer, call) || (callee && is_named_like_destructor(callee->name))) {
         path_use_subject(tracer, path);
         release(tracer, path);
     } else if (!only_looks(role) && role != PARAMETER_UNKNOWN && !subject->is_indirect) {
         path_set_hold(tracer, path, HOLD_GIVEN);
-    } else if (makes_object(tracer, item)) {
+    } else if (makes_object(tracer, item) || is_error_output(subject, tie)) {
         bool is_set = 1U << path->hold & (HOLDS_OBJECT | HOLDS(EMPTY));
         if (path->hold != HOLD_FOREIGN || is_whole)
             path_set_hold(tracer, path,

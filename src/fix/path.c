@@ -35,6 +35,7 @@ static bool ranges_equal(Range a, Range b) {
 
 bool paths_agree(const Path *a, const Path *b) {
     return a->hold == b->hold && a->is_tested == b->is_tested && a->call == b->call &&
+           a->is_flagged == b->is_flagged &&
            (!a->call || (a->argument == b->argument && ranges_equal(a->verdict, b->verdict)));
 }
 
@@ -83,7 +84,7 @@ static bool is_relied_on(const Tracer *tracer, const Path *path) {
 
 Hold path_hold(const Tracer *tracer, const Path *path) {
     if (!path->call)
-        return path->hold;
+        return path->hold == HOLD_MOVED ? HOLD_EMPTY : path->hold;
     if (path->hold == HOLD_OUTPUT)
         return is_relied_on(tracer, path) ? HOLD_OWNED : HOLD_OUTPUT;
     switch (call_role(tracer->function, path->call, path->argument, path->verdict)) {

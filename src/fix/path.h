@@ -29,6 +29,7 @@ enum { MOST_FACTS = 24 };
 typedef struct {
     Hold hold;
     bool is_tested;         /* it is not empty */
+    bool is_flagged;        /* it has passed the subject's flag, or there is none */
     uint64_t written, lent; /* as in Seen */
     /* A call whose result will tell whether it has taken the object, or set the output. */
     const Statement *call;
@@ -71,6 +72,9 @@ bool path_run_statement(Tracer *tracer, Path *path, const Item *item);
 bool path_take_exit(Tracer *tracer, Path *path, const Block *block, uint32_t successor);
 
 void path_return(Tracer *tracer, Path *path);
+
+/* Empties the subject at one of its moves. */
+void path_move(Tracer *tracer, Path *path);
 
 /* Makes the trial's change. */
 void path_change(Tracer *tracer, Path *path);

@@ -2,8 +2,10 @@
  *
  * It goes right before the loss when every path that comes there holds the object or nothing.
  * Where paths have met that released it or handed it on, it goes back along those that did not.
+ * Failing that, the variable is made to tell which path was taken: see marks.h.
  */
 #include "fix/drafts.h"
+#include "fix/marks.h"
 #include "fix/premises.h"
 #include "fix/releasers.h"
 
@@ -17,7 +19,9 @@ typedef struct {
     GArray *sites; /* those that were chosen */
     Draft *draft;
     const char *label; /* of the clean-up that an exit jumps to */
+    const char *flag;  /* the variable that guards each release, or NULL */
     bool adds_call;
+    bool is_one_of_two; /* a descriptor of a pair; the other may be the one that is lost */
 } Plan;
 
 static bool is_set_between(const Subject *subject, Position a, Position b) {
@@ -65,7 +69,9 @@ static bool take_site(Plan *plan, const Trace *trace, Site site) {
     Position at = site.statement->first->at;
     bool is_last = site.statement->kind == SYNTAX_RETURN;
     if (function_local(plan->function, subject->root_name, at).index != subject->root.index ||
-        subject_is_hidden(subject, is_last ? UINT64_MAX : at) || !has_arguments(plan, site))
+        (is_last ? subject_is_hidden_before(subject, site.statement)
+                 : subject_is_hidden(subject, at)) ||
+        !has_arguments(plan, site))
         return false;
     g_array_append_val(plan->sites, site);
     Trial trial = trial_of(plan);
@@ -75,7 +81,7 @@ static bool take_site(Plan *plan, const Trace *trace, Site site) {
     return false;
 }
 
-static const char *guard_for(const Plan *plan, Seen seen) {
+static const char *test_of_presence(const Plan *plan, Seen seen) {
     const Subject *subject = &plan->subject;
     bool may_be_empty = seen.holds & HOLDS(EMPTY) || (seen.may_fail && !plan->example.may_fail);
     if (!may_be_empty || plan->releaser->accepts_null || type_is_record(subject->type))
@@ -83,6 +89,12 @@ static const char *guard_for(const Plan *plan, Seen seen) {
     return subject_is_descriptor(subject)
                ? pool_format(plan->function->pool, "%s >= 0", subject->spelling)
                : null_test(plan->function, subject->spelling, false);
+}
+
+static const char *guard_for(const Plan *plan, Seen seen) {
+    const char *test = test_of_presence(plan, seen);
+    return plan->flag && test ? pool_format(plan->function->pool, "%s && %s", plan->flag, test)
+                              : plan->flag ?: test;
 }
 
 static const char *code_of(const Plan *plan) {
@@ -252,12 +264,17 @@ static bool initialise(Plan *plan) {
     return subject->is_initialised = true;
 }
 
+typedef enum { MARK_NONE, MARK_MOVES, MARK_ORIGIN } Mark;
+
 typedef struct {
     bool may_jump, may_go_back, initialises;
+    Mark mark;
 } Way;
 
 static bool mend_exits(Plan *plan, const Finding *finding, Way way) {
-    if (way.initialises && !initialise(plan))
+    if ((way.initialises && !initialise(plan)) ||
+        (way.mark == MARK_MOVES && !mark_moves(plan->draft, &plan->subject, finding)) ||
+        (way.mark == MARK_ORIGIN && !(plan->flag = mark_origin(plan->draft, &plan->subject))))
         return false;
     for (uint32_t i = 0; i < finding_exit_count(finding); i++) {
         Position loss = position_in(plan->function, finding_exit_at(finding, i)->where);
@@ -266,7 +283,7 @@ static bool mend_exits(Plan *plan, const Finding *finding, Way way) {
         if (trace.is_unsafe || !syntax_at(&plan->function->syntax, loss))
             return false;
         uint32_t holds = trace_reaching(&trace, plan->function, loss).holds;
-        if (holds & HOLDS(PATCHED) && !(holds & HOLDS_OBJECT))
+        if ((holds & HOLDS(PATCHED) || plan->is_one_of_two) && !(holds & HOLDS_OBJECT))
             continue;
         if (!release_at(plan, &trace, loss, way.may_jump) &&
             !(way.may_go_back && release_earlier(plan, &trace, loss)))
@@ -286,7 +303,10 @@ static char *title_of(const Plan *plan, const Finding *finding) {
                                !statement->parent->parent
                            ? "before returning"
                            : "before leaving its scope";
-    return g_strdup_printf("call `%s` %s", plan->releaser->call, when);
+    const char *mark = plan->flag                 ? ", if this function made it"
+                       : plan->subject.move_count ? ", and clear the variable where it is given up"
+                                                  : "";
+    return g_strdup_printf("call `%s` %s%s", plan->releaser->call, when, mark);
 }
 
 static Draft *try_way(Plan plan, const Finding *finding, Way way) {
@@ -315,7 +335,7 @@ static bool make_plan(Plan *plan, const Finding *finding, const Releaser *releas
     return true;
 }
 
-static bool has_title(const void *draft, const void *title) {
+static gboolean has_title(const void *draft, const void *title) {
     return g_str_equal(((const Draft *)draft)->title, title);
 }
 
@@ -330,6 +350,46 @@ static const char *overwritten_field(const Function *function, const Finding *fi
     return NULL;
 }
 
+/* The two descriptors that `pipe` and its like leave in an array are one finding. */
+static void draft_pair(const Subject *pair, const Finding *finding, GPtrArray *drafts) {
+    const Function *function = pair->function;
+    g_autoptr(Draft) draft = draft_new(function);
+    for (int i = 0; i < 2; i++) {
+        Subject end;
+        if (!subject_of_leak(&end, function, finding,
+                             pool_format(function->pool, "%s[%d]", pair->spelling, i)))
+            return;
+        g_autoptr(GArray) releasers = releasers_of(&end, &(Remedy){0});
+        g_autoptr(GArray) sites = g_array_new(false, false, sizeof(Site));
+        Plan plan = {.function = function, .sites = sites, .draft = draft, .is_one_of_two = true};
+        if (!releasers->len || !make_plan(&plan, finding, (Releaser *)releasers->data, true) ||
+            !mend_exits(&plan, finding, (Way){0}))
+            return;
+    }
+    draft->title = g_strdup_printf("close what is still open of `%s`", pair->spelling);
+    if (draft->changes->len)
+        g_ptr_array_add(drafts, g_steal_pointer(&draft));
+}
+
+/* Returns the first draft that one of the ways gives, which is added unless it is there. */
+static const Draft *add_first(GPtrArray *drafts, Plan plan, const Finding *finding, const Way *ways,
+                              size_t count) {
+    Draft *draft = NULL;
+    for (size_t i = 0; !draft && i < count; i++) {
+        Way way = ways[i];
+        way.may_jump &= !drafts->len;
+        draft = try_way(plan, finding, way);
+    }
+    guint index;
+    if (draft && g_ptr_array_find_with_equal_func(drafts, draft->title, has_title, &index)) {
+        draft_free(draft);
+        return drafts->pdata[index];
+    }
+    if (draft)
+        g_ptr_array_add(drafts, draft);
+    return draft;
+}
+
 void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts) {
     Subject object;
     /* Each exit takes a trace of the whole function. */
@@ -337,30 +397,30 @@ void draft_releases(const Function *function, const Finding *finding, GPtrArray 
         !subject_of_leak(&object, function, finding,
                          overwritten_field(function, finding) ?: finding->object))
         return;
+    if (object.type->kind == TYPE_ARRAY) {
+        if (unit_type(object.type_unit, object.type->target)->kind == TYPE_INTEGER)
+            draft_pair(&object, finding, drafts);
+        return;
+    }
     g_autoptr(GArray) releasers = releasers_of(&object, &finding->remedy);
     bool is_sure = false;
     for (guint i = 0; i < releasers->len; i++)
         is_sure |= g_array_index(releasers, Releaser, i).is_proven;
     /* What is overwritten in a loop is best released where each turn has done with it. */
     bool is_exit = finding->remedy.kind == REMEDY_RELEASE_AT_EXIT;
-    const Way ways[] = {{true, false, false},
-                        {true, !is_exit, is_exit},
-                        {true, is_exit, !is_exit},
-                        {true, true, true}};
+    const Way ways[] = {{true, false, false, MARK_NONE},
+                        {true, !is_exit, is_exit, MARK_NONE},
+                        {true, is_exit, !is_exit, MARK_NONE},
+                        {true, true, true, MARK_NONE}};
+    const Way marked[] = {
+        {.mark = MARK_MOVES}, {.initialises = true, .mark = MARK_MOVES}, {.mark = MARK_ORIGIN}};
     for (guint i = 0; i < releasers->len && drafts->len < MOST_RELEASERS; i++) {
         Plan plan = {.function = function};
         if (!make_plan(&plan, finding, &g_array_index(releasers, Releaser, i), is_sure))
             continue;
-        Draft *draft = NULL;
-        for (size_t way = 0; !draft && way < G_N_ELEMENTS(ways); way++)
-            draft = try_way(plan, finding,
-                            (Way){!drafts->len, ways[way].may_go_back, ways[way].initialises});
-        guint index = 0;
-        while (draft && index < drafts->len && !has_title(drafts->pdata[index], draft->title))
-            index++;
-        if (draft && index < drafts->len)
-            draft_free(draft);
-        else if (draft)
-            g_ptr_array_add(drafts, draft);
+        const Draft *plain = add_first(drafts, plan, finding, ways, G_N_ELEMENTS(ways));
+        /* Going back may have covered only some of the paths. */
+        if (!i && (!plain || plain->is_early))
+            add_first(drafts, plan, finding, marked, G_N_ELEMENTS(marked));
     }
 }

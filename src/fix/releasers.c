@@ -2,70 +2,6 @@
  * callers. One that knows the object's type comes before a plain `free`. */
 #include "fix/releasers.h"
 
-#include "ownership/naming.h"
-
-PlaceId argument_place(const Function *function, const Statement *call, uint32_t index) {
-    Operand argument = call_argument(function->unit, call, index);
-    PlaceId lent = function_address(function, argument);
-    return lent.index || argument.kind != OPERAND_PLACE ? lent : argument.place;
-}
-
-/* `is_named_like_release` would take `freeze` and `finish` too. */
-static bool has_release_word(const char *name) {
-    return g_regex_match_simple(
-        "(?i:free|close|unref|decr?ref(?:count)?|destroy|delete|release|"
-        "dispose|discard|dealloc|deinit|fini|clean(?:up)?|(?<![a-z])put)(?![a-z])",
-        name, G_REGEX_RAW, 0);
-}
-
-int released_argument(const Function *function, const Statement *call) {
-    const Entity *callee = called_entity(function->entity->module, call);
-    /* A function that consumes its argument for another purpose is no releaser. */
-    if (callee && callee->body && !is_named_like_destructor(callee->name) &&
-        !has_release_word(callee->name))
-        return -1;
-    for (uint32_t i = 0; i < call->arguments.count; i++)
-        if (call_role(function, call, i, RANGE_ANY) == PARAMETER_RELEASED)
-            return (int)i;
-    if (call->arguments.count != 1 || !has_release_word(call_name(function, call)))
-        return -1;
-    /* It drops a reference, or empties a place. */
-    ParameterRole role = call_role(function, call, 0, RANGE_ANY);
-    bool is_lent = function_address(function, call_argument(function->unit, call, 0)).index;
-    return is_lent || (callee && !callee->body) || role == PARAMETER_UNKNOWN ? 0 : -1;
-}
-
-static const Type *parameter_type(const Entity *function, uint32_t index) {
-    const Unit *unit = function->module->unit;
-    Rows parameters = unit_type(unit, function->symbol->type)->members;
-    return index < parameters.count ? unit_type(unit, unit->fields[parameters.first + index].type)
-                                    : NULL;
-}
-
-static const Type *pointee(const Unit *unit, const Type *type) {
-    return type && type->kind == TYPE_POINTER ? unit_type(unit, type->target) : NULL;
-}
-
-static bool is_shallow(const Entity *callee, uint32_t index) {
-    const Unit *unit = callee->module->unit;
-    const Type *type = parameter_type(callee, index), *target = pointee(unit, type);
-    if (!type || type_is_record(type) || (target && target->kind >= TYPE_POINTER))
-        return false;
-    Rows places = callee->body ? callee->body->places : (Rows){0};
-    for (uint32_t i = places.first; i < places.first + places.count; i++)
-        if (unit->places[i].kind == PLACE_FIELD &&
-            unit_place(unit, unit->places[i].base)->kind == PLACE_DEREF)
-            return false;
-    return true;
-}
-
-bool is_shallow_release(const Function *function, const Statement *call, uint32_t index) {
-    const Entity *callee = called_entity(function->entity->module, call);
-    const Type *target = pointee(
-        function->unit, unit_type(function->unit, call_argument(function->unit, call, index).type));
-    return callee ? is_shallow(callee, index) : target && target->kind == TYPE_VOID;
-}
-
 /* The `(` of the call as it is written at an item, or NULL. A macro must be the whole statement. */
 static const Token *written_call(const Function *function, const Item *item, const Token **first) {
     const Syntax *statement = syntax_at(&function->syntax, item->at);
@@ -87,6 +23,14 @@ static bool does_more(const Function *function, const Item *item) {
          other++)
         if (other != item && other->at == item->at && item_is_call(other) &&
             released_argument(function, other->statement) >= 0)
+            return true;
+    return false;
+}
+
+static bool calls_more(const Function *function, const Item *item) {
+    for (const Item *other = function->items; other < function->items + function->item_count;
+         other++)
+        if (other != item && other->at == item->at && item_is_call(other))
             return true;
     return false;
 }
@@ -201,14 +145,96 @@ static void add_entity(GArray *all, const Subject *subject, const Entity *entity
     add_by_name(all, subject, releaser, name_in_file(subject->function, entity->name), is_lent);
 }
 
-/* A call with one argument in another function. */
+static bool calls(const Entity *caller, const void *callee) {
+    const Unit *unit = caller->module->unit;
+    Rows rows = body_statements(unit, caller->body);
+    for (uint32_t i = rows.first; i < rows.first + rows.count; i++)
+        if (unit->statements[i].kind == STATEMENT_CALL &&
+            module_call_identity(caller->module, &unit->statements[i]) == callee)
+            return true;
+    return false;
+}
+
+/* Is it text, such as `self->pool`, that starts with a parameter which never changes, and that the
+ * object was made with? */
+static bool is_context(const Subject *subject, const Token *first, const Token *last) {
+    const Function *function = subject->function;
+    const Syntax *origin = syntax_at(&function->syntax, subject->origin);
+    const char *root = tokens_text(function->pool, first, first);
+    LocalId local = function_local(function, root, subject->origin);
+    if (!origin || !local.index || local.index > function->body->parameter_count ||
+        unit_type(function->unit, body_local(function->unit, function->body, local)->type)->kind !=
+            TYPE_POINTER ||
+        tokens_assign(function->syntax.body->first, function->syntax.body->last, root))
+        return false;
+    const char *text = tokens_text(function->pool, first, last);
+    for (const Token *start = origin->first; start + (last - first) <= origin->last; start++)
+        if (tokens_mention(start, start, root) && tokens_spell(start, start + (last - first), text))
+            return true;
+    return false;
+}
+
+/* The call at an item, made to release the subject; or NULL. */
+static const char *call_in_context(const Subject *subject, const Function *other,
+                                   const Item *item) {
+    const Token *first, *open = written_call(other, item, &first);
+    int index = released_argument(other, item->statement);
+    if (!open || index < 0 || item->statement->span.in_macro ||
+        (open - first > 1 && !is_context(subject, first, open - 3)))
+        return NULL;
+    Pool *pool = other->pool;
+    const char *call = tokens_text(pool, first, open);
+    for (const Token *start = open + 1, *end; start < open->partner; start = end + 1) {
+        for (end = start; end < open->partner && !token_is(end, ",");)
+            end = (end->partner ?: end) + 1;
+        bool is_object = !index--;
+        if (is_object ? token_is(start, "&") : !is_context(subject, start, end - 1))
+            return NULL;
+        call = pool_format(pool, "%s%s%s", call,
+                           is_object ? subject->spelling : tokens_text(pool, start, end - 1),
+                           end < open->partner ? ", " : ")");
+    }
+    return call;
+}
+
+/* For `pool_free(self->pool, p)` and `hooks->free(p)`: some call of the same releaser that has the
+ * context in which the subject was made. */
+static void add_in_context(GArray *all, const Subject *subject, const void *identity,
+                           bool is_proven) {
+    Workshop *workshop = subject->function->workshop;
+    for (guint i = 0; i < all->len; i++)
+        if (g_array_index(all, Releaser, i).identity == identity)
+            return;
+    for (uint32_t i = 0; identity && i < workshop->program->entity_count; i++) {
+        const Entity *user = workshop->program->entities[i];
+        const Function *other =
+            user->body && calls(user, identity) ? function_of(workshop, user) : NULL;
+        for (uint32_t j = 0; other && j < other->item_count; j++) {
+            const Item *item = &other->items[j];
+            const char *call =
+                item_is_call(item) && call_identity(other, item->statement) == identity
+                    ? call_in_context(subject, other, item)
+                    : NULL;
+            if (!call)
+                continue;
+            int index = released_argument(other, item->statement);
+            add(all,
+                (Releaser){identity, called_entity(user->module, item->statement), call,
+                           subject->spelling, is_shallow_release(other, item->statement, index),
+                           accepts_null(other, item->statement, index), is_proven, 0});
+            return;
+        }
+    }
+}
+
+/* A call in another function. */
 static void add_example(GArray *all, const Subject *subject, const Function *other,
                         const Item *item, bool is_proven) {
     const Statement *call = item->statement;
     const Entity *callee = called_entity(other->entity->module, call);
     const Token *first, *open = written_call(other, item, &first);
     int index = MAX(released_argument(other, call), 0);
-    bool has_one = open && call->arguments.count && !does_more(other, item);
+    bool has_one = open && call->arguments.count && !calls_more(other, item);
     for (const Token *token = has_one ? open + 1 : NULL; has_one && token < open->partner;
          token = (token->partner ?: token) + 1)
         has_one = !token_is(token, ",");
@@ -220,6 +246,8 @@ static void add_example(GArray *all, const Subject *subject, const Function *oth
         const char *name =
             pool_format(other->pool, "%.*s", (int)(open->text - first->text), first->text);
         add_by_name(all, subject, releaser, name, token_is(open + 1, "&"));
+    } else if (open) {
+        add_in_context(all, subject, call_identity(other, call), is_proven);
     }
     if (callee)
         add_entity(all, subject, callee, is_proven);
@@ -283,16 +311,6 @@ static Maker maker_of(const Subject *subject) {
     return (Maker){0};
 }
 
-static bool calls(const Entity *caller, const void *callee) {
-    const Unit *unit = caller->module->unit;
-    Rows rows = body_statements(unit, caller->body);
-    for (uint32_t i = rows.first; i < rows.first + rows.count; i++)
-        if (unit->statements[i].kind == STATEMENT_CALL &&
-            module_call_identity(caller->module, &unit->statements[i]) == callee)
-            return true;
-    return false;
-}
-
 /* The first release of what the call at an item has made, or NULL. */
 static const Item *release_after(const Function *function, const Item *making, Maker maker) {
     bool is_raw = maker.output < 0 && call_is_untyped(function, making->statement);
@@ -352,19 +370,57 @@ static Maker wrapped_maker(Workshop *workshop, Maker wrapper) {
     return (Maker){0};
 }
 
+/* By the tag of a record that a library makes, or fills in. NULL for one that is not known. */
+static const char *library_releaser(const char *record) {
+    static const char *const rows[][2] = {
+        {"_IO_FILE", "fclose"},           {"__dirstream", "closedir"},
+        {"addrinfo", "freeaddrinfo"},     {"ifaddrs", "freeifaddrs"},
+        {"glob_t", "globfree"},           {"_GError", "g_error_free"},
+        {"re_pattern_buffer", "regfree"}, {"_object", "Py_DECREF"},
+        {"_GVariant", "g_variant_unref"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (g_str_equal(record, rows[i][0]))
+            return rows[i][1];
+    return NULL;
+}
+
+/* For a descriptor, or a block that is no record. `made` is what it points to. */
+static const char *plain_releaser(const Subject *subject, const Entity *maker, const Type *made) {
+    if (made && g_str_has_prefix(maker->name, "g_"))
+        return made->kind == TYPE_INTEGER ? "g_free" : NULL;
+    return !maker->symbol->is_from_system   ? NULL
+           : subject_is_descriptor(subject) ? "close"
+                                            : "free";
+}
+
 /* For a program that releases no such object anywhere. The check refuses one of another family. */
 static void add_standard(GArray *all, const Subject *subject, Maker maker) {
-    const Type *target = pointee(subject->type_unit, subject->type);
-    const char *record = target ? unit_string(subject->type_unit, target->name) : "";
-    const char *name = subject_is_descriptor(subject)             ? "close"
-                       : g_str_equal(maker.entity->name, "popen") ? "pclose"
-                       : g_str_equal(record, "_IO_FILE")          ? "fclose"
-                       : g_str_equal(record, "__dirstream")       ? "closedir"
-                                                                  : "free";
-    Releaser releaser = {.is_shallow = true, .accepts_null = g_str_equal(name, "free")};
-    if (!maker.entity->body && maker.entity->symbol->is_from_system &&
-        !type_is_record(subject->type))
-        add_by_name(all, subject, releaser, name_in_file(subject->function, name), false);
+    const Function *function = subject->function;
+    if (maker.entity->body || type_is_record(subject->type))
+        return;
+    const Unit *unit = maker.entity->module->unit;
+    const Type *filled =
+        maker.output < 0 ? NULL : pointee(unit, parameter_type(maker.entity, maker.output));
+    if (filled && type_is_record(filled)) {
+        const char *name = library_releaser(unit_string(unit, filled->name));
+        if (name && !subject->is_indirect)
+            add(all,
+                (Releaser){.call = pool_format(function->pool, "%s(&%s)", name, subject->root_name),
+                           .subject = subject->root_name});
+        return;
+    }
+    const Type *made =
+        filled ? pointee(unit, filled) : pointee(unit, function_result_type(maker.entity));
+    const char *name = g_str_equal(maker.entity->name, "popen") ? "pclose"
+                       : made && type_is_record(made)
+                           ? library_releaser(unit_string(unit, made->name))
+                           : plain_releaser(subject, maker.entity, made);
+    if (name)
+        add_by_name(
+            all, subject,
+            (Releaser){.is_shallow = true,
+                       .accepts_null = g_str_equal(name, "free") || g_str_equal(name, "g_free")},
+            name_in_file(function, name), false);
 }
 
 /* The function that drops a reference to the type, or else its only destructor. */

@@ -2,6 +2,7 @@
 #ifndef TENURE_FIX_RELEASERS_H
 #define TENURE_FIX_RELEASERS_H
 
+#include "fix/releasing.h"
 #include "fix/trace.h"
 
 typedef struct {
@@ -17,13 +18,5 @@ typedef struct {
 
 /* Of Releaser, the best first. */
 GArray *releasers_of(const Subject *subject, const Remedy *remedy);
-
-/* The argument that a call is there to release, or -1. */
-int released_argument(const Function *function, const Statement *call);
-
-/* The place that an argument is, or is the address of; or none. */
-PlaceId argument_place(const Function *function, const Statement *call, uint32_t index);
-
-bool is_shallow_release(const Function *function, const Statement *call, uint32_t index);
 
 #endif

@@ -49,7 +49,7 @@ static void assign_value(Draft *draft, const Function *function, const Syntax *e
 /* The words and stars before the function's name, when they are plainly its result's type. */
 static char *declaration_of_result(const Function *function, const char *name) {
     static const char pattern[] =
-        "(?:^|[;}/]|\\n\\s*\\n|#[^\\n]*\\n)\\s*(?:(?:static|inline|extern)\\s+)*"
+        "(?:^|[;}/)]|\\n\\s*\\n|#[^\\n]*\\n)\\s*(?:(?:static|inline|extern)\\s+)*"
         "((?:(?:const|unsigned|signed|long|short|struct|union|enum) )*\\w+)\\s*(\\**)\\s*\\z";
     enum { LONGEST = 200 };
     const char *text = function->syntax.text.start, *end = function->syntax.name->text;
@@ -99,13 +99,6 @@ typedef struct {
     bool releases_subject;
 } Jump;
 
-static bool is_assigned_between(const Token *first, const Token *last, const char *name) {
-    for (const Token *token = first; token < last; token++)
-        if (token_is(token, name) && (token_is(token + 1, "=") || token_is(token - 1, "&")))
-            return true;
-    return false;
-}
-
 /* May the clean-up release this, coming from the exit? */
 static bool can_release(Jump *jump, const Item *item, int index, bool is_guarded) {
     const Function *function = jump->subject->function;
@@ -131,7 +124,7 @@ static bool can_release(Jump *jump, const Item *item, int index, bool is_guarded
         return false;
     /* What a neighbour may release, and nothing has set since, this exit may release too. */
     if (other.root.index > function->body->parameter_count && jump->neighbour &&
-        (is_whole || !is_assigned_between(jump->neighbour, jump->exit->last, other.root_name)))
+        (is_whole || !tokens_assign(jump->neighbour, jump->exit->last, other.root_name)))
         allowed |= usual.holds & HOLDS(FOREIGN);
     return call->arguments.count == 1 && seen.holds && !(seen.holds & ~allowed) &&
            (other.is_shallow || seen_is_like(seen, usual)) &&

@@ -100,16 +100,52 @@ static bool is_unused_mark(const Syntax *statement) {
            (token_is(first + 1, "void") || g_strstr_len(first->text, first->length, "UNUSED"));
 }
 
+static bool only_prints(const Syntax *statement) {
+    const Token *name = statement->first;
+    return statement->kind == SYNTAX_SIMPLE && name[1].partner == statement->last - 1 &&
+           (token_is(name, "printf") || token_is(name, "fprintf"));
+}
+
+static bool hides(const Subject *subject, const Syntax *statement, Position release) {
+    const Token *last = statement->child ? statement->child->first - 1 : statement->last;
+    if (subject->origin && subject->origin < statement->first->at &&
+        statement->first->at < release && only_prints(statement))
+        return false;
+    return (statement->first->is_conditional || statement->first->at > release ||
+            is_unused_mark(statement)) &&
+           tokens_mention(statement->first, last, subject->root_name) &&
+           !function_has_items(subject->function, statement);
+}
+
 bool subject_is_hidden(const Subject *subject, Position release) {
-    const Function *function = subject->function;
-    const GPtrArray *all = function->syntax.all;
+    const GPtrArray *all = subject->function->syntax.all;
+    for (guint i = 0; i < all->len; i++)
+        if (hides(subject, all->pdata[i], release))
+            return true;
+    return false;
+}
+
+/* The end of the text from which control can come to a statement. */
+static Position reach_of(const Function *function, const Syntax *exit) {
+    Position reach = exit->last->at;
+    for (const Syntax *outer = exit; outer; outer = outer->parent)
+        reach = outer->kind == SYNTAX_LOOP ? outer->last->at : reach;
+    for (guint i = 0; i < function->syntax.all->len; i++) {
+        const Syntax *label = function->syntax.all->pdata[i];
+        if (label->kind == SYNTAX_LABEL && label->first->at < reach &&
+            !token_is(label->first, "case") && !token_is(label->first, "default"))
+            return UINT64_MAX;
+    }
+    return reach;
+}
+
+bool subject_is_hidden_before(const Subject *subject, const Syntax *exit) {
+    const GPtrArray *all = subject->function->syntax.all;
+    Position reach = reach_of(subject->function, exit);
     for (guint i = 0; i < all->len; i++) {
         const Syntax *statement = all->pdata[i];
-        const Token *last = statement->child ? statement->child->first - 1 : statement->last;
-        if ((statement->first->is_conditional || statement->first->at > release ||
-             is_unused_mark(statement)) &&
-            tokens_mention(statement->first, last, subject->root_name) &&
-            !function_has_items(function, statement))
+        if ((statement->first->at <= reach || is_unused_mark(statement)) &&
+            hides(subject, statement, UINT64_MAX))
             return true;
     }
     return false;

@@ -18,6 +18,7 @@ typedef enum {
     /* These come of a change that is being tried. */
     HOLD_PATCHED, /* released by it */
     HOLD_CLEARED, /* emptied by it */
+    HOLD_MOVED,   /* emptied by a mark, which the function's own code must not notice */
     HOLD_DUE,     /* its release was put off */
 } Hold;
 
@@ -54,6 +55,9 @@ typedef struct {
     bool is_initialised;        /* the declaration is taken to empty it */
     const Syntax *owner_goes;   /* this statement releases the owner */
     const Statement **harmless; /* calls of unknown effect that keep nothing; NULL ends them */
+    const Site *moves;          /* a patch empties it at these */
+    uint32_t move_count;
+    Site flagged; /* if it has steps, only paths that have passed it are seen and changed */
 } Subject;
 
 /* False when the text names no place that can be used at the position. */
@@ -73,7 +77,11 @@ static inline const char *subject_nothing(const Subject *subject) {
     return subject_is_descriptor(subject) ? "-1" : "NULL";
 }
 
-/* Does text that the IR lacks name it? Another configuration may then do anything with it. */
+/* Does text that the IR lacks name it? Another configuration may then do anything with it. A
+ * `printf` between the origin and the release does not count. */
 bool subject_is_hidden(const Subject *subject, Position release);
+
+/* The same, of text that could run before a `return`. */
+bool subject_is_hidden_before(const Subject *subject, const Syntax *exit);
 
 #endif

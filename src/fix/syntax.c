@@ -292,6 +292,14 @@ bool tokens_mention(const Token *first, const Token *last, const char *word) {
     return false;
 }
 
+bool tokens_assign(const Token *first, const Token *last, const char *name) {
+    for (const Token *token = first; token < last; token++)
+        if (token_is(token, name) &&
+            (token_is(token + 1, "=") || (token_is(token - 1, "&") && !token_is(token + 1, "->"))))
+            return true;
+    return false;
+}
+
 char *tokens_text(Pool *pool, const Token *first, const Token *last) {
     int length = first <= last ? (int)(last->text + last->length - first->text) : 0;
     return pool_format(pool, "%.*s", length, first->text);

@@ -69,6 +69,9 @@ const Token *syntax_token_at(const Syntax *statement, Position at);
 /* Does the word stand, other than as a field's name, from `first` to `last`? */
 bool tokens_mention(const Token *first, const Token *last, const char *word);
 
+/* Is a variable of that name assigned there, or its address taken? */
+bool tokens_assign(const Token *first, const Token *last, const char *name);
+
 /* The text from `first` to `last`, as it is written. */
 char *tokens_text(Pool *pool, const Token *first, const Token *last);
 

@@ -3,11 +3,14 @@
 
 enum { MOST_PATHS = 48, MOST_VISITS = 200000 };
 
+/* What a patch adds on a step. */
+enum { STEP_CHANGES = 1, STEP_MOVES = 2, STEP_FLAGS = 4 };
+
 typedef struct {
     Tracer tracer;
     GArray **paths; /* by item: those that reach it */
     bool *is_waiting;
-    bool *is_changed; /* by step */
+    uint8_t *additions; /* by step */
     bool is_recording;
 } Walk;
 
@@ -39,6 +42,11 @@ static void take_step(Walk *walk, Path *path, uint32_t index) {
     Tracer *tracer = &walk->tracer;
     const Function *function = tracer->function;
     Step step = function->steps[index];
+    path->is_flagged |= (walk->additions[index] & STEP_FLAGS) != 0;
+    if (walk->additions[index] & STEP_MOVES)
+        path_move(tracer, path);
+    if (walk->is_recording && !path->is_flagged)
+        return;
     if (walk->is_recording) {
         Hold hold = path_hold(tracer, path);
         bool is_object = 1U << hold & HOLDS_OBJECT;
@@ -48,7 +56,7 @@ static void take_step(Walk *walk, Path *path, uint32_t index) {
         return;
     }
     forget_dead(function, path, &function->items[step.from], &function->items[step.to]);
-    if (walk->is_changed[index])
+    if (walk->additions[index] & STEP_CHANGES && path->is_flagged)
         path_change(tracer, path);
     if (!walk->paths[step.to])
         walk->paths[step.to] = g_array_new(false, false, sizeof(Path));
@@ -82,6 +90,12 @@ static void visit(Walk *walk, uint32_t index) {
     }
 }
 
+static void add_at(uint8_t *additions, const Site *sites, uint32_t count, uint8_t addition) {
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t j = 0; j < sites[i].step_count; j++)
+            additions[sites[i].steps[j]] |= addition;
+}
+
 Trace trace_subject(const Subject *subject, const Trial *trial) {
     const Function *function = subject->function;
     uint32_t count = function->item_count;
@@ -91,17 +105,19 @@ Trace trace_subject(const Subject *subject, const Trial *trial) {
     g_autoptr(GArray) reliances = g_array_new(false, false, sizeof(Reliance));
     g_autofree GArray **paths = g_new0(GArray *, count);
     g_autofree bool *is_waiting = g_new0(bool, count);
-    g_autofree bool *is_changed = g_new0(bool, function->step_count);
+    g_autofree uint8_t *additions = g_new0(uint8_t, function->step_count);
     const Trial none = {0};
     trial = trial ?: &none;
-    for (const Site *site = trial->sites; site && site < trial->sites + trial->site_count; site++)
-        for (uint32_t i = 0; i < site->step_count; i++)
-            is_changed[site->steps[i]] = true;
+    add_at(additions, trial->sites, trial->site_count, STEP_CHANGES);
+    add_at(additions, subject->moves, subject->move_count, STEP_MOVES);
+    add_at(additions, &subject->flagged, 1, STEP_FLAGS);
     Walk walk = {
-        {subject, function, trial, &trace, reliances}, paths, is_waiting, is_changed, false};
+        {subject, function, trial, &trace, reliances}, paths, is_waiting, additions, false};
 
     paths[0] = g_array_new(false, false, sizeof(Path));
-    g_array_append_vals(paths[0], &(Path){subject->at_entry, .written = ALL_WRITTEN}, 1);
+    Path entry = {subject->at_entry, .is_flagged = !subject->flagged.step_count,
+                  .written = ALL_WRITTEN};
+    g_array_append_val(paths[0], entry);
     is_waiting[0] = true;
     uint32_t visits = 0;
     for (bool has_work = true; has_work && !trace.is_unsafe;) {

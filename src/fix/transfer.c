@@ -20,7 +20,7 @@ static void remember(Tracer *tracer, Path *path, Fact fact) {
 }
 
 void path_use_subject(Tracer *tracer, Path *path) {
-    tracer->trace->is_unsafe |= path->hold == HOLD_PATCHED;
+    tracer->trace->is_unsafe |= path->hold == HOLD_PATCHED || path->hold == HOLD_MOVED;
     if (path->hold != HOLD_OUTPUT)
         return;
     g_array_append_val(tracer->reliances, ((Reliance){path->call, path->verdict}));
@@ -339,9 +339,14 @@ void path_return(Tracer *tracer, Path *path) {
                                 path_fact(path, RESULT_LOCAL).alias == ALIAS_STALE;
 }
 
+void path_move(Tracer *tracer, Path *path) {
+    forget_aliases(path);
+    path_set_hold(tracer, path, HOLD_MOVED);
+}
+
 void path_change(Tracer *tracer, Path *path) {
     tracer->trace->is_unsafe |= path->hold == HOLD_PATCHED;
-    if (path->hold == HOLD_EMPTY)
+    if (path->hold == HOLD_EMPTY || path->hold == HOLD_MOVED)
         return;
     for (uint32_t i = 0; i < path->fact_count; i++)
         if (is_alias(path->facts[i].alias))

@@ -1,4 +1,4 @@
-/* Releases a result that no variable keeps: `make();`, or the text in `puts(make());`. */
+/* Releases a result that no variable keeps: `make();`, or the object in `show(make());`. */
 #include "fix/drafts.h"
 #include "fix/releasers.h"
 
@@ -24,8 +24,8 @@ static bool is_only_shown(const Function *function, const Syntax *statement, con
                 user->target.index && call_result(function, user).role != RESULT_OWNED &&
                 unit_type(function->unit, unit_place(function->unit, user->target)->type)->kind >=
                     TYPE_POINTER;
-            if (!item_is_call(item) || may_lend ||
-                call_role(function, user, i, RANGE_ANY) != PARAMETER_READ)
+            if (!item_is_call(item) || may_lend || item->at == making->at ||
+                !only_looks(call_role(function, user, i, RANGE_ANY)))
                 return false;
             uses++;
         }
@@ -33,12 +33,41 @@ static bool is_only_shown(const Function *function, const Syntax *statement, con
     return uses == 1;
 }
 
+/* The only call there. It may come of a macro that gives a function another name. */
 static const Item *call_at(const Function *function, Position at) {
     const Item *found = NULL;
-    for (const Item *item = function->items; item < function->items + function->item_count; item++)
-        if (item_is_call(item) && item->at == at && !item->statement->span.in_macro)
-            found = item;
+    for (const Item *item = function->items; item < function->items + function->item_count;
+         item++) {
+        if (!item_is_call(item) || item->at != at)
+            continue;
+        if (found)
+            return NULL;
+        found = item;
+    }
     return found;
+}
+
+/* What a declaration has before the `*`, as the function writes it for a variable; or NULL. */
+static const char *target_name(const Function *function, const Type *target) {
+    const Unit *unit = function->unit;
+    if (target->kind == TYPE_INTEGER && target->size == 1)
+        return target->is_signed ? "char" : "unsigned char";
+    for (uint32_t i = FIRST_PARAMETER; type_is_record(target) && i < function->body->locals.count;
+         i++) {
+        const Local *local = body_local(unit, function->body, (LocalId){i});
+        const Type *type = unit_type(unit, local->type);
+        if (type->kind != TYPE_POINTER || !local->name.index || local->span.in_macro ||
+            !type_is_record(unit_type(unit, type->target)) ||
+            unit_type(unit, type->target)->is_const ||
+            unit_type(unit, type->target)->name.index != target->name.index)
+            continue;
+        Syntax whole = {.first = function->syntax.name, .last = function->syntax.body->last};
+        const Token *name =
+            syntax_token_at(&whole, position_at(local->span.line, local->span.column));
+        if (name && token_is(name - 1, "*") && token_is_word(name - 2))
+            return tokens_text(function->pool, name - 2 - token_is(name - 3, "struct"), name - 2);
+    }
+    return NULL;
 }
 
 void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *drafts) {
@@ -56,11 +85,12 @@ void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *
         return;
     const Type *target = unit_type(unit, type->target);
     bool is_alone = name == statement->first && close + 1 == statement->last;
-    bool is_text = target->kind == TYPE_INTEGER && target->size == 1 && !target->is_const;
-    if (!is_alone && !(is_text && is_only_shown(function, statement, making)))
+    const char *declared = target->is_const ? NULL : target_name(function, target);
+    if (!is_alone && !(declared && is_only_shown(function, statement, making)))
         return;
     const char *call = tokens_text(pool, name, close);
-    const char *spelling = is_alone ? call : unused_name(function, "text");
+    const char *spelling =
+        is_alone ? call : unused_name(function, type_is_record(target) ? "object" : "text");
     Subject subject = {function,
                        spelling,
                        spelling,
@@ -75,9 +105,7 @@ void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *
     Draft *draft = draft_new(function);
     draft_replace(draft, function, name, close, is_alone ? releaser->call : spelling);
     if (!is_alone) {
-        draft_declare(
-            draft, function, statement,
-            pool_format(pool, "%schar *%s;", target->is_signed ? "" : "unsigned ", spelling));
+        draft_declare(draft, function, statement, pool_format(pool, "%s *%s;", declared, spelling));
         draft_add(draft, function, (Site){.statement = statement}, TURN_STATEMENT, NULL,
                   pool_format(pool, "%s = %s;", spelling, call));
         draft_add(draft, function, (Site){.statement = statement, .is_after = true}, TURN_STATEMENT,

@@ -1,0 +1,98 @@
+/* Goes by what inference is sure of, and then by the name. */
+#include "fix/releasing.h"
+
+#include "ownership/naming.h"
+
+PlaceId argument_place(const Function *function, const Statement *call, uint32_t index) {
+    Operand argument = call_argument(function->unit, call, index);
+    PlaceId lent = function_address(function, argument);
+    return lent.index || argument.kind != OPERAND_PLACE ? lent : argument.place;
+}
+
+bool has_release_word(const char *name) {
+    return g_regex_match_simple(
+        "(?i:free|close|unref|decr?ref(?:count)?|destroy|delete|release|"
+        "dispose|discard|dealloc|deinit|fini|clean(?:up)?|(?<![a-z])put)(?![a-z])",
+        name, G_REGEX_RAW, 0);
+}
+
+int released_argument(const Function *function, const Statement *call) {
+    const Entity *callee = called_entity(function->entity->module, call);
+    /* A function that consumes its argument for another purpose is no releaser. */
+    if (callee && callee->body && !is_named_like_destructor(callee->name) &&
+        !has_release_word(callee->name))
+        return -1;
+    /* Nor is a call that hands something back for it, as `text = string_free(s, false)` does. */
+    if (call->target.index && !call->span.in_macro &&
+        call_result_type(function, call)->kind >= TYPE_POINTER)
+        return -1;
+    for (uint32_t i = 0; i < call->arguments.count; i++)
+        if (call_role(function, call, i, RANGE_ANY) == PARAMETER_RELEASED)
+            return (int)i;
+    if (call->arguments.count != 1 || !has_release_word(call_name(function, call)))
+        return -1;
+    /* It drops a reference, or empties a place. */
+    ParameterRole role = call_role(function, call, 0, RANGE_ANY);
+    bool is_lent = function_address(function, call_argument(function->unit, call, 0)).index;
+    return is_lent || (callee && !callee->body) || role == PARAMETER_UNKNOWN ? 0 : -1;
+}
+
+const Type *parameter_type(const Entity *function, uint32_t index) {
+    const Unit *unit = function->module->unit;
+    Rows parameters = unit_type(unit, function->symbol->type)->members;
+    return index < parameters.count ? unit_type(unit, unit->fields[parameters.first + index].type)
+                                    : NULL;
+}
+
+const Type *pointee(const Unit *unit, const Type *type) {
+    return type && type->kind == TYPE_POINTER ? unit_type(unit, type->target) : NULL;
+}
+
+static bool is_parameter(const Unit *unit, PlaceId id, uint32_t index) {
+    const Place *place = unit_place(unit, id);
+    return place->kind == PLACE_LOCAL && place->local.index == FIRST_PARAMETER + index;
+}
+
+/* Is the parameter only tested, and passed on as a `void *`? */
+static bool stays_untyped(const Entity *callee, uint32_t index) {
+    const Unit *unit = callee->module->unit;
+    Rows rows = body_statements(unit, callee->body), places = callee->body->places;
+    for (uint32_t i = places.first; i < places.first + places.count; i++)
+        if (unit->places[i].kind == PLACE_DEREF && is_parameter(unit, unit->places[i].base, index))
+            return false;
+    for (uint32_t i = rows.first; i < rows.first + rows.count; i++) {
+        const Statement *user = &unit->statements[i];
+        if (user->a.kind == OPERAND_PLACE && is_parameter(unit, user->a.place, index))
+            return false;
+        for (uint32_t j = 0; j < user->arguments.count; j++) {
+            Operand argument = call_argument(unit, user, j);
+            const Type *target = pointee(unit, unit_type(unit, argument.type));
+            if (argument.kind == OPERAND_PLACE && is_parameter(unit, argument.place, index) &&
+                !(target && target->kind == TYPE_VOID))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool is_shallow(const Entity *callee, uint32_t index) {
+    const Unit *unit = callee->module->unit;
+    const Type *type = parameter_type(callee, index), *target = pointee(unit, type);
+    if (!type || type_is_record(type) || (target && target->kind >= TYPE_POINTER))
+        return false;
+    if (callee->body && stays_untyped(callee, index))
+        return true;
+    Rows places = callee->body ? callee->body->places : (Rows){0};
+    for (uint32_t i = places.first; i < places.first + places.count; i++)
+        if (unit->places[i].kind == PLACE_FIELD &&
+            unit_place(unit, unit->places[i].base)->kind == PLACE_DEREF)
+            return false;
+    return true;
+}
+
+bool is_shallow_release(const Function *function, const Statement *call, uint32_t index) {
+    const Entity *callee = called_entity(function->entity->module, call);
+    const Type *target = pointee(
+        function->unit, unit_type(function->unit, call_argument(function->unit, call, index).type));
+    return callee ? is_shallow(callee, index) : target && target->kind == TYPE_VOID;
+}
