@@ -111,6 +111,7 @@ lint() {
     own_files .sh .bash | xargs shellcheck x .ci/run || status=1
     own_files .py | xargs flake8 || status=1
     own_files .py | grep -v '^./tests/' | xargs mypy --strict || status=1
+    python3 tools/include_cycles.py src lib include || status=1
     configure build -Dwerror=true
     meson configure build -Dwerror=true >/dev/null
     compile build
