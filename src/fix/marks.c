@@ -40,11 +40,12 @@ static uint32_t find_moves(const Subject *subject, Site *moves) {
     return count;
 }
 
-static bool moves_suffice(const Subject *subject, const Finding *finding) {
+/* Does no path come to a loss with one of these holds? */
+static bool losses_lack(const Subject *subject, const Finding *finding, uint32_t holds) {
     g_auto(Trace) trace = trace_subject(subject, NULL);
     for (uint32_t i = 0; i < finding_exit_count(finding); i++) {
         Position loss = position_in(subject->function, finding_exit_at(finding, i)->where);
-        if (trace_reaching(&trace, subject->function, loss).holds & HOLDS_GONE)
+        if (trace_reaching(&trace, subject->function, loss).holds & holds)
             return false;
     }
     return !trace.is_unsafe;
@@ -57,12 +58,12 @@ bool mark_moves(Draft *draft, Subject *subject, const Finding *finding) {
     Site *moves = POOL_NEW(function->pool, Site, MOST_CANDIDATES);
     subject->move_count = find_moves(subject, moves);
     subject->moves = moves;
-    if (!subject->move_count || !moves_suffice(subject, finding))
+    if (!subject->move_count || !losses_lack(subject, finding, HOLDS_GONE))
         return false;
     for (uint32_t i = subject->move_count; i--;) {
         Site left_out = moves[i];
         moves[i] = moves[--subject->move_count];
-        if (!moves_suffice(subject, finding))
+        if (!losses_lack(subject, finding, HOLDS_GONE))
             moves[subject->move_count++] = left_out;
     }
     for (uint32_t i = 0; i < subject->move_count; i++)
@@ -72,12 +73,18 @@ bool mark_moves(Draft *draft, Subject *subject, const Finding *finding) {
     return subject->move_count && subject->move_count <= MOST_MOVES;
 }
 
-const char *mark_origin(Draft *draft, Subject *subject) {
+const char *mark_origin(Draft *draft, Subject *subject, const Finding *finding) {
     const Function *function = subject->function;
     const Syntax *origin = syntax_at(&function->syntax, subject->origin);
     if (!is_variable(subject) || !origin || !can_mark(subject, origin))
         return NULL;
     subject->flagged = site_after(function, origin);
+    /* An object from elsewhere would still be lost, and the flag could hide that from the check. */
+    Subject others = *subject;
+    others.follows_unflagged = true;
+    if (function->flow.is_addressed[subject->root.index] ||
+        !losses_lack(&others, finding, HOLDS_OBJECT))
+        return NULL;
     const char *flag =
         unused_name(function, pool_format(function->pool, "owns_%s", subject->spelling));
     const Syntax *end = syntax_at(&function->syntax, function->syntax.body->last->at);

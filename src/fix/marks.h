@@ -13,6 +13,6 @@
 bool mark_moves(Draft *draft, Subject *subject, const Finding *finding);
 
 /* Adds `owns_p = 1;` after the origin, and returns that name; or NULL. */
-const char *mark_origin(Draft *draft, Subject *subject);
+const char *mark_origin(Draft *draft, Subject *subject, const Finding *finding);
 
 #endif

@@ -274,7 +274,8 @@ typedef struct {
 static bool mend_exits(Plan *plan, const Finding *finding, Way way) {
     if ((way.initialises && !initialise(plan)) ||
         (way.mark == MARK_MOVES && !mark_moves(plan->draft, &plan->subject, finding)) ||
-        (way.mark == MARK_ORIGIN && !(plan->flag = mark_origin(plan->draft, &plan->subject))))
+        (way.mark == MARK_ORIGIN &&
+         !(plan->flag = mark_origin(plan->draft, &plan->subject, finding))))
         return false;
     for (uint32_t i = 0; i < finding_exit_count(finding); i++) {
         Position loss = position_in(plan->function, finding_exit_at(finding, i)->where);

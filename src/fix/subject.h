@@ -58,6 +58,7 @@ typedef struct {
     const Site *moves;          /* a patch empties it at these */
     uint32_t move_count;
     Site flagged; /* if it has steps, only paths that have passed it are seen and changed */
+    bool follows_unflagged; /* only the other paths are seen */
 } Subject;
 
 /* False when the text names no place that can be used at the position. */

@@ -45,7 +45,7 @@ static void take_step(Walk *walk, Path *path, uint32_t index) {
     path->is_flagged |= (walk->additions[index] & STEP_FLAGS) != 0;
     if (walk->additions[index] & STEP_MOVES)
         path_move(tracer, path);
-    if (walk->is_recording && !path->is_flagged)
+    if (walk->is_recording && path->is_flagged == tracer->subject->follows_unflagged)
         return;
     if (walk->is_recording) {
         Hold hold = path_hold(tracer, path);
