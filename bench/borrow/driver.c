@@ -1,9 +1,9 @@
-/* Runs each generated function in a process of its own, under AddressSanitizer, and prints the
- * number and fate of each that does not end well. */
+/* Runs the generated functions under AddressSanitizer, and prints the number and fate of each that
+ * does not end well. A process runs as many as it survives. */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <tenure.h>
 #include <unistd.h>
@@ -54,13 +54,18 @@ static int run(void (*function)(void)) {
 
 int main(void) {
     signal(SIGABRT, end_with_panic);
-    for (int i = 0, status; functions[i]; i++) {
-        if (fork() == 0)
-            _exit(run(functions[i]));
+    int *at = mmap(NULL, sizeof *at, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    for (int status; functions[*at]; *at += functions[*at] != NULL) {
+        if (fork() == 0) {
+            int fate = 0;
+            while (functions[*at] && !(fate = run(functions[*at])))
+                ++*at;
+            _exit(fate);
+        }
         wait(&status);
         int code = WIFEXITED(status) ? WEXITSTATUS(status) : 1;
         if (code)
-            dprintf(STDOUT_FILENO, "%d %s\n", i,
+            dprintf(STDOUT_FILENO, "%d %s\n", *at,
                     code == PANICKED ? "panic"
                     : code == LEAKED ? "leak"
                                      : "fault");

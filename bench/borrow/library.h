@@ -29,6 +29,15 @@ static inline int show_first(const char *tn_ref text, int last) {
     return show(text) + last;
 }
 
+static inline int add(int a, int b) {
+    return a + b;
+}
+
+typedef struct {
+    int number;
+    const char *tn_ref text;
+} Pair;
+
 static inline tn_string copy_string(const tn_string *tn_ref text) {
     return tn_string_from(tn_as_str(*text));
 }
@@ -93,6 +102,15 @@ TN_THREAD(Echo);
 TN_CLOSURE(Action, void);
 TN_CAPTURE(Action, Echo, echo);
 TN_CAPTURE(Action, tn_string, work);
+
+static inline void call_back(void (*function)(void *tn_mut), void *tn_mut context) {
+    function(context);
+}
+
+static inline void call_astray(void (*function)(void *tn_mut), void *tn_mut context) {
+    long numbers[] = {8, 8, 8};
+    function(context ? numbers : NULL);
+}
 
 typedef struct {
     tn_string text;

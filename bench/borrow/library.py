@@ -25,6 +25,7 @@ class Keeper:
     declaration: str
     stores: list[str]
     use: str
+    reading: str = ""  # an expression that uses it
 
 
 def counted(kind: str) -> Container:
@@ -46,12 +47,15 @@ CONTAINERS = [
                "{ tn_receiver(tn_string) # = tn_channel(tn_string); "
                "tn_sender(tn_string) #s = tn_sender_for(tn_string, #); "
                "tn_send(tn_string, #s, tn_take(&@)); tn_receive(tn_string, #, &@); }",
-               "{ tn_dyn_mut_t(Action) # = tn_dyn_mut(Action, tn_string, &@); tn_invoke(#); }"],
+               "{ tn_dyn_mut_t(Action) # = tn_dyn_mut(Action, tn_string, &@); tn_invoke(#); }",
+               *("{ tn_dyn_mut_t(Action) # = tn_dyn_mut(Action, tn_string, &@); "
+                 f"{caller}(tn_callback(#)); }}" for caller in ("call_back", "call_astray"))],
               ["renew(&@)"], "@.length"),
     Container("tn_box(tn_string) @ = tn_box_from(tn_string, fresh());", "(*@)",
               ["tn_delete(tn_string, tn_take(&@));", "tn_delete(tn_string, @);", "tn_free(@);",
                "tn_local(tn_string) # = tn_unbox(tn_string, tn_take(&@));",
                "tn_box_dyn(Action) # = tn_into_dyn(Action, tn_string, tn_take(&@));",
+               "{ __attribute__((cleanup(tn_drop_tn_box_tn_string))) tn_string *tn_mut # = @; }",
                "{ void *tn_own # = tn_take(&@); tn_free(#); }"], ["renew(@)"], "@"),
     counted("rc"),
     counted("arc"),
@@ -103,13 +107,23 @@ CONTAINERS = [
               ["tn_drop(tn_string, &@b->text);", "tn_local(tn_string) # = @b->text;",
                "@ = @b = tn_gc_new(heap, Object, fresh()); tn_gc_collect(heap);"],
               ["renew_object(@b)"], "@->text.length"),
+    Container("tn_local(tn_gc_owner) @h = tn_gc_open((tn_gc_options){.limit = 1 << 24}); "
+              "tn_gc_t(Object) @ = tn_gc_new(@h, Object, fresh());", "@->text",
+              ["tn_drop(tn_gc_owner, &@h);", "tn_local(tn_gc_owner) # = tn_take(&@h);",
+               "tn_gc_compact(@h);", "tn_handle(Object) # = tn_gc_root(@h, Object, @);"],
+              ["renew_object(@)"], "@->text.length"),
+    Container("tn_rc(Value) @ = tn_rc_from(Value, tn_make(Value, Text, fresh()));",
+              "tn_as(@->value, Text)",
+              ["tn_release(tn_take(&@));", "tn_weak(Value) # = tn_downgrade(@);",
+               "{ Value *tn_mut # = tn_get_mut(Value, &@); if (#) tn_drop(Value, #); }"],
+              ready="@ && tn_is(@->value, Text)"),
 ]
 
 KEEPERS = [
     Keeper("tn_str @ = {0};", ["@ = $;", "@ = tn_str_trim($);", "@ = flip() ? @ : $;",
                                '{ tn_str # = $; tn_str_split(&#, tn_str_from(" "), &@); }'],
-           "show_str(@);"),
-    Keeper("const char *tn_ref @ = NULL;", ["@ = $.data;"], "show(@);"),
+           "show_str(@);", "show_str(@)"),
+    Keeper("const char *tn_ref @ = NULL;", ["@ = $.data;"], "show(@);", "show(@)"),
     Keeper("tn_vec(tn_str) @ = {0};", ["tn_vec_push(&@, $);", "tn_vec_insert(&@, 0, $);"],
            "tn_each(#, @) show_str(*#);"),
     Keeper("tn_deque(tn_str) @ = {0};", ["tn_deque_push_back(tn_str, &@, $);"],
@@ -121,7 +135,8 @@ KEEPERS = [
            "if (tn_is(@, View)) show_str(tn_unwrap(@, View));"),
     Keeper("tn_local(Echo) @ = {0};",
            ["@.view = $;", "{ tn_rc(Echo) # = tn_rc_new(Echo, $); tn_try_unwrap(Echo, &#, &@); }",
-            "{ tn_local(Echo) # = {$}; tn_swap(&#, &@); }"], "echo(&@);"),
+            "{ tn_local(Echo) # = {$}; tn_swap(&#, &@); }"], "echo(&@);",
+           "show_str(@.view)"),
     Keeper("tn_rc(tn_cell_t(tn_str)) @ = tn_rc_new(tn_cell_t(tn_str));",
            ["tn_cell_replace(tn_str, &@->value, $);",
             "{ tn_rc(tn_cell_t(tn_str)) # = tn_clone(@); tn_cell_replace(tn_str, &#->value, $); }"],
@@ -149,7 +164,13 @@ WEIGHTS = [1 if any(word in keeper.declaration for word in ("arena", "dyn", "thr
 EXPRESSIONS = ["%.data[0] = (char)(65 + !);", "show_last(!, %.data);", "show_first(%.data, !);",
                "show_last(!, tn_string_text(&%));", "show_first(tn_string_text(&%), !);",
                "%.data[!] = 'x';", "tn_at(%, 0) += (char)!;", "tn_string_push(&%, (char)(65 + !));",
-               "show_last(!, NULL); show_string(&%);", "%.data[0] = flip() ? (char)(65 + !) : 'y';"]
+               "show_last(!, NULL); show_string(&%);", "%.data[0] = flip() ? (char)(65 + !) : 'y';",
+               "{ Pair # = {!, %.data}; show(#.text); }",
+               "{ Pair # = {.text = %.data, .number = !}; show(#.text); }",
+               "{ int #[] = {show(%.data), !}; }", "add(show_string(&%), !);",
+               "add(!, show(%.data));", "add(%.data[0] + !, 0);"]
+# `~` reads a keeper.
+READINGS = ["add(~, !);", "add(!, ~);", "{ int #[] = {~, !}; }", "add(~, 0); add(!, 0);"]
 
 # A field's type, a value for it, the types to list it as, and how a drop may release it.
 FIELDS: list[tuple[str, str, list[str], list[str]]] = [
@@ -230,7 +251,8 @@ class Writer:
             text = self.spell(rng.choice([*container.changes, *(f"{call};" for call in
                                                                 container.calls)]), name)
         else:
-            text = rng.choice(EXPRESSIONS).replace("%", place)
+            text = rng.choice(READINGS if keeper.reading and rng.random() < 0.5 else EXPRESSIONS)
+            text = self.spell(text.replace("~", keeper.reading), keeper_name).replace("%", place)
             text = text.replace("!", rng.choice(container.calls).replace("@", name))
             return (f"if ({container.ready.replace('@', name)} && {place}.length) {{ {text} }}")
         return f"if ({container.ready.replace('@', name)}) {{ {text} }}"

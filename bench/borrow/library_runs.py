@@ -11,6 +11,9 @@ from bench.measure import BUILD, ROOT, BenchError, measure
 HERE = Path(__file__).parent
 PRELUDE = f'#include "{HERE / "library.h"}"\n'
 TYPES = 20  # tried in each batch
+# For gcc, then clang. Checks as calls, not inline, find the same and compile much sooner.
+QUICK = [["--param=asan-instrumentation-with-call-threshold=0", "-ftrack-macro-expansion=0",
+          "-fno-asynchronous-unwind-tables"], ["-fsanitize-address-outline-instrumentation"]]
 
 
 @dataclass
@@ -31,7 +34,8 @@ def fates(folder: Path, compiler: str, types: str, functions: dict[str, str]) ->
     source.write_text(PRELUDE + types + "".join(functions.values())
                       + f"void (*const functions[])(void) = {{{', '.join([*names, '0'])}}};\n")
     flags: list[str | Path] = ["-w", "-I", ROOT / "include", "-fsanitize=address"]
-    measure([compiler, *flags, "-c", source, "-o", folder / "run.o"])
+    measure([compiler, *flags, *QUICK["clang" in compiler], "-Dalways_inline=unused", "-c", source,
+             "-o", folder / "run.o"])
     measure([compiler, *flags, "-fsanitize=undefined",  # the library may have been built so
              folder / "run.o", HERE / "driver.c", BUILD / "lib" / "libtenure.a", "-o", program])
     options = "symbolize=0:detect_stack_use_after_return=1:detect_leaks=0"
