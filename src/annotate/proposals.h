@@ -5,6 +5,8 @@
 #ifndef TENURE_ANNOTATE_PROPOSALS_H
 #define TENURE_ANNOTATE_PROPOSALS_H
 
+#include <tenure/annotations.h>
+
 #include "annotate/patch.h"
 #include "infer/infer.h"
 #include "report/report.h"
@@ -12,8 +14,8 @@
 typedef struct Proposals Proposals;
 
 /* Only files for which `may_edit` is true get annotations. */
-Proposals *proposals_new(FileTest *may_edit, void *context);
-void proposals_free(Proposals *proposals);
+Proposals *tn_own proposals_new(FileTest *may_edit, void *context);
+void proposals_free(Proposals *tn_own proposals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proposals, proposals_free)
 
 void proposals_gather(Proposals *proposals, const Program *program, const Inference *inference);

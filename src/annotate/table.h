@@ -2,6 +2,8 @@
 #ifndef TENURE_ANNOTATE_TABLE_H
 #define TENURE_ANNOTATE_TABLE_H
 
+#include <tenure/annotations.h>
+
 #include "annotate/proposals.h"
 
 typedef struct {
@@ -25,7 +27,7 @@ struct Proposals {
 };
 
 /* Position 0 is the result, and parameters count from 1. Release the keys with g_free. */
-char *key_of_position(const Entity *function, uint32_t position);
-char *key_of_member(const Member *member);
+char *tn_own key_of_position(const Entity *function, uint32_t position);
+char *tn_own key_of_member(const Member *member);
 
 #endif

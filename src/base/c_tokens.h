@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <tenure/annotations.h>
 
 typedef enum { C_END, C_WORD, C_LITERAL, C_PUNCTUATOR } CTokenKind;
 
@@ -29,7 +30,7 @@ static inline bool c_token_is(CToken token, const char *text) {
 bool c_token_starts_directive(CToken token, const char *name);
 
 /* The name between the quotes or brackets, when the token is the `#` of an `#include`; "" when a
- * macro gives the name; else NULL. Release it with g_free. */
-char *c_token_included_name(CToken token);
+ * macro gives the name; else NULL. */
+char *tn_own c_token_included_name(CToken token);
 
 #endif

@@ -6,10 +6,12 @@
 #ifndef TENURE_BASE_INSTALLATION_H
 #define TENURE_BASE_INSTALLATION_H
 
-/* The path of a helper program or preloaded library. Release it with g_free. */
-char *installation_helper(const char *name);
+#include <tenure/annotations.h>
 
-/* The folder that holds <tenure.h>, and nothing of other projects. Release it with g_free. */
-char *installation_headers(void);
+/* The path of a helper program or preloaded library. */
+char *tn_own installation_helper(const char *name);
+
+/* The folder that holds <tenure.h>, and nothing of other projects. */
+char *tn_own installation_headers(void);
 
 #endif

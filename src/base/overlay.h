@@ -9,9 +9,10 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <tenure/annotations.h>
 
 /* An empty table, which owns its keys and values. */
-GHashTable *overlay_new(void);
+GHashTable *tn_own overlay_new(void);
 
 /* With a NULL target, the path does not exist. */
 void overlay_redirect(GHashTable *overlay, const char *path, const char *target);
@@ -19,14 +20,14 @@ void overlay_redirect(GHashTable *overlay, const char *path, const char *target)
 bool overlay_is_redirection(GBytes *substitute);
 
 typedef struct {
-    char *real;      /* the path without the view's symbolic links */
-    char *on_disk;   /* what to open; NULL when the view hides it */
+    char *tn_own real;    /* the path without the view's symbolic links */
+    char *tn_own on_disk; /* what to open; NULL when the view hides it */
     bool is_touched; /* a substitute lies on the way; otherwise the path can be used as it is */
 } Located;
 
 /* A relative path starts at the current folder. It calls neither `open` nor `stat`. */
 Located overlay_locate(GHashTable *overlay, const char *path);
-void located_clear(Located *located);
+void located_clear(Located *tn_sink located);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Located, located_clear)
 
 #endif

@@ -3,11 +3,12 @@
 #define TENURE_BASE_POOL_H
 
 #include <stddef.h>
+#include <tenure/annotations.h>
 
 typedef struct Pool Pool;
 
-Pool *pool_new(void);
-void pool_free(Pool *pool);
+Pool *tn_own pool_new(void);
+void pool_free(Pool *tn_own pool);
 
 /* Releases everything in the pool, and keeps the memory for what comes next. */
 void pool_reset(Pool *pool);

@@ -8,12 +8,13 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <tenure/annotations.h>
 
 /* A relative path starts at the current folder. The file need not exist. */
 void read_files_note(const char *path);
 
 /* Their paths, sorted. Free only the list. */
-GList *read_files_list(void);
+GList *tn_own read_files_list(void);
 
 /* False when `output`, the value of `option`, is a regular file that has been noted. */
 bool read_files_spare(const char *option, const char *output, GError **error);

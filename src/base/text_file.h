@@ -3,10 +3,11 @@
 #define TENURE_BASE_TEXT_FILE_H
 
 #include <glib.h>
+#include <tenure/annotations.h>
 
-/* The text in UTF-8, without a mark, its lines ending in LF. Release it with g_free. The error
+/* The text in UTF-8, without a mark, its lines ending in LF. The error
  * names the path. */
-char *text_file_read(const char *path, GError **error);
+char *tn_own text_file_read(const char *path, GError **error);
 
 /* The length of the UTF-8 byte-order mark that the text starts with, or 0. */
 size_t text_mark_length(const char *text);

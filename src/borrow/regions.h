@@ -6,6 +6,8 @@
 #ifndef TENURE_BORROW_REGIONS_H
 #define TENURE_BORROW_REGIONS_H
 
+#include <tenure/annotations.h>
+
 #include "borrow/flow.h"
 #include "borrow/points.h"
 
@@ -22,8 +24,8 @@ typedef struct {
 void solver_run(Solver *solver, Flow *flow, bool for_aliases);
 
 /* For each region, the row in Flow.outlives through which `from` must outlive it, plus one; 0 when
- * it need not. The search stops at the regions of the signature. Release it with g_free. */
-uint32_t *solver_trace(const Solver *solver, uint32_t from);
+ * it need not. The search stops at the regions of the signature. */
+uint32_t *tn_own solver_trace(const Solver *solver, uint32_t from);
 
 /* The event on a traced way to `region` that hands the borrow to the caller. */
 const Event *solver_blame(const Solver *solver, const uint32_t *trace, uint32_t from,

@@ -38,7 +38,7 @@ Cache *tn_own cache_open_for(CacheKey program);
 
 /* NULL when absent. The bytes are aligned to 16, and outlive the cache. Each blob is a file, so
  * store few large ones. */
-GBytes *cache_get(Cache *cache, CacheKey key);
+GBytes *tn_own cache_get(Cache *cache, CacheKey key);
 void cache_put(Cache *cache, CacheKey key, const void *bytes, size_t size);
 
 /* Removes the blobs that were used longest ago, if the size limit is passed. */

@@ -8,13 +8,14 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <tenure/annotations.h>
 
 #include "project/project.h"
 
 typedef struct Edits Edits;
 
-Edits *edits_new(void);
-void edits_free(Edits *edits);
+Edits *tn_own edits_new(void);
+void edits_free(Edits *tn_own edits);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edits, edits_free)
 
 /* Puts `text` in the place of the bytes from `start` up to `end` of the file as it is on disk.

@@ -6,6 +6,8 @@
 #ifndef TENURE_EDIT_TREE_H
 #define TENURE_EDIT_TREE_H
 
+#include <tenure/annotations.h>
+
 #include "project/project.h"
 
 typedef struct {
@@ -25,11 +27,11 @@ typedef struct {
 
 /* It covers the repository of each source, or else the highest folder above it that has a build
  * file. `parsed` lists further files without symbolic links, and may be NULL. */
-Tree *tree_new(const Project *project, const GList *parsed);
-void tree_free(Tree *tree);
+Tree *tn_own tree_new(const Project *project, const GList *parsed);
+void tree_free(Tree *tn_own tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
-/* Its text with no NUL but the last, or NULL when it cannot be read. Release it with g_free. */
+/* Its text with no NUL but the last, or NULL when it cannot be read. */
 char *tree_text(const TreeFile *file);
 
 /* By number: the files that can be in one translation unit with this one, itself included. Release

@@ -11,6 +11,8 @@
 #ifndef TENURE_FIX_FIX_H
 #define TENURE_FIX_FIX_H
 
+#include <tenure/annotations.h>
+
 #include "edit/edits.h"
 #include "infer/infer.h"
 #include "report/report.h"
@@ -18,8 +20,8 @@
 typedef struct Fixer Fixer;
 
 /* The patches of the report's findings live as long as the fixer. */
-Fixer *fixer_new(Report *report);
-void fixer_free(Fixer *fixer);
+Fixer *tn_own fixer_new(Report *report);
+void fixer_free(Fixer *tn_own fixer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fixer, fixer_free)
 
 bool fixer_has_findings(const Fixer *fixer);

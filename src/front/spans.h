@@ -2,12 +2,14 @@
 #ifndef TENURE_FRONT_SPANS_H
 #define TENURE_FRONT_SPANS_H
 
+#include <tenure/annotations.h>
+
 #include "front/builder.h"
 
 GArray *spans_new_files(void);
 
-/* A file's absolute path without `.` or `..`. Release it with g_free. */
-char *file_path(CXFile file);
+/* A file's absolute path without `.` or `..`. */
+char *tn_own file_path(CXFile file);
 
 Span span_between(Builder *builder, CXSourceLocation begin, CXSourceLocation end);
 Span span_of_extent(Builder *builder, CXCursor cursor);

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <tenure/annotations.h>
 
 /* Files that are linked together. */
 typedef struct {
@@ -23,13 +24,12 @@ typedef struct {
     GArray *programs; /* ProgramFiles */
 } Config;
 
-/* The nearest tenure.ini in or above `start`, within its repository, or NULL. Release it with
- * g_free. */
-char *config_find(const char *start);
+/* The nearest tenure.ini in or above `start`, within its repository, or NULL. */
+char *tn_own config_find(const char *start);
 
 /* With a NULL path, the defaults. */
-Config *config_read(const char *path, GError **error);
-void config_free(Config *config);
+Config *tn_own config_read(const char *path, GError **error);
+void config_free(Config *tn_own config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 
 /* Whether a pattern names this absolute path, or a folder above it. */

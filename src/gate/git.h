@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <tenure/annotations.h>
 
 typedef struct {
     char *top; /* of the working tree, without symbolic links */
@@ -21,7 +22,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Repository, repository_clear)
 GString *git(const Repository *repository, const char *const *words, const GString *input,
              GError **error);
 
-/* The same without the line end. Release it with g_free. */
-char *git_line(const Repository *repository, const char *const *words, GError **error);
+/* The same without the line end. */
+char *tn_own git_line(const Repository *repository, const char *const *words, GError **error);
 
 #endif

@@ -6,6 +6,8 @@
 #ifndef TENURE_GATE_PAIRING_H
 #define TENURE_GATE_PAIRING_H
 
+#include <tenure/annotations.h>
+
 #include "report/entries.h"
 
 /* Exits that the entries answer are marked as old, and each entry that is used is emptied. */
@@ -25,8 +27,8 @@ void pair_exits(const Pairing *pairing);
 /* first_version.c: entries without a `guard`, each of which answers all exits of one object. */
 void pair_objects(const Pairing *pairing);
 
-/* The values of some keys as one string, or NULL when one is missing. Release it with g_free. */
-char *entry_key(const json_t *entry, const char *const *keys);
+/* The values of some keys as one string, or NULL when one is missing. */
+char *tn_own entry_key(const json_t *entry, const char *const *keys);
 
 /* entry_key -> GQueue of the entries that have it, in their order. */
 GHashTable *entries_index(json_t *entries, const char *const *keys);

@@ -9,6 +9,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <tenure/annotations.h>
 
 /* Paths are absolute, and without symbolic links. */
 typedef struct {
@@ -23,8 +24,8 @@ typedef struct {
 } Revision;
 
 /* `folder` is any folder of the working tree. */
-Revision *revision_read(const char *folder, const char *name, GError **error);
-void revision_free(Revision *revision);
+Revision *tn_own revision_read(const char *folder, const char *name, GError **error);
+void revision_free(Revision *tn_own revision);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Revision, revision_free)
 
 /* These follow symbolic links, since a database may reach the tree through any. */

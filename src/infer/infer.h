@@ -4,6 +4,7 @@
 #define TENURE_INFER_INFER_H
 
 #include <glib.h>
+#include <tenure/annotations.h>
 
 #include "cache/cache.h"
 #include "ir/range.h"
@@ -37,8 +38,8 @@ bool infer_check_model(const char *path, GError **error);
 CacheKey infer_key_add_models(CacheKey key, const char *const *model_files);
 
 /* Summarises every function. The result is the same for any number of jobs. */
-Inference *infer_program(const Program *program, const InferOptions *options);
-void infer_free(Inference *inference);
+Inference *tn_own infer_program(const Program *program, const InferOptions *options);
+void infer_free(Inference *tn_own inference);
 
 /* Adds the findings and the functions that ran out of budget (not bodies with a flaw). */
 void infer_report(const Inference *inference, Report *report);
@@ -46,8 +47,8 @@ void infer_report(const Inference *inference, Report *report);
 void infer_visit_model_lines(const Inference *inference, LineVisitor *visit, void *context);
 
 /* The function's line for a file of models, or NULL when it could not be analysed. `counted` is the
- * family for objects with a count. Release it with g_free. */
-char *infer_model(const Inference *inference, const Entity *function, const char *counted);
+ * family for objects with a count. */
+char *tn_own infer_model(const Inference *inference, const Entity *function, const char *counted);
 
 /* Whether a shipped model holds for the function although it has source. */
 bool infer_has_shipped_model(const Inference *inference, const Entity *function);
@@ -56,18 +57,18 @@ bool infer_has_shipped_model(const Inference *inference, const Entity *function)
 uint32_t infer_function_count(const Inference *inference);
 
 /* What the ownership table says of a field, or of a global, in the same form. */
-char *infer_explain_member(const Inference *inference, const Member *member,
-                           const FileNames *names);
-char *infer_explain_global(const Inference *inference, const Entity *global,
-                           const FileNames *names);
+char *tn_own infer_explain_member(const Inference *inference, const Member *member,
+                                  const FileNames *names);
+char *tn_own infer_explain_global(const Inference *inference, const Entity *global,
+                                  const FileNames *names);
 
 /* What became of the objects that the function makes or releases on a line, or on any when that is
  * 0. Empty when it does neither. */
-char *infer_why(const Inference *inference, const Entity *function, uint32_t line,
-                const FileNames *names);
+char *tn_own infer_why(const Inference *inference, const Entity *function, uint32_t line,
+                       const FileNames *names);
 
-/* The contract of a function in plain words, one clause a line. Release it with g_free. */
-char *infer_explain(const Inference *inference, const Entity *function);
+/* The contract of a function in plain words, one clause a line. */
+char *tn_own infer_explain(const Inference *inference, const Entity *function);
 
 typedef enum {
     PARAMETER_UNKNOWN,  /* no source and no model, or it differs between paths */

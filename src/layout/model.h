@@ -9,6 +9,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <tenure/annotations.h>
 #include <tenure/arena.h>
 
 typedef unsigned __int128 Bits128;
@@ -111,8 +112,8 @@ typedef struct {
     tn_arena arena;
 } Catalog;
 
-Catalog *catalog_new(char **patterns);
-void catalog_free(Catalog *catalog);
+Catalog *tn_own catalog_new(char **patterns);
+void catalog_free(Catalog *tn_own catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 
 /* Zeroed memory, and texts, that live as long as the catalog. Texts become valid UTF-8 with no

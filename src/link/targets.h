@@ -6,6 +6,8 @@
 #ifndef TENURE_LINK_TARGETS_H
 #define TENURE_LINK_TARGETS_H
 
+#include <tenure/annotations.h>
+
 #include "link/program.h"
 
 typedef struct Targets Targets;
@@ -16,8 +18,8 @@ typedef struct {
     bool is_open; /* code that we cannot see may supply others */
 } TargetSet;
 
-Targets *targets_find(const Program *program);
-void targets_free(Targets *targets);
+Targets *tn_own targets_find(const Program *program);
+void targets_free(Targets *tn_own targets);
 
 /* What the pointer at a place of `function` can hold. The set lives as long as `targets`. */
 TargetSet targets_at(Targets *targets, const Entity *function, PlaceId place);

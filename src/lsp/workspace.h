@@ -2,6 +2,8 @@
 #ifndef TENURE_LSP_WORKSPACE_H
 #define TENURE_LSP_WORKSPACE_H
 
+#include <tenure/annotations.h>
+
 #include "lsp/wire.h"
 #include "report/sources.h"
 
@@ -31,8 +33,8 @@ void workspace_clear(Workspace *workspace);
 /* Chooses from what the client offers, and returns the name. */
 const char *workspace_choose_encoding(Workspace *workspace, const json_t *offered);
 
-/* The path of a `file:` URI, without symbolic links; else NULL. Release it with g_free. */
-char *uri_path(const char *uri);
+/* The path of a `file:` URI, without symbolic links; else NULL. */
+char *tn_own uri_path(const char *uri);
 
 /* NULL unless it is open. */
 Document *workspace_find(const Workspace *workspace, const char *uri);

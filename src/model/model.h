@@ -7,6 +7,7 @@
 #define TENURE_MODEL_MODEL_H
 
 #include <glib.h>
+#include <tenure/annotations.h>
 
 #include "ir/range.h"
 #include "link/program.h"
@@ -118,8 +119,8 @@ typedef struct Model {
 typedef struct Models Models;
 
 /* The shipped models. A library's are read only once a program turns out to use it. */
-Models *models_new(void);
-void models_free(Models *models);
+Models *tn_own models_new(void);
+void models_free(Models *tn_own models);
 
 /* Adds a user's file, whose lines win over all others. */
 bool models_read(Models *models, const char *path, GError **error);

@@ -2,6 +2,8 @@
 #ifndef TENURE_PROJECT_DATABASE_H
 #define TENURE_PROJECT_DATABASE_H
 
+#include <tenure/annotations.h>
+
 #include "project/entries.h"
 #include "project/listing.h"
 
@@ -16,8 +18,8 @@ typedef struct {
 
 /* NULL when no entry at all could be read. Unless `only` is NULL, it need serve no more than those
  * absolute paths. */
-Database *database_read(const char *path, char *const *only, GError **error);
-void database_free(Database *database);
+Database *tn_own database_read(const char *path, char *const *only, GError **error);
+void database_free(Database *tn_own database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_free)
 
 /* Whether it compiles a C file below this folder, or this file or one beside it. */
@@ -30,9 +32,9 @@ void database_list(Database *database, Listing *listing, char *const *only);
 Source *database_source_like(const Database *database, Listing *listing, const char *path);
 
 /* The lowest folder that holds the database and all of its files. */
-char *database_root(const Database *database);
+char *tn_own database_root(const Database *database);
 
 /* The folder in which to look for files that it lacks; NULL when its files have none in common. */
-char *database_source_folder(const Database *database);
+char *tn_own database_source_folder(const Database *database);
 
 #endif

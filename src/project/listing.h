@@ -2,6 +2,8 @@
 #ifndef TENURE_PROJECT_LISTING_H
 #define TENURE_PROJECT_LISTING_H
 
+#include <tenure/annotations.h>
+
 #include "project/flags.h"
 #include "project/job/source.h"
 #include "project/project.h"
@@ -38,8 +40,8 @@ void listing_refuse(Listing *listing, const char *path, const char *cause);
 void listing_remark(Listing *listing, const char *path, const char *text);
 
 /* The file gets both lists of flags, in this order. */
-Source *source_new(const char *path, const char *folder, const GPtrArray *flags,
-                   const GPtrArray *added);
+Source *tn_own source_new(const char *path, const char *folder, const GPtrArray *flags,
+                          const GPtrArray *added);
 
 bool is_cxx_name(const char *path);
 #define CXX_REFUSAL "it is C++, and only C is checked"

@@ -7,6 +7,7 @@
 #define TENURE_PROJECT_PROJECT_H
 
 #include <glib.h>
+#include <tenure/annotations.h>
 
 #include "cache/cache.h"
 #include "ir/ir.h"
@@ -82,10 +83,10 @@ typedef enum {
 } ProjectError;
 
 /* NULL, with an error, when there is nothing to check. A single bad file is a Problem instead. */
-Project *project_open(const ProjectInputs *inputs, GError **error);
+Project *tn_own project_open(const ProjectInputs *inputs, GError **error);
 
-/* The database in the folder or in its `build`, or NULL. Release it with g_free. */
-char *project_find_database(const char *folder);
+/* The database in the folder or in its `build`, or NULL. */
+char *tn_own project_find_database(const char *folder);
 
 /* Call it once. The result lives as long as the project. */
 const LoadedProject *project_load(Project *project, const LoadOptions *options);
@@ -102,7 +103,7 @@ bool project_reports_on(const Project *project, const char *absolute_path);
 /* The absolute path of the database in use, or NULL. */
 const char *project_database(const Project *project);
 
-void project_free(Project *project);
+void project_free(Project *tn_own project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
 #endif

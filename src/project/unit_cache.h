@@ -5,12 +5,15 @@
 #ifndef TENURE_PROJECT_UNIT_CACHE_H
 #define TENURE_PROJECT_UNIT_CACHE_H
 
+#include <tenure/annotations.h>
+
 #include "project/parsing.h"
 
 typedef struct UnitCache UnitCache;
 
 /* With `substitutes`, it gives only the answers that they do not touch, and keeps none. */
-UnitCache *unit_cache_open(const char *root, GHashTable *substitutes, const LoadOptions *options);
+UnitCache *tn_own unit_cache_open(const char *root, GHashTable *substitutes,
+                                  const LoadOptions *options);
 
 /* Gives the parse its answer, if there is one. */
 bool unit_cache_get(UnitCache *cache, Parse *parse);
@@ -22,7 +25,7 @@ void unit_cache_start_parsing(UnitCache *cache);
  * it many at a time. */
 void unit_cache_put(UnitCache *cache, const GPtrArray *parses);
 
-void unit_cache_close(UnitCache *cache);
+void unit_cache_close(UnitCache *tn_own cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UnitCache, unit_cache_close)
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef TENURE_PROJECT_WORKERS_H
 #define TENURE_PROJECT_WORKERS_H
 
+#include <tenure/annotations.h>
+
 #include "project/job/wire.h"
 
 typedef struct Workers Workers;
@@ -22,7 +24,7 @@ typedef struct {
 
 /* At most `limit` processes, or for 0 one for each core; they start when there is work for them.
  * `substitutes` maps absolute paths to the GBytes to read in their place, and may be NULL. */
-Workers *workers_new(unsigned limit, GHashTable *substitutes);
+Workers *tn_own workers_new(unsigned limit, GHashTable *substitutes);
 
 void workers_add(Workers *workers, Job job);
 

@@ -7,6 +7,7 @@
 #define TENURE_REPORT_DISPLAY_H
 
 #include <glib.h>
+#include <tenure/annotations.h>
 
 #include "report/sources.h"
 
@@ -14,9 +15,9 @@
 void display_append(GString *out, Text text);
 void display_append_string(GString *out, const char *text);
 
-/* The same as a new string. Release it with g_free. */
-char *display_text(Text text);
-char *display_string(const char *text);
+/* The same as a new string. */
+char *tn_own display_text(Text text);
+char *tn_own display_string(const char *text);
 
 /* How many columns of a terminal the text takes once it is displayed. */
 size_t display_width(Text text);

@@ -3,6 +3,7 @@
 #define TENURE_REPORT_FORMATS_H
 
 #include <jansson.h>
+#include <tenure/annotations.h>
 
 #include "report/report.h"
 
@@ -14,11 +15,11 @@ void format_json(const Report *report, GString *out);
 void format_sarif(const Report *report, GString *out);
 void format_html(const Report *report, GString *out);
 
-/* A warning that the SARIF form is past GitHub's limits, or NULL. Release it with g_free. */
-char *format_sarif_excess(const Report *report);
+/* A warning that the SARIF form is past GitHub's limits, or NULL. */
+char *tn_own format_sarif_excess(const Report *report);
 
-/* A sentence on the first places that a finding affects, or NULL. Release it with g_free. */
-char *format_affected(const Report *report, const Finding *finding);
+/* A sentence on the first places that a finding affects, or NULL. */
+char *tn_own format_affected(const Report *report, const Finding *finding);
 
 /* Errors and warnings, one a line. */
 void format_complaints(const Report *report, bool use_colour, GString *out);

@@ -6,10 +6,12 @@
 #ifndef TENURE_REPORT_LISTING_H
 #define TENURE_REPORT_LISTING_H
 
+#include <tenure/annotations.h>
+
 #include "report/report.h"
 
-/* Equal for the exits of one fault, and for no other rows of the report. Release it with g_free. */
-char *listing_fault_key(const Finding *finding);
+/* Equal for the exits of one fault, and for no other rows of the report. */
+char *tn_own listing_fault_key(const Finding *finding);
 
 /* Drops the exits that have an answer, and counts their faults. */
 void listing_set_aside(Report *report);

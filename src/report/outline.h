@@ -13,6 +13,7 @@
 #define TENURE_REPORT_OUTLINE_H
 
 #include <glib.h>
+#include <tenure/annotations.h>
 
 typedef struct {
     const char *start; /* NULL when there is no such file or line */
@@ -22,8 +23,8 @@ typedef struct {
 typedef struct Outline Outline;
 
 /* A NUL follows the text, which must outlive the outline. */
-Outline *outline_new(Text text);
-void outline_free(Outline *outline);
+Outline *tn_own outline_new(Text text);
+void outline_free(Outline *tn_own outline);
 
 typedef struct {
     Text guard;    /* the innermost `if`, loop or `case`; empty at the top of a function */
@@ -34,7 +35,7 @@ typedef struct {
 /* `place` points into the text. */
 Surroundings outline_find(const Outline *outline, const char *place);
 
-/* The first `most` bytes of code, without comments and white space. Release it with g_free. */
-char *outline_squeeze(Text code, size_t most);
+/* The first `most` bytes of code, without comments and white space. */
+char *tn_own outline_squeeze(Text code, size_t most);
 
 #endif

@@ -2,11 +2,13 @@
 #ifndef TENURE_REPORT_PACKED_H
 #define TENURE_REPORT_PACKED_H
 
+#include <tenure/annotations.h>
+
 #include "base/moving.h"
 #include "report/report.h"
 
 /* The findings, skipped functions, errors, warnings and number of functions. */
-GBytes *report_pack(const Report *report);
+GBytes *tn_own report_pack(const Report *report);
 
 /* Adds them to the report, in the order that they had. */
 void report_add_packed(Report *report, GBytes *packed);

@@ -7,6 +7,7 @@
 #define TENURE_REPORT_REPORT_H
 
 #include <glib.h>
+#include <tenure/annotations.h>
 
 #include "report/coverage.h"
 #include "report/finding.h"
@@ -43,8 +44,8 @@ struct Report {
     GMutex lock;
 };
 
-Report *report_new(void);
-void report_free(Report *report);
+Report *tn_own report_new(void);
+void report_free(Report *tn_own report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 
 void report_error(Report *report, const char *source, Location where, const char *message);

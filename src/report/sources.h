@@ -9,14 +9,15 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <tenure/annotations.h>
 
 #include "report/finding.h"
 #include "report/outline.h"
 
 typedef struct Sources Sources;
 
-Sources *sources_new(void);
-void sources_free(Sources *sources);
+Sources *tn_own sources_new(void);
+void sources_free(Sources *tn_own sources);
 
 /* Reads `contents`, which a NUL follows, in place of a file that has not been asked for yet. */
 void sources_substitute(Sources *sources, const char *file, GBytes *contents);

@@ -7,14 +7,15 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <tenure/annotations.h>
 
 #include "run/symbols.h"
 
 typedef struct Suppressions Suppressions;
 
 /* `paths` ends with NULL, or is NULL. */
-Suppressions *suppressions_read(char **paths, GError **error);
-void suppressions_free(Suppressions *suppressions);
+Suppressions *tn_own suppressions_read(char **paths, GError **error);
+void suppressions_free(Suppressions *tn_own suppressions);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suppressions, suppressions_free)
 
 /* The name of the first that matches a stack of symbols_append_frames, or NULL. valgrind's apply

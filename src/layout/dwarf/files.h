@@ -6,6 +6,7 @@
 
 #include <elfutils/libdwfl.h>
 #include <gelf.h>
+#include <tenure/annotations.h>
 
 #include "layout/model.h"
 
@@ -66,7 +67,7 @@ const char *image_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 
 /* The file that holds the image's DWARF: itself, or the one that its build-id or debuglink names.
  * Release the path with g_free. */
-char *image_debug_path(const Image *image, const char *path, GError **error);
+char *tn_own image_debug_path(const Image *image, const char *path, GError **error);
 
 /* Hands the image to libdwfl, which relocates an object file. `module` is NULL if that fails.
  * End the session with dwfl_end. */

@@ -2,6 +2,8 @@
 #ifndef TENURE_LAYOUT_VIEWS_ROWS_H
 #define TENURE_LAYOUT_VIEWS_ROWS_H
 
+#include <tenure/annotations.h>
+
 #include "layout/model.h"
 
 typedef enum { ROW_FIELD, ROW_TAG, ROW_HOLE, ROW_TAIL_PADDING } RowKind;
@@ -21,8 +23,8 @@ static inline uint32_t band_count(const Layout *type) {
 /* An array of Row. Holes of whole bytes are apart from the spare bits beside them. */
 GArray *band_rows(const Layout *type, uint32_t band);
 
-/* "Circle, tag 1"; NULL for a struct or union. Release it with g_free. */
-char *band_title(const Layout *type, uint32_t band);
+/* "Circle, tag 1"; NULL for a struct or union. */
+char *tn_own band_title(const Layout *type, uint32_t band);
 
 /* The numbers of the cache lines in which some row starts or ends, as an array of uint64_t. The
  * lines between them are all alike. */

@@ -3,6 +3,8 @@
 #ifndef TENURE_PROJECT_INCLUDES_HEADERS_H
 #define TENURE_PROJECT_INCLUDES_HEADERS_H
 
+#include <tenure/annotations.h>
+
 #include "project/includes/directives.h"
 
 /* A source, a header of the project, or a name that leads out of the project. */
@@ -28,13 +30,13 @@ typedef struct {
 /* Files that have been read, each once however many sets of flags lead to it. */
 typedef struct HeaderTexts HeaderTexts;
 
-HeaderTexts *header_texts_new(void);
-void header_texts_free(HeaderTexts *texts);
+HeaderTexts *tn_own header_texts_new(void);
+void header_texts_free(HeaderTexts *tn_own texts);
 
 typedef struct Headers Headers;
 
 /* `texts` must outlive it. */
-Headers *headers_new(HeaderTexts *texts, char **flags);
+Headers *tn_own headers_new(HeaderTexts *texts, char **flags);
 
 /* A file that cannot be read seems empty. */
 Header *headers_read(Headers *headers, const char *path);
@@ -50,6 +52,6 @@ typedef struct {
 /* Of Included: all that the file may include. */
 const GArray *headers_included(Headers *headers, Header *includer);
 
-void headers_free(Headers *headers);
+void headers_free(Headers *tn_own headers);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <tenure/annotations.h>
 
 typedef struct {
     char *path;   /* absolute */
@@ -24,10 +25,10 @@ bool source_names_headers(const Source *source);
 
 /* A floating value. */
 GVariant *source_pack(const Source *source);
-Source *source_unpack(GVariant *packed);
+Source *tn_own source_unpack(GVariant *packed);
 
-Source *source_copy(const Source *source);
-void source_free(Source *source);
+Source *tn_own source_copy(const Source *source);
+void source_free(Source *tn_own source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
 #endif

@@ -13,6 +13,7 @@
 #define TENURE_PROJECT_PREFIX_CANDIDATES_H
 
 #include <stdint.h>
+#include <tenure/annotations.h>
 
 #include "project/includes/headers.h"
 
@@ -31,11 +32,11 @@ typedef struct Step {
 typedef struct Candidates Candidates;
 
 /* `sources` holds a Header for each. */
-Candidates *candidates_new(Headers *headers, const GPtrArray *sources);
+Candidates *tn_own candidates_new(Headers *headers, const GPtrArray *sources);
 
 /* Of Step: where a prefix of this source can end. The steps live as long as `all`. */
 GPtrArray *candidates_of(Candidates *all, Header *source);
 
-void candidates_free(Candidates *all);
+void candidates_free(Candidates *tn_own all);
 
 #endif
