@@ -2,6 +2,7 @@
 
 Arguments are the cases to run, or their beginnings (by default all). `map-int-1000` fills a map
 with that many keys, looks up each and as many absent ones, and removes them all.
+`map-shuffled` has string keys, and seeks them in another order than they came in.
 """
 import os
 from pathlib import Path
@@ -12,7 +13,8 @@ WORKLOADS = Path(__file__).with_name("container_workloads")
 ROUNDS = 3
 SIZES = [1000, 100_000, 10_000_000]
 CASES = [*(f"map-{keys}-{size}" for keys in ("int", "string") for size in SIZES),
-         "map-strided-100000", "mutex-1", "mutex-4", "channel-0", "channel-1", "channel-4"]
+         "map-shuffled-100000", "map-strided-100000",
+         "mutex-1", "mutex-4", "channel-0", "channel-1", "channel-4"]
 
 
 def build() -> dict[str, list[str | Path]]:
@@ -35,7 +37,7 @@ def compare(case: str, programs: dict[str, list[str | Path]]) -> list[Row]:
     work, _, size = case.rpartition("-")
     times = dict.fromkeys(names, float("inf"))
     peaks, checksums = {}, set()
-    for _ in range(ROUNDS):
+    for _ in range(1 if int(size) == SIZES[-1] else ROUNDS):
         for name in names:
             result = measure([*programs[name], work, size])
             checksum, nanoseconds = result.stdout.split()

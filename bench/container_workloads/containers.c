@@ -38,15 +38,15 @@ static inline uint64_t or_zero(const uint64_t *value) {
 #endif
 
 /* The second half of the keys is never inserted. */
-#define EXERCISE(KIND, key_at)                                                                     \
+#define EXERCISE(KIND, key_at, order)                                                              \
     for (size_t round = 0; round < rounds; round++) {                                              \
         KIND(map);                                                                                 \
         for (size_t i = 0; i < size; i++)                                                          \
             INSERT_##KIND(map, key_at(i), i + 1);                                                  \
         for (size_t i = 0; i < 2 * size; i++)                                                      \
-            sum += GET_##KIND(map, key_at(i));                                                     \
+            sum += GET_##KIND(map, key_at(order(i, 2 * size)));                                    \
         for (size_t i = 0; i < size; i++)                                                          \
-            sum += REMOVE_##KIND(map, key_at(i));                                                  \
+            sum += REMOVE_##KIND(map, key_at(order(i, size)));                                     \
     }
 
 static double began;
@@ -69,19 +69,24 @@ static uint64_t scattered(uint64_t i) {
 static void maps(const char *work, size_t size) {
     size_t rounds = (MAP_KEYS + size - 1) / size;
     uint64_t sum = 0;
-    bool is_text = !strcmp(work, "map-string");
+    bool is_shuffled = !strcmp(work, "map-shuffled"),
+         is_text = is_shuffled || !strcmp(work, "map-string");
     char(*texts)[TEXT_SIZE] = calloc(is_text ? 2 * size : 1, TEXT_SIZE);
     for (size_t i = 0; is_text && i < 2 * size; i++)
         snprintf(texts[i], TEXT_SIZE, "k%014lx", scattered(i) >> 8);
     began = cpu_nanoseconds();
 #define TEXT_AT(i) ((tn_str){texts[i], strlen(texts[i])})
 #define STRIDED(i) ((i) << 20)
-    if (is_text)
-        EXERCISE(TEXTS, TEXT_AT)
+#define IN_ORDER(i, count) (i)
+#define SHUFFLED(i, count) ((i) * 7919 % (count))
+    if (is_shuffled)
+        EXERCISE(TEXTS, TEXT_AT, SHUFFLED)
+    else if (is_text)
+        EXERCISE(TEXTS, TEXT_AT, IN_ORDER)
     else if (!strcmp(work, "map-strided"))
-        EXERCISE(NUMBERS, STRIDED)
+        EXERCISE(NUMBERS, STRIDED, IN_ORDER)
     else
-        EXERCISE(NUMBERS, scattered)
+        EXERCISE(NUMBERS, scattered, IN_ORDER)
     report(sum, 4 * size * rounds);
     free(texts);
 }

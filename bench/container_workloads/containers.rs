@@ -67,7 +67,10 @@ fn scattered(i: usize) -> u64 {
 }
 
 macro_rules! exercise {
-    ($size:expr, $hash:expr, $owned:expr, $sought:expr) => {{
+    ($size:expr, $hash:expr, $owned:expr, $sought:expr) => {
+        exercise!($size, $hash, $owned, $sought, |i, _| i)
+    };
+    ($size:expr, $hash:expr, $owned:expr, $sought:expr, $order:expr) => {{
         let rounds = MAP_KEYS.div_ceil($size);
         report(4 * $size * rounds, || {
             let mut sum = 0;
@@ -77,10 +80,10 @@ macro_rules! exercise {
                     map.insert($owned(i), i as u64 + 1);
                 }
                 for i in 0..2 * $size {
-                    sum += map.get(&*$sought(&i)).unwrap_or(&0);
+                    sum += map.get(&*$sought(&$order(i, 2 * $size))).unwrap_or(&0);
                 }
                 for i in 0..$size {
-                    sum += map.remove(&*$sought(&i)).is_some() as u64;
+                    sum += map.remove(&*$sought(&$order(i, $size))).is_some() as u64;
                 }
             }
             sum
@@ -117,6 +120,10 @@ fn maps(work: &str, size: usize, hash: impl BuildHasher + Clone) {
     let text = |&i: &usize| unsafe {
         std::str::from_utf8_unchecked(CStr::from_ptr(texts[i].as_ptr().cast()).to_bytes())
     };
+    if work == "map-shuffled" {
+        let order = |i: usize, count: usize| i * 7919 % count;
+        return exercise!(size, hash, |i| text(&i).to_owned(), text, order);
+    }
     exercise!(size, hash, |i| text(&i).to_owned(), text)
 }
 
