@@ -39,7 +39,9 @@ static bool cannot_return_twice(const Flow *flow, uint32_t first_after_setjmp) {
         bool rebinds = flow->is_strict && point >= first_after_setjmp && path->shape->regions &&
                        event_kind_changes(event->kind) &&
                        (path->reach == REACH_OWNED || event->kind == EVENT_WRITE);
-        if (event->kind == EVENT_MOVE || rebinds)
+        bool ends_array = flow->is_strict && event->kind == EVENT_DEAD &&
+                          path->shape->type->kind == TYPE_ARRAY && !path->shape->type->size;
+        if (event->kind == EVENT_MOVE || rebinds || ends_array)
             return true;
     }
     return false;
@@ -60,11 +62,11 @@ static void check_body(Flow *flow, Callees *callees, const Entity *function) {
         flow->dropped = callees->descriptions->of_drop[function->number];
     uint32_t first_after_setjmp = lower_body(flow, callees, function);
     if (first_after_setjmp != UINT32_MAX && cannot_return_twice(flow, first_after_setjmp))
-        report_skipped(
-            flow->report, unit_string(flow->unit, function->symbol->span.file), function->name,
-            "it moves owners or borrows and calls setjmp, after whose second return they cannot be "
-            "followed",
-            true);
+        report_skipped(flow->report, unit_string(flow->unit, function->symbol->span.file),
+                       function->name,
+                       "it calls setjmp, after whose second return its moves, borrows or "
+                       "variable-length arrays cannot be followed",
+                       true);
     check_unordered_accesses(flow);
     check_moves(flow);
     check_loans(flow);

@@ -4,7 +4,8 @@
  *     void each(void (*visit)(void *tn_mut), void *tn_mut context) { visit(context); }
  *
  * The callee may test them, call the one with the other, and pass both on to a function that does
- * no more. A function without a body is taken to.
+ * no more. A function without a body is taken to, unless its prototype lets it hand the context
+ * back.
  */
 #include "borrow/calls.h"
 
@@ -15,7 +16,8 @@ typedef struct {
     uint8_t *halves; /* Half, by local */
 } Holder;
 
-static bool keeps_together(GHashTable *asked, Pool *pool, const Entity *function, uint32_t first);
+static bool keeps_together(GHashTable *asked, Callees *callees, const Entity *function,
+                           uint32_t first);
 
 /* Which half the place is, or is reached through. */
 static Half half_in(const Holder *holder, PlaceId id) {
@@ -32,7 +34,7 @@ static bool is_half(const Holder *holder, Operand operand, Half half) {
            !unit_place(holder->function->module->unit, id)->base.index;
 }
 
-static bool call_keeps_together(GHashTable *asked, Pool *pool, const Holder *holder,
+static bool call_keeps_together(GHashTable *asked, Callees *callees, const Holder *holder,
                                 const Statement *call) {
     const Module *module = holder->function->module;
     const Argument *arguments = &module->unit->arguments[call->arguments.first];
@@ -46,7 +48,7 @@ static bool call_keeps_together(GHashTable *asked, Pool *pool, const Holder *hol
             continue;
         if (i + 1 == count || !is_half(holder, arguments[i].value, HALF_FUNCTION) ||
             !is_half(holder, arguments[i + 1].value, HALF_CONTEXT) ||
-            !keeps_together(asked, pool, called_entity(module, call), i))
+            !keeps_together(asked, callees, called_entity(module, call), i))
             return false;
         i++;
     }
@@ -69,18 +71,28 @@ static void find_copies(const Holder *holder) {
     }
 }
 
+static bool may_hand_back(const Signature *signature, uint32_t slot) {
+    for (uint32_t i = 0; slot < signature->slot_count && i < signature->bound_count; i++)
+        if (signature->bounds[i].longer == signature->slots[slot].first_region)
+            return true;
+    return false;
+}
+
 /* `first` is the position of the function among the parameters. One that was asked of before is
  * either being looked at or has passed. */
-static bool keeps_together(GHashTable *asked, Pool *pool, const Entity *function, uint32_t first) {
+static bool keeps_together(GHashTable *asked, Callees *callees, const Entity *function,
+                           uint32_t first) {
     if (!function || !is_users_function(function))
-        return function && !function->body;
+        return function && !function->body &&
+               !may_hand_back(signature_of_entity(callees, function), FIRST_PARAMETER + first + 1);
     if (first + 1 >= function->body->parameter_count)
         return false;
     const Unit *unit = function->module->unit;
     if (!g_hash_table_add(
             asked, (void *)body_local(unit, function->body, (LocalId){FIRST_PARAMETER + first})))
         return true;
-    Holder holder = {function, POOL_NEW(pool, uint8_t, function->body->locals.count)};
+    g_autofree uint8_t *halves = g_new0(uint8_t, function->body->locals.count);
+    Holder holder = {function, halves};
     holder.halves[FIRST_PARAMETER + first] = HALF_FUNCTION;
     holder.halves[FIRST_PARAMETER + first + 1] = HALF_CONTEXT;
     find_copies(&holder);
@@ -98,7 +110,7 @@ static bool keeps_together(GHashTable *asked, Pool *pool, const Entity *function
                 !(half_in(&holder, place_in(statement->a)) ||
                   half_in(&holder, place_in(statement->b)));
         if (!is_kept || (statement->kind >= STATEMENT_CALL &&
-                         !call_keeps_together(asked, pool, &holder, statement)))
+                         !call_keeps_together(asked, callees, &holder, statement)))
             return false;
     }
     return true;
@@ -127,7 +139,7 @@ void check_callbacks(const Call *call) {
         }
         call->arguments[i + 1].is_context = true;
         g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
-        if (!keeps_together(asked, lowering->flow->pool, call->callee, i))
+        if (!keeps_together(asked, lowering->callees, call->callee, i))
             reject_unproved(lowering,
                             SAY(lowering->flow,
                                 "`%s` may do more with this callback and its context than call the "

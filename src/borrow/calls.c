@@ -300,6 +300,7 @@ static Value run_callee(Call *call, bool needs_status) {
         shape->target && shape->target->type->kind == TYPE_VOID && is_library(call) &&
         !entity_is_among(call->callee,
                          " tn_arena_alloc tn_arena_try_alloc tn_realloc tn_try_realloc ");
+    result->is_blank = entity_is_among(call->callee, " tn_checked_new_ tn_checked_try_new_ ");
     result->real_target = guarded_shape(call);
     result->root->is_status = needs_status;
     emit(lowering, EVENT_WRITE, result->root)->content =
@@ -413,14 +414,6 @@ static void note_destruction(const Call *call, uint32_t first) {
     }
 }
 
-void emit_jump(const Call *call) {
-    Lowering *lowering = call->lowering;
-    if (hidden_effects(lowering->callees, lowering->module, call->statement,
-                       lowering->flow->is_strict) &
-        EFFECT_JUMPS)
-        emit(lowering, EVENT_JUMP, NULL)->name = call->name;
-}
-
 void lower_call(Lowering *lowering, const Statement *statement) {
     Flow *flow = lowering->flow;
     Call call = {.lowering = lowering,
@@ -504,7 +497,7 @@ void lower_call(Lowering *lowering, const Statement *statement) {
     for (uint32_t i = 0; i < call.count; i++)
         end_rvalue(lowering, call.arguments[i].value);
     if (call.callee && call.callee->symbol->returns_twice)
-        lowering->first_after_setjmp = MIN(lowering->first_after_setjmp, next_point(lowering));
+        begin_handler(lowering);
     if (call.callee && infer_never_returns(lowering->callees->inference, call.callee)) {
         end_node(lowering);
         begin_node(lowering);

@@ -35,9 +35,11 @@ static inline bool starts_thread(const Call *call) {
     return entity_is_among(call->callee, " pthread_create thrd_create ");
 }
 
-/* calls.c */
+/* jumps.c */
 /* Notes that the call may not come back, if so. */
 void emit_jump(const Call *call);
+/* Just after a call of setjmp. */
+void begin_handler(Lowering *lowering);
 
 /* cleanups.c */
 /* False when it is to be lowered as any other call. */

@@ -68,7 +68,16 @@ static bool mentions_collected(const Callees *callees, const Entity *function) {
     return false;
 }
 
-static unsigned own_effects(const Callees *callees, const Entity *function) {
+static bool takes_a_handler(const Callees *callees, const Entity *function) {
+    const Shape *type = shape_of(callees->shapes, function->module, function->symbol->type);
+    for (uint32_t i = 0; i < type->type->members.count; i++)
+        if (shape_of(callees->shapes, function->module, shape_fields(type)[i].type)
+                ->leads_to_handler)
+            return true;
+    return false;
+}
+
+static unsigned own_effects(const Callees *callees, const Entity *function, bool is_thorough) {
     if (entity_is_among(function, " longjmp _longjmp siglongjmp __longjmp_chk "))
         return EFFECT_LONGJMP;
     if (entity_is_among(function, " pthread_exit thrd_exit "))
@@ -79,7 +88,8 @@ static unsigned own_effects(const Callees *callees, const Entity *function) {
                    (is_users_function(function) && mentions_collected(callees, function)) ||
                    entity_is_among(function, " tn_checked_collected_ tn_gc_collect tn_gc_compact "
                                              "tn_gc_close tn_drop_tn_gc_owner ");
-    return reaches ? EFFECT_REACHES_COLLECTED : 0;
+    return (reaches ? EFFECT_REACHES_COLLECTED : 0) |
+           (is_thorough && is_unseen && takes_a_handler(callees, function) ? EFFECT_LONGJMP : 0);
 }
 
 /* Could its callees know of a jmp_buf besides its own? */
@@ -102,7 +112,8 @@ static bool catches(const Entity *function, const Effects *effects) {
     bool calls_setjmp = false;
     FOR_EACH_STATEMENT(statement, function->module->unit, function->body) {
         const Entity *callee = called_entity(function->module, statement);
-        if (callee && !callee->body && effects->of_node[callee->number] & EFFECT_LONGJMP)
+        if (callee && !callee->body && callee->symbol->is_from_system &&
+            effects->of_node[callee->number] & EFFECT_LONGJMP)
             return false;
         calls_setjmp |= callee && callee->symbol->returns_twice;
     }
@@ -154,7 +165,7 @@ static const Effects *find_effects(Callees *callees, bool is_thorough) {
     g_autofree uint32_t *work = g_new(uint32_t, 3 * (size_t)nodes);
     g_autoptr(GArray) calls = g_array_sized_new(false, false, sizeof(Edge), 64);
     for (uint32_t e = 0; e < program->entity_count; e++)
-        if ((effects->of_node[e] = own_effects(callees, program->entities[e])))
+        if ((effects->of_node[e] = own_effects(callees, program->entities[e], is_thorough)))
             work[count++] = e;
     for (uint32_t e = 0; e < program->entity_count; e++) {
         const Entity *function = program->entities[e];

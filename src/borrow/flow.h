@@ -57,6 +57,7 @@ typedef struct {
     bool is_trusted;     /* from libc or libtenure, so that --strict believes casts and pointers */
     const Shape *real_target; /* what such a `void *` points to, when that is known */
     bool is_rvalue;           /* an unnamed value, which C keeps only until its expression ends */
+    bool is_blank;            /* a block that one of libtenure's macros is about to fill */
     bool is_thread_local, is_addressed;
     const char *cleanup;    /* the name of its cleanup function, or NULL */
     bool is_only_collected; /* a temporary, whose type has lost that mark to `?:` */

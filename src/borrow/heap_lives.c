@@ -6,6 +6,7 @@
  * NULL.
  */
 #include "borrow/complain.h"
+#include "borrow/order.h"
 #include "borrow/path.h"
 
 typedef struct {
@@ -24,7 +25,8 @@ static bool takes_whole_value(const Event *event) {
 
 static bool gives_value(const Event *event, const void *context) {
     const Question *question = context;
-    bool writes = event->kind == EVENT_WRITE && event->content != CONTENT_EMPTY;
+    bool writes = event->kind == EVENT_WRITE && event->content != CONTENT_EMPTY &&
+                  !question->variable->is_blank;
     return is_of(event, question) && event->path->shape->leads_to_heap &&
            (writes || (event->kind == EVENT_LEND && event->step != question->at->step));
 }
@@ -50,11 +52,12 @@ static bool is_in_use(const Flow *flow, const Variable *variable, uint32_t point
     Question question = {variable, flow_event(flow, point)};
     Role role = variable->root->shape->role;
     bool is_given = variable->kind == VARIABLE_PARAMETER && role != ROLE_OUT;
-    bool is_the_callers = variable->kind == VARIABLE_RESULT ||
-                          (variable->kind == VARIABLE_PARAMETER && role >= ROLE_REF &&
-                           role != ROLE_SINK && !flow->dropped);
-    return (is_the_callers ||
-            flow_search_until(flow, point, true, uses_value, ends_value, &question)) &&
+    bool is_the_callers =
+        variable->kind == VARIABLE_RESULT ||
+        (variable->kind == VARIABLE_PARAMETER && role >= ROLE_REF && role != ROLE_SINK);
+    bool is_needed = is_the_callers || is_used_by_another_operand(flow, variable, question.at) ||
+                     flow_search_until(flow, point, true, uses_value, ends_value, &question);
+    return is_needed &&
            (is_given || flow_search_until(flow, point, false, gives_value, had_none, &question));
 }
 

@@ -69,18 +69,14 @@ void emit_collection(Lowering *lowering, const Statement *call) {
 }
 
 /* May the function release it for good, with nothing of its caller's pointing into it? */
-static bool is_ours_to_close(const Flow *flow, const Path *path) {
-    const Variable *variable = path->variable;
-    return path->reach == REACH_OWNED ||
-           (variable->kind == VARIABLE_PARAMETER &&
-            (variable->root->shape->role == ROLE_SINK || variable->root->shape->role == ROLE_OUT ||
-             flow->dropped));
+static bool is_ours_to_close(const Path *path) {
+    return path->reach == REACH_OWNED || path->variable->root->shape->role >= ROLE_OUT;
 }
 
 void emit_closing(Lowering *lowering, const Path *path) {
     if (!path->shape->owns_heap || !must_prove(lowering))
         return;
-    if (!is_ours_to_close(lowering->flow, path))
+    if (!is_ours_to_close(path))
         reject_unproved(lowering,
                         SAY(lowering->flow,
                             "the heap in %s may be closed while a caller points into it",

@@ -265,13 +265,14 @@ uint32_t lower_body(Flow *flow, Callees *callees, const Entity *function) {
     g_autoptr(GHashTable) globals = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) heirs = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(Edge));
+    g_autoptr(GArray) handlers = g_array_new(false, false, sizeof(uint32_t));
     Lowering lowering = {.flow = flow,
                          .callees = callees,
                          .module = function->module,
                          .body = function->body,
                          .globals = globals,
                          .heirs = heirs,
-                         .first_after_setjmp = UINT32_MAX,
+                         .handlers = handlers,
                          .span = function->symbol->span};
     extents_open(flow, function->body);
     order_blocks(&lowering);
@@ -296,5 +297,6 @@ uint32_t lower_body(Flow *flow, Callees *callees, const Entity *function) {
         add_edge(&lowering, jump.from, node_of_block[jump.to]);
     }
     flow_finish(flow);
-    return lowering.first_after_setjmp;
+    return handlers->len ? flow_node(flow, g_array_index(handlers, uint32_t, 0))->first
+                         : UINT32_MAX;
 }

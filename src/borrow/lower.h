@@ -68,11 +68,11 @@ typedef struct {
     EvaluationId evaluation;
     Span span;
     bool is_unsafe;
-    const Path *just_moved;      /* by tn_move, whose memset follows */
-    uint32_t first_after_setjmp; /* an event, or UINT32_MAX */
-    Path *collected;             /* stands for all collected objects; made on first use */
-    const Variable *heap;        /* the parameter whose collected heap the body works on */
-    bool passes_context;         /* the `self` of a trait object goes where it is meant to */
+    const Path *just_moved; /* by tn_move, whose memset follows */
+    GArray *handlers;       /* the nodes that follow a setjmp */
+    Path *collected;        /* stands for all collected objects; made on first use */
+    const Variable *heap;   /* the parameter whose collected heap the body works on */
+    bool passes_context;    /* the `self` of a trait object goes where it is meant to */
 } Lowering;
 
 /* lower.c */

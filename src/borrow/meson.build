@@ -19,6 +19,7 @@ tool_sources += files(
   'heap_lives.c',
   'heaps.c',
   'initialisers.c',
+  'jumps.c',
   'loans.c',
   'lower.c',
   'move_rules.c',

@@ -188,6 +188,15 @@ void check_unordered_accesses(Flow *flow) {
     }
 }
 
+bool is_used_by_another_operand(const Flow *flow, const Variable *variable, const Event *event) {
+    const Event *use;
+    FOR_EACH_NEARBY(use, flow, variable, event->evaluation) {
+        if (is_access(use) && find_parting(flow, use->evaluation, event->evaluation).ours.index)
+            return true;
+    }
+    return false;
+}
+
 static bool may_come_between(const Flow *flow, const Event *change, const Event *loan,
                              const Event *use) {
     Parting start = find_parting(flow, loan->evaluation, change->evaluation);

@@ -490,6 +490,7 @@ void assign(Lowering *lowering, PlaceId target, Value value) {
         const Variable *source = value.kind == VALUE_PLACE ? value.path->variable : NULL;
         if (source && source->kind == VARIABLE_TEMPORARY && !value.path->parent) {
             variable->may_leak |= source->may_leak;
+            variable->is_blank = source->is_blank;
             variable->block_size = local->assignments == 1 ? source->block_size : 0;
             variable->content = local->assignments == 1 || is_new ? source->content : CONTENT_FULL;
         }

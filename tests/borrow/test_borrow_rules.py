@@ -10,7 +10,8 @@ ROOT = Path(__file__).resolve().parents[2]
 INPUTS = sorted((Path(__file__).parent / "inputs").glob("*.c"))
 SECTIONS = dict(re.findall(r"^## (\S+)\n(.*?)(?=^## |\Z)", (ROOT / "docs/errors.md").read_text(),
                            re.M | re.S))
-SEEN_BY_INFERENCE_TOO = {"descriptions", "handed_on", "insides", "mistyped", "runtime", "sharing"}
+SEEN_BY_INFERENCE_TOO = {"combined", "descriptions", "handed_on", "insides", "mistyped", "runtime",
+                         "sharing"}
 INCLUDES = "".join(f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "string", "tenure"))
 
 
@@ -78,10 +79,21 @@ void retry(jmp_buf again, char *tn_own text) {
     setjmp(again);
     free(text);
 }
+tn_strict;
+void jump_into_an_array(int length) {
+    jmp_buf again;
+    {
+        char text[length];
+        if (setjmp(again))
+            text[0] = 0;
+    }
+    longjmp(again, 1);
+}
 """)
     result = tenure("check", "--format=json", "a.c")
     assert result.returncode == 2
-    assert [each["function"] for each in json.loads(result.stdout)["skipped"]] == ["retry"]
+    assert {each["function"] for each in json.loads(result.stdout)["skipped"]} == {
+        "retry", "jump_into_an_array"}
 
 
 def test_a_closed_library_is_described_in_the_users_file(tenure, tmp_path):
