@@ -5,6 +5,19 @@ static void clear_function(void *function) {
     g_ptr_array_unref(((Function *)function)->syntax.all);
 }
 
+static GHashTable *find_cleanups(const Program *program) {
+    GHashTable *cleanups = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < program->entity_count; i++) {
+        const Entity *entity = program->entities[i];
+        for (LocalId id = {0}; entity->body && id.index < entity->body->locals.count; id.index++) {
+            SymbolId cleanup = body_local(entity->module->unit, entity->body, id)->cleanup;
+            if (cleanup.index)
+                g_hash_table_add(cleanups, (void *)entity->module->entities[cleanup.index]);
+        }
+    }
+    return cleanups;
+}
+
 Workshop workshop_open(const Program *program, const Inference *inference, Sources *sources) {
     return (Workshop){program,
                       inference,
@@ -13,10 +26,12 @@ Workshop workshop_open(const Program *program, const Inference *inference, Sourc
                       pool_new(),
                       g_hash_table_new_full(NULL, NULL, NULL, clear_function),
                       g_hash_table_new(NULL, NULL),
-                      0};
+                      0,
+                      find_cleanups(program)};
 }
 
 void workshop_close(Workshop *workshop) {
+    g_hash_table_unref(workshop->cleanups);
     g_hash_table_unref(workshop->nulls);
     g_hash_table_unref(workshop->functions);
     pool_free(workshop->pool);

@@ -22,6 +22,7 @@ typedef struct {
     GHashTable *functions; /* Entity -> Function */
     GHashTable *nulls;     /* the Local of a parameter -> whether it may be NULL */
     unsigned null_depth;
+    GHashTable *cleanups; /* each Entity that a `cleanup` attribute names */
 } Workshop;
 
 Workshop workshop_open(const Program *program, const Inference *inference, Sources *sources);

@@ -72,10 +72,17 @@ static bool callers_set_field(const Subject *subject, int depth) {
     return true;
 }
 
+/* The IR has `rows[0]` for `rows[FIRST_ROW]`, and a patch must not bring in the number. */
+static bool is_written_so(const Function *function, const char *spelling) {
+    const Syntax *body = function->syntax.body;
+    return !g_regex_match_simple("\\[\\d", spelling, G_REGEX_RAW, 0) ||
+           g_strstr_len(body->first->text, body->last->text - body->first->text, spelling);
+}
+
 bool subject_of_leak(Subject *subject, const Function *function, const Finding *finding,
                      const char *spelling) {
     Position where = position_in(function, finding->where);
-    if (!subject_find(subject, function, spelling, where))
+    if (!subject_find(subject, function, spelling, where) || !is_written_so(function, spelling))
         return false;
     subject->origin = position_in(function, finding->origin);
     /* Where a parameter is given up on other paths, the origin is the function's head. */

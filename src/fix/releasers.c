@@ -133,7 +133,9 @@ static const char *name_in_file(const Function *function, const char *name) {
 
 static void add_entity(GArray *all, const Subject *subject, const Entity *entity, bool is_proven) {
     const Unit *unit = entity->module->unit;
-    if (unit_type(unit, entity->symbol->type)->members.count != 1)
+    /* What is there for the compiler to call takes an address, often as a `void *`. */
+    if (unit_type(unit, entity->symbol->type)->members.count != 1 ||
+        g_hash_table_contains(subject->function->workshop->cleanups, entity))
         return;
     const Type *target = pointee(unit, parameter_type(entity, 0));
     const Type *own_target = pointee(subject->type_unit, subject->type);
@@ -317,7 +319,9 @@ static const Item *release_after(const Function *function, const Item *making, M
     PlaceId made = made_place(function, making, maker.output);
     for (const Item *item = making; made.index && item < function->items + function->item_count;
          item++) {
-        int index = item_is_call(item) ? released_argument(function, item->statement) : -1;
+        int index = item_is_call(item) && !item->statement->is_cleanup
+                        ? released_argument(function, item->statement)
+                        : -1;
         if (index >= 0 && argument_place(function, item->statement, index).index == made.index &&
             (!is_raw || is_shallow_release(function, item->statement, index)))
             return item;
