@@ -1,7 +1,7 @@
 #include "infer/faults.h"
 
 #include "infer/cache/verdicts.h"
-#include "infer/checks/setters.h"
+#include "infer/checks/overwrites.h"
 #include "infer/confirm/examine.h"
 #include "infer/story/root_cause.h"
 
@@ -33,7 +33,7 @@ static void *work(void *data) {
                 shared->verdicts
                     ? verdicts_examine(shared->verdicts, routine, analysis, scratch, lasting)
                     : examine(knowledge, routine, analysis, scratch, lasting);
-        shared->faults[i] = setters_check(knowledge, routine, shared->faults[i], lasting);
+        shared->faults[i] = overwrites_check(knowledge, routine, shared->faults[i], lasting);
     }
     pool_free(scratch);
     return lasting;

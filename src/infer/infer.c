@@ -1,3 +1,4 @@
+#include "infer/checks/nodes.h"
 #include "infer/checks/revival.h"
 #include "infer/checks/timers.h"
 #include "infer/faults.h"
@@ -107,6 +108,7 @@ void infer_report(const Inference *inference, Report *report) {
                            function->name, "it has more paths than the analysis may follow", false);
     }
     omissions_report(inference, report);
+    nodes_report(&inference->knowledge, report);
     timers_report(&inference->knowledge, report);
     revival_report(&inference->knowledge, report);
     infer_coverage(inference, report);

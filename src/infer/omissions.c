@@ -1,6 +1,7 @@
 #include "infer/omissions.h"
 
 #include "infer/domain/names.h"
+#include "ownership/rules.h"
 
 static void report_at(Report *report, const Routine *routine, Span span, const char *message,
                       const char *label, const char *help, Note note) {
@@ -125,20 +126,65 @@ static bool is_ever_released(const Holders *holders, const Record *record) {
             (record->member_count && is_ever_released(holders, member_record(record->members))));
 }
 
-static bool is_never_released(const Knowledge *knowledge, const Record *record) {
+static bool is_only_on_heap(const Knowledge *knowledge, const Record *record) {
     const RecordUse *effects = &knowledge->table->holders.records[record->number];
-    return effects->is_allocated && !effects->is_variable && !effects->embedded_count &&
+    return effects->is_allocated && !effects->is_variable && !effects->embedded_count;
+}
+
+static bool is_never_released(const Knowledge *knowledge, const Record *record) {
+    return is_only_on_heap(knowledge, record) &&
            !is_ever_released(&knowledge->table->holders, record);
+}
+
+static bool has_releasing_sibling(const Knowledge *knowledge, const Routine *callback) {
+    for (uint32_t i = 0; i < callback->caller_count; i++) {
+        const Routine *choice = callback->callers[i];
+        for (uint32_t j = 0; !choice->function && j < choice->callee_count; j++) {
+            const Routine *sibling = choice->callees[j];
+            if (sibling->function && sibling != callback &&
+                knowledge->table->holders.ends_record[sibling->number])
+                return true;
+        }
+    }
+    return false;
+}
+
+/* As in `free(shape_done(this))`. */
+static bool releases_result(const Knowledge *knowledge, const Routine *routine) {
+    const Text *text = &knowledge->effect_table->texts[routine->number];
+    for (const Statement *call = text->first; call < text->end; call++) {
+        const Statement *inner =
+            call->kind == STATEMENT_CALL && call->arguments.count &&
+                    effects_of_call(knowledge->effect_table, text->module, call)->releases
+                ? text_definition(text, text_argument(text, call, 0))
+                : NULL;
+        if (inner && inner->kind == STATEMENT_CALL)
+            return true;
+    }
+    return knowledge->effect_table->of_entity[routine->function->number].may_release;
+}
+
+/* A record that is kept as a `void *` has none but its callback to release it, when the callbacks
+ * that stand in for that one release theirs. */
+static bool is_left_by_callback(const Knowledge *knowledge, const Record *record) {
+    const RecordUse *use = &knowledge->table->holders.records[record->number];
+    const Routine *callback = use->teardown.routine;
+    return callback && callback->is_address_taken && is_only_on_heap(knowledge, record) &&
+           !use->is_released && has_releasing_sibling(knowledge, callback) &&
+           !releases_result(knowledge, callback) && rule_is_on(RULE_DESTROY_CALLBACK);
 }
 
 static void judge_record(const Knowledge *knowledge, const Record *record, Report *report) {
     const RecordUse *effects = &knowledge->table->holders.records[record->number];
     const Teardown *teardown = &effects->teardown;
-    if (!is_never_released(knowledge, record) || effects->is_recast || teardown->may_recycle ||
-        !teardown->name || !is_named_like_destructor(teardown->routine->function->name))
+    bool is_callbacks = is_left_by_callback(knowledge, record);
+    if ((!is_callbacks && (!is_never_released(knowledge, record) || effects->is_recast)) ||
+        teardown->may_recycle || !teardown->name ||
+        !is_named_like_destructor(teardown->routine->function->name))
         return;
     bool is_its_destructor = teardown->is_given_record && is_final(knowledge, record, teardown);
-    if (!is_its_destructor && !(is_list_node(record) && !teardown->is_given_record))
+    if (!is_its_destructor && !is_callbacks &&
+        !(is_list_node(record) && !teardown->is_given_record))
         return;
     g_autofree char *message =
         g_strdup_printf("`%s` is cleaned up, but is never released itself", teardown->name);
@@ -157,7 +203,8 @@ static bool is_taken_apart(const Knowledge *knowledge, const Routine *routine, u
                     text_variable(text, &copy->a) == FIRST_PARAMETER + parameter
                 ? pointee_record(text->module, text_place(text, copy->target)->type)
                 : NULL;
-        if (record && is_never_released(knowledge, record))
+        if (record && is_only_on_heap(knowledge, record) &&
+            !knowledge->table->holders.records[record->number].is_released)
             return true;
     }
     return false;
@@ -165,7 +212,7 @@ static bool is_taken_apart(const Knowledge *knowledge, const Routine *routine, u
 
 static void judge_siblings(const Inference *inference, const TargetSet *targets, uint32_t parameter,
                            Report *report) {
-    enum { FEWEST_RELEASING = 1, RELEASING_PER_KEEPING = 4 };
+    enum { FEWEST_RELEASING = 1, RELEASING_PER_KEEPING = 2 };
     uint32_t releasing = 0, keeping = 0;
     const Entity *example = NULL;
     for (uint32_t i = 0; i < targets->count; i++) {
@@ -175,8 +222,7 @@ static void judge_siblings(const Inference *inference, const TargetSet *targets,
         example = role == PARAMETER_RELEASED && targets->functions[i]->body ? targets->functions[i]
                                                                             : example;
     }
-    if (!example || releasing < FEWEST_RELEASING ||
-        keeping > 1 + releasing / RELEASING_PER_KEEPING / 2)
+    if (!example || releasing < FEWEST_RELEASING || keeping > 1 + releasing / RELEASING_PER_KEEPING)
         return;
     for (uint32_t i = 0; keeping && i < targets->count; i++) {
         const Entity *function = targets->functions[i];

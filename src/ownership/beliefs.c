@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "ownership/failures.h"
 #include "ownership/fates.h"
 #include "ownership/keys.h"
 #include "ownership/rules.h"
@@ -54,12 +55,28 @@ static bool is_released_later(const Believer *believer, const Statement *call, u
            is_released_after_success(believer->table, believer->text, call, variable);
 }
 
+/* A release on some paths may only be for when the callee has turned the object down. */
+static bool is_surely_released(const Believer *believer, const Statement *call,
+                               const Operand *value) {
+    const Text *text = believer->text;
+    return !has_callback(text, call) &&
+           fates_after(believer->table, text, call, text_variable(text, value)) == FATE_RELEASED;
+}
+
 /* The variable that gets the result, and the statement that puts it there. */
 static const Statement *result_assignment(const Text *text, const Statement *call) {
     const Statement *next = call + 1;
     bool is_copied =
         next < text->end && next->kind == STATEMENT_COPY && text_definition(text, &next->a) == call;
     return is_copied ? next : call;
+}
+
+/* Of a function without source or model, the caller at hand knows more than we do. */
+static bool is_unknown_library(const Believer *believer, const Statement *call) {
+    const Entity *callee = called_entity(believer->text->module, call);
+    const Model *model = callee ? believer->model_of[callee->number] : NULL;
+    return callee && !callee->body && (!model || model->is_unknown) &&
+           rule_is_on(RULE_LIBRARY_MAKES);
 }
 
 static bool believes_made(const Believer *believer, const Statement *call, const Effects *effects) {
@@ -71,8 +88,10 @@ static bool believes_made(const Believer *believer, const Statement *call, const
         return true;
     const Statement *assignment = result_assignment(text, call);
     uint32_t variable = text_local(text, assignment->target);
-    return effects->may_allocate && !effects->may_lend && variable &&
-           believer->is_released[variable] &&
+    bool may_make = is_unknown_library(believer, call) ||
+                    (effects->may_allocate && !effects->may_lend &&
+                     !(effects->stores_result && rule_is_on(RULE_STORED_RESULT)));
+    return may_make && variable && believer->is_released[variable] &&
            fates_after(believer->table, text, assignment, variable) & FATE_RELEASED &&
            rule_is_on(RULE_CALLER_MAKES);
 }
@@ -83,6 +102,15 @@ static bool leaves_filled(const Effects *effects, const Entity *callee, Paramete
     return callee && callee->body && !is_finaliser &&
            !(effects->hands_out & effects->rewrites & bit) &&
            !(effects->disposes & bit & ~effects->fills);
+}
+
+/* It works on the record that it is given first, and no text shows it to keep that. */
+static bool is_method(const Text *text, const Statement *call, const Effects *effects) {
+    const Entity *callee = called_entity(text->module, call);
+    return callee && callee->body &&
+           !((effects->may_keep | effects->may_link | effects->may_release) & 1) &&
+           !has_callback(text, call) && !is_named_like_finaliser(callee->name) &&
+           rule_is_on(RULE_RECEIVER_LENDS);
 }
 
 static void believe_argument(const Believer *believer, const Statement *call, uint32_t index,
@@ -98,15 +126,17 @@ static void believe_argument(const Believer *believer, const Statement *call, ui
     bool is_returned = effects->returns & bit && call->target.index;
     if ((!(effects->escapes & bit) && !is_returned && rule_is_on(RULE_NO_ESCAPE)) ||
         (!(effects->may_release & bit) && !is_returned &&
-         !(effects->may_keep & bit && has_callback(text, call)) &&
          is_released_later(believer, call, text_variable(text, value)) &&
+         (!(effects->may_keep & bit) || is_surely_released(believer, call, value)) &&
          rule_is_on(RULE_CALLER_LENDS)))
+        belief->lent |= bit;
+    if (!index && type_is_record(pointee) && !is_returned && is_method(text, call, effects))
         belief->lent |= bit;
     uint32_t output = text_output(text, call, index);
     if (output && !(effects->releases & bit) &&
         ((effects->outputs & bit && rule_is_on(RULE_VOTES_OUTPUT)) ||
-         (effects->gives & bit && is_released_later(believer, call, output) &&
-          rule_is_on(RULE_CALLER_OUTPUT))))
+         ((effects->gives & bit || is_unknown_library(believer, call)) &&
+          is_released_later(believer, call, output) && rule_is_on(RULE_CALLER_OUTPUT))))
         belief->outputs |= bit;
     const Record *record = pointee_record(text->module, value->type);
     if (record && believer->has_finaliser[record->number] && leaves_filled(effects, callee, bit) &&
@@ -157,6 +187,9 @@ static Belief believe(const Believer *believer, const Statement *at) {
     const Effects *effects = effects_of_call(believer->table, text->module, at);
     const Entity *callee = called_entity(text->module, at);
     belief.releases = effects->releases;
+
+    belief.fails_for_memory =
+        at->target.index && callee && fails_for_memory(believer->table, believer->model_of, callee);
     belief.removes =
         rule_is_on(RULE_REMOVES_BY_KEY) ? keys_removed_variable(believer->table, text, at) : 0;
     const Model *model = callee ? believer->model_of[callee->number] : NULL;

@@ -2,6 +2,7 @@
 
 #include "ownership/beliefs.h"
 #include "ownership/escapes.h"
+#include "ownership/failures.h"
 #include "ownership/keys.h"
 #include "ownership/releasers.h"
 #include "ownership/votes.h"
@@ -80,6 +81,7 @@ const EffectTable *effects_find(const CallGraph *graph, const Model *const *mode
     escapes_find(effect_table, model_of);
     votes_poll(effect_table, model_of);
     keys_find(effect_table);
+    failures_find(effect_table, model_of);
     beliefs_form(effect_table, model_of, pool);
     return effect_table;
 }

@@ -40,6 +40,7 @@ typedef struct {
     Parameters drains;    /* it may release elements of the array that the parameter points to */
     Parameters may_take;  /* it copies the pointer that the parameter points to */
     Parameters may_keep;  /* it stores the argument in a field or a global */
+    Parameters may_link;  /* it stores the address of a part of the argument */
     Parameters hands_out; /* it returns or stores a pointer that it reads from the record */
     Parameters rewrites;  /* it assigns to pointer fields of the record */
     Parameters escapes;   /* it may keep or release the argument, by any way at all */
@@ -53,6 +54,8 @@ typedef struct {
      * A release then says nothing of who must. */
     bool draws_on_pool;
     bool removes;        /* it releases the node that it has found by the key */
+    bool stores_result;  /* it also puts that in a structure that was there before */
+    bool may_be_refused; /* it uses the result of a call that memory alone does not decide */
     bool may_lend;       /* some value that it returns was not made for the caller */
     bool returns_one;    /* as a constant, so that zero may not mean success */
     bool returns_null;   /* and nothing else, as in `p = discard(p)` */
@@ -69,14 +72,15 @@ typedef struct {
     Parameters lent;     /* the arguments stay the caller's */
     Parameters releases; /* the call is for releasing them */
 
-    Parameters outputs; /* they get a new object when the call succeeds */
-    Parameters refills; /* they point to records that stay in need of their clean-up */
-    uint32_t removes;   /* the variable of a node that the callee finds again and releases */
-    uint32_t settles;   /* a local record whose pointers it may hand on; 0 for none */
-    uint8_t success;    /* Success */
-    bool makes;         /* the result is the caller's to release */
-    bool lacks_memory;  /* it runs only once memory has run out */
-    uint8_t zero;       /* the cache hashes beliefs as bytes */
+    Parameters outputs;        /* they get a new object when the call succeeds */
+    Parameters refills;        /* they point to records that stay in need of their clean-up */
+    uint32_t removes;          /* the variable of a node that the callee finds again and releases */
+    uint32_t settles;          /* a local record whose pointers it may hand on; 0 for none */
+    uint8_t success;           /* Success */
+    bool makes;                /* the result is the caller's to release */
+    bool lacks_memory;         /* it runs only once memory has run out */
+    bool fails_for_memory : 1; /* and for no other cause that is worth a thought */
+    uint8_t zero : 7;          /* the cache hashes beliefs as bytes */
 } Belief;
 
 typedef enum { SUCCESS_UNKNOWN, SUCCESS_ZERO, SUCCESS_NOT_ZERO } Success;

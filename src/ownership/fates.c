@@ -1,6 +1,6 @@
 #include "ownership/fates.h"
 
-enum { MOST_BLOCKS = 128 };
+enum { MOST_BLOCKS = 128, LARGEST_BODY = 4096 };
 
 uint32_t released_variable(const Text *text, const Effects *effects, const Statement *call,
                            uint32_t argument) {
@@ -78,6 +78,23 @@ static unsigned follow_edges(const EffectTable *effect_table, const Text *text,
         }
     }
     return fates;
+}
+
+static void mark_successors(const Text *text, const Block *block, const Statement *call,
+                            int64_t result, bool *is_reached) {
+    for (uint32_t i = 0; i < block_successor_count(block); i++) {
+        BlockId next = block_successor(text->unit, block, i);
+        if (is_reached[next.index] || belies_result(text, block, i, call, result))
+            continue;
+        is_reached[next.index] = true;
+        mark_successors(text, body_block(text->unit, text->body, next), call, result, is_reached);
+    }
+}
+
+void blocks_after_result(const Text *text, const Statement *call, int64_t result,
+                         bool *is_reached) {
+    if (text->body->blocks.count <= LARGEST_BODY)
+        mark_successors(text, text->blocks[call - text->first], call, result, is_reached);
 }
 
 unsigned fates_after(const EffectTable *effect_table, const Text *text, const Statement *start,

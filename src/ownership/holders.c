@@ -348,6 +348,7 @@ Holders holders_find(const EffectTable *effect_table, const bool *gives, Pool *p
                      program,
                      {POOL_NEW(pool, uint16_t, slot_count(program)),
                       POOL_NEW(pool, const Routine *, slot_count(program)),
+                      POOL_NEW(pool, bool, effect_table->graph->routine_count),
                       POOL_NEW(pool, RecordUse, program->record_count)},
                      .copies = copies,
                      .counted_in = POOL_NEW(pool, const Routine *, slot_count(program))};

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     uint16_t *fields;          /* FieldUse, by slot */
     const Routine **replacers; /* by slot: one function that replaces what it holds, or NULL */
+    bool *ends_record;         /* by routine: it releases a record as plain memory */
     RecordUse *records;        /* by record */
 } Holders;
 

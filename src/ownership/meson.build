@@ -2,6 +2,7 @@ tool_sources += files(
   'beliefs.c',
   'effects.c',
   'escapes.c',
+  'failures.c',
   'fates.c',
   'holders.c',
   'keys.c',

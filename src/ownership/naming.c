@@ -26,6 +26,28 @@ static bool has_word(const char *name, const char *const *words) {
     return *words;
 }
 
+/* Short words are parts of many others: `add` of `sockaddr`, `read` of `thread`. */
+static bool starts_a_word(const char *name, const char *const *words) {
+    for (const char *at = name; *at; at++) {
+        if (at != name && at[-1] != '_' && !(g_ascii_isupper(*at) && !g_ascii_isupper(at[1])))
+            continue;
+        for (const char *const *word = words; *word; word++)
+            if (g_ascii_tolower(*at) == **word && !g_ascii_strncasecmp(at, *word, strlen(*word)))
+                return true;
+    }
+    return false;
+}
+
+const char *name_within_file(const Entity *function) {
+    const char *path = unit_string(function->module->unit, function->symbol->span.file);
+    const char *stem = strrchr(path, '/') ? strrchr(path, '/') + 1 : path, *name = function->name;
+    while (*stem && (*stem == '-' ? '_' : *stem) == *name && *name) {
+        stem++;
+        name++;
+    }
+    return *stem == '.' && *name == '_' ? name + 1 : function->name;
+}
+
 bool is_named_like_destructor(const char *name) {
     return has_word(name, (const char *const[]){"free", "destr", "delete", "dealloc", "cleanup",
                                                 "finaliz", NULL});
@@ -53,11 +75,31 @@ bool is_named_like_initialiser(const char *name) {
 
 bool is_named_like_builder(const char *name) {
     return is_named_like_initialiser(name) ||
-           has_word(name,
-                    (const char *const[]){
-                        "parse",   "read",    "load",  "open",    "connect",  "fill",  "add",
-                        "append",  "insert",  "start", "begin",   "build",    "make",  "compile",
-                        "process", "prepare", "_get",  "convert", "generate", "merge", NULL});
+           starts_a_word(name,
+                         (const char *const[]){"parse",   "read",  "load",    "open",     "connect",
+                                               "fill",    "add",   "append",  "insert",   "start",
+                                               "begin",   "build", "make",    "compile",  "process",
+                                               "prepare", "get",   "convert", "generate", "merge",
+                                               "decode",  "bind",  NULL});
+}
+
+bool is_named_like_removal(const char *name) {
+    return has_word(name, (const char *const[]){"remove", "unlink", "erase", "detach", NULL}) ||
+           starts_a_word(name, (const char *const[]){"del", "pop", NULL});
+}
+
+bool is_named_like_allocator(const char *name) {
+    return (has_word(name, (const char *const[]){"alloc", "dup", "grow", "printf", "append",
+                                                 "concat", "strcat", "join", "copy", "clone", "new",
+                                                 "create", "escape", "resize", "reserve", "push",
+                                                 "insert", NULL}) ||
+            starts_a_word(name, (const char *const[]){"add", "init", "put", "cat", NULL})) &&
+           !has_word(name, (const char *const[]){"from", "pars", "load", "open", "unescape", NULL});
+}
+
+bool is_named_like_lock(const char *name) {
+    return has_word(name, (const char *const[]){"mutex_", "rwlock_", "cond_init", NULL}) &&
+           !strstr(name, "try") && !strstr(name, "timed");
 }
 
 bool is_named_like_setter(const char *name) {

@@ -59,6 +59,17 @@ static Parameters parameters_in(const Text *text, const Operand *value) {
     return parameters_among(&sources);
 }
 
+/* The parameters that the values are addresses of fields of. */
+static Parameters wholes_among(const Text *text, const Sources *sources) {
+    Parameters wholes = 0;
+    EACH_SOURCE(source, *sources) {
+        Operand base =
+            source->kind == SOURCE_ADDRESS ? text_base(text, source->place) : (Operand){0};
+        wholes |= base.kind ? parameters_in(text, &base) : 0;
+    }
+    return wholes;
+}
+
 /* What the place holds may be released. */
 static void note_emptied(const Text *text, Effects *effects, PlaceId place) {
     Operand base = text_base(text, place);
@@ -75,11 +86,14 @@ static void note_argument(const Text *text, Effects *effects, const Effects *cal
                           const Operand *value) {
     Sources sources;
     sources_of(text, value, &sources);
+    if ((callee->may_keep | callee->may_link) & bit)
+        effects->may_link |= wholes_among(text, &sources);
     EACH_SOURCE(source, sources) {
         if (source->kind == SOURCE_PARAMETER) {
             Parameters own = parameter_bit(source->parameter);
             effects->may_release |= callee->may_release & bit ? own : 0;
             effects->may_keep |= callee->may_keep & bit ? own : 0;
+            effects->may_link |= callee->may_link & bit ? own : 0;
             effects->fills |= callee->fills & bit ? own : 0;
             effects->hands_out |=
                 callee->hands_out & bit && callee->rewrites & bit && !(callee->fills & bit) ? own
@@ -110,6 +124,7 @@ static void note_returned_call(const EffectTable *effect_table, const Text *text
     const Effects *callee = effects_of_call(effect_table, text->module, call);
     effects->may_allocate |= callee->may_allocate;
     effects->may_lend |= callee->may_lend;
+    effects->stores_result |= callee->stores_result;
     effects->may_look_up |= callee->may_look_up || callee->returns_stored;
 }
 
@@ -118,6 +133,42 @@ static bool is_system_variable(const Text *text, PlaceId id) {
     const Place *place = text_place(text, id);
     return place->kind == PLACE_GLOBAL &&
            text->module->entities[place->symbol.index]->symbol->is_from_system;
+}
+
+/* Does the pointer lead to memory that was there before the function made its result? */
+static bool is_older(const Text *text, const Operand *pointer, uint32_t result) {
+    Sources sources;
+    sources_of(text, pointer, &sources);
+    EACH_SOURCE(source, sources) {
+        bool is_place = source->kind == SOURCE_READ || source->kind == SOURCE_ADDRESS;
+        Operand base = is_place ? text_base(text, source->place) : (Operand){0};
+        if (source->kind == SOURCE_PARAMETER ||
+            (is_place && (base.kind ? text_variable(text, &base) != result
+                                    : text_place(text, source->place)->kind == PLACE_GLOBAL)))
+            return true;
+    }
+    return false;
+}
+
+static bool stores_variable(const EffectTable *effect_table, const Text *text, const Statement *at,
+                            uint32_t variable) {
+    if (at->kind == STATEMENT_COPY) {
+        const Place *target = text_place(text, at->target);
+        Operand base = text_base(text, at->target);
+        return target->kind != PLACE_LOCAL && target->kind != PLACE_DEREF &&
+               text_variable(text, &at->a) == variable &&
+               (base.kind ? is_older(text, &base, variable) : target->kind == PLACE_GLOBAL);
+    }
+    bool is_kept = false, has_container = false;
+    for (uint32_t i = 0; at->kind == STATEMENT_CALL && i < at->arguments.count; i++) {
+        const Operand *value = text_argument(text, at, i);
+        if (text_variable(text, value) == variable)
+            is_kept |=
+                i && effects_of_call(effect_table, text->module, at)->may_keep & parameter_bit(i);
+        else if (!i && text_pointee(text, value->type))
+            has_container = is_older(text, value, variable);
+    }
+    return is_kept && has_container;
 }
 
 static void note_result(const EffectTable *effect_table, const Text *text, Effects *effects,
@@ -132,6 +183,10 @@ static void note_result(const EffectTable *effect_table, const Text *text, Effec
         effects->may_look_up |=
             source->kind == SOURCE_READ && is_system_variable(text, source->place);
     }
+    uint32_t variable = statement->kind == STATEMENT_COPY ? text_variable(text, &statement->a) : 0;
+    for (const Statement *at = text->first;
+         variable && effects->may_allocate && !effects->stores_result && at < statement; at++)
+        effects->stores_result = stores_variable(effect_table, text, at, variable);
 }
 
 static bool is_allocation(const EffectTable *effect_table, const Text *text,
@@ -190,6 +245,13 @@ static void note_assignment(const EffectTable *effect_table, const Text *text, E
             parameters_in(text, &base);
     if (target->kind == PLACE_DEREF && !effects_stores_null(effect_table, text, statement))
         effects->refills |= parameters_in(text, &base);
+    if (target->kind != PLACE_LOCAL && statement->kind != STATEMENT_CALL) {
+        Sources stored = {.count = 1, .at = {{SOURCE_ADDRESS, .place = statement->a.place}}};
+        if (statement->kind != STATEMENT_ADDRESS || statement->a.kind != OPERAND_PLACE)
+            sources_of(text, &statement->a, &stored);
+        effects->may_link |=
+            wholes_among(text, &stored) & ~(base.kind ? parameters_in(text, &base) : 0);
+    }
     if (statement->kind != STATEMENT_COPY || statement->a.kind != OPERAND_PLACE)
         return;
     if (target->kind != PLACE_LOCAL && (target->kind != PLACE_DEREF || !parameters_in(text, &base)))
@@ -212,8 +274,8 @@ static void read_function(const EffectTable *effect_table, const Text *text, Eff
             continue;
         const Effects *callee = effects_of_call(effect_table, text->module, statement);
         Parameters touched = callee->may_release | callee->empties | callee->refills |
-                             callee->disposes | callee->drains | callee->may_keep | callee->fills |
-                             callee->rewrites | callee->gives;
+                             callee->disposes | callee->drains | callee->may_keep |
+                             callee->may_link | callee->fills | callee->rewrites | callee->gives;
         for (uint32_t i = 0; touched && i < statement->arguments.count; i++) {
             Parameters bit = effects_parameter(text->unit, statement, i);
             if (touched & bit)
@@ -256,6 +318,7 @@ static Effects effects_of_choice(const EffectTable *effect_table, const Routine 
         effects.may_allocate |= target->may_allocate;
         effects.makes |= target->may_allocate && !function->body;
         effects.may_keep |= target->may_keep;
+        effects.may_link |= target->may_link;
         effects.may_lend |= target->may_lend;
         effects.returns_one |= target->returns_one;
         effects.gives |= target->gives;

@@ -8,6 +8,19 @@
 #include <stdbool.h>
 
 #define RULES(X)                                                                                   \
+    X(LIBRARY_MAKES, "library-makes")                                                              \
+    X(DESTROY_CALLBACK, "destroy-callback")                                                        \
+    X(PLAIN_RELEASE, "plain-release")                                                              \
+    X(RECEIVER_LENDS, "receiver-lends")                                                            \
+    X(GUTTED_NODE, "gutted-node")                                                                  \
+    X(CLEANS_UP_AFTER, "cleans-up-after")                                                          \
+    X(FREES_ON_FAILURE, "frees-on-failure")                                                        \
+    X(COMMAND_ENDS, "command-ends")                                                                \
+    X(VALIDITY_TEST, "validity-test")                                                              \
+    X(COMPUTED_SUCCESS, "computed-success")                                                        \
+    X(SIZE_OVERFLOW, "size-overflow")                                                              \
+    X(BUILDER_FAILS, "builder-fails")                                                              \
+    X(STORED_RESULT, "stored-result")                                                              \
     X(EMPTY_BY_COUNT, "empty-by-count")                                                            \
     X(LOOP_RUNS, "loop-runs")                                                                      \
     X(STANDARD_STREAM, "standard-stream")                                                          \
@@ -41,7 +54,6 @@
     X(REVIVAL, "revival")                                                                          \
     X(STATIC_TEXT, "static-text")                                                                  \
     X(SUSPECT_RELEASE, "suspect-release")                                                          \
-    X(PUTS_BACK, "puts-back")                                                                      \
     X(SET_ONCE, "set-once")                                                                        \
     X(LIBRARY_NODE, "library-node")                                                                \
     X(POOLS, "pools")                                                                              \

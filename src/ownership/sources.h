@@ -92,6 +92,10 @@ static inline const Operand *text_argument(const Text *text, const Statement *ca
     return &text->unit->arguments[call->arguments.first + i].value;
 }
 
+static inline uint32_t text_block_number(const Text *text, const Block *block) {
+    return (uint32_t)(block - body_block(text->unit, text->body, (BlockId){0}));
+}
+
 /* 0 when the place is no local. The result is local 0, so it counts as none. */
 static inline uint32_t text_local(const Text *text, PlaceId id) {
     return id.index && text_place(text, id)->kind == PLACE_LOCAL ? text_place(text, id)->local.index

@@ -65,6 +65,7 @@ void note_record_release(Census *census, const Statement *call, const Operand *v
                          ? torn_record(census, record, &variable)
                          : NULL;
         if (torn) {
+            census->holders.ends_record[census->routine->number] = true;
             torn->teardown.releases_record = true;
             torn->teardown.span = &call->span;
         }

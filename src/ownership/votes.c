@@ -190,7 +190,9 @@ static bool may_make(const Effects *effects, const Entity *function) {
     const Unit *unit = function->module->unit;
     const Type *result = function_result_type(function);
     return result->kind == TYPE_POINTER &&
-           (!function->body || (effects->may_allocate && !effects->may_look_up) ||
+           (!function->body ||
+            (effects->may_allocate && !effects->may_look_up &&
+             !(effects->stores_result && rule_is_on(RULE_STORED_RESULT))) ||
             unit_type(unit, result->target)->size == 1);
 }
 

@@ -26,9 +26,15 @@ def test_unknown_functions_are_ranked_by_what_is_lost_to_them(tenure, tmp_path):
 
 def test_listed_lines_are_a_model_to_start_from(tenure, tmp_path):
     (tmp_path / "a.c").write_text(UNKNOWN_HEAP)
-    assert "no allocator recognised (see --coverage)" in tenure("check", "a.c").stdout
+    assert "0 of 1 allocation followed" in tenure("check", "a.c").stdout
     *lines, _ = tenure("check", "--coverage", "a.c").stdout.splitlines()
     (tmp_path / "own.model").write_text("\n".join(lines))
     (tmp_path / "tenure.ini").write_text("[tenure]\nversion = 1\nmodels = own.model\n")
     result = tenure("check", "--format", "line", "a.c")
     assert "[leak]" in result.stdout and "1 of 1 allocation followed" in result.stderr
+
+
+def test_a_program_without_a_known_allocator_is_told_so(tenure, tmp_path):
+    (tmp_path / "a.c").write_text("struct job *job_create(void); void job_free(struct job *);\n"
+                                  "void work(void) { job_free(job_create()); }\n")
+    assert "no allocator recognised (see --coverage)" in tenure("check", "a.c").stdout

@@ -172,4 +172,4 @@ def test_explain_tells_the_model(tenure, tmp_path):
     _, *clauses = tenure("explain", "fdopen", "a.c").stdout.splitlines()
     assert [clause.strip() for clause in clauses] == [
         "returns an owned object, or a failure", "takes over argument 1 when it succeeds",
-        "by the model from libc: (own, ref) -> own:file"]
+        "by the model from libc: (own, ref) -> own:file allocates"]

@@ -1,5 +1,6 @@
 #include "infer/call/presume.h"
 
+#include "infer/call/status.h"
 #include "infer/domain/filled.h"
 #include "infer/domain/memory.h"
 #include "infer/domain/objects.h"
@@ -14,7 +15,8 @@ static Parameters bit_of(const Walk *walk, uint32_t argument) {
 /* One that sits in a field may be reached by the callee in other ways. */
 static bool is_only_in_variables(const State *state, const Term *object) {
     EACH(const Cell, cell, state->cells)
-        if (cell->value->root == object && cell->base->root->kind != TERM_LOCAL)
+        if (cell->value->root == object && cell->base->root->kind != TERM_LOCAL &&
+            !cell_points_back(cell))
             return false;
     return true;
 }
@@ -95,8 +97,9 @@ static bool is_lost_track_of(const State *state, const Call *call, const Term *r
     return object->kind == TERM_UNKNOWN ? object->detail != UNKNOWN_PENDING
            : object->kind == TERM_FRESH
                ? state_flags(state, object) & HELD_ESCAPED
-               : object->kind == TERM_INSIDE || (object->kind == TERM_LOAD && object->source &&
-                                                 object->source->kind == TERM_LOCAL);
+               : object->kind == TERM_INSIDE ||
+                     (object->kind == TERM_LOAD && object->source &&
+                      object->source->kind == TERM_LOCAL && object->a != object->source);
 }
 
 /* NULL when the place is known to hold something else than a new object. */
@@ -257,6 +260,7 @@ State *presume_after(Walk *walk, State *state, const Call *call, const Loans *lo
         give_back(walk, state, call, belief->releases);
     if (belief->makes && call->target.base)
         take_result(walk, state, call);
+    status_interpret(walk, state, call);
     State *failure = belief->outputs ? take_outputs(walk, state, call) : NULL;
     if (!failure)
         return state;

@@ -64,7 +64,20 @@ void roles_use(const Modelled *run, State *state) {
     }
 }
 
+/* A record such as `struct msghdr` leads to the buffers that are to be filled. */
+static void write_buffers(Walk *walk, State *state, const Term *record, int depth) {
+    for (uint32_t i = 0; depth && record->kind == TERM_LOCAL && i < state->cells.count; i++) {
+        const Term *buffer = state->cells.at[i].value;
+        if (state->cells.at[i].base != record || buffer->root->kind != TERM_LOCAL ||
+            buffer->root == record)
+            continue;
+        write_buffers(walk, state, buffer->root, depth - 1);
+        havoc_scalars(walk, state, buffer);
+    }
+}
+
 static void write_through(Walk *walk, State *state, const Actual *actual) {
+    write_buffers(walk, state, actual->value->root, 2);
     if (actual->pointee->kind == TYPE_POINTER || actual->pointee->kind == TYPE_VOID) {
         drain(walk, state, actual->value);
         Address address = address_at(walk, actual->value, POINTER_BITS, 0);

@@ -3,6 +3,7 @@
 #include "infer/checks/links.h"
 #include "infer/domain/names.h"
 #include "infer/domain/path_condition.h"
+#include "ownership/rules.h"
 
 enum { MOST_MEMBERS = 64 };
 
@@ -23,8 +24,11 @@ static Disposal *disposal_here(Walk *walk, const Record *record, const Term *obj
     for (Disposal *disposal = walk->disposals; disposal; disposal = disposal->next)
         if (disposal->span == walk->span && disposal->record == record)
             return disposal;
-    Disposal disposal = {
-        .record = record, .span = walk->span, .name = object->name, .next = walk->disposals};
+    Disposal disposal = {.record = record,
+                         .span = walk->span,
+                         .name = object->name,
+                         .holder = object->kind == TERM_LOAD ? object->slot : 0,
+                         .next = walk->disposals};
     return walk->disposals = pool_copy(walk->pool, &disposal, sizeof disposal);
 }
 
@@ -99,6 +103,10 @@ static bool is_typed_pointer(const Member *member) {
            unit_type(member->module->unit, type->target)->kind != TYPE_VOID;
 }
 
+static bool is_descriptor(const Member *member) {
+    return member_type(member)->kind == TYPE_INTEGER && member_type(member)->size == sizeof(int);
+}
+
 bool fields_owns(const Knowledge *knowledge, const Member *member) {
     const Ownership *entry = &knowledge->table->slots[member_slot(member)];
     return ownership_is_sure(entry) && entry->evidence & EVIDENCE_GIVEN && is_typed_pointer(member);
@@ -122,7 +130,8 @@ static bool stays_full(const Knowledge *knowledge, const Routine *routine, const
            /* A second destructor that leaves a field out is meant to. */
            (knowledge->table->holders.fields[member_slot(member)] & FIELD_BORN &&
             !is_named_like_destructor(routine->function->name)) ||
-           (unit_type(member->module->unit, member_type(member)->target)->size == 1 &&
+           (is_typed_pointer(member) &&
+            unit_type(member->module->unit, member_type(member)->target)->size == 1 &&
             knowledge->table->holders.records[member->record->number].teardown.routine == routine);
 }
 
@@ -166,14 +175,55 @@ static void report_field(const Knowledge *knowledge, const Routine *routine,
 }
 
 static bool is_forgotten(const Knowledge *knowledge, const Routine *routine, const Member *member) {
-    if (knowledge->table->slots[member_slot(member)].evidence & EVIDENCE_TORN ||
-        may_take(knowledge, routine, member))
+    const Ownership *entry = &knowledge->table->slots[member_slot(member)];
+    if (entry->evidence & EVIDENCE_TORN || may_take(knowledge, routine, member))
         return false;
     /* One that nothing ends is an omission of the whole program. */
     return knowledge->table->holders.fields[member_slot(member)] & FIELD_ENDED &&
-           (fields_owns(knowledge, member) ? !may_caller_take(knowledge, routine, member)
-                                           : is_sole_holder(knowledge, member)) &&
+           (fields_owns(knowledge, member) || (is_descriptor(member) && ownership_is_sure(entry) &&
+                                               entry->evidence & EVIDENCE_BORN)
+                ? !may_caller_take(knowledge, routine, member)
+                : is_sole_holder(knowledge, member)) &&
            stays_full(knowledge, routine, member);
+}
+
+/* A destructor of another record releases this one as plain memory, and not by its own. */
+static bool skips_destructor(const Knowledge *knowledge, const Routine *routine,
+                             const Disposal *disposal) {
+    const Record *record = disposal->record;
+    const Teardown *teardown = &knowledge->table->holders.records[record->number].teardown;
+    if (!slot_member(knowledge->program, disposal->holder) || disposal->settled ||
+        !teardown->releases_record || !teardown->is_given_record || teardown->routine == routine ||
+        !is_named_like_destructor(teardown->routine->function->name))
+        return false;
+    bool owns = false;
+    for (const Member *member = record->members; member < record->members + record->member_count;
+         member++) {
+        if (member_type(member)->kind != TYPE_POINTER ||
+            !(knowledge->table->holders.fields[member_slot(member)] & FIELD_ENDED))
+            continue;
+        if (may_take(knowledge, routine, member))
+            return false;
+        owns |= fields_owns(knowledge, member);
+    }
+    return owns && rule_is_on(RULE_PLAIN_RELEASE);
+}
+
+static void report_plain_release(const Knowledge *knowledge, const Routine *routine,
+                                 const Disposal *disposal, Report *report) {
+    const Teardown *teardown =
+        &knowledge->table->holders.records[disposal->record->number].teardown;
+    const Entity *destructor = teardown->routine->function;
+    const char *field = slot_member(knowledge->program, disposal->holder)->name;
+    g_autofree char *message =
+        g_strdup_printf("`%s` is released without what its fields own", field);
+    g_autofree char *help = g_strdup_printf("release it with `%s`", destructor->name);
+    Note note = {span_location(destructor->module->unit, destructor->symbol->span),
+                 "this releases them too", 0};
+    report_finding(
+        report, &(Finding){"leak", routine->function->name,
+                           span_location(routine->function->module->unit, *disposal->span), message,
+                           "they go with it", help, &note, 1, RANK_LIKELY, .object = field});
 }
 
 /* A release that leaves out many fields is of an object that is known to be empty, or a copy. */
@@ -184,6 +234,10 @@ static void judge_release(const Knowledge *knowledge, const Routine *routine,
     const Record *record = disposal->record;
     if (knowledge->table->holders.records[record->number].is_copied)
         return;
+    if (skips_destructor(knowledge, routine, disposal)) {
+        report_plain_release(knowledge, routine, disposal, report);
+        return;
+    }
     uint64_t forgotten = 0;
     for (uint32_t i = 0; i < MIN(record->member_count, MOST_MEMBERS); i++)
         forgotten |= (uint64_t)is_forgotten(knowledge, routine, &record->members[i]) << i;

@@ -14,6 +14,7 @@ typedef struct Disposal {
     const Record *record;
     const Span *span;
     const char *name; /* or NULL */
+    Slot holder;      /* that it was read from; or 0 */
     uint64_t settled; /* by member, up to 64: known to be NULL or dealt with, on some path */
     struct Disposal *next;
 } Disposal;

@@ -2,6 +2,8 @@
 
 #include "infer/confirm/replay.h"
 #include "infer/execute/analyse.h"
+#include "ownership/fates.h"
+#include "ownership/rules.h"
 
 enum { MOST_LEVELS = 6, MOST_REPLAYED_LEVELS = 3, MOST_REPLAYS = 6, DEAREST_CALLER = 5000 };
 
@@ -11,7 +13,7 @@ static uint32_t evidence_in(const Knowledge *knowledge, const Routine *routine, 
 }
 
 static bool is_excused_by_name(const Routine *routine, Evidence fault) {
-    const char *name = routine->function ? routine->function->name : "";
+    const char *name = routine->function ? name_within_file(routine->function) : "";
     return fault == EVIDENCE_LEFT_STALE ? is_named_like_finaliser(name)
                                         : is_named_like_initialiser(name);
 }
@@ -35,6 +37,70 @@ static bool reaches_entry(const Knowledge *knowledge, const Routine *routine, Sl
 bool callers_leave_broken(const Knowledge *knowledge, const Routine *routine, Slot slot,
                           Evidence fault) {
     return reaches_entry(knowledge, routine, slot, fault, MOST_LEVELS);
+}
+
+static bool may_release_slot(const Knowledge *knowledge, const Routine *routine, Slot slot,
+                             int depth) {
+    for (const Releaser *each = knowledge_entry(knowledge, slot)->releasers; each;
+         each = each->next)
+        if (each->witness.routine == routine)
+            return true;
+    knowledge_consult(knowledge, DEPENDS_ON_BODY, routine->number);
+    for (uint32_t i = 0; depth && i < routine->callee_count; i++) {
+        const Routine *callee = routine->callees[i];
+        if ((!callee->function || is_named_like_finaliser(callee->function->name)) &&
+            may_release_slot(knowledge, callee, slot, depth - 1))
+            return true;
+    }
+    return false;
+}
+
+typedef enum { NEXT_NOTHING, NEXT_REPAIRS, NEXT_RELEASES } Next;
+
+/* What a caller does first about the slot, once the call has failed. */
+static Next next_after(const Knowledge *knowledge, const Text *text, const Statement *call,
+                       Failure failure) {
+    g_autofree bool *is_reached = g_new0(bool, text->body->blocks.count);
+    blocks_after_result(text, call, failure.result, is_reached);
+    for (const Statement *at = call + 1; at < text->end; at++) {
+        const Block *block = text->blocks[at - text->first];
+        if (block != text->blocks[call - text->first] &&
+            !is_reached[text_block_number(text, block)])
+            continue;
+        const Routine *callee =
+            at->kind == STATEMENT_CALL ? calls_callee(knowledge->graph, text->module, at) : NULL;
+        if (callee && may_release_slot(knowledge, callee, failure.slot, MOST_REPLAYED_LEVELS))
+            return NEXT_RELEASES;
+        if (at->target.index &&
+            place_slot(knowledge->program, text->module, at->target) == failure.slot)
+            return NEXT_REPAIRS;
+    }
+    return NEXT_NOTHING;
+}
+
+static bool releases_next(const Knowledge *knowledge, const Routine *routine, Failure failure,
+                          int levels) {
+    knowledge_consult(knowledge, DEPENDS_ON_CALLERS, routine->number);
+    if (!levels || is_excused_by_name(routine, EVIDENCE_OVERWRITTEN))
+        return false;
+    for (uint32_t i = 0; i < routine->caller_count; i++) {
+        const Routine *caller = routine->callers[i];
+        const Text *text = caller->function ? knowledge_text(knowledge, caller->function) : NULL;
+        Next next = NEXT_NOTHING;
+        for (const Statement *at = text ? text->first : NULL; text && at < text->end && !next; at++)
+            if (at->kind == STATEMENT_CALL &&
+                calls_callee(knowledge->graph, text->module, at) == routine)
+                next = next_after(knowledge, text, at, failure);
+        if (next ? next == NEXT_RELEASES
+                 : caller != routine && releases_next(knowledge, caller, failure, levels - 1))
+            return true;
+    }
+    return false;
+}
+
+bool callers_release_next(const Knowledge *knowledge, const Routine *routine, Failure failure) {
+    return releases_next(knowledge, routine, failure, MOST_REPLAYED_LEVELS) &&
+           rule_is_on(RULE_CLEANS_UP_AFTER);
 }
 
 typedef struct {

@@ -21,6 +21,15 @@ typedef struct {
 bool callers_leave_broken(const Knowledge *knowledge, const Routine *routine, Slot slot,
                           Evidence fault);
 
+typedef struct {
+    Slot slot; /* that is left stale */
+    int64_t result;
+} Failure;
+
+/* Does a caller, or one of its own, answer the failure with a call that may release what the slot
+ * holds? This reads their text, for where a replay cannot follow. */
+bool callers_release_next(const Knowledge *knowledge, const Routine *routine, Failure failure);
+
 /* For a stale place: replays each caller with the function inlined. */
 Sequel callers_replay(const Walk *walk, const Candidate *candidate);
 

@@ -172,6 +172,8 @@ const char *doubts_find(const Walk *walk, const Candidate *candidate) {
         return "the path needs a value that the program never gives to that place";
     if (rule_is_on(RULE_NULL_ARGUMENT) && candidate->needs & NEEDS_NULL_ARGUMENT)
         return "the path needs a callee to be given NULL";
+    if (candidate->needs & NEEDS_INVALID_RESULT)
+        return "the path needs a callee to return an object that is not valid";
     switch (candidate->kind) {
     case CANDIDATE_LEAK:
     case CANDIDATE_LOST_ELEMENTS:

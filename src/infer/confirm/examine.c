@@ -97,7 +97,8 @@ static bool judge(Walk *walk, Trial trial, Judged *judged) {
         return false;
     const char *doubt = trial.verdict == VERDICT_DOUBTFUL ? "no exact path to it was found" : latent.doubt ?: doubts_find(walk, candidate);
     *judged = (Judged){candidate, TIER_DEFAULT, doubt, latent.other_half, latent.releases_again};
-    bool is_harmless = candidate_is_leak(candidate) || candidate->kind == CANDIDATE_STALE_PLACE;
+    bool is_harmless = candidate_is_leak(candidate) ||
+                       (candidate->kind == CANDIDATE_STALE_PLACE && !latent.is_reached);
     bool ends_process = is_harmless && process_ends_after(walk, candidate);
     if (doubt)
         judged->tier = TIER_DOUBTFUL;

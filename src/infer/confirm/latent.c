@@ -60,7 +60,11 @@ static bool writes_many_fields(const Candidate *candidate) {
 /* We do not see a library take a node off its list. */
 static bool is_in_library_node(const Walk *walk, const Candidate *candidate) {
     const Member *member = slot_member(walk->program, candidate->place.slot);
-    return member && member->record->type->is_from_system && rule_is_on(RULE_LIBRARY_NODE);
+    return member &&
+           (member->record->type->is_from_system ||
+            g_str_has_prefix(unit_string(member->module->unit, member->field->span.file),
+                             "/usr/include/")) &&
+           rule_is_on(RULE_LIBRARY_NODE);
 }
 
 static bool is_suspect(const Walk *walk, const Candidate *candidate) {
@@ -85,10 +89,15 @@ bool latent_is_excused(const Walk *walk, const Candidate *candidate) {
         return false;
     if (candidate->holding.flags & HELD_BY_CALLEE)
         return true;
+
     if (candidate->holding.flags & HELD_EXISTS)
         return false;
-    return (!object->a->was_read && object->a->kind != TERM_GLOBAL &&
-            (writes_many_fields(candidate) || !object->a->is_input)) ||
+    /* Only the order of calls says whether any other place is full, and we do not know that. */
+    const Ownership *entry = entry_of(walk, object->slot);
+    bool is_full = (entry->evidence & EVIDENCE_BORN || entry->giver_count > 1) &&
+                   is_named_like_setter(name_within_file(walk->function));
+    return !is_full || !object->a->is_input || object->replacement->root->kind != TERM_FRESH ||
+           (!object->a->was_read && writes_many_fields(candidate)) ||
            !callers_leave_broken(knowledge, walk->routine, object->slot, EVIDENCE_OVERWRITTEN);
 }
 
@@ -146,18 +155,29 @@ static void try_second_call(Walk *walk, const Candidate *candidate, const Routin
     }
 }
 
+/* The function releases the field itself and fails, and a caller cleans up after that. */
+static bool is_cleaned_up_after(Walk *walk, const Candidate *candidate) {
+    const Cell *result = frame_result(walk, candidate->state);
+    if (!result || result->value->kind != TERM_CONSTANT || candidate->earlier->inner ||
+        !result->value->number != (function_result_type(walk->function)->kind == TYPE_POINTER))
+        return false;
+    return callers_release_next(walk->knowledge, walk->routine,
+                                (Failure){candidate->place.slot, result->value->number});
+}
+
 static Latent judge_stale_place(Walk *walk, const Candidate *candidate) {
     Slot slot = candidate->place.slot;
     const Ownership *entry = entry_of(walk, slot);
     bool is_inconsistent = is_restored_elsewhere(walk, candidate);
+    Latent latent = {.is_reached = is_cleaned_up_after(walk, candidate)};
     if (!is_inconsistent &&
         !callers_leave_broken(walk->knowledge, walk->routine, slot, EVIDENCE_LEFT_STALE)) {
         Sequel sequel = callers_replay(walk, candidate);
-        if (sequel.kind != SEQUEL_SURVIVES)
-            return (Latent){sequel.kind == SEQUEL_REPAIRED, NULL, sequel.site,
-                            sequel.releases_again};
+        if (sequel.kind == SEQUEL_TRIPS)
+            return (Latent){false, NULL, sequel.site, sequel.releases_again, true};
+        if (sequel.kind == SEQUEL_REPAIRED && !latent.is_reached)
+            return (Latent){.is_excused = true};
     }
-    Latent latent = {0};
     if (entry->released.routine)
         try_second_call(walk, candidate, entry->released.routine, &latent);
     int tried = 0;
@@ -172,27 +192,6 @@ static Latent judge_stale_place(Walk *walk, const Candidate *candidate) {
              (latent.releases_again || entry->given.routine == walk->routine))
         latent.doubt = "this may be meant to be its last call";
     return latent;
-}
-
-/* The function that fills the place also empties it again. */
-static bool is_emptied_here(const Walk *walk, const Ownership *entry) {
-    for (const Releaser *each = entry->releasers; each; each = each->next)
-        if (each->witness.routine == walk->routine)
-            return true;
-    return false;
-}
-
-/* A count or a flag has said that this is the first time, or a loop goes over new records, or a
- * global is being set up. */
-static bool is_set_once(const Walk *walk, const Candidate *candidate) {
-    const Term *record = candidate->object->a;
-    for (const Branch *at = candidate->trail; at; at = at->earlier)
-        if (!at->depth && at->stamp < candidate->holding.changed_at && at->empty_in &&
-            (at->empty_in == record ||
-             (at->empty_in->kind == TERM_GLOBAL && record->kind == TERM_GLOBAL)))
-            return true;
-    return record->kind == TERM_GLOBAL ? is_named_like_builder(walk->function->name)
-                                       : !record->is_input;
 }
 
 /* A node with two links is not taken out by one store. */
@@ -225,16 +224,8 @@ static Latent judge_detached(Walk *walk, const Candidate *candidate) {
     if (is_unlinked || (candidate->lacks_memory && object->replacement == walk->terms.zero &&
                         candidate->holding.flags & HELD_EXISTS))
         return latent;
-    if (entry->evidence & EVIDENCE_COPIED) {
+    if (entry->evidence & EVIDENCE_COPIED)
         latent.doubt = "the place may also hold what another owns";
-    } else if (!(candidate->holding.flags & HELD_EXISTS)) {
-        bool is_new = object->replacement->root->kind == TERM_FRESH;
-        bool is_filled_elsewhere = entry->giver_count > is_new || entry->evidence & EVIDENCE_BORN;
-        if (!is_filled_elsewhere || !is_new ||
-            (is_emptied_here(walk, entry) && rule_is_on(RULE_PUTS_BACK)) ||
-            (is_set_once(walk, candidate) && rule_is_on(RULE_SET_ONCE)))
-            latent.doubt = "the place may always be empty here";
-    }
     return latent;
 }
 

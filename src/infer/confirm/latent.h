@@ -11,6 +11,7 @@ typedef struct {
     const char *doubt; /* or NULL */
     const Site *other_half; /* where another call fills the place, or trips over it; or NULL */
     bool releases_again;
+    bool is_reached; /* a caller goes on to that half */
 } Latent;
 
 /* Only reads the table and the observations, so it is cheap enough to come before a replay. */

@@ -1,17 +1,24 @@
-/* Each caller is followed along its edges from the call, knowing only the result and the constants
- * that it assigns. It must be the failure that ends the process, or else a program that is one call
- * from `main` would have minor leaks alone. */
 #include "infer/confirm/process_end.h"
 
 #include "infer/domain/path_condition.h"
 #include "infer/domain/places.h"
+#include "ownership/rules.h"
 
-enum { MOST_KNOWN = 8, MOST_BLOCKS = 200, MOST_CALLERS = 6, MOST_WORK = 2 };
+/* Each caller is followed along its edges from the call, knowing only the result and the constants
+ * that it assigns. No way may lead to that call again, or through much other work. */
+enum { MOST_KNOWN = 8, MOST_BLOCKS = 3000, MOST_CALLERS = 8, MOST_WORK = 3 };
 
-typedef struct {
+/* In a smaller program everything is a call or two from `main`, so there it must be a failure
+ * that ends the process. */
+enum { FEWEST_ROUTINES = 60 };
+
+typedef struct Descent {
     const Knowledge *knowledge;
+    const struct Descent *callee; /* the one that returned to this */
     const Routine *routine;
     const Text *text;
+    const Block *start;
+    bool *is_seen; /* by block */
     uint32_t locals[MOST_KNOWN], count;
     Range ranges[MOST_KNOWN];
     uint32_t depth, work; /* callers gone up, and calls passed that are no clean-up */
@@ -52,24 +59,37 @@ static bool never_returns(const Knowledge *knowledge, const Entity *function) {
            (summary && !summary->outcome_count && !summary->is_cautious);
 }
 
-static bool is_work(const Entity *callee) {
-    return !callee || (callee->body && !is_named_like_release(callee->name) &&
+static bool is_work(const Knowledge *knowledge, const Entity *callee) {
+    enum { FEW_CALLEES = 3 };
+    const Routine *routine = callee ? knowledge->graph->by_entity[callee->number] : NULL;
+    return !callee || (routine && routine->callee_count > FEW_CALLEES &&
+                       !is_named_like_finaliser(callee->name) &&
                        !unit_type(callee->module->unit, callee->symbol->type)->is_variadic);
 }
 
-static bool callers_end(Descent descent, Range result);
+static bool is_end(const Descent *descent) {
+    return descent->was_decided || (descent->knowledge->graph->routine_count >= FEWEST_ROUTINES &&
+                                    rule_is_on(RULE_COMMAND_ENDS));
+}
+
+static bool callers_end(const Descent *inner, Range result);
 
 static bool runs_to_end(Descent descent, const Block *block, const Statement *from) {
     const Text *text = descent.text;
-    if (!*descent.blocks_left)
+    bool *is_seen = &descent.is_seen[text_block_number(text, block)];
+    if (!*descent.blocks_left || (!from && block == descent.start))
         return false;
+    if (*is_seen)
+        return true;
+    *is_seen = true;
     --*descent.blocks_left;
     const Statement *first = &text->unit->statements[block->statements.first];
     for (const Statement *at = from ? from : first; at < first + block->statements.count; at++) {
         const Entity *callee = called_entity(text->module, at);
         if (callee && never_returns(descent.knowledge, callee))
-            return descent.was_decided;
-        if (at->kind == STATEMENT_CALL && is_work(callee) && ++descent.work > MOST_WORK)
+            return is_end(&descent);
+        if (at->kind == STATEMENT_CALL && is_work(descent.knowledge, callee) &&
+            ++descent.work > MOST_WORK)
             return false;
         learn(&descent, at->target,
               at->kind <= STATEMENT_CONVERT ? range_at(&descent, &at->a) : RANGE_ANY);
@@ -78,8 +98,7 @@ static bool runs_to_end(Descent descent, const Block *block, const Statement *fr
         Range result = RANGE_ANY;
         for (uint32_t i = 0; i < descent.count; i++)
             result = descent.locals[i] == RESULT_LOCAL ? descent.ranges[i] : result;
-        return function_is_main(text->function) ? descent.was_decided
-                                                : callers_end(descent, result);
+        return function_is_main(text->function) ? is_end(&descent) : callers_end(&descent, result);
     }
     Range a = range_at(&descent, &block->a), b = range_at(&descent, &block->b);
     bool is_open[2] = {true, true};
@@ -96,27 +115,56 @@ static bool runs_to_end(Descent descent, const Block *block, const Statement *fr
     return true;
 }
 
-static bool callers_end(Descent descent, Range result) {
-    const Routine *callee = descent.routine;
-    knowledge_consult(descent.knowledge, DEPENDS_ON_CALLERS, callee->number);
-    if (!callee->caller_count || descent.depth++ == MOST_CALLERS)
+static bool ends_from(Descent descent, const Block *block, const Statement *from) {
+    g_autofree bool *is_seen = descent.is_seen = g_new0(bool, descent.text->body->blocks.count);
+    descent.start = block;
+    return runs_to_end(descent, block, from);
+}
+
+static bool is_returning(const Descent *descent, const Routine *routine) {
+    while (descent && descent->routine != routine)
+        descent = descent->callee;
+    return descent;
+}
+
+/* A library's function has callers that we do not see, besides the tools that come with it. */
+static bool may_be_exported(const CallGraph *graph, const Routine *routine) {
+    if (graph->is_closed || !routine->function || routine->function->symbol->is_internal)
         return false;
+    for (uint32_t i = 0; i < routine->caller_count; i++)
+        if (routine->callers[i]->function &&
+            routine->callers[i]->function->module != routine->function->module)
+            return true;
+    return false;
+}
+
+static bool callers_end(const Descent *inner, Range result) {
+    const CallGraph *graph = inner->knowledge->graph;
+    const Routine *callee = inner->routine;
+    knowledge_consult(inner->knowledge, DEPENDS_ON_CALLERS, callee->number);
+    if (!callee->caller_count || inner->depth == MOST_CALLERS || may_be_exported(graph, callee))
+        return false;
+    Descent descent = *inner;
+    descent.callee = inner;
+    descent.depth++;
     for (uint32_t i = 0; i < callee->caller_count; i++) {
         descent.routine = callee->callers[i];
+        /* A failure that goes up through a recursion ends where the outermost call does. */
+        if (is_returning(inner, descent.routine) && result.low == result.high)
+            continue;
         if (!descent.routine->function) {
-            if (!callers_end(descent, result))
+            if (!callers_end(&descent, result))
                 return false;
             continue;
         }
         const Text *text = descent.text =
             knowledge_text(descent.knowledge, descent.routine->function);
         for (const Statement *call = text->first; call < text->end; call++) {
-            if (call->kind != STATEMENT_CALL ||
-                calls_callee(descent.knowledge->graph, text->module, call) != callee)
+            if (call->kind != STATEMENT_CALL || calls_callee(graph, text->module, call) != callee)
                 continue;
             descent.count = 0;
             learn(&descent, call->target, result);
-            if (!runs_to_end(descent, text->blocks[call - text->first], call + 1))
+            if (!ends_from(descent, text->blocks[call - text->first], call + 1))
                 return false;
         }
     }
@@ -128,12 +176,16 @@ bool process_ends_after(Walk *walk, const Candidate *candidate) {
         return false;
     if (function_is_main(walk->function))
         return true;
-    const Cell *result = candidate->statement ? NULL : frame_result(walk, candidate->state);
     uint32_t blocks_left = MOST_BLOCKS;
     /* A stale pointer does no harm when nothing runs after it, whatever the result. */
-    bool is_stale = candidate->kind == CANDIDATE_STALE_PLACE;
-    return (result || is_stale) &&
-           callers_end((Descent){walk->knowledge, walk->routine, .was_decided = is_stale,
-                                 .blocks_left = &blocks_left},
-                       result ? range_of(candidate->state, result->value) : RANGE_ANY);
+    Descent descent = {walk->knowledge,
+                       NULL,
+                       walk->routine,
+                       knowledge_text(walk->knowledge, walk->function),
+                       .was_decided = candidate->kind == CANDIDATE_STALE_PLACE,
+                       .blocks_left = &blocks_left};
+    if (candidate->statement)
+        return ends_from(descent, candidate->node->block, candidate->statement + 1);
+    const Cell *result = frame_result(walk, candidate->state);
+    return callers_end(&descent, result ? range_of(candidate->state, result->value) : RANGE_ANY);
 }

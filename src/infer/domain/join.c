@@ -468,6 +468,7 @@ State *join(Walk *walk, State *a, State *b) {
     joined->aliased_slots = a->aliased_slots | b->aliased_slots;
     joined->arrived_at = MAX(a->arrived_at, b->arrived_at);
     joined->is_defensive = a->is_defensive && b->is_defensive;
+    joined->needs = a->needs & b->needs;
     joined->lacks_memory = a->lacks_memory && b->lacks_memory;
     Blame outer = walk_blame(walk, ENDING_JOIN, NULL);
     for (uint32_t i = 0; i < meeting.escaping_count; i++)

@@ -2,7 +2,6 @@
 
 #include "infer/domain/detach.h"
 #include "infer/domain/objects.h"
-#include "infer/domain/path_condition.h"
 #include "ownership/rules.h"
 
 enum { MOST_LEAVES = 24 };
@@ -63,6 +62,7 @@ const Term *load_unwritten(Walk *walk, const State *state, Address address, bool
     if (!value)
         value = term_load(&walk->terms, address.base, address.offset, address.slot);
     term_notes(value)->bits = MIN(address.bits, POINTER_BITS);
+    term_notes(value)->was_read_late |= slots_have(&walk->disturbs, address.slot);
     return is_pointer ? term_as_pointer(value) : value;
 }
 
@@ -119,6 +119,9 @@ const Term *load(Walk *walk, State *state, Address address, bool is_pointer) {
         (cell->bits == address.bits ||
          (address.base->kind == TERM_LOCAL && address.base->number < 0))) {
         value = is_pointer ? term_as_pointer(cell->value) : cell->value;
+        /* A callee that is given the address of a first field cannot tell which field it writes. */
+        if (!cell->slot && address.base->kind != TERM_LOCAL)
+            state->cells.at[index].slot = address.slot;
     } else if ((has_next && cell->offset < address.offset + (int32_t)address.bits) ||
                (index && cell[-1].base == address.base &&
                 cell[-1].offset + cell[-1].bits > address.offset)) {

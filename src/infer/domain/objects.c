@@ -192,7 +192,11 @@ static void escape_contents(Walk *walk, State *state, const Term *object) {
     for (uint32_t i = state_cell_index(state, object, INT32_MIN);
          i < state->cells.count && state->cells.at[i].base == object; i++) {
         const Term *value = state->cells.at[i].value;
-        if (value->root != object && term_may_own(value))
+        /* A part that we lose sight of within its whole has not gone anywhere. */
+        bool stays =
+            value->root->kind == TERM_FRESH && cell_points_back(&state->cells.at[i]) &&
+            (walk->blame.kind == ENDING_CLOBBERED || walk->blame.kind == ENDING_SUMMARY_LIMIT);
+        if (value->root != object && term_may_own(value) && !stays)
             escape(walk, state, value);
     }
 }
@@ -274,11 +278,12 @@ void drain(Walk *walk, State *state, const Term *pointer) {
 void forget_cell(Walk *walk, State *state, uint32_t index) {
     Cell *cell = &state->cells.at[index];
     const Term *old = cell->value;
+    bool is_holder = old->root->kind != TERM_FRESH || !cell_points_back(cell);
     cell->value = term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_FORGOTTEN,
                               walk_key(walk, (uint32_t)cell->offset & 0xffffff), cell->base, NULL);
     cell->written_at = walk->stamp;
     cell->stepping = STEP_NONE;
-    if (term_may_own(old))
+    if (is_holder && term_may_own(old))
         escape(walk, state, old);
 }
 

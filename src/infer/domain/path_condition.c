@@ -251,6 +251,9 @@ bool assume_range(Walk *walk, State *state, const Term *term, Range range) {
         return assume(walk, state, both.low ? term->detail : operator_negated(term->detail),
                       term->a, term->b);
     state_set_fact(&walk->states, state, term, both);
+    if (term->fails_without_memory && term->kind == TERM_UNKNOWN)
+        state->lacks_memory |=
+            term->is_pointer ? range_is(both, 0) : both.low < 0 && !range_has(both, 0);
     if (term->is_pointer && !term->is_input && range_is(both, 0))
         filled_refute(state, term);
     if (state_flags(state, term) & HELD_DETACHED && is_nothing(state, term))

@@ -131,8 +131,9 @@ int state_count_holders(const State *state, const Term *object) {
     int count = 0;
     EACH(const Cell, cell, state->cells) {
         const Term *value = cell->value;
-        count += value->root == object || (value->kind == TERM_EITHER &&
-                                           (value->a->root == object || value->b->root == object));
+        count +=
+            (value->root == object && !(object->kind == TERM_FRESH && cell_points_back(cell))) ||
+            (value->kind == TERM_EITHER && (value->a->root == object || value->b->root == object));
     }
     return count;
 }

@@ -28,7 +28,7 @@ typedef struct {
     uint32_t written_at; /* a stamp */
     uint16_t bits;
     uint8_t stepping; /* Stepping: how arithmetic made the value */
-    uint8_t zero;     /* padding would hold anything, and the cache compares summaries as bytes */
+    bool is_literal;  /* the text assigns this very constant, on any turn of a loop */
 } Cell;
 
 /* What memory reads as where there is no cell. A later fill covers an earlier one. */
@@ -139,6 +139,8 @@ typedef struct Branch {
 typedef enum {
     NEEDS_UNSEEN_VALUE = 1,  /* one that the program never gives to that field or parameter */
     NEEDS_NULL_ARGUMENT = 2, /* a callee guards against NULL, and nothing says that it gets one */
+    NEEDS_INVALID_RESULT =
+        4, /* a callee returns an object that fails the test for there being one */
 } Need;
 
 #define STATE_LISTS(X) X(Cell, cells) X(Fill, fills) X(Holding, holdings) X(Fact, facts)
@@ -207,6 +209,17 @@ void state_set_fact(States *states, State *state, const Term *term, Range range)
 
 /* How many cells point, or may point, into the object. */
 int state_count_holders(const State *state, const Term *object);
+
+/* Does the cell lie in the object that it points to, or in a newer part that the object holds? */
+static inline bool cell_points_back(const Cell *cell) {
+    const Term *whole = cell->value->root, *part = cell->base->root;
+    if (whole->id > part->id)
+        return false;
+    for (int depth = 0; part && part != whole && part->kind == TERM_FRESH && depth < DEEPEST_INPUT;
+         depth++)
+        part = part->holder ? part->holder->root : NULL;
+    return part == whole;
+}
 
 /* Restores the order after terms were replaced. */
 void state_sort(State *state);

@@ -81,7 +81,7 @@ typedef struct Term {
     uint8_t bits;                       /* of a LOAD */
     bool has_holding : 1, has_fact : 1; /* in some state: most searches end here */
     bool is_pointer : 1;
-    bool fails_without_memory : 1; /* FRESH: it is NULL only when memory has run out */
+    bool fails_without_memory : 1; /* it is NULL, or an error, only when memory has run out */
     bool was_read : 1;             /* a field of it, before we wrote there */
     bool was_compared : 1;         /* with another pointer */
     bool was_carried : 1;          /* by a variable or a result, away from where it was read */
@@ -90,6 +90,7 @@ typedef struct Term {
     bool is_presumed : 1;          /* FRESH: only a belief says that the callee made it */
     bool is_retested : 1;          /* at more than one place */
     bool was_reserved : 1;         /* text, from a function that made room for it */
+    bool was_read_late : 1;        /* LOAD: after its slot was disturbed */
     bool was_given_up : 1;         /* released or handed on, on some path */
 } Term;
 

@@ -11,6 +11,7 @@
 #include "infer/domain/path_condition.h"
 #include "infer/domain/places.h"
 #include "infer/execute/dispatch.h"
+#include "ownership/rules.h"
 
 enum { SMALL_MASK = 0xffff };
 
@@ -89,6 +90,12 @@ static void copy(Walk *walk, State *state, const Statement *statement) {
     if (!is_aggregate(walk, type)) {
         check_advance(walk, state, statement);
         assign(walk, state, statement->target, evaluate(walk, state, &statement->a), STEP_NONE);
+        const Place *target = unit_place(walk->unit, statement->target);
+        if (walk->replay && statement->a.kind == OPERAND_INTEGER && target->kind == PLACE_LOCAL) {
+            Cell *cell = state_cell(state, walk_local(walk, target->local.index), 0);
+            if (cell)
+                cell->is_literal = true;
+        }
     } else if (statement->a.kind == OPERAND_PLACE) {
         Address from = locate(walk, state, statement->a.place, true);
         copy_memory(walk, state, locate(walk, state, statement->target, true), from, walk->module,
@@ -206,7 +213,19 @@ static void calculate(Walk *walk, State *state, const Statement *statement) {
                                                   : stepping_of(state, statement->operation, b));
 }
 
+/* glibc declares the address of a socket as a union of pointers, which is passed as any of them. */
+static const Type *transparent_pointer(const Walk *walk, const Type *type) {
+    const Type *first = type->kind == TYPE_UNION && type->is_from_system && type->members.count
+                            ? walk_type(walk, walk->unit->fields[type->members.first].type)
+                            : NULL;
+    return first && first->kind == TYPE_POINTER && first->size == type->size ? first : NULL;
+}
+
 static Actual make_actual(Walk *walk, State *state, const Operand *operand) {
+    const Type *pointer = transparent_pointer(walk, walk_type(walk, operand->type));
+    if (pointer && operand->kind == OPERAND_PLACE)
+        return (Actual){load(walk, state, locate(walk, state, operand->place, true), true), pointer,
+                        .pointee = walk_type(walk, pointer->target)};
     Actual actual = {.type = walk_type(walk, operand->type),
                      .is_handle = walk_handle(walk, operand->type)};
     actual.is_record =
@@ -291,6 +310,16 @@ static void note_outcome(Walk *walk, State *state, const Call *call, const State
     state->trail = pool_copy(walk->pool, &outcome, sizeof outcome);
 }
 
+/* A caller that ignores the result knows that the callee will take what it is offered. */
+static void note_ignored_refusal(State *state, const State *all) {
+    EACH(Holding, holding, state->holdings)
+        for (const State *other = all; other && holding->flags & HELD_OWNED; other = other->next)
+            if ((state_flags(other, holding->object) & (HELD_ESCAPED | HELD_RELEASED)) ==
+                    HELD_ESCAPED &&
+                state_holding(other, holding->object)->cause == ENDING_STORED_AWAY)
+                holding->flags |= HELD_OFFERED;
+}
+
 static State *make_call(Walk *walk, State *state, const Statement *statement) {
     Actual few[16];
     Actual *actuals = statement->arguments.count <= G_N_ELEMENTS(few)
@@ -341,6 +370,9 @@ static State *make_call(Walk *walk, State *state, const Statement *statement) {
     for (State *each = after; each; each = each->next) {
         if (after->next && walk->stage != STAGE_SUMMARY && !walk->caller && walk->callee)
             note_outcome(walk, each, &call, after);
+        if (walk->replay && !call.target.base && call.result_type->kind != TYPE_VOID &&
+            !each->lacks_memory)
+            note_ignored_refusal(each, after);
         contents_check_release(walk, each, &call);
         fields_note_disposals(walk, each, &call);
         drop_forgotten(walk, each);

@@ -130,6 +130,15 @@ static void take(Explorer *explorer, State *state, BlockId block, Branch turn) {
     send(explorer, state, block);
 }
 
+/* `SIZE_MAX`, or that less or divided by something. */
+static bool is_size_limit(const Term *term) {
+    if (term->kind == TERM_BINARY)
+        return (term->detail == OPERATOR_SUBTRACT || term->detail == OPERATOR_DIVIDE) &&
+               is_size_limit(term->a);
+    return term->kind == TERM_CONSTANT &&
+           ((term->number < 0 && term->number >= INT16_MIN) || term->number >= INT32_MAX / 2);
+}
+
 /* Terms have no sign, so an unsigned comparison is exact only when neither side can be negative. */
 static bool assume_compared(Walk *walk, State *state, const Block *block, Operator operation,
                             const Term *a, const Term *b) {
@@ -148,7 +157,9 @@ static bool assume_compared(Walk *walk, State *state, const Block *block, Operat
         if (b->kind == TERM_CONSTANT && b->number < 0 && operation >= OPERATOR_GREATER)
             return assume(walk, state, OPERATOR_LESS, a, walk->terms.zero) &&
                    assume(walk, state, operation, a, b);
-        if (range_of(state, a).high < 0 || range_of(state, b).high < 0)
+        if (range_of(state, a).high < 0 || range_of(state, b).high < 0 ||
+            (a->kind == TERM_BINARY && is_size_limit(a)) ||
+            (b->kind == TERM_BINARY && is_size_limit(b)))
             return true;
         for (const Term *side = a; side; side = side == a && a != b ? b : NULL)
             if (side->kind != TERM_PLUS && side->kind != TERM_FRESH &&
@@ -180,11 +191,23 @@ static void note_success(const Walk *walk, State *state, const Block *block, con
     }
 }
 
+/* A size that is too large to compute is one that no memory would hold. */
+static bool finds_overflow(const Walk *walk, const Block *block, Operator operation, const Term *a,
+                           const Term *b) {
+    if (operation <= OPERATOR_NOT_EQUAL || a->is_pointer || !rule_is_on(RULE_SIZE_OVERFLOW))
+        return false;
+    const Type *type = walk_type(walk, block->a.type);
+    const Term *limit = operation >= OPERATOR_GREATER ? b : a;
+    return type->kind == TYPE_INTEGER && !type->is_signed && type->size == sizeof(size_t) &&
+           (limit == a ? b : a)->kind != TERM_CONSTANT && is_size_limit(limit);
+}
+
 static bool assume_branch(Walk *walk, State *state, const Block *block, Operator operation,
                           const Term *a, const Term *b) {
     bool finds_null = walk->caller && operation == OPERATOR_EQUAL && b == walk->terms.zero &&
                       is_open_pointer(state, a) && tests_parameter(walk, block);
     state->needs |= finds_null ? NEEDS_NULL_ARGUMENT : 0;
+    state->lacks_memory |= finds_overflow(walk, block, operation, a, b);
     if (state->is_impossible || !assume_compared(walk, state, block, operation, a, b))
         return false;
     if (!walk->replay)

@@ -79,11 +79,14 @@ static bool has_handles(const Walk *walk, const Entity *function) {
 
 bool should_inline(const Walk *walk, const State *state, const Call *call, const Routine *callee) {
     const Entity *function = callee->function;
-    if (!walk->replay || !function ||
-        (walk->caller ? walk->caller->depth : 0) >= walk->replay->depth)
+    if (!walk->replay || !function)
         return false;
     const Summary *summary = walk_summary_of(walk, callee);
     uint32_t cost = walk->knowledge->costs[callee->number];
+    /* A summary merges the ways in which a predicate says no, so even a shallow replay runs it. */
+    bool is_predicate = cost <= DEAREST_PREDICATE && call->target.base && summary->is_pure;
+    if ((walk->caller ? walk->caller->depth : 0) >= MAX(walk->replay->depth, is_predicate * 2U))
+        return false;
     bool is_wanted = index_map_get(&walk->replay->wanted, (uintptr_t)function);
     if (summary->is_cautious || (cost > DEAREST_CALLEE && !is_wanted) ||
         walk->steps + cost > walk->budget / 2 || function->body->parameter_count != call->count ||
@@ -91,8 +94,7 @@ bool should_inline(const Walk *walk, const State *state, const Call *call, const
         (speaks_of_counts(summary) && !is_wanted) || has_handles(walk, function))
         return false;
     return is_wanted || index_map_get(&walk->replay->wanted, (uintptr_t)walk->span) ||
-           (cost <= DEAREST_PREDICATE && call->target.base && summary->is_pure) ||
-           is_given_object(walk, state, call);
+           is_predicate || is_given_object(walk, state, call);
 }
 
 static const Frame *frame_of(Walk *walk, const Entity *function) {

@@ -63,7 +63,7 @@ void widen(Walk *walk, State *state, uint32_t since, bool is_last) {
         if (cell->value->is_pointer) {
             if (cell->stepping || cell->base->kind == TERM_LOCAL)
                 cell->value = widen_pointer(walk, state, cell, key, since);
-        } else if (!cell->value->has_fresh && (cell->stepping || is_last)) {
+        } else if (!cell->value->has_fresh && (cell->stepping || (is_last && !cell->is_literal))) {
             cell->value = widen_number(walk, state, cell, key);
         }
     }

@@ -37,6 +37,26 @@ static inline const Holding *holding_in(const Outcome *outcome, const Term *obje
     return holding ? holding : &untouched;
 }
 
+/* Terms have no sign: the callee took an unsigned parameter not to be negative, and `SIZE_MAX` is.
+ */
+static inline bool is_huge_argument(const Call *call, const Term *theirs) {
+    const Actual *actual = theirs->kind == TERM_PARAMETER && theirs->number < call->count
+                               ? &call->arguments[theirs->number]
+                               : NULL;
+    return actual && actual->type->kind == TYPE_INTEGER && !actual->type->is_signed &&
+           actual->value->kind == TERM_CONSTANT && actual->value->number < 0;
+}
+
+/* Does the fact take such an argument for a small number? */
+static inline bool is_about_sign(const Application *application, const Fact *fact) {
+    const Term *term = fact->term;
+    if (term->kind == TERM_BINARY && term->detail == OPERATOR_LESS)
+        return is_huge_argument(application->call, term->a) ||
+               is_huge_argument(application->call, term->b);
+    return is_huge_argument(application->call, term) && fact->range.low >= 0 &&
+           fact->range.high == INT64_MAX;
+}
+
 static inline bool may_move(const Application *application) {
     for (uint32_t i = 0; i < application->possible_count; i++)
         EACH(const Holding, holding, application->possible[i]->state.holdings)

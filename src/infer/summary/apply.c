@@ -74,7 +74,7 @@ static const Term *translate(Application *application, State *state, const Term 
 static bool is_possible(const Application *application, const State *state,
                         const Outcome *outcome) {
     EACH(const Fact, fact, outcome->state.facts) {
-        if (!fact->term->is_input)
+        if (!fact->term->is_input || is_about_sign(application, fact))
             continue;
         if (!range_overlaps(range_of(state, ours(application, fact->term)), fact->range) &&
             !(fact->term->kind == TERM_LOAD &&

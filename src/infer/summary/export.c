@@ -273,6 +273,7 @@ static void copy_state(Copier *copier, State *copy, const State *state) {
     STATE_LISTS(X)
 #undef X
     copy->lacks_memory = state->lacks_memory;
+    copy->needs = state->needs;
     EACH(Cell, cell, copy->cells) {
         cell->base = copy_of(copier, cell->base);
         cell->value = copy_of(copier, cell->value);
@@ -374,6 +375,16 @@ static Summary *copy_summary(Walk *walk, Pool *lasting, State **states, uint32_t
     return summary;
 }
 
+/* The returns that reject each NULL argument become one outcome, in which no fact says so. */
+static void note_guard(Walk *walk, State *state) {
+    const Cell *result = frame_result(walk, state);
+    EACH(const Fact, fact, state->facts)
+        if (fact->term->kind == TERM_PARAMETER && fact->term->is_pointer &&
+            range_is(fact->range, 0) && (!result || result->value->kind == TERM_CONSTANT) &&
+            is_self_contained(state))
+            state->needs |= NEEDS_NULL_ARGUMENT;
+}
+
 Summary *export_summary(Walk *walk, Pool *lasting) {
     walk->loop_depth = 0;
     walk_move_to(walk, NULL, &walk->function->symbol->span);
@@ -389,6 +400,7 @@ Summary *export_summary(Walk *walk, Pool *lasting) {
         if (has_settled &&
             (is_pending(walk, exit->state) || has_moved_to_nowhere(walk, exit->state)))
             continue;
+        note_guard(walk, exit->state);
         prune(walk, exit->state);
         settle_move(walk, exit->state);
         exit->next = in_order;

@@ -6,6 +6,7 @@
 #include "infer/domain/path_condition.h"
 #include "infer/domain/references.h"
 #include "infer/summary/ambiguity.h"
+#include "ownership/rules.h"
 
 static void apply_uses(const Application *application, State *state, const Outcome *outcome) {
     EACH(const Holding, holding, outcome->state.holdings) {
@@ -70,6 +71,21 @@ static bool is_typed_array(const Walk *walk, Slot slot) {
                                          : member_type(member)->kind == TYPE_ARRAY;
 }
 
+/* Is the term read from memory that the callee may have changed, by way of the pointer? */
+static bool is_outdated(const Term *term, const Term *pointer, const SlotSet *disturbs) {
+    if (term->kind == TERM_BINARY)
+        return is_outdated(term->a, pointer, disturbs) || is_outdated(term->b, pointer, disturbs);
+    if (term->kind != TERM_LOAD)
+        return false;
+    /* It was given the address of this very field. */
+    if (pointer->kind == TERM_PLUS && term->a == pointer->a && term->number == pointer->number * 8)
+        return true;
+    /* What a cursor pointed to. */
+    const Term *cursor = term->a->root;
+    return !term->slot && cursor->kind == TERM_LOAD && cursor->slot &&
+           slots_have(disturbs, cursor->slot) && term_outermost(cursor) == term_outermost(pointer);
+}
+
 static void apply_losses_of_track(const Application *application, State *state,
                                   const Outcome *outcome) {
     Walk *walk = application->walk;
@@ -102,6 +118,8 @@ static void apply_losses_of_track(const Application *application, State *state,
                 !(holding->flags & HELD_HANDLE))
                 clobber(walk, state, value, value->root->kind == TERM_PARAMETER ? disturbs : NULL);
         }
+        if (holding->flags & (HELD_CLOBBERED | HELD_ESCAPED))
+            KEEP_IF(Fact, fact, state->facts, !is_outdated(fact->term, value, disturbs));
         if (holding->flags & HELD_DRAINED)
             drain(walk, state, value);
         if (holding->flags & HELD_CLOBBERED)
@@ -170,6 +188,22 @@ static void finish_drop(const Application *application, State *state, const Hold
     release(application->walk, state, object, (Release){.inner = theirs->change});
 }
 
+/* The callee releases its argument on some of its failures, and not on others that look the same.
+ * Callers that clean up after it can be right only for one of the two, which a replay will show. */
+static bool frees_on_failure(const Application *application, const Outcome *outcome,
+                             const Holding *holding) {
+    const Walk *walk = application->walk;
+    Range result = outcome->result_range;
+    if (!walk->body || holding->object->kind != TERM_PARAMETER || !application->call->target.base ||
+        (holding->flags & (HELD_RELEASED | HELD_DROPPED | HELD_MOVED | HELD_HANDLE)) !=
+            HELD_RELEASED)
+        return false;
+    return (application->call->result_type->kind == TYPE_POINTER ? range_is(result, 0)
+            : walk_belief(walk)->success == SUCCESS_ZERO         ? !range_has(result, 0)
+                                                                 : result.high < 0) &&
+           rule_is_on(RULE_FREES_ON_FAILURE);
+}
+
 static void apply_releases(const Application *application, State *state, const Outcome *outcome) {
     Walk *walk = application->walk;
     /* The elements of an array go before it does. */
@@ -214,8 +248,11 @@ static void apply_releases(const Application *application, State *state, const O
         Holding *array = may_move(application) ? state_holding(state, value->root) : NULL;
         if (array && !(holding->flags & HELD_MOVED))
             array->flags &= ~HELD_ELEMENTS;
-        if (is_doubtful(application, outcome, holding)) {
+        bool is_lead = frees_on_failure(application, outcome, holding);
+        if (is_doubtful(application, outcome, holding) &&
+            !(is_lead && walk->stage == STAGE_SEARCH)) {
             escape(walk, state, value);
+            walk->has_leads |= is_lead;
             if (holding->flags & HELD_RELEASED && !(holding->flags & HELD_DROPPED) &&
                 walk->loop_depth && !application->summary->is_recursive &&
                 term_is_object(value->root)) {
@@ -247,6 +284,19 @@ static void apply_releases(const Application *application, State *state, const O
                               ? FAMILY_ANY
                               : holding->family,
                           holding->flags & (HELD_MOVED | HELD_HANDLE), holding->change});
+    }
+}
+
+/* A callee that releases a field, and writes bytes over the record, has wiped it. */
+static void forget_wiped(const Application *application, State *state, const Outcome *outcome) {
+    EACH(const Holding, holding, outcome->state.holdings) {
+        if (!holding->object->is_input || !(holding->flags & HELD_HAVOCKED))
+            continue;
+        const Term *record = ours(application, holding->object)->root;
+        for (uint32_t i = 0; i < state->cells.count; i++)
+            if (state->cells.at[i].base == record && state->cells.at[i].slot &&
+                state_flags(state, state->cells.at[i].value->root) & HELD_RELEASED)
+                forget_cell(application->walk, state, i);
     }
 }
 
@@ -314,12 +364,22 @@ static bool is_defensive(const Application *application, const State *state, con
                 : may_move(application));
 }
 
+static bool may_pass_null(const State *state, const Call *call) {
+    for (const Actual *actual = call->arguments; actual < call->arguments + call->count; actual++)
+        if (actual->pointee && !is_open_pointer(state, actual->value) &&
+            range_has(range_of(state, actual->value), 0))
+            return true;
+    return false;
+}
+
 bool apply_outcome(const Application *application, State *state, const Outcome *outcome,
                    const Term *answer) {
     Walk *walk = application->walk;
+    if (outcome->state.needs && !may_pass_null(state, application->call))
+        state->needs |= outcome->state.needs;
     EACH(const Fact, fact, outcome->state.facts) {
         const Term *term = ours(application, fact->term);
-        if (!fact->term->is_input)
+        if (!fact->term->is_input || is_about_sign(application, fact))
             continue;
         bool is_moot = fact->term->kind == TERM_LOAD &&
                        is_absent(state, ours(application, fact->term->a)->root);
@@ -360,6 +420,7 @@ bool apply_outcome(const Application *application, State *state, const Outcome *
         if (!fact->term->is_input && ours(application, fact->term)->kind == fact->term->kind)
             state_set_fact(&walk->states, state, ours(application, fact->term), fact->range);
     apply_releases(application, state, outcome);
+    forget_wiped(application, state, outcome);
     state_note_aliased(state, application->summary->aliased_slots);
     if (application->possible_count > 1) {
         doubt_writes(application, state, outcome, false);

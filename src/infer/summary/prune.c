@@ -17,17 +17,16 @@ enum {
 };
 
 /* Was it read from memory that may have been changed, unseen, since the function was entered? */
-static bool may_be_newer(const Walk *walk, const State *state, const Term *term) {
+static bool may_be_newer(const State *state, const Term *term) {
     if (!term || term->kind == TERM_CONSTANT)
         return false;
     if (term->kind == TERM_LOAD) {
         uint32_t flags = state_flags(state, term->a->root);
         if (flags & HELD_ESCAPED || (flags & HELD_HAVOCKED && !term->is_pointer && !term->slot) ||
-            (flags & HELD_CLOBBERED && !term->slot) ||
-            (term->slot && slots_have(&walk->disturbs, term->slot)))
+            (flags & HELD_CLOBBERED && !term->slot) || (term->slot && term->was_read_late))
             return true;
     }
-    return may_be_newer(walk, state, term->a) || may_be_newer(walk, state, term->b);
+    return may_be_newer(state, term->a) || may_be_newer(state, term->b);
 }
 
 /* A counted object that was found somewhere, and that we hold a reference to, is as good as new. */
@@ -58,7 +57,7 @@ static const Term *exported(Walk *walk, State *state, const Term *value, int dep
         (value->kind != TERM_PARAMETER || value->is_pointer))
         return term_constant(terms, range.low);
     if (value->is_input &&
-        (value->is_pointer ? value->kind != TERM_BINARY : !may_be_newer(walk, state, value)))
+        (value->is_pointer ? value->kind != TERM_BINARY : !may_be_newer(state, value)))
         return value;
     int64_t key = walk_key(walk, value->id & 0xffffff);
     if ((value->kind == TERM_UNKNOWN && !value->a) ||
@@ -124,6 +123,7 @@ static bool is_vague(const State *state, const Cell *cell, bool is_busy) {
     bool is_near = base->kind == TERM_PARAMETER || base->kind == TERM_FRESH;
     if (is_near && !cell->slot && !cell->offset)
         return false;
+
     if (is_busy && !is_near && (base->kind != TERM_GLOBAL || value->root->kind != TERM_PARAMETER) &&
         value->root->kind != TERM_DEAD)
         return true;
@@ -220,7 +220,7 @@ static void prune_holdings(Walk *walk, State *state) {
         if (!object->is_input || object->kind != TERM_LOAD)
             continue;
         if (!is_worth_telling(holding)) {
-            if (!(holding->flags & HELD_USED) || may_be_newer(walk, state, object) ||
+            if (!(holding->flags & HELD_USED) || may_be_newer(state, object) ||
                 (busy && object->a->kind == TERM_GLOBAL) || ++uses > MOST_USES)
                 holding->flags = 0;
         } else if (object->kind == TERM_LOAD && object->slot &&
@@ -246,7 +246,7 @@ static void prune_holdings(Walk *walk, State *state) {
 static void prune_facts(Walk *walk, State *state) {
     KEEP_IF(Fact, fact, state->facts,
             fact->term->is_input
-                ? !may_be_newer(walk, state, fact->term)
+                ? !may_be_newer(state, fact->term)
                 : fact->term->seen_mark == walk->mark && fact->term->kind != TERM_BINARY &&
                       fact->term->kind != TERM_LOAD);
     uint32_t count = 0;

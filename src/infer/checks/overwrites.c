@@ -1,0 +1,438 @@
+#include "infer/checks/overwrites.h"
+
+#include "infer/domain/names.h"
+#include "ownership/naming.h"
+#include "ownership/rules.h"
+
+enum { DEEPEST_CALLEE = 2, DEEPEST_CALLER = 2 };
+
+typedef struct {
+    const Knowledge *knowledge;
+    const Routine *routine;
+    const Text *text;
+    const Statement *store;
+    Slot slot;
+    bool *leads_here; /* by block */
+} Overwrite;
+
+static const Ownership *entry_of(const Overwrite *overwrite) {
+    return &overwrite->knowledge->table->slots[overwrite->slot];
+}
+
+static bool is_field(const Overwrite *overwrite, const Text *text, PlaceId place) {
+    return place.index &&
+           place_slot(overwrite->knowledge->program, text->module, place) == overwrite->slot;
+}
+
+static bool is_new(const Knowledge *knowledge, const Text *text, const Source *source) {
+    const Effects *effects =
+        source->kind == SOURCE_CALL
+            ? effects_of_call(knowledge->effect_table, text->module, source->call)
+            : NULL;
+    return effects && (effects->may_allocate || effects->makes);
+}
+
+/* Such a call may resize the old object. */
+static bool is_given_field(const Overwrite *overwrite, const Statement *call) {
+    for (uint32_t i = 0; i < call->arguments.count; i++) {
+        Sources sources;
+        sources_of(overwrite->text, text_argument(overwrite->text, call, i), &sources);
+        EACH_SOURCE(source, sources)
+            if (source->kind == SOURCE_READ && is_field(overwrite, overwrite->text, source->place))
+                return true;
+    }
+    return false;
+}
+
+/* A new object, or one that the caller hands in. */
+static bool stores_owner(const Overwrite *overwrite) {
+    Sources sources;
+    sources_assigned(overwrite->text, overwrite->store, &sources);
+    bool is_owner = false;
+    EACH_SOURCE(source, sources) {
+        if (source->kind == SOURCE_CALL && is_given_field(overwrite, source->call))
+            return false;
+        is_owner |= is_new(overwrite->knowledge, overwrite->text, source) ||
+                    source->kind == SOURCE_PARAMETER;
+    }
+    /* A variable that only callees fill. */
+    return is_owner ||
+           (!sources.count &&
+            text_is_named(overwrite->text, text_variable(overwrite->text, &overwrite->store->a)));
+}
+
+static bool may_be_new_record(const Knowledge *knowledge, const Text *text,
+                              const Operand *pointer) {
+    Sources sources;
+    sources_of(text, pointer, &sources);
+    EACH_SOURCE(source, sources)
+        if (source->kind == SOURCE_ADDRESS
+                ? !text_base(text, source->place).kind ||
+                      text_place(text, source->place)->kind != PLACE_FIELD
+                : source->kind == SOURCE_CALL &&
+                      effects_of_call(knowledge->effect_table, text->module, source->call)
+                          ->may_allocate)
+            return true;
+    return false;
+}
+
+static bool may_empty(const Overwrite *overwrite, const Routine *routine, int depth) {
+    if (routine == overwrite->routine ||
+        (routine->function && is_named_like_destructor(routine->function->name)))
+        return false;
+    for (const Releaser *each = entry_of(overwrite)->releasers; each; each = each->next)
+        if (each->witness.routine == routine)
+            return routine != overwrite->knowledge->table->holders.replacers[overwrite->slot];
+    for (uint32_t i = 0; depth && routine->function && i < routine->callee_count; i++)
+        if (may_empty(overwrite, routine->callees[i], depth - 1))
+            return true;
+    return false;
+}
+
+/* Jumps backwards are left out: an earlier turn of a loop may have had another record. */
+static void find_ways_here(const Overwrite *overwrite) {
+    const Text *text = overwrite->text;
+    const Block *home = text->blocks[overwrite->store - text->first];
+    overwrite->leads_here[text_block_number(text, home)] = true;
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (uint32_t i = text->body->blocks.count; i--;) {
+            const Block *block = body_block(text->unit, text->body, (BlockId){i});
+            for (uint32_t j = 0;
+                 !overwrite->leads_here[i] && block->statements.first <= home->statements.first &&
+                 j < block_successor_count(block);
+                 j++)
+                has_grown |= overwrite->leads_here[i] =
+                    overwrite->leads_here[block_successor(text->unit, block, j).index];
+        }
+    }
+}
+
+static bool wipes_record(const Overwrite *overwrite, const Statement *at) {
+    const Text *text = overwrite->text;
+    const Entity *callee = called_entity(text->module, at);
+    const Model *model = callee ? overwrite->knowledge->model_of[callee->number] : NULL;
+    Operand record = text_base(text, overwrite->store->target);
+    return model && (model->fills || model->clears) && at->arguments.count &&
+           text_variable(text, &record) &&
+           text_variable(text, text_argument(text, at, 0)) == text_variable(text, &record);
+}
+
+/* It releases the old value, saves it, or writes to the field itself. */
+static bool deals_with_field(const Overwrite *overwrite, const Statement *at) {
+    const Text *text = overwrite->text;
+    if (at->kind >= STATEMENT_LIVE)
+        return false;
+    if (wipes_record(overwrite, at))
+        return true;
+    if (is_field(overwrite, text, at->target) ||
+        (at->kind == STATEMENT_ADDRESS && at->a.kind == OPERAND_PLACE &&
+         is_field(overwrite, text, at->a.place)))
+        return true;
+    if (at->kind <= STATEMENT_CONVERT)
+        return is_field(overwrite, text, text_field_read(text, &at->a)) &&
+               !text_definition(text, &(Operand){OPERAND_PLACE, .place = at->target});
+    if (at->kind != STATEMENT_CALL)
+        return false;
+    const Effects *effects = effects_of_call(overwrite->knowledge->effect_table, text->module, at);
+    for (uint32_t i = 0; i < at->arguments.count; i++)
+        if ((effects->may_release | effects->may_keep | effects->empties | effects->releases) &
+                parameter_bit(i) &&
+            is_field(overwrite, text, text_field_read(text, text_argument(text, at, i))))
+            return true;
+    const Entity *named = called_entity(text->module, at);
+    Operand record = text_base(text, overwrite->store->target);
+    for (uint32_t i = 0; named && is_named_like_finaliser(named->name) && i < at->arguments.count;
+         i++) {
+        const Operand *value = text_argument(text, at, i);
+        Operand whole = text_addressed(text, value).index
+                            ? text_base(text, text_addressed(text, value))
+                            : *value;
+        if (whole.kind == OPERAND_PLACE &&
+            (whole.place.index == overwrite->store->target.index ||
+             (record.kind && whole.place.index == record.place.index &&
+              value->kind == OPERAND_PLACE && !text_addressed(text, value).index)))
+            return true;
+    }
+    const Routine *callee = calls_callee(overwrite->knowledge->graph, text->module, at);
+    return callee && may_empty(overwrite, callee, DEEPEST_CALLEE);
+}
+
+typedef enum { OLD_UNKNOWN, OLD_ABSENT, OLD_PRESENT } OldValue;
+
+static bool is_the_place(const Overwrite *overwrite, const Operand *value) {
+    const Statement *copy = text_definition(overwrite->text, value);
+    if (copy && copy->kind <= STATEMENT_CONVERT)
+        return is_the_place(overwrite, &copy->a);
+    return value->kind == OPERAND_PLACE && value->place.index == overwrite->store->target.index;
+}
+
+/* A number in the same record. */
+static bool is_sibling(const Overwrite *overwrite, PlaceId field) {
+    const Member *member = field.index ? place_member(overwrite->text->module, field) : NULL;
+    const Member *ours = slot_member(overwrite->knowledge->program, overwrite->slot);
+    return member && ours && member->record == ours->record &&
+           member_type(member)->kind <= TYPE_INTEGER;
+}
+
+static bool is_assigned(const Text *text, PlaceId place) {
+    for (const Statement *at = text->first; at < text->end; at++)
+        if (at->target.index == place.index)
+            return true;
+    return false;
+}
+
+/* What one test on the way to the store says of the old value. */
+static OldValue read_test(const Overwrite *overwrite, const Block *block) {
+    const Text *text = overwrite->text;
+    bool is_equality = block->operation <= OPERATOR_NOT_EQUAL;
+    bool if_equal =
+        overwrite->leads_here[(block->operation == OPERATOR_EQUAL ? block->next : block->otherwise)
+                                  .index];
+    bool if_unequal =
+        overwrite->leads_here[(block->operation == OPERATOR_EQUAL ? block->otherwise : block->next)
+                                  .index];
+    bool is_constant = block->b.kind == OPERAND_INTEGER;
+    if (is_field(overwrite, text, text_field_read(text, &block->a)) ||
+        is_the_place(overwrite, &block->a)) {
+        if (!is_equality)
+            return if_equal && if_unequal ? OLD_PRESENT : OLD_ABSENT;
+        /* One that is compared with another pointer may not be ours. */
+        if (!is_constant)
+            return OLD_ABSENT;
+        /* `if (!head || !tail)` asks one question twice. */
+        const Block *then =
+            body_block(text->unit, text->body,
+                       block->operation == OPERATOR_EQUAL ? block->otherwise : block->next);
+        if (!if_unequal || (then->exit == EXIT_BRANCH && !then->statements.count &&
+                            then->b.kind == OPERAND_INTEGER && text_pointee(text, then->a.type)))
+            return OLD_ABSENT;
+        return is_the_place(overwrite, &block->a) ? OLD_PRESENT : OLD_UNKNOWN;
+    }
+    PlaceId left = text_field_read(text, &block->a), right = text_field_read(text, &block->b);
+    if (if_equal && if_unequal)
+        return OLD_UNKNOWN;
+    /* `if (record->count == 0)` says that this is the first time. */
+    if (is_constant)
+        return is_sibling(overwrite, left) && !block->b.integer && (if_equal || !is_equality) &&
+                       rule_is_on(RULE_SET_ONCE)
+                   ? OLD_ABSENT
+                   : OLD_UNKNOWN;
+    /* `if (record->capacity < needed)` is there for the later times. */
+    PlaceId capacity = is_sibling(overwrite, left) ? left : right;
+    return !is_equality && is_sibling(overwrite, capacity) && is_assigned(text, capacity)
+               ? OLD_PRESENT
+               : OLD_UNKNOWN;
+}
+
+static bool reads_old_value(const Overwrite *overwrite, const Statement *at) {
+    for (uint32_t i = 0; at->kind == STATEMENT_CALL && i < at->arguments.count; i++)
+        if (is_the_place(overwrite, text_argument(overwrite->text, at, i)))
+            return true;
+    return false;
+}
+
+/* What comes before the variable got its present record speaks of another. */
+static const Statement *record_found_at(const Overwrite *overwrite) {
+    const Text *text = overwrite->text;
+    Operand base = text_base(text, overwrite->store->target);
+    uint32_t row = text->last_assignment[text_variable(text, &base)];
+    while (row && &text->first[row - 1] > overwrite->store)
+        row = text->earlier_assignment[row];
+    return &text->first[row];
+}
+
+static OldValue read_old_value(const Overwrite *overwrite) {
+    const Text *text = overwrite->text;
+    const Statement *since = record_found_at(overwrite);
+    bool is_present = false;
+    for (const Statement *at = text->first; at <= overwrite->store; at++) {
+        if (!overwrite->leads_here[text_block_number(text, text->blocks[at - text->first])])
+            continue;
+        if (at < overwrite->store ? deals_with_field(overwrite, at)
+                                  : text_replaces_argument(text, at))
+            return OLD_ABSENT;
+        is_present |= at >= since && at < overwrite->store && reads_old_value(overwrite, at) &&
+                      ownership_is_sure(entry_of(overwrite));
+    }
+    for (uint32_t i = 0; i < text->body->blocks.count; i++) {
+        const Block *block = body_block(text->unit, text->body, (BlockId){i});
+        OldValue old = overwrite->leads_here[i] && block->exit == EXIT_BRANCH &&
+                               block != text->blocks[overwrite->store - text->first]
+                           ? read_test(overwrite, block)
+                           : OLD_UNKNOWN;
+        if (old == OLD_ABSENT)
+            return old;
+        is_present |=
+            old == OLD_PRESENT &&
+            &text->unit->statements[block->statements.first + block->statements.count] >= since;
+    }
+    return is_present ? OLD_PRESENT : OLD_UNKNOWN;
+}
+
+static bool makes_record(const Overwrite *overwrite, const Routine *caller, const Routine *callee) {
+    const Text *text = &overwrite->knowledge->effect_table->texts[caller->number];
+    const Record *record = slot_member(overwrite->knowledge->program, overwrite->slot)->record;
+    for (const Statement *call = text->first; call < text->end; call++)
+        for (uint32_t i = 0; call->kind == STATEMENT_CALL && i < call->arguments.count; i++)
+            if (pointee_record(text->module, text_argument(text, call, i)->type) == record &&
+                calls_callee(overwrite->knowledge->graph, text->module, call) == callee &&
+                may_be_new_record(overwrite->knowledge, text, text_argument(text, call, i)))
+                return true;
+    return false;
+}
+
+/* Is there a way into the function on which nobody has made or emptied the record? */
+static bool is_reached_in_use(const Overwrite *overwrite, const Routine *routine, int depth) {
+    if (routine->function && is_named_like_initialiser(name_within_file(routine->function)))
+        return false;
+    for (uint32_t i = 0; depth && i < routine->caller_count; i++) {
+        const Routine *caller = routine->callers[i];
+        if (!caller->function ||
+            (!may_empty(overwrite, caller, 1) && !makes_record(overwrite, caller, routine) &&
+             is_reached_in_use(overwrite, caller, depth - 1)))
+            return true;
+    }
+    return !depth || !routine->caller_count;
+}
+
+/* The record was there before the call, and is not one of many that a loop or a search visits. */
+static bool is_given_record(const Text *text, const Operand *pointer, int depth) {
+    Sources sources;
+    sources_of(text, pointer, &sources);
+    EACH_SOURCE(source, sources) {
+        Operand base = source->kind == SOURCE_READ || source->kind == SOURCE_ADDRESS
+                           ? text_base(text, source->place)
+                           : (Operand){0};
+        if (source->kind != SOURCE_PARAMETER &&
+            !(base.kind && depth && text_place(text, source->place)->kind == PLACE_FIELD &&
+              is_given_record(text, &base, depth - 1)))
+            return false;
+    }
+    return sources.count == 1;
+}
+
+/* Nothing here shows an old value, so the rest of the program must. */
+static bool may_be_full(const Overwrite *overwrite, const Operand *record) {
+    const Ownership *entry = entry_of(overwrite);
+    const char *name = name_within_file(overwrite->text->function);
+    bool is_replaced = entry->uses & FIELD_REPLACED, is_setter = is_named_like_setter(name);
+    bool is_born = entry->evidence & EVIDENCE_BORN;
+    bool is_full =
+        ownership_is_sure(entry) ? is_replaced || (is_born && is_setter) : is_replaced && is_setter;
+    return is_full && record->kind &&
+           text_pointee(overwrite->text,
+                        text_place(overwrite->text, overwrite->store->target)->type)
+                   ->kind != TYPE_VOID &&
+           !is_named_like_builder(name) &&
+           !may_be_new_record(overwrite->knowledge, overwrite->text, record) &&
+           (is_setter || is_given_record(overwrite->text, record, DEEPEST_CALLEE + 1)) &&
+           is_reached_in_use(overwrite, overwrite->routine, DEEPEST_CALLER);
+}
+
+/* After `*copy = *original`, a field is tested and then given a copy of its own. */
+static bool copies_record(const Overwrite *overwrite) {
+    const Text *text = overwrite->text;
+    for (const Statement *at = text->first; at < overwrite->store; at++) {
+        const Entity *callee = called_entity(text->module, at);
+        const Model *model = callee ? overwrite->knowledge->model_of[callee->number] : NULL;
+        const Type *copied =
+            model && model->copies && at->arguments.count &&
+                    text_argument(text, at, 0)->kind == OPERAND_PLACE
+                ? text_pointee(text, text_place(text, text_argument(text, at, 0)->place)->type)
+            : at->kind == STATEMENT_COPY ? unit_type(text->unit, at->a.type)
+                                         : NULL;
+        if (copied && type_is_record(copied))
+            return true;
+    }
+    return false;
+}
+
+static bool loses_old_value(Overwrite overwrite) {
+    const Text *text = overwrite.text;
+    const Ownership *entry = entry_of(&overwrite);
+    const Member *member = slot_member(overwrite.knowledge->program, overwrite.slot);
+    if (entry->mode == MODE_LINKS ||
+        (member->record->type->kind == TYPE_UNION && !is_named_like_setter(text->function->name)) ||
+        !entry->released.routine || overwrite.store->a.kind == OPERAND_INTEGER ||
+        !stores_owner(&overwrite))
+        return false;
+    g_autofree bool *leads_here = overwrite.leads_here = g_new0(bool, text->body->blocks.count);
+    find_ways_here(&overwrite);
+    OldValue old = read_old_value(&overwrite);
+    Operand base = text_base(text, overwrite.store->target);
+    return old == OLD_PRESENT ? !copies_record(&overwrite)
+                              : old == OLD_UNKNOWN && may_be_full(&overwrite, &base);
+}
+
+static Fault fault_of(const Overwrite *overwrite, Pool *lasting) {
+    const Text *text = overwrite->text;
+    const char *field = place_spelling(lasting, text, overwrite->store->target)
+                            ?: slot_member(overwrite->knowledge->program, overwrite->slot)->name;
+    Witness released = entry_of(overwrite)->released;
+    Note note = {witness_location(released),
+                 pool_format(lasting, "`%s` releases only what is there by then",
+                             released.routine->function->name),
+                 0};
+    Site site = {text->function, &overwrite->store->span, NULL, NULL};
+    Location where = span_location(text->unit, overwrite->store->span);
+    return (Fault){{"leak", text->function->name, where,
+                    pool_format(lasting, "`%s` is overwritten before it is released", field),
+                    "the last pointer to the old object is lost here",
+                    pool_format(lasting, "release the old value of `%s` first", field),
+                    pool_copy(lasting, &note, sizeof note), 1, RANK_LIKELY, .later_note_count = 1,
+                    .tier = TIER_DEFAULT, .object = field, .origin = where,
+                    .remedy = {REMEDY_RELEASE_BEFORE, .example = note.where}},
+                   .site = pool_copy(lasting, &site, sizeof site)};
+}
+
+/* The row for a fault at the store: a new one, or that of a doubt. NULL when it is told already. */
+static Fault *row_for(const Statement *store, Faults *faults, Pool *lasting) {
+    for (Fault *known = faults->at; known < faults->at + faults->count; known++)
+        if (known->site && known->site->span == &store->span)
+            return known->finding.tier == TIER_DOUBTFUL ? known : NULL;
+    Fault *rows = POOL_NEW(lasting, Fault, faults->count + 1);
+    for (uint32_t i = 0; i < faults->count; i++)
+        rows[i] = faults->at[i];
+    faults->at = rows;
+    return &rows[faults->count++];
+}
+
+/* An element may lie past those in use. */
+static bool is_plain_field(const Text *text, const Place *place) {
+    const Type *pointee = text_pointee(text, place->type);
+    if (place->kind != PLACE_FIELD || !pointee)
+        return false;
+    while (place->kind == PLACE_FIELD)
+        place = text_place(text, place->base);
+    const Statement *pointer =
+        place->kind == PLACE_DEREF
+            ? text_definition(text, &(Operand){OPERAND_PLACE, .place = place->base})
+            : NULL;
+    return place->kind == PLACE_DEREF && !(pointer && pointer->kind == STATEMENT_OFFSET);
+}
+
+Faults overwrites_check(const Knowledge *knowledge, const Routine *routine, Faults known,
+                        Pool *lasting) {
+    if (!rule_is_on(RULE_SETTER))
+        return known;
+    const Text *text = &knowledge->effect_table->texts[routine->number];
+    for (const Statement *store = text->first; store < text->end; store++) {
+        const Place *target = store->target.index && store->kind <= STATEMENT_CALL
+                                  ? text_place(text, store->target)
+                                  : NULL;
+        if (!target || !is_plain_field(text, target))
+            continue;
+        Overwrite overwrite = {knowledge,
+                               routine,
+                               text,
+                               store,
+                               place_slot(knowledge->program, text->module, store->target),
+                               NULL};
+        Fault *row =
+            overwrite.slot && loses_old_value(overwrite) ? row_for(store, &known, lasting) : NULL;
+        if (row)
+            *row = fault_of(&overwrite, lasting);
+    }
+    return known;
+}
