@@ -36,5 +36,6 @@ def test_listed_lines_are_a_model_to_start_from(tenure, tmp_path):
 
 def test_a_program_without_a_known_allocator_is_told_so(tenure, tmp_path):
     (tmp_path / "a.c").write_text("struct job *job_create(void); void job_free(struct job *);\n"
-                                  "void work(void) { job_free(job_create()); }\n")
+                                  "struct job *job; void start(void) { job = job_create(); }\n"
+                                  "void stop(void) { job_free(job); }\n")
     assert "no allocator recognised (see --coverage)" in tenure("check", "a.c").stdout
