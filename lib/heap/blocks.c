@@ -92,7 +92,7 @@ static void *allocate_large(size_t size, size_t align, bool zeroed) {
     }
     if (first == NO_PAGE)
         return NULL;
-    tn_density_block_begins(page_address(first), count * HEAP_PAGE_SIZE);
+    tn_density_block_begins(page_address(first), count * HEAP_PAGE_SIZE, false);
     tn_range.pages[first].began_large = true;
     INVARIANT(!live_pages(page_address(first)) && !live_class(page_address(first)));
     __atomic_store_n(&tn_range.pages[first].large_pages, count, __ATOMIC_RELAXED);

@@ -101,7 +101,12 @@ static inline void *resize_block(void *block, size_t size) {
     if (UNLIKELY(granule >= cache->granules || !cache->states[granule]))
         return tn_blocks_resize(block, size, 1);
     size_t old_size = class_size(cache->states[granule]);
-    return still_suits(old_size, size) ? block : tn_blocks_move(block, old_size, size, 1);
+    if (still_suits(old_size, size))
+        return block;
+    /* What has grown a little will grow again: skipping a class halves the copying. */
+    if (size > old_size && old_size <= LARGEST_TABLED_SIZE)
+        size = larger(size, old_size + old_size / 4 + 1);
+    return tn_blocks_move(block, old_size, size, 1);
 }
 
 #pragma GCC visibility pop

@@ -16,7 +16,7 @@
 void tn_density_advise(char *base, size_t old_size, size_t size);
 
 /* For a large block that is about to be handed out, and one that is about to be freed or moved. */
-void tn_density_block_begins(char *block, size_t size);
+void tn_density_block_begins(char *block, size_t size, bool is_new_mapping);
 void tn_density_block_ends(const char *block, size_t size);
 
 #pragma GCC visibility pop

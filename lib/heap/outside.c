@@ -49,7 +49,7 @@ static void *map_aligned(size_t size, size_t align) {
     char *block = (char *)round_up((uintptr_t)start, align);
     tn_system_unmap(start, block - start);
     tn_system_unmap(block + size, start + slack - block);
-    tn_density_block_begins(block, size);
+    tn_density_block_begins(block, size, true);
     return block;
 }
 

@@ -56,6 +56,20 @@ static void impossible_sizes_fail_and_lose_nothing(void **state) {
     tn_free(block);
 }
 
+static void a_block_that_keeps_growing_seldom_moves(void **state) {
+    (void)state;
+    size_t moves = 0;
+    char *block = tn_alloc(256, 1);
+    for (size_t size = 256; size <= 4096; size++) {
+        size_t before = tn_usable_size(block);
+        block = tn_realloc(block, size, 1);
+        assert_in_range(tn_usable_size(block), size, size + size * 2 / 3);
+        moves += tn_usable_size(block) != before;
+    }
+    assert_in_range(moves, 1, 10);
+    tn_free(block);
+}
+
 static void *free_and_measure(void *list) {
     for (void **block = list; *block; block++)
         tn_free(*block);
@@ -91,6 +105,7 @@ int main(void) {
         cmocka_unit_test(every_alignment_holds_for_neighbouring_blocks),
         cmocka_unit_test(only_the_start_of_a_block_is_live),
         cmocka_unit_test(impossible_sizes_fail_and_lose_nothing),
+        cmocka_unit_test(a_block_that_keeps_growing_seldom_moves),
         cmocka_unit_test(a_thread_that_only_frees_caches_little),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
