@@ -138,6 +138,8 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
         path_give(tracer, path);
     } else if (is_whole && holds_object(path)) {
         path_use_subject(tracer, path);
+    } else if (role == PARAMETER_READ && tie == TIE_SELF) {
+        path_give(tracer, path); /* to read the variable is to get a copy of the pointer */
     } else if (role != PARAMETER_READ && tie == TIE_SELF) {
         path_set_hold(tracer, path, HOLD_FOREIGN);
     } else if (role != PARAMETER_READ && 1U << path->hold & (HOLDS(EMPTY) | HOLDS_NO_VALUE)) {
@@ -243,5 +245,8 @@ bool path_run_call(Tracer *tracer, Path *path, const Item *item) {
         result.is_verdict = path->call == call;
         path_assign(tracer, path, call->target, result);
     }
-    return !callee || !infer_never_returns(function->workshop->inference, callee);
+    bool returns = !callee || !infer_never_returns(function->workshop->inference, callee);
+    /* It may be `assert(p)` that stops the program. */
+    tracer->trace->is_unsafe |= !returns && path->hold == HOLD_CLEARED && path->was_found_empty;
+    return returns;
 }

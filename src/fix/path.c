@@ -34,8 +34,9 @@ static bool ranges_equal(Range a, Range b) {
 }
 
 bool paths_agree(const Path *a, const Path *b) {
-    return a->hold == b->hold && a->is_tested == b->is_tested && a->call == b->call &&
-           a->is_flagged == b->is_flagged &&
+    return a->hold == b->hold && a->is_tested == b->is_tested &&
+           (a->hold != HOLD_CLEARED || a->was_found_empty == b->was_found_empty) &&
+           a->call == b->call && a->is_flagged == b->is_flagged &&
            (!a->call || (a->argument == b->argument && ranges_equal(a->verdict, b->verdict)));
 }
 

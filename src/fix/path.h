@@ -29,6 +29,7 @@ enum { MOST_FACTS = 24 };
 typedef struct {
     Hold hold;
     bool is_tested;         /* it is not empty */
+    bool was_found_empty;   /* the last branch was taken because it is empty */
     bool is_flagged;        /* it has passed the subject's flag, or there is none */
     uint64_t written, lent; /* as in Seen */
     /* A call whose result will tell whether it has taken the object, or set the output. */

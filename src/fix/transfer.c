@@ -278,6 +278,7 @@ static bool assume_of_subject(Tracer *tracer, Path *path, Range range, bool is_e
     const Subject *subject = tracer->subject;
     bool is_empty = path->hold == HOLD_EMPTY || path->hold == HOLD_CLEARED;
     if (is_nothing(subject, range)) {
+        path->was_found_empty = true;
         if (path->is_tested)
             return false;
         if (!is_empty && !(1U << path->hold & HOLDS_NO_VALUE))
@@ -328,6 +329,7 @@ bool path_take_exit(Tracer *tracer, Path *path, const Block *block, uint32_t suc
     }
     if (block->exit != EXIT_BRANCH)
         return true;
+    path->was_found_empty = false;
     Operator operation = successor ? operator_negated(block->operation) : block->operation;
     return assume(tracer, path, block->a, operation, constant_range(block->b)) &&
            assume(tracer, path, block->b, operator_mirrored(operation), constant_range(block->a));
