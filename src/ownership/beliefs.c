@@ -59,8 +59,11 @@ static bool is_released_later(const Believer *believer, const Statement *call, u
 static bool is_surely_released(const Believer *believer, const Statement *call,
                                const Operand *value) {
     const Text *text = believer->text;
+    const Entity *callee = called_entity(text->module, call);
+    bool cannot_refuse = callee && function_result_type(callee)->kind == TYPE_VOID;
     return !has_callback(text, call) &&
-           fates_after(believer->table, text, call, text_variable(text, value)) == FATE_RELEASED;
+           (cannot_refuse ||
+            fates_after(believer->table, text, call, text_variable(text, value)) == FATE_RELEASED);
 }
 
 /* The variable that gets the result, and the statement that puts it there. */
@@ -173,6 +176,24 @@ static bool reports_no_memory(const Text *text, const Statement *at) {
     return callee && !at->target.index && is_named_for_no_memory(callee->name);
 }
 
+/* A pointer that is read from a record before its clean-up is only lent. */
+static bool is_cleaned_up_later(const Believer *believer, const Statement *from, uint32_t record) {
+    const Text *text = believer->text;
+    g_autofree bool *is_reached = NULL;
+    for (const Statement *call = from + 1; call < text->end; call++) {
+        const Entity *callee = called_entity(text->module, call);
+        if (!callee || !call->arguments.count || !is_named_like_finaliser(callee->name) ||
+            text_local(text, text_addressed(text, text_argument(text, call, 0))) != record)
+            continue;
+        if (!is_reached)
+            blocks_after(text, from, NULL, is_reached = g_new0(bool, text->body->blocks.count));
+        const Block *block = text->blocks[call - text->first];
+        if (block == text->blocks[from - text->first] || is_reached[text_block_number(text, block)])
+            return true;
+    }
+    return false;
+}
+
 static Belief believe(const Believer *believer, const Statement *at) {
     const Text *text = believer->text;
     Belief belief = {.lacks_memory = text->blocks[at - text->first] !=
@@ -241,7 +262,12 @@ void beliefs_form(EffectTable *effect_table, const Model *const *model_of, Pool 
         Believer believer = {effect_table, model_of, text, has_finaliser, is_released};
         Belief *beliefs = effect_table->beliefs[i] =
             POOL_NEW(pool, Belief, text->end - text->first);
-        for (const Statement *at = text->first; at < text->end; at++)
-            beliefs[at - text->first] = believe(&believer, at);
+        for (const Statement *at = text->first; at < text->end; at++) {
+            Belief *belief = &beliefs[at - text->first];
+            *belief = believe(&believer, at);
+            if (belief->settles && !belief->releases &&
+                is_cleaned_up_later(&believer, at, belief->settles))
+                belief->settles = 0;
+        }
     }
 }

@@ -81,20 +81,20 @@ static unsigned follow_edges(const EffectTable *effect_table, const Text *text,
 }
 
 static void mark_successors(const Text *text, const Block *block, const Statement *call,
-                            int64_t result, bool *is_reached) {
+                            const int64_t *result, bool *is_reached) {
     for (uint32_t i = 0; i < block_successor_count(block); i++) {
         BlockId next = block_successor(text->unit, block, i);
-        if (is_reached[next.index] || belies_result(text, block, i, call, result))
+        if (is_reached[next.index] || (result && belies_result(text, block, i, call, *result)))
             continue;
         is_reached[next.index] = true;
         mark_successors(text, body_block(text->unit, text->body, next), call, result, is_reached);
     }
 }
 
-void blocks_after_result(const Text *text, const Statement *call, int64_t result,
-                         bool *is_reached) {
+void blocks_after(const Text *text, const Statement *start, const int64_t *result,
+                  bool *is_reached) {
     if (text->body->blocks.count <= LARGEST_BODY)
-        mark_successors(text, text->blocks[call - text->first], call, result, is_reached);
+        mark_successors(text, text->blocks[start - text->first], start, result, is_reached);
 }
 
 unsigned fates_after(const EffectTable *effect_table, const Text *text, const Statement *start,

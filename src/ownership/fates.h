@@ -18,8 +18,10 @@ uint32_t released_variable(const Text *text, const Effects *effects, const State
 unsigned fates_after(const EffectTable *effect_table, const Text *text, const Statement *start,
                      uint32_t variable);
 
-/* Marks, by block, those that may run after the call has returned that result. */
-void blocks_after_result(const Text *text, const Statement *call, int64_t result, bool *is_reached);
+/* Marks, by block, those that may run after the statement; with a result, after it has returned
+ * that. */
+void blocks_after(const Text *text, const Statement *start, const int64_t *result,
+                  bool *is_reached);
 
 /* Is it released on some path on which the call has succeeded? */
 bool is_released_after_success(const EffectTable *effect_table, const Text *text,

@@ -125,6 +125,9 @@ static void note_returned_call(const EffectTable *effect_table, const Text *text
     effects->may_allocate |= callee->may_allocate;
     effects->may_lend |= callee->may_lend;
     effects->stores_result |= callee->stores_result;
+    for (uint32_t i = 0; callee->hands_out && i < call->arguments.count; i++)
+        if (callee->hands_out & effects_parameter(text->unit, call, i))
+            effects->hands_out |= parameters_in(text, text_argument(text, call, i));
     effects->may_look_up |= callee->may_look_up || callee->returns_stored;
 }
 
@@ -150,13 +153,23 @@ static bool is_older(const Text *text, const Operand *pointer, uint32_t result) 
     return false;
 }
 
+/* `node = table[i] = make();` */
+static bool is_chained(const Text *text, const Statement *store, uint32_t variable) {
+    const Statement *next = store + 1;
+    return next < text->end && next->kind == STATEMENT_COPY &&
+           text_local(text, next->target) == variable && next->a.kind == OPERAND_PLACE &&
+           store->a.kind == OPERAND_PLACE &&
+           (next->a.place.index == store->a.place.index ||
+            next->a.place.index == store->target.index);
+}
+
 static bool stores_variable(const EffectTable *effect_table, const Text *text, const Statement *at,
                             uint32_t variable) {
     if (at->kind == STATEMENT_COPY) {
         const Place *target = text_place(text, at->target);
         Operand base = text_base(text, at->target);
         return target->kind != PLACE_LOCAL && target->kind != PLACE_DEREF &&
-               text_variable(text, &at->a) == variable &&
+               (text_variable(text, &at->a) == variable || is_chained(text, at, variable)) &&
                (base.kind ? is_older(text, &base, variable) : target->kind == PLACE_GLOBAL);
     }
     bool is_kept = false, has_container = false;

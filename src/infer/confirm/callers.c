@@ -61,7 +61,7 @@ typedef enum { NEXT_NOTHING, NEXT_REPAIRS, NEXT_RELEASES } Next;
 static Next next_after(const Knowledge *knowledge, const Text *text, const Statement *call,
                        Failure failure) {
     g_autofree bool *is_reached = g_new0(bool, text->body->blocks.count);
-    blocks_after_result(text, call, failure.result, is_reached);
+    blocks_after(text, call, &failure.result, is_reached);
     for (const Statement *at = call + 1; at < text->end; at++) {
         const Block *block = text->blocks[at - text->first];
         if (block != text->blocks[call - text->first] &&

@@ -238,6 +238,7 @@ static bool never_done(Walk *walk G_GNUC_UNUSED, void *context G_GNUC_UNUSED) {
 /* The candidates on the paths through a statement, with no callee inlined. */
 static GPtrArray *search_through(Walk *walk, const Span *cause) {
     replay_restart(walk, 0);
+    walk->budget = BASE_STEPS / 3;
     walk->replay->depth = 0;
     walk->replay->origin = cause;
     directed_search(walk, &(Aim){cause, .is_done = never_done});

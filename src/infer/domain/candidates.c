@@ -89,7 +89,8 @@ void propose_leak(Walk *walk, State *state, const Holding *holding) {
     const Term *object = holding->object;
     /* A handle that is only looked at, and never named, is taken to be of a kind that needs no
      * release. */
-    bool is_glimpsed = holding->flags & HELD_HANDLE && !object->name && !object->holder &&
+    bool is_glimpsed = holding->flags & HELD_HANDLE && !object->name &&
+                       !object->is_in_macro_variable && !object->holder &&
                        holding->changed_at != walk->stamp;
     if (is_glimpsed || is_left_to_callee(walk, state, object))
         return;

@@ -57,14 +57,21 @@ void filled_refute(State *state, const Term *pointer) {
     }
 }
 
+/* Code that runs later may clean it up through that pointer. */
+static bool is_held_outside(const State *state, const Term *local) {
+    EACH(const Cell, cell, state->cells)
+        if (cell->value->root == local && cell->base->root->kind != TERM_LOCAL)
+            return true;
+    return false;
+}
+
 void filled_end(Walk *walk, State *state, const Term *local) {
     Holding *holding = state_holding(state, local);
     if (!holding || !(holding->flags & HELD_FILLED))
         return;
     holding->flags &= ~HELD_FILLED;
     Holding filled = *holding;
-    if (filled.flags & HELD_ESCAPED || owning_cell(walk, state, local) ||
-        state_count_holders(state, local))
+    if (owning_cell(walk, state, local) || is_held_outside(state, local))
         return;
     Term *contents = term_notes(acquire(
         walk, state, CONTENTS_KEY + (uint32_t)local->number % CONTENTS_KEYS, FAMILY_ANY, NULL));

@@ -104,9 +104,7 @@ static uint32_t holding_index(const State *state, const Term *object) {
 }
 
 /* Comparing addresses in a short list beats following them in a search. */
-Holding *state_holding(const State *state, const Term *object) {
-    if (!object->has_holding)
-        return NULL;
+Holding *state_find_holding(const State *state, const Term *object) {
     if (state->holdings.count <= SHORT_LIST) {
         EACH(Holding, holding, state->holdings)
             if (holding->object == object)
@@ -143,9 +141,7 @@ static uint32_t fact_index(const State *state, const Term *term) {
     return index;
 }
 
-Fact *state_fact(const State *state, const Term *term) {
-    if (!term->has_fact)
-        return NULL;
+Fact *state_find_fact(const State *state, const Term *term) {
     uint32_t index = fact_index(state, term);
     Fact *fact = &state->facts.at[index];
     return index < state->facts.count && fact->term == term ? fact : NULL;

@@ -201,10 +201,10 @@ uint32_t state_cell_index(const State *state, const Term *base, int32_t offset);
 Cell *state_cell(const State *state, const Term *base, int32_t offset);
 const Fill *state_fill(const State *state, const Term *base, int32_t offset);
 
-Holding *state_holding(const State *state, const Term *object);
+Holding *state_find_holding(const State *state, const Term *object);
 Holding *state_hold(States *states, State *state, const Term *object);
 
-Fact *state_fact(const State *state, const Term *term);
+Fact *state_find_fact(const State *state, const Term *term);
 void state_set_fact(States *states, State *state, const Term *term, Range range);
 
 /* How many cells point, or may point, into the object. */
@@ -223,6 +223,15 @@ static inline bool cell_points_back(const Cell *cell) {
 
 /* Restores the order after terms were replaced. */
 void state_sort(State *state);
+
+/* Most terms have neither in any state, and these two are the analysis's most frequent calls. */
+static inline Holding *state_holding(const State *state, const Term *object) {
+    return object->has_holding ? state_find_holding(state, object) : NULL;
+}
+
+static inline Fact *state_fact(const State *state, const Term *term) {
+    return term->has_fact ? state_find_fact(state, term) : NULL;
+}
 
 static inline uint32_t state_flags(const State *state, const Term *object) {
     const Holding *holding = state_holding(state, object);

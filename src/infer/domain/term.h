@@ -91,6 +91,7 @@ typedef struct Term {
     bool is_retested : 1;          /* at more than one place */
     bool was_reserved : 1;         /* text, from a function that made room for it */
     bool was_read_late : 1;        /* LOAD: after its slot was disturbed */
+    bool is_in_macro_variable : 1; /* which gives it no name */
     bool was_given_up : 1;         /* released or handed on, on some path */
 } Term;
 

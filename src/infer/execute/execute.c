@@ -59,14 +59,16 @@ static void name_value(const Walk *walk, const State *state, PlaceId target) {
     const Handle *handle = walk_handle(walk, place->type);
     const Cell *cell = state_cell(state, walk->locals[place->local.index],
                                   handle ? (int32_t)handle->bit_offset : 0);
-    if (cell && !walk->locals[place->local.index]->name)
+    if (cell && !walk->locals[place->local.index]->name) {
         term_notes(cell->value->root)->was_carried = true;
-    else if (cell && !cell->value->root->name && term_is_object(cell->value->root) &&
-             !is_aggregate(walk, place->type) &&
-             (cell->value == cell->value->root ||
-              (cell->value->has_fresh && !cell->value->root->holder)))
+        term_notes(cell->value->root)->is_in_macro_variable = !walk->caller;
+    } else if (cell && !cell->value->root->name && term_is_object(cell->value->root) &&
+               !is_aggregate(walk, place->type) &&
+               (cell->value == cell->value->root ||
+                (cell->value->has_fresh && !cell->value->root->holder))) {
         term_notes(cell->value->root)->name =
             unit_string(walk->unit, walk_declaration(walk, place->local.index)->name);
+    }
 }
 
 /* `p = p->next` after a call that may have released `p`: no loop is written so on purpose. */

@@ -172,7 +172,9 @@ bool shares_result(const Application *application, const Outcome *outcome) {
          i++) {
         const Outcome *other = application->possible[i];
         const Term *theirs = other->result ? other->result->root : NULL;
-        if (!theirs || theirs->kind == TERM_CONSTANT || range_is(other->result_range, 0))
+        /* A static object may stand for the one that could not be allocated. */
+        if (!theirs || theirs->kind == TERM_CONSTANT || range_is(other->result_range, 0) ||
+            (theirs->kind == TERM_GLOBAL && other->state.lacks_memory))
             continue;
         if (theirs->kind == TERM_PARAMETER
                 ? is_nothing(&outcome->state, theirs) && !ours(application, theirs)->has_fresh

@@ -250,7 +250,8 @@ static void apply_releases(const Application *application, State *state, const O
             array->flags &= ~HELD_ELEMENTS;
         bool is_lead = frees_on_failure(application, outcome, holding);
         if (is_doubtful(application, outcome, holding) &&
-            !(is_lead && walk->stage == STAGE_SEARCH)) {
+            !(is_lead && (walk->stage == STAGE_SEARCH ||
+                          (walk->stage == STAGE_SUMMARY && value->kind == TERM_PARAMETER)))) {
             escape(walk, state, value);
             walk->has_leads |= is_lead;
             if (holding->flags & HELD_RELEASED && !(holding->flags & HELD_DROPPED) &&

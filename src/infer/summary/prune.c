@@ -70,6 +70,10 @@ static const Term *exported(Walk *walk, State *state, const Term *value, int dep
         result = value->kind == TERM_WITHIN ? value
                                             : term_intern(terms, TERM_WITHIN, 0, key, object, NULL);
     } else if (value->kind == TERM_EITHER && depth < 2 && (value->is_pointer || value->has_fresh)) {
+        /* Callers could not tell on which paths it is theirs. */
+        if (state_flags(state, value->a->root) & HELD_OWNED ||
+            state_flags(state, value->b->root) & HELD_OWNED)
+            escape(walk, state, value);
         result =
             term_rebuild(terms, value, value->number, exported(walk, state, value->a, depth + 1),
                          exported(walk, state, value->b, depth + 1));
@@ -117,6 +121,17 @@ static bool names_object(const State *state, const Term *value) {
             !(state_flags(state, root) & HELD_ESCAPED));
 }
 
+/* A number that is not zero, in a record that has just got a buffer. */
+static bool is_capacity(const State *state, const Cell *cell) {
+    if (cell->value->is_pointer || cell->value->kind != TERM_UNKNOWN ||
+        range_has(range_of(state, cell->value), 0))
+        return false;
+    EACH(const Cell, other, state->cells)
+        if (other->base == cell->base && state_flags(state, other->value) & HELD_OWNED)
+            return true;
+    return false;
+}
+
 /* Would a caller learn little more from the cell than that its slot is written? */
 static bool is_vague(const State *state, const Cell *cell, bool is_busy) {
     const Term *value = cell->value, *base = cell->base;
@@ -124,6 +139,8 @@ static bool is_vague(const State *state, const Cell *cell, bool is_busy) {
     if (is_near && !cell->slot && !cell->offset)
         return false;
 
+    if (is_near && is_capacity(state, cell))
+        return false;
     if (is_busy && !is_near && (base->kind != TERM_GLOBAL || value->root->kind != TERM_PARAMETER) &&
         value->root->kind != TERM_DEAD)
         return true;
