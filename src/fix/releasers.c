@@ -427,6 +427,15 @@ static void add_standard(GArray *all, const Subject *subject, Maker maker) {
             name_in_file(function, name), false);
 }
 
+/* Do only functions that a macro has defined call it? It is then a part of that macro. */
+static bool is_behind_macro(const Workshop *workshop, const Entity *entity) {
+    const Routine *routine = workshop->graph->by_entity[entity->number];
+    for (uint32_t i = 0; routine && i < routine->caller_count; i++)
+        if (!routine->callers[i]->function || !routine->callers[i]->function->symbol->span.in_macro)
+            return false;
+    return routine && routine->caller_count && entity->symbol->is_inline;
+}
+
 /* The function that drops a reference to the type, or else its only destructor. */
 static void add_by_type(GArray *all, const Subject *subject) {
     const Workshop *workshop = subject->function->workshop;
@@ -438,7 +447,8 @@ static void add_by_type(GArray *all, const Subject *subject) {
         if (!entity->symbol->is_function || *entity->name == '_' ||
             !is_same_record(unit, pointee(unit, parameter_type(entity, 0)), subject->type_unit,
                             pointee(subject->type_unit, subject->type)) ||
-            parameter_type(entity, 1) || !has_release_word(entity->name))
+            parameter_type(entity, 1) || !has_release_word(entity->name) ||
+            is_behind_macro(workshop, entity))
             continue;
         if (strcasestr(entity->name, "unref") || strcasestr(entity->name, "decref")) {
             add_entity(all, subject, entity, false);
