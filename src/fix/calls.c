@@ -118,8 +118,9 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
         path_set_hold(tracer, path, HOLD_UNSET);
         return;
     }
-    tracer->trace->is_unsafe |=
-        (path->hold == HOLD_PATCHED || path->hold == HOLD_MOVED) && !makes_object(tracer, item);
+    /* What fills a record may also append to it. */
+    tracer->trace->is_unsafe |= (path->hold == HOLD_PATCHED || path->hold == HOLD_MOVED) &&
+                                (is_whole || !makes_object(tracer, item));
     if (is_releaser(tracer, call) || (callee && is_named_like_destructor(callee->name))) {
         path_use_subject(tracer, path);
         release(tracer, path);

@@ -72,6 +72,43 @@ static bool callers_set_field(const Subject *subject, int depth) {
     return true;
 }
 
+/* Has the variable been stored somewhere when this `return` gives it back? Calls of unknown effect
+ * are taken to keep nothing. */
+static bool is_returned_kept(const Function *maker, const Item *item) {
+    const Statement *copy = item->statement;
+    Subject made;
+    if (!copy || copy->kind != STATEMENT_COPY || copy->a.kind != OPERAND_PLACE)
+        return false;
+    const Place *target = unit_place(maker->unit, copy->target);
+    if (target->kind != PLACE_LOCAL || target->local.index != RESULT_LOCAL ||
+        !subject_find(&made, maker, function_spelling(maker, copy->a.place), item->at))
+        return false;
+    made.is_shallow = true;
+    g_auto(Trace) first = trace_subject(&made, NULL);
+    g_ptr_array_add(first.unknown_calls, NULL);
+    made.harmless = (const Statement **)first.unknown_calls->pdata;
+    g_auto(Trace) trace = trace_subject(&made, NULL);
+    return trace_before(&trace, maker, item - maker->items).holds & HOLDS(GIVEN);
+}
+
+/* A constructor that also registers its object may not have made it the caller's. */
+static bool maker_keeps(const Subject *subject) {
+    const Function *function = subject->function;
+    for (const Item *call = function->items; call < function->items + function->item_count;
+         call++) {
+        const Function *maker =
+            item_is_call(call) && call->at == subject->origin
+                ? function_of(function->workshop,
+                              called_entity(function->entity->module, call->statement))
+                : NULL;
+        for (uint32_t i = 0; maker && maker->syntax.body && i < maker->item_count; i++)
+            if (function_result_type(maker->entity)->kind == TYPE_POINTER &&
+                is_returned_kept(maker, &maker->items[i]))
+                return true;
+    }
+    return false;
+}
+
 /* The IR has `rows[0]` for `rows[FIRST_ROW]`, and a patch must not bring in the number. */
 static bool is_written_so(const Function *function, const char *spelling) {
     const Syntax *body = function->syntax.body;
@@ -85,6 +122,8 @@ bool subject_of_leak(Subject *subject, const Function *function, const Finding *
     if (!subject_find(subject, function, spelling, where) || !is_written_so(function, spelling))
         return false;
     subject->origin = position_in(function, finding->origin);
+    if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT && maker_keeps(subject))
+        return false;
     /* Where a parameter is given up on other paths, the origin is the function's head. */
     if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT && subject->root.index &&
         subject->root.index <= function->body->parameter_count && !subject->is_indirect &&
