@@ -18,6 +18,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from bench import corpus
 from bench.checkers import (Finding, Location, Tenure, add_tenure_options, chosen_tenure,
@@ -27,6 +28,7 @@ from bench.measure import ROOT, BenchError, Row, progress
 from bench.outline import read_source
 
 VERDICTS = ROOT / "bench/verdicts.tsv"
+KERNEL_VERDICTS = ROOT / "bench/kernel-verdicts.tsv"
 WORTH = {"real": ("yes", "minor", "repeat", "-"), "false": ("no",)}
 Key = tuple[str, ...]  # project, file:line, function, kind
 
@@ -59,11 +61,15 @@ def key_of(project: Project, finding: Finding) -> Key:
 
 
 def read_verdicts() -> dict[Key, Verdict]:
+    return verdicts_in(VERDICTS) | verdicts_in(KERNEL_VERDICTS)
+
+
+def verdicts_in(file: Path) -> dict[Key, Verdict]:
     verdicts = {}
-    for number, line in enumerate(VERDICTS.read_text().splitlines()[1:], 2):
+    for number, line in enumerate(file.read_text().splitlines()[1:], 2):
         fields = line.split("\t")
         if len(fields) != 7 or fields[5] not in WORTH.get(fields[4], ()):
-            raise BenchError(f"{VERDICTS}:{number}: expected seven fields, the fifth and sixth "
+            raise BenchError(f"{file}:{number}: expected seven fields, the fifth and sixth "
                              "`real` and one of yes, minor, repeat, -; or `false` and `no`")
         verdicts[tuple(fields[:4])] = Verdict(*fields[4:6])
     return verdicts

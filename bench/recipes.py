@@ -450,7 +450,7 @@ def kernel(configuration: str, folders: str = "") -> Recipe:
         make -k {folders} rule_cc_o_c='@"$$RECORDER" $(c_flags) -c -o $@ $<' \\
             rule_as_o_S='@: > $@' cmd_ar_builtin=': > $@' cmd_ld_multi_m=': > $@' || true""",
                   "bc libelf-dev libssl-dev",
-                  "-nostdinc|-O2|-fshort-wchar|-fno-PIE|-ffreestanding|-m16|-m32")
+                  "-nostdinc|-O[02]|-fshort-wchar|-fno-PIE|-ffreestanding|-m16|-m32")
 
 
 SCALE = {
