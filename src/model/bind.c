@@ -125,10 +125,12 @@ static const Entry *find_by_name(const Library *library, const char *name) {
 /* Only a function's own name outweighs its source. */
 static const Entry *find_entry(const Library *library, const Entity *entity) {
     const Entry *entry = find_by_name(library, entity->name);
-    bool may_match = entity->symbol->is_function && !has_source(entity);
+    bool is_field = strchr(entity->name, '.');
+    bool may_match = is_field || (entity->symbol->is_function && !has_source(entity));
     for (guint i = library->patterns->len; !entry && may_match && i--;) {
         const Entry *pattern = library->patterns->pdata[i];
-        if (!fnmatch(pattern->name, entity->name, 0) && fits_with_cases(pattern->model, entity))
+        if (is_field == (strchr(pattern->name, '.') != NULL) &&
+            !fnmatch(pattern->name, entity->name, 0) && fits_with_cases(pattern->model, entity))
             entry = pattern;
     }
     return entry;

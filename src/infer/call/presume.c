@@ -70,6 +70,9 @@ static void take_back(State *state, const Loan *lent) {
         state_count_holders(state, loan->object) < lent->holder_count ||
         (holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_TAKEN)) != HELD_ESCAPED)
         return;
+    /* The callee has dropped our reference, which is no loss of track. */
+    if (holding->references < loan->references && holding->flags & HELD_DROPPED)
+        return;
     /* It has come back as the result too, perhaps with a reference of its own. */
     if (loan->flags & HELD_REFERENCE &&
         state_count_holders(state, loan->object) > lent->holder_count)

@@ -17,7 +17,8 @@ static bool fails_unlike(Walk *walk, const State *state, const State *other) {
 /* A reference that other paths drop again, or hand on with the object. */
 static void check_reference(Walk *walk, const Exit *exit, const Holding *holding) {
     if (holding->references <= 0 || holding->flags & (HELD_ESCAPED | HELD_RELEASED | HELD_HANDLE) ||
-        state_count_holders(exit->state, holding->object))
+        state_count_holders(exit->state, holding->object) ||
+        is_absent(exit->state, holding->object))
         return;
     for (const Exit *other = walk->exits; other; other = other->next) {
         const Holding *theirs = state_holding(other->state, holding->object);

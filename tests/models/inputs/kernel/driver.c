@@ -74,3 +74,61 @@ int children(struct device_node *parent) {
     }
     return 0;
 }
+
+struct line {
+    struct port *port;
+};
+
+static struct port *port_of(struct line *line) {
+    struct port *port = line->port;
+    kref_get(&port->users);
+    return port;
+}
+
+static void port_release_later(struct kref *users) {
+    busy();
+}
+
+static void port_let_go(struct port *port) {
+    kref_put(&port->users, port_release_later);
+}
+
+int found_and_dropped_by_a_wrapper(struct line *line) {
+    struct port *port = port_of(line);
+    int number = port->number;
+    port_let_go(port);
+    return number;
+}
+
+int found_and_kept(struct line *line) {
+    struct port *port = port_of(line);
+    if (busy())
+        return -1; //~ leak
+    port_let_go(port);
+    return 0;
+}
+
+int no_reference_to_null(struct device *device) {
+    device = get_device(device);
+    if (!device)
+        return -22;
+    if (busy())
+        return -16; //~ leak
+    put_device(device);
+    return 0;
+}
+
+void registered_for_good(void) {
+    register_sysctl("port", kzalloc(8, 0));
+}
+
+static void forget_blob(void *blob) {
+    kfree(blob);
+}
+
+union security_list_options hooks[2] = {{forget_blob}};
+
+void each_module(void *blob, int count) {
+    for (int i = 0; i < count; i++)
+        hooks[i].forget(blob);
+}

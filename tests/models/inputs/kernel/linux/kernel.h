@@ -34,3 +34,10 @@ void kfree_skb(struct sk_buff *skb);
 struct device_node *of_get_next_child(const struct device_node *parent, struct device_node *last);
 int of_device_is_available(const struct device_node *node);
 void of_node_put(struct device_node *node);
+
+struct device *get_device(struct device *device);
+void put_device(struct device *device);
+void *register_sysctl(const char *path, void *table);
+union security_list_options {
+    void (*forget)(void *blob);
+};
