@@ -20,7 +20,6 @@ extern "C" {
 enum {
     TN_HEAP_GRANULE = 16,
     TN_HEAP_LARGEST_CLASS_SIZE = 256 * 1024,
-    TN_HEAP_FETCH_AHEAD = 2048,
     TN_HEAP_CLASSES = 57, /* counting class 0, which has no blocks */
 };
 
@@ -38,6 +37,8 @@ typedef struct {
     /* The latest block whose size was not a constant, and its class then. Only a hint. */
     void *newest;
     size_t newest_class;
+    /* How far past a freed block to prefetch: 0 unless much is being freed at once. */
+    size_t fetch_ahead;
 } TnHeapCache;
 
 /* Never null: a thread without a cache points to one that is both empty and full. */
@@ -96,8 +97,9 @@ TN_HEAP_INLINE bool tn_heap_cache_push(TnHeapCache *cache, size_t size_class, vo
     if (__builtin_expect(top == cache->ends[size_class], 0))
         return false;
     /* A structure tends to be freed in the order that it was built, which is that of addresses. The
-     * walk that frees it jumps about, so the processor does not see this by itself. */
-    __builtin_prefetch((const void *)((uintptr_t)block + TN_HEAP_FETCH_AHEAD));
+     * walk that frees it jumps about, so the processor does not see this by itself. At other times,
+     * the block itself is the next to be used. */
+    __builtin_prefetch((const void *)((uintptr_t)block + cache->fetch_ahead));
     *top = block;
     cache->tops[size_class] = top + 1;
     *state = 0;

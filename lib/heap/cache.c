@@ -9,6 +9,7 @@ enum {
     NARROW_CAPACITY = 8,
     MOST_MISSES = 64,
     FIRST_FILL = 2,
+    FETCH_AHEAD = 2048,
     MOST_SPARE_CACHES = 16,
     /* libc frees a few blocks after a thread's destructors have run, too late to end a cache. */
     FREES_BEFORE_CACHING = 32,
@@ -229,6 +230,7 @@ static bool fill_bin(Cache *cache, size_t size_class) {
     cache->fast.tops[size_class] = bin->bottom + taken;
     bin->next_fill = 2 * wanted;
     bin->has_overflowed = false;
+    cache->fast.fetch_ahead = 0;
     set_bin_open(cache, size_class, true);
     learn_range(&cache->fast);
     return true;
@@ -256,6 +258,7 @@ static void make_room(Cache *cache, size_t size_class) {
     note_miss(cache, size_class, RAN_FULL);
     if (bin->has_overflowed && returned.sparse && returned.slab_changes > 4)
         set_bin_open(cache, size_class, false);
+    cache->fast.fetch_ahead = bin->has_overflowed ? FETCH_AHEAD : 0;
     bin->has_overflowed = true;
 }
 
