@@ -1,3 +1,4 @@
+#include "infer/checks/cursors.h"
 #include "infer/checks/nodes.h"
 #include "infer/checks/revival.h"
 #include "infer/checks/timers.h"
@@ -109,6 +110,7 @@ void infer_report(const Inference *inference, Report *report) {
     }
     omissions_report(inference, report);
     nodes_report(&inference->knowledge, report);
+    cursors_report(&inference->knowledge, report);
     timers_report(&inference->knowledge, report);
     revival_report(&inference->knowledge, report);
     infer_coverage(inference, report);

@@ -15,6 +15,7 @@ tool_sources += files(
   'call/roles.c',
   'call/status.c',
   'checks/contents.c',
+  'checks/cursors.c',
   'checks/exits.c',
   'checks/fields.c',
   'checks/invariant.c',

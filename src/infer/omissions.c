@@ -25,8 +25,10 @@ static bool is_final(const Knowledge *knowledge, const Record *record, const Tea
     bool is_most = 3 * (teardown->field_count + 1) >= 2 * owning + (teardown->field_count < 2) &&
                    (teardown->field_count || (teardown->is_given_record && owning < 2));
     return teardown->releases_record ||
-           (is_most && is_named_like_release(teardown->routine->function->name) &&
-            (teardown->field_count > 1 || teardown->routine->function->body->parameter_count == 1));
+           (is_most &&
+            (is_named_like_release(teardown->routine->function->name) ||
+             strstr(teardown->routine->function->name, "unload")) &&
+            (teardown->field_count > 1 || teardown->routine->function->body->parameter_count <= 1));
 }
 
 /* A record that is part of just one other, and has no teardown of its own, goes with that. */
@@ -40,18 +42,6 @@ static const Teardown *teardown_of(const Knowledge *knowledge, const Record *rec
                : NULL;
 }
 
-static bool is_list_node(const Record *record) {
-    for (uint32_t i = 0; i < record->member_count; i++) {
-        const Member *member = &record->members[i];
-        const Member *link = member_record(member) && member_record(member)->member_count
-                                 ? member_record(member)->members
-                                 : member;
-        if (pointee_record(link->module, link->field->type) == record)
-            return true;
-    }
-    return false;
-}
-
 static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
     FieldUse effects = knowledge->table->holders.fields[member_slot(member)];
     /* Paths may have seen a release that the text does not show. */
@@ -62,7 +52,7 @@ static bool is_never_ended(const Knowledge *knowledge, const Member *member) {
                knowledge->table->holders.records[member_record(member)->number].is_disposed;
     /* A descriptor or a node that comes later tends to have been registered somewhere too. */
     const Record *target = pointee_record(member->module, member->field->type);
-    if ((member_type(member)->kind != TYPE_POINTER || (target && is_list_node(target))) &&
+    if ((member_type(member)->kind != TYPE_POINTER || record_is_node(target)) &&
         !(effects & (FIELD_BORN | FIELD_RELEASED)))
         return false;
     bool is_temporary = (effects & (FIELD_UNDONE | FIELD_BORN)) == FIELD_UNDONE &&
@@ -184,7 +174,7 @@ static void judge_record(const Knowledge *knowledge, const Record *record, Repor
         return;
     bool is_its_destructor = teardown->is_given_record && is_final(knowledge, record, teardown);
     if (!is_its_destructor && !is_callbacks &&
-        !(is_list_node(record) && !teardown->is_given_record))
+        !(record_is_node(record) && !teardown->is_given_record))
         return;
     g_autofree char *message =
         g_strdup_printf("`%s` is cleaned up, but is never released itself", teardown->name);

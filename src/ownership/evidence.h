@@ -21,6 +21,8 @@ typedef enum {
     EVIDENCE_OVERWRITTEN = 1 << 12, /* it is written while it may hold an object */
     EVIDENCE_LEFT_STALE = 1 << 13,  /* a released object is still in it when the function returns */
     EVIDENCE_OUT_OF_REACH = 1 << 14, /* that is in a record that no parameter leads to */
+    EVIDENCE_ALIASED =
+        1 << 15, /* it gets what another field still holds when the function returns */
 } Evidence;
 
 typedef struct {

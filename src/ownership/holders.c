@@ -159,6 +159,10 @@ static void note_argument(Census *census, const Statement *call, const Effects *
     EACH_SOURCE(source, sources) {
         if (source->kind == SOURCE_READ && !empties && effects->drains & bit)
             census->holders.fields[slot_at(census, source->place)] |= FIELD_ELEMENTS_GONE;
+        /* `fdopen` takes a descriptor over. */
+        if (source->kind == SOURCE_READ && releases && !has_body && !empties &&
+            !(effects->releases & bit))
+            census->holders.fields[slot_at(census, source->place)] |= FIELD_HANDED;
         if (source->kind == SOURCE_READ && releases) {
             note_field_release(census, call, source->place, empties && effects->refills & bit);
         } else if (source->kind == SOURCE_READ && may_keep) {

@@ -106,7 +106,9 @@ bool is_named_like_setter(const char *name) {
     const char *set = strcasestr(name, "set");
     return (set && (set == name || set[-1] == '_' || *set == 'S') &&
             !g_str_has_prefix(set + 3, "up")) ||
-           has_word(name, (const char *const[]){"update", "replace", "rename", "change", NULL});
+           has_word(name,
+                    (const char *const[]){"update", "replace", "rename", "change", "reload",
+                                          "reopen", "rotate", "assign", "apply", "_put", NULL});
 }
 
 bool is_named_for_no_memory(const char *name) {

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 
 #define RULES(X)                                                                                   \
+    X(STALE_CURSOR, "stale-cursor")                                                                \
+    X(TWO_OWNERS, "two-owners")                                                                    \
     X(LIBRARY_MAKES, "library-makes")                                                              \
     X(DESTROY_CALLBACK, "destroy-callback")                                                        \
     X(PLAIN_RELEASE, "plain-release")                                                              \

@@ -8,7 +8,21 @@ bool member_leads_back(const Member *member) {
         const Member *back = &target->members[i];
         TypeId type =
             member_type(back)->kind == TYPE_ARRAY ? member_type(back)->target : back->field->type;
-        if (pointee_record(back->module, type) == member->record)
+        /* The macros of <sys/queue.h> keep a node's links in a record of their own. */
+        if (pointee_record(back->module, type) == member->record ||
+            member_record(back) == member->record)
+            return true;
+    }
+    return false;
+}
+
+bool record_is_node(const Record *record) {
+    for (uint32_t i = 0; record && i < record->member_count; i++) {
+        const Member *member = &record->members[i];
+        const Member *link = member_record(member) && member_record(member)->member_count
+                                 ? member_record(member)->members
+                                 : member;
+        if (pointee_record(link->module, link->field->type) == record)
             return true;
     }
     return false;

@@ -60,5 +60,7 @@ static inline bool ownership_is_sure(const Ownership *entry) {
 
 /* Does the record that the field points to point back? Then neither may own the other. */
 bool member_leads_back(const Member *member);
+/* Has it a link to another of its kind? False for NULL. */
+bool record_is_node(const Record *record);
 
 #endif

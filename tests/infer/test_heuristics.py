@@ -62,6 +62,8 @@ EXAMPLES = {
     "plain-release": (FINDS, "picture_free", "leak"),
     "destroy-callback": (FINDS, "label_destroy", "leak"),
     "library-makes": (FINDS, "can_sail", "leak"),
+    "two-owners": (FINDS, "card_clone", "double-free"),
+    "stale-cursor": (FINDS, "queue_serve", "use-after-free"),
     "pools": (SILENCES, "third", "leak"),
 }
 

@@ -38,7 +38,7 @@ static Digest digest_common(const Dependencies *dependencies) {
     for (Slot slot = 0; slot < dependencies->digests->slot_count; slot++) {
         const Ownership *entry = &knowledge->table->slots[slot];
         digest = DIGEST(digest, entry->mode, entry->confidence, entry->owns_elements,
-                        entry->evidence & EVIDENCE_RELEASED);
+                        entry->evidence & (EVIDENCE_RELEASED | EVIDENCE_LENT));
         digest = add_values(digest, values_of_slot(knowledge->values, slot));
     }
     for (uint32_t i = 0; i < knowledge->usage->release_count; i++)

@@ -136,6 +136,29 @@ static void check_left_address(Walk *walk, const Exit *exit, const Cell *cell) {
     }
 }
 
+/* The function reports success, and leaves in an output a new object that it has released. */
+static void check_output(Walk *walk, const Exit *exit, const Cell *cell) {
+    const Cell *result = frame_result(walk, exit->state);
+    if (cell->base->kind != TERM_PARAMETER || cell->slot || cell->value->kind != TERM_FRESH ||
+        !result || result->value != walk->terms.zero ||
+        function_result_type(walk->function)->kind != TYPE_INTEGER ||
+        (state_flags(exit->state, cell->value) & (HELD_RELEASED | HELD_MAYBE_ABSENT)) !=
+            HELD_RELEASED)
+        return;
+    bool fails_elsewhere = false;
+    for (const Exit *other = walk->exits; other; other = other->next) {
+        const Cell *theirs = frame_result(walk, other->state);
+        Range range = theirs ? range_of(other->state, theirs->value) : RANGE_ANY;
+        if (range.high > 0)
+            return;
+        fails_elsewhere |= range.high < 0;
+    }
+    if (fails_elsewhere) {
+        walk_move_to_exit(walk, exit);
+        propose_stale_output(walk, exit->state, cell);
+    }
+}
+
 /* A module may raise the count of one that it keeps in a global, to give that reference away later.
  */
 static bool is_local_library_object(const Term *object) {
@@ -156,8 +179,10 @@ void siblings_compare_exits(Walk *walk) {
                      holding->change)
                 propose_kept_reference(walk, exit, holding);
         }
-        EACH(const Cell, cell, state->cells)
+        EACH(const Cell, cell, state->cells) {
             check_left_address(walk, exit, cell);
+            check_output(walk, exit, cell);
+        }
         for (uint32_t i = 0; i < walk->body->parameter_count; i++)
             if (frame_parameter(walk, i)->was_given_up && is_typed_parameter(walk, i))
                 check_argument(walk, exit, frame_parameter(walk, i));

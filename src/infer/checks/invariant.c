@@ -4,6 +4,7 @@
 #include "infer/domain/memory.h"
 #include "infer/domain/path_condition.h"
 #include "infer/domain/places.h"
+#include "ownership/rules.h"
 
 static bool is_gone(const Holding *holding) {
     return holding && holding->change &&
@@ -56,6 +57,47 @@ static bool is_still_in_place(const Walk *walk, const State *state, const Holdin
            !(state_flags(state, object->a->root) & (HELD_ESCAPED | HELD_HAVOCKED));
 }
 
+/* An embedded record may be a copy that is never cleaned up. */
+static bool releases_its_own(const Walk *walk, Address place) {
+    const Ownership *entry = &walk->knowledge->table->slots[place.slot];
+    const Member *member = slot_member(walk->program, place.slot);
+    return member && (int64_t)member->field->bit_offset == place.offset &&
+           entry->mode != MODE_LINKS &&
+           (entry->evidence & (EVIDENCE_RELEASED | EVIDENCE_LENT)) == EVIDENCE_RELEASED;
+}
+
+/* Where the object was before the cell got it, if it is still there; else a place with no slot. */
+static Address first_place(const Walk *walk, const State *state, const Cell *cell) {
+    const Term *object = cell->value;
+    if (object->kind == TERM_LOAD && object->a->kind == TERM_PARAMETER && object->a != cell->base &&
+        is_still_in_place(walk, state, &(Holding){.object = object}))
+        return (Address){object->a, (int32_t)object->number, cell->bits, object->slot};
+    EACH(const Cell, other, state->cells)
+        if (object->kind == TERM_FRESH && other->value == object && other->base == cell->base &&
+            other->written_at < cell->written_at)
+            return cell_address(other);
+    return (Address){0};
+}
+
+static void check_owners(Walk *walk, const State *state, const Cell *cell) {
+    const Holding *holding = state_holding(state, cell->value);
+    if (!cell->slot || (cell->base->kind != TERM_PARAMETER && cell->base->kind != TERM_FRESH) ||
+        !(cell->value->is_pointer || cell->bits == 32) ||
+        (holding &&
+         (holding->references || holding->flags & (HELD_RELEASED | HELD_ESCAPED | HELD_SHARED))))
+        return;
+    Address original = first_place(walk, state, cell);
+    if (!original.slot || !lives_on(state, cell->base) || !lives_on(state, original.base) ||
+        is_copy(walk, original.base) || is_nothing(state, cell->value) ||
+        !rule_is_on(RULE_TWO_OWNERS))
+        return;
+    if (walk->stage == STAGE_SUMMARY)
+        walk_add_evidence(walk, cell->slot, EVIDENCE_ALIASED);
+    else if (releases_its_own(walk, cell_address(cell)) && releases_its_own(walk, original) &&
+             walk->knowledge->table->slots[original.slot].confidence == CONFIDENCE_HIGH)
+        propose_two_owners(walk, state, cell, original);
+}
+
 void invariant_check(Walk *walk, const State *state) {
     if (!walk->body)
         return;
@@ -70,6 +112,7 @@ void invariant_check(Walk *walk, const State *state) {
     }
     const Cell *result = frame_result(walk, state);
     EACH(const Cell, cell, state->cells) {
+        check_owners(walk, state, cell);
         const Holding *holding = state_holding(state, cell->value->root);
         if (!is_gone(holding) || !(holding->flags & HELD_RELEASED) ||
             is_nothing(state, cell->value))

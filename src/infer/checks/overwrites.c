@@ -21,7 +21,21 @@ static const Ownership *entry_of(const Overwrite *overwrite) {
 
 static bool is_field(const Overwrite *overwrite, const Text *text, PlaceId place) {
     return place.index &&
-           place_slot(overwrite->knowledge->program, text->module, place) == overwrite->slot;
+           (place.index == overwrite->store->target.index ||
+            place_slot(overwrite->knowledge->program, text->module, place) == overwrite->slot);
+}
+
+static bool is_the_place(const Overwrite *overwrite, const Operand *value) {
+    const Statement *copy = text_definition(overwrite->text, value);
+    if (copy && copy->kind <= STATEMENT_CONVERT)
+        return is_the_place(overwrite, &copy->a);
+    return value->kind == OPERAND_PLACE && value->place.index == overwrite->store->target.index;
+}
+
+/* The place itself, or the same field of any record. */
+static bool reads_place(const Overwrite *overwrite, const Operand *value) {
+    return is_the_place(overwrite, value) ||
+           is_field(overwrite, overwrite->text, text_field_read(overwrite->text, value));
 }
 
 static bool is_new(const Knowledge *knowledge, const Text *text, const Source *source) {
@@ -61,7 +75,8 @@ static bool stores_owner(const Overwrite *overwrite) {
             text_is_named(overwrite->text, text_variable(overwrite->text, &overwrite->store->a)));
 }
 
-static bool may_be_new_record(const Knowledge *knowledge, const Text *text,
+/* As far as what comes before the statement shows. */
+static bool may_be_new_record(const Knowledge *knowledge, const Text *text, const Statement *at,
                               const Operand *pointer) {
     Sources sources;
     sources_of(text, pointer, &sources);
@@ -69,7 +84,9 @@ static bool may_be_new_record(const Knowledge *knowledge, const Text *text,
         if (source->kind == SOURCE_ADDRESS
                 ? !text_base(text, source->place).kind ||
                       text_place(text, source->place)->kind != PLACE_FIELD
-                : source->kind == SOURCE_CALL &&
+            : source->kind == SOURCE_READ
+                ? text_place(text, source->place)->kind == PLACE_INDEX
+                : source->kind == SOURCE_CALL && source->call < at &&
                       effects_of_call(knowledge->effect_table, text->module, source->call)
                           ->may_allocate)
             return true;
@@ -78,7 +95,8 @@ static bool may_be_new_record(const Knowledge *knowledge, const Text *text,
 
 static bool may_empty(const Overwrite *overwrite, const Routine *routine, int depth) {
     if (routine == overwrite->routine ||
-        (routine->function && is_named_like_destructor(routine->function->name)))
+        (routine->function && routine->function->body->parameter_count &&
+         is_named_like_destructor(routine->function->name)))
         return false;
     for (const Releaser *each = entry_of(overwrite)->releasers; each; each = each->next)
         if (each->witness.routine == routine)
@@ -130,7 +148,7 @@ static bool deals_with_field(const Overwrite *overwrite, const Statement *at) {
          is_field(overwrite, text, at->a.place)))
         return true;
     if (at->kind <= STATEMENT_CONVERT)
-        return is_field(overwrite, text, text_field_read(text, &at->a)) &&
+        return reads_place(overwrite, &at->a) &&
                !text_definition(text, &(Operand){OPERAND_PLACE, .place = at->target});
     if (at->kind != STATEMENT_CALL)
         return false;
@@ -138,7 +156,7 @@ static bool deals_with_field(const Overwrite *overwrite, const Statement *at) {
     for (uint32_t i = 0; i < at->arguments.count; i++)
         if ((effects->may_release | effects->may_keep | effects->empties | effects->releases) &
                 parameter_bit(i) &&
-            is_field(overwrite, text, text_field_read(text, text_argument(text, at, i))))
+            reads_place(overwrite, text_argument(text, at, i)))
             return true;
     const Entity *named = called_entity(text->module, at);
     Operand record = text_base(text, overwrite->store->target);
@@ -158,14 +176,13 @@ static bool deals_with_field(const Overwrite *overwrite, const Statement *at) {
     return callee && may_empty(overwrite, callee, DEEPEST_CALLEE);
 }
 
-typedef enum { OLD_UNKNOWN, OLD_ABSENT, OLD_PRESENT } OldValue;
-
-static bool is_the_place(const Overwrite *overwrite, const Operand *value) {
-    const Statement *copy = text_definition(overwrite->text, value);
-    if (copy && copy->kind <= STATEMENT_CONVERT)
-        return is_the_place(overwrite, &copy->a);
-    return value->kind == OPERAND_PLACE && value->place.index == overwrite->store->target.index;
-}
+/* A later one overrides an earlier one. */
+typedef enum {
+    OLD_UNKNOWN,
+    OLD_GUARDED, /* by a state that the function moves on, so that it may get here only once */
+    OLD_PRESENT,
+    OLD_ABSENT,
+} OldValue;
 
 /* A number in the same record. */
 static bool is_sibling(const Overwrite *overwrite, PlaceId field) {
@@ -193,8 +210,7 @@ static OldValue read_test(const Overwrite *overwrite, const Block *block) {
         overwrite->leads_here[(block->operation == OPERATOR_EQUAL ? block->otherwise : block->next)
                                   .index];
     bool is_constant = block->b.kind == OPERAND_INTEGER;
-    if (is_field(overwrite, text, text_field_read(text, &block->a)) ||
-        is_the_place(overwrite, &block->a)) {
+    if (reads_place(overwrite, &block->a)) {
         if (!is_equality)
             return if_equal && if_unequal ? OLD_PRESENT : OLD_ABSENT;
         /* One that is compared with another pointer may not be ours. */
@@ -213,6 +229,9 @@ static OldValue read_test(const Overwrite *overwrite, const Block *block) {
     if (if_equal && if_unequal)
         return OLD_UNKNOWN;
     /* `if (record->count == 0)` says that this is the first time. */
+    if (is_constant && is_equality && is_sibling(overwrite, left) && is_assigned(text, left) &&
+        block->b.integer)
+        return OLD_GUARDED;
     if (is_constant)
         return is_sibling(overwrite, left) && !block->b.integer && (if_equal || !is_equality) &&
                        rule_is_on(RULE_SET_ONCE)
@@ -226,6 +245,12 @@ static OldValue read_test(const Overwrite *overwrite, const Block *block) {
 }
 
 static bool reads_old_value(const Overwrite *overwrite, const Statement *at) {
+    Operand array =
+        at->a.kind == OPERAND_PLACE && text_place(overwrite->text, at->a.place)->kind == PLACE_INDEX
+            ? text_base(overwrite->text, at->a.place)
+            : (Operand){0};
+    if (is_the_place(overwrite, &array))
+        return true;
     for (uint32_t i = 0; at->kind == STATEMENT_CALL && i < at->arguments.count; i++)
         if (is_the_place(overwrite, text_argument(overwrite->text, at, i)))
             return true;
@@ -245,39 +270,39 @@ static const Statement *record_found_at(const Overwrite *overwrite) {
 static OldValue read_old_value(const Overwrite *overwrite) {
     const Text *text = overwrite->text;
     const Statement *since = record_found_at(overwrite);
-    bool is_present = false;
+    OldValue old = OLD_UNKNOWN;
     for (const Statement *at = text->first; at <= overwrite->store; at++) {
         if (!overwrite->leads_here[text_block_number(text, text->blocks[at - text->first])])
             continue;
         if (at < overwrite->store ? deals_with_field(overwrite, at)
                                   : text_replaces_argument(text, at))
             return OLD_ABSENT;
-        is_present |= at >= since && at < overwrite->store && reads_old_value(overwrite, at) &&
-                      ownership_is_sure(entry_of(overwrite));
+        if (at >= since && at < overwrite->store && reads_old_value(overwrite, at) &&
+            ownership_is_sure(entry_of(overwrite)))
+            old = OLD_PRESENT;
     }
     for (uint32_t i = 0; i < text->body->blocks.count; i++) {
         const Block *block = body_block(text->unit, text->body, (BlockId){i});
-        OldValue old = overwrite->leads_here[i] && block->exit == EXIT_BRANCH &&
-                               block != text->blocks[overwrite->store - text->first]
-                           ? read_test(overwrite, block)
-                           : OLD_UNKNOWN;
-        if (old == OLD_ABSENT)
-            return old;
-        is_present |=
-            old == OLD_PRESENT &&
-            &text->unit->statements[block->statements.first + block->statements.count] >= since;
+        if (!overwrite->leads_here[i] || block->exit != EXIT_BRANCH ||
+            block == text->blocks[overwrite->store - text->first])
+            continue;
+        OldValue tested = read_test(overwrite, block);
+        if (tested != OLD_PRESENT ||
+            &text->unit->statements[block->statements.first + block->statements.count] >= since)
+            old = MAX(old, tested);
     }
-    return is_present ? OLD_PRESENT : OLD_UNKNOWN;
+    return old;
 }
 
 static bool makes_record(const Overwrite *overwrite, const Routine *caller, const Routine *callee) {
     const Text *text = &overwrite->knowledge->effect_table->texts[caller->number];
-    const Record *record = slot_member(overwrite->knowledge->program, overwrite->slot)->record;
-    for (const Statement *call = text->first; call < text->end; call++)
+    const Member *member = slot_member(overwrite->knowledge->program, overwrite->slot);
+    for (const Statement *call = text->first; member && call < text->end; call++)
         for (uint32_t i = 0; call->kind == STATEMENT_CALL && i < call->arguments.count; i++)
-            if (pointee_record(text->module, text_argument(text, call, i)->type) == record &&
+            if (pointee_record(text->module, text_argument(text, call, i)->type) ==
+                    member->record &&
                 calls_callee(overwrite->knowledge->graph, text->module, call) == callee &&
-                may_be_new_record(overwrite->knowledge, text, text_argument(text, call, i)))
+                may_be_new_record(overwrite->knowledge, text, call, text_argument(text, call, i)))
                 return true;
     return false;
 }
@@ -315,19 +340,27 @@ static bool is_given_record(const Text *text, const Operand *pointer, int depth)
 /* Nothing here shows an old value, so the rest of the program must. */
 static bool may_be_full(const Overwrite *overwrite, const Operand *record) {
     const Ownership *entry = entry_of(overwrite);
-    const char *name = name_within_file(overwrite->text->function);
-    bool is_replaced = entry->uses & FIELD_REPLACED, is_setter = is_named_like_setter(name);
-    bool is_born = entry->evidence & EVIDENCE_BORN;
-    bool is_full =
-        ownership_is_sure(entry) ? is_replaced || (is_born && is_setter) : is_replaced && is_setter;
-    return is_full && record->kind &&
-           text_pointee(overwrite->text,
-                        text_place(overwrite->text, overwrite->store->target)->type)
-                   ->kind != TYPE_VOID &&
-           !is_named_like_builder(name) &&
-           !may_be_new_record(overwrite->knowledge, overwrite->text, record) &&
-           (is_setter || is_given_record(overwrite->text, record, DEEPEST_CALLEE + 1)) &&
-           is_reached_in_use(overwrite, overwrite->routine, DEEPEST_CALLER);
+    const Text *text = overwrite->text;
+    const Routine *routine = overwrite->routine;
+    const char *name = name_within_file(text->function);
+    const Type *pointee = text_pointee(text, text_place(text, overwrite->store->target)->type);
+    if ((pointee && pointee->kind == TYPE_VOID) ||
+        may_be_new_record(overwrite->knowledge, text, overwrite->store, record))
+        return false;
+    bool is_replaced = entry->uses & FIELD_REPLACED,
+         is_sure = ownership_is_sure(entry) || entry->mode == MODE_COUNTS;
+    bool is_given = record->kind && is_given_record(text, record, DEEPEST_CALLEE + 1);
+    /* Nothing in the program says how often its users call that one. */
+    bool is_entry =
+        !routine->caller_count && !routine->is_address_taken && !function_is_main(text->function);
+    bool is_full = is_named_like_setter(name)
+                       ? is_replaced || (is_sure && (is_entry || entry->evidence & EVIDENCE_BORN))
+                       : is_sure && is_given && is_replaced;
+    is_full &= !is_named_like_builder(name);
+    is_full |=
+        is_entry && is_given && entry->mode == MODE_COUNTS && !is_named_like_initialiser(name);
+    return is_full && (record->kind || is_entry) &&
+           is_reached_in_use(overwrite, routine, DEEPEST_CALLER);
 }
 
 /* After `*copy = *original`, a field is tested and then given a copy of its own. */
@@ -352,23 +385,24 @@ static bool loses_old_value(Overwrite overwrite) {
     const Text *text = overwrite.text;
     const Ownership *entry = entry_of(&overwrite);
     const Member *member = slot_member(overwrite.knowledge->program, overwrite.slot);
-    if (entry->mode == MODE_LINKS ||
-        (member->record->type->kind == TYPE_UNION && !is_named_like_setter(text->function->name)) ||
-        !entry->released.routine || overwrite.store->a.kind == OPERAND_INTEGER ||
-        !stores_owner(&overwrite))
+    bool is_variant = member && member->record->type->kind == TYPE_UNION;
+    bool is_whole =
+        type_is_record(unit_type(text->unit, text_place(text, overwrite.store->target)->type));
+    if (entry->mode == MODE_LINKS || is_variant || !entry->released.routine ||
+        overwrite.store->a.kind == OPERAND_INTEGER || !(is_whole || stores_owner(&overwrite)))
         return false;
     g_autofree bool *leads_here = overwrite.leads_here = g_new0(bool, text->body->blocks.count);
     find_ways_here(&overwrite);
     OldValue old = read_old_value(&overwrite);
     Operand base = text_base(text, overwrite.store->target);
-    return old == OLD_PRESENT ? !copies_record(&overwrite)
-                              : old == OLD_UNKNOWN && may_be_full(&overwrite, &base);
+    if (old == OLD_PRESENT && text_place(text, overwrite.store->target)->kind == PLACE_FIELD)
+        return !copies_record(&overwrite);
+    return (old == OLD_UNKNOWN || old == OLD_PRESENT) && may_be_full(&overwrite, &base);
 }
 
 static Fault fault_of(const Overwrite *overwrite, Pool *lasting) {
     const Text *text = overwrite->text;
-    const char *field = place_spelling(lasting, text, overwrite->store->target)
-                            ?: slot_member(overwrite->knowledge->program, overwrite->slot)->name;
+    const char *field = place_spelling(lasting, text, overwrite->store->target) ?: "it";
     Witness released = entry_of(overwrite)->released;
     Note note = {witness_location(released),
                  pool_format(lasting, "`%s` releases only what is there by then",
@@ -398,18 +432,41 @@ static Fault *row_for(const Statement *store, Faults *faults, Pool *lasting) {
     return &rows[faults->count++];
 }
 
-/* An element may lie past those in use. */
-static bool is_plain_field(const Text *text, const Place *place) {
-    const Type *pointee = text_pointee(text, place->type);
-    if (place->kind != PLACE_FIELD || !pointee)
-        return false;
-    while (place->kind == PLACE_FIELD)
-        place = text_place(text, place->base);
+/* The array of a setter that is told which element to replace; else 0. */
+static Slot owned_element(const Knowledge *knowledge, const Text *text, PlaceId element) {
+    Operand array = text_base(text, element);
+    Slot slot = array.kind ? place_slot(knowledge->program, text->module, array.place) : 0;
+    uint32_t index = text_variable(text, &text_place(text, element)->subscript);
+    return index - FIRST_PARAMETER < text->body->parameter_count &&
+                   knowledge->table->slots[slot].owns_elements &&
+                   is_named_like_setter(text->function->name)
+               ? slot
+               : 0;
+}
+
+/* The field or global that the store is to, or one that owns in a record that is stored whole.
+ * 0 for an element of an array of records, which may lie past those in use. */
+static Slot stored_slot(const Knowledge *knowledge, const Text *text, PlaceId id) {
+    const Place *place = text_place(text, id), *outer = place;
+    while (outer->kind == PLACE_FIELD)
+        outer = text_place(text, outer->base);
     const Statement *pointer =
-        place->kind == PLACE_DEREF
-            ? text_definition(text, &(Operand){OPERAND_PLACE, .place = place->base})
+        outer->kind == PLACE_DEREF
+            ? text_definition(text, &(Operand){OPERAND_PLACE, .place = outer->base})
             : NULL;
-    return place->kind == PLACE_DEREF && !(pointer && pointer->kind == STATEMENT_OFFSET);
+    if (place->kind == PLACE_INDEX)
+        return owned_element(knowledge, text, id);
+    if (outer->kind == PLACE_LOCAL || outer->kind == PLACE_INDEX ||
+        (pointer && pointer->kind == STATEMENT_OFFSET))
+        return 0;
+    const Record *record = text->module->records[place->type.index];
+    for (uint32_t i = 0; record && place->kind == PLACE_GLOBAL && i < record->member_count; i++)
+        if (ownership_is_sure(&knowledge->table->slots[member_slot(&record->members[i])]))
+            return member_slot(&record->members[i]);
+    Slot slot = record ? 0 : place_slot(knowledge->program, text->module, id);
+    return text_pointee(text, place->type) || ownership_is_sure(&knowledge->table->slots[slot])
+               ? slot
+               : 0;
 }
 
 Faults overwrites_check(const Knowledge *knowledge, const Routine *routine, Faults known,
@@ -418,17 +475,10 @@ Faults overwrites_check(const Knowledge *knowledge, const Routine *routine, Faul
         return known;
     const Text *text = &knowledge->effect_table->texts[routine->number];
     for (const Statement *store = text->first; store < text->end; store++) {
-        const Place *target = store->target.index && store->kind <= STATEMENT_CALL
-                                  ? text_place(text, store->target)
-                                  : NULL;
-        if (!target || !is_plain_field(text, target))
+        if (!store->target.index || store->kind > STATEMENT_CALL)
             continue;
-        Overwrite overwrite = {knowledge,
-                               routine,
-                               text,
-                               store,
-                               place_slot(knowledge->program, text->module, store->target),
-                               NULL};
+        Overwrite overwrite = {
+            knowledge, routine, text, store, stored_slot(knowledge, text, store->target), NULL};
         Fault *row =
             overwrite.slot && loses_old_value(overwrite) ? row_for(store, &known, lasting) : NULL;
         if (row)

@@ -20,6 +20,9 @@ bool latent_is_possible(const Knowledge *knowledge, const Routine *routine) {
     Observations observations = knowledge->observations[routine->number];
     for (const Observation *at = observations.at; at < observations.at + observations.count; at++) {
         const Ownership *entry = &knowledge->table->slots[at->slot];
+        if (at->evidence & EVIDENCE_ALIASED && entry->evidence & EVIDENCE_RELEASED &&
+            entry->mode != MODE_LINKS)
+            return true;
         if (at->is_named && (at->evidence & EVIDENCE_LEFT_STALE ||
                              (at->evidence & EVIDENCE_OVERWRITTEN &&
                               (ownership_is_sure(entry) || entry->mode == MODE_LINKS))))
@@ -75,6 +78,21 @@ static bool is_suspect(const Walk *walk, const Candidate *candidate) {
     return call;
 }
 
+/* A `close` or a `stop` for users to call, which returns at once when there is nothing to do. */
+static bool expects_more_calls(const Walk *walk, const Candidate *candidate) {
+    const Block *entry = walk->flow.nodes->block;
+    const Place *tested = entry->exit == EXIT_BRANCH && entry->a.kind == OPERAND_PLACE
+                              ? unit_place(walk->unit, entry->a.place)
+                              : NULL;
+    if (!tested || walk->routine->caller_count || is_named_like_destructor(walk->function->name) ||
+        place_slot(walk->program, walk->module, entry->a.place) != candidate->place.slot)
+        return false;
+    const Block *if_empty =
+        body_block(walk->unit, walk->body,
+                   entry->operation == OPERATOR_EQUAL ? entry->next : entry->otherwise);
+    return if_empty->exit == EXIT_RETURN && if_empty != candidate->node->block;
+}
+
 bool latent_is_excused(const Walk *walk, const Candidate *candidate) {
     const Knowledge *knowledge = walk->knowledge;
     const Term *object = candidate->object;
@@ -84,7 +102,9 @@ bool latent_is_excused(const Walk *walk, const Candidate *candidate) {
                /* The borrow checker has a proof or a fault for these. */
                entry_of(walk, candidate->place.slot)->confidence == CONFIDENCE_DECLARED ||
                (is_named_like_finaliser(walk->function->name) &&
-                !is_restored_elsewhere(walk, candidate));
+                !is_restored_elsewhere(walk, candidate) && !expects_more_calls(walk, candidate));
+    if (candidate->kind == CANDIDATE_TWO_OWNERS)
+        return walk->routine->caller_count && candidate->place.base->kind != TERM_FRESH;
     if (candidate->kind != CANDIDATE_DETACHED)
         return false;
     if (candidate->holding.flags & HELD_BY_CALLEE)
@@ -119,32 +139,36 @@ static const Term *record_of_type(Walk *walk, Address place, const Record *wante
     return NULL;
 }
 
-/* Calls the other function on the state that this one leaves behind. */
-static void try_second_call(Walk *walk, const Candidate *candidate, const Routine *other,
-                            Latent *latent) {
+/* Calls another function with the record that holds the place. Returns the states after that. */
+static State *call_on_place(Walk *walk, State *state, Address place, const Routine *other) {
     const Entity *function = other->function;
     const Unit *unit = function->module->unit;
     uint32_t count = function->body->parameter_count;
     Actual *actuals = POOL_NEW(walk->pool, Actual, count);
-    bool can_reach = term_outermost(candidate->place.base)->kind == TERM_GLOBAL;
+    bool can_reach = term_outermost(place.base)->kind == TERM_GLOBAL;
     for (uint32_t i = 0; i < count; i++) {
         TypeId type = body_local(unit, function->body, (LocalId){FIRST_PARAMETER + i})->type;
-        const Term *record = can_reach ? NULL
-                                       : record_of_type(walk, candidate->place,
-                                                        pointee_record(function->module, type));
+        const Term *record =
+            can_reach ? NULL : record_of_type(walk, place, pointee_record(function->module, type));
         actuals[i].value = record ? record : term_unknown(&walk->terms);
         can_reach |= record != NULL;
     }
-    if (!can_reach)
-        return;
+    return can_reach ? call_inline(walk, state,
+                                   &(Call){function, .arguments = actuals, .count = count}, other)
+                     : NULL;
+}
+
+/* A copy of the state that the function leaves behind, ready for another to run on. */
+static State *state_after(Walk *walk, const Candidate *candidate, const Routine *other) {
     State *state = state_copy(&walk->states, candidate->state);
     state->aliased_slots = 0;
-    Holding *holding = state_holding(state, candidate->object);
-    holding->aliased_slots = 0;
-    holding->flags |= HELD_RELEASED;
+    walk_hold(walk, state, candidate->object)->aliased_slots = 0;
     replay_restart(walk, walk->knowledge->costs[other->number]);
     walk_move_to(walk, NULL, candidate->site->span);
-    call_inline(walk, state, &(Call){function, .arguments = actuals, .count = count}, other);
+    return state;
+}
+
+static void take_other_half(Walk *walk, const Candidate *candidate, Latent *latent) {
     g_autoptr(GPtrArray) seen = walk_take_candidates(walk);
     for (guint i = 0; i < seen->len && !latent->other_half; i++) {
         const Candidate *second = seen->pdata[i];
@@ -153,6 +177,41 @@ static void try_second_call(Walk *walk, const Candidate *candidate, const Routin
         latent->other_half = second->site->inner;
         latent->releases_again = second->kind == CANDIDATE_SECOND_RELEASE;
     }
+}
+
+static void try_second_call(Walk *walk, const Candidate *candidate, const Routine *other,
+                            Latent *latent) {
+    State *state = state_after(walk, candidate, other);
+    state_holding(state, candidate->object)->flags |= HELD_RELEASED;
+    call_on_place(walk, state, candidate->place, other);
+    take_other_half(walk, candidate, latent);
+}
+
+/* Runs the destructors of both places, each of which must release the object whatever happens. */
+static Latent judge_two_owners(Walk *walk, const Candidate *candidate) {
+    const Routine *first = entry_of(walk, candidate->other_place.slot)->released.routine;
+    const Routine *second = entry_of(walk, candidate->place.slot)->released.routine;
+    Latent latent = {0};
+    if (!first || !second || first == walk->routine || second == walk->routine)
+        return (Latent){.is_excused = true};
+    State *after =
+        call_on_place(walk, state_after(walk, candidate, first), candidate->other_place, first);
+    for (State *next; after; after = next) {
+        next = g_steal_pointer(&after->next);
+        Holding *holding = state_holding(after, candidate->object);
+        if (is_nothing(after, candidate->object) || is_nothing(after, candidate->other_place.base))
+            continue;
+        if (!holding || !(holding->flags & (HELD_RELEASED | HELD_DROPPED | HELD_ESCAPED)))
+            latent.is_excused = true;
+        if (!holding || candidate->place.base == candidate->other_place.base)
+            continue;
+        holding->aliased_slots = after->aliased_slots = 0;
+        holding->flags |= HELD_RELEASED;
+        call_on_place(walk, after, candidate->place, second);
+    }
+    take_other_half(walk, candidate, &latent);
+    latent.is_excused |= !latent.other_half;
+    return latent;
 }
 
 /* The function releases the field itself and fails, and a caller cleans up after that. */
@@ -168,7 +227,8 @@ static bool is_cleaned_up_after(Walk *walk, const Candidate *candidate) {
 static Latent judge_stale_place(Walk *walk, const Candidate *candidate) {
     Slot slot = candidate->place.slot;
     const Ownership *entry = entry_of(walk, slot);
-    bool is_inconsistent = is_restored_elsewhere(walk, candidate);
+    bool is_inconsistent =
+        is_restored_elsewhere(walk, candidate) || expects_more_calls(walk, candidate);
     Latent latent = {.is_reached = is_cleaned_up_after(walk, candidate)};
     if (!is_inconsistent &&
         !callers_leave_broken(walk->knowledge, walk->routine, slot, EVIDENCE_LEFT_STALE)) {
@@ -185,6 +245,12 @@ static Latent judge_stale_place(Walk *walk, const Candidate *candidate) {
          each && !latent.other_half && tried++ < MOST_RELEASERS; each = each->next)
         if (each->witness.routine != entry->released.routine)
             try_second_call(walk, candidate, each->witness.routine, &latent);
+    /* Whoever walks the list comes upon a node that was made, linked and released in one go. */
+    const Member *link = slot_member(walk->program, slot);
+    bool is_new_node = candidate->object->kind == TERM_FRESH && candidate->object->name && link &&
+                       record_is_node(pointee_record(link->module, link->field->type));
+    if (is_new_node || expects_more_calls(walk, candidate))
+        return latent;
     if (!latent.other_half)
         latent.doubt =
             "no function was seen to trip over it; a count or a flag may retire the place";
@@ -234,5 +300,7 @@ Latent latent_judge(Walk *walk, const Candidate *candidate) {
         return (Latent){.is_excused = true};
     if (candidate->kind == CANDIDATE_STALE_PLACE)
         return judge_stale_place(walk, candidate);
+    if (candidate->kind == CANDIDATE_TWO_OWNERS)
+        return judge_two_owners(walk, candidate);
     return candidate->kind == CANDIDATE_DETACHED ? judge_detached(walk, candidate) : (Latent){0};
 }

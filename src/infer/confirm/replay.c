@@ -45,7 +45,8 @@ static void want_calls(Replay *replay, const Site *site) {
 /* Some faults are seen by comparing all the returns, so no path may be left out. */
 static bool needs_all_exits(const Candidate *candidate) {
     return candidate->kind == CANDIDATE_KEPT_ARGUMENT ||
-           candidate->kind == CANDIDATE_KEPT_REFERENCE || candidate->kind == CANDIDATE_DANGLING;
+           candidate->kind == CANDIDATE_KEPT_REFERENCE || candidate->kind == CANDIDATE_DANGLING ||
+           (candidate->kind == CANDIDATE_STALE_RESULT && candidate->pointer);
 }
 
 static uint32_t weakness(const Candidate *candidate) {

@@ -176,6 +176,18 @@ void propose_stale_result(Walk *walk, const State *state, const Term *object) {
     add(walk, state, (Candidate){CANDIDATE_STALE_RESULT, object, .site = walk_site(walk, NULL)});
 }
 
+void propose_stale_output(Walk *walk, const State *state, const Cell *output) {
+    add(walk, state,
+        (Candidate){CANDIDATE_STALE_RESULT, output->value, output->base,
+                    .site = walk_site(walk, NULL)});
+}
+
+void propose_two_owners(Walk *walk, const State *state, const Cell *copy, Address original) {
+    add(walk, state,
+        (Candidate){CANDIDATE_TWO_OWNERS, copy->value, .site = walk_site(walk, NULL),
+                    .place = cell_address(copy), .other_place = original});
+}
+
 void propose_still_held(Walk *walk, const State *state, const Term *object) {
     add(walk, state, (Candidate){CANDIDATE_STILL_HELD, object, .site = walk_site(walk, NULL)});
 }

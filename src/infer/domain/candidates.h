@@ -16,8 +16,9 @@ typedef enum {
     CANDIDATE_DANGLING,
     CANDIDATE_STILL_HELD, /* released, though an array that owns its elements has just been given it
                            */
-    CANDIDATE_STALE_PLACE, /* a released object is left in a place that outlives the function */
-    CANDIDATE_STALE_RESULT,
+    CANDIDATE_STALE_PLACE,  /* a released object is left in a place that outlives the function */
+    CANDIDATE_STALE_RESULT, /* or an output, which is then its `pointer` */
+    CANDIDATE_TWO_OWNERS,   /* it is in `place`, and in `other_place` too */
 } CandidateKind;
 
 typedef struct Candidate {
@@ -31,7 +32,8 @@ typedef struct Candidate {
     const Branch *trail;
     const Site *earlier; /* the release before; for a kept argument, the one elsewhere */
     const State *state;  /* a copy, except when the function is only summarised */
-    Address place;       /* that is stale */
+    Address other_place;
+    Address place; /* that is stale */
     uint8_t family;
     uint8_t needs; /* Need */
     bool lacks_memory;
@@ -80,9 +82,11 @@ void propose_retained(Walk *walk, State *state, const Term *object, const Site *
 void propose_dangling(Walk *walk, const State *state, const Cell *cell, const Term *dead);
 
 void propose_still_held(Walk *walk, const State *state, const Term *object);
-/* These three are seen at a return. */
+/* These are seen at a return. */
 void propose_detached(Walk *walk, const State *state, const Holding *holding);
 void propose_stale_place(Walk *walk, const State *state, const Term *object, Address place);
 void propose_stale_result(Walk *walk, const State *state, const Term *object);
+void propose_stale_output(Walk *walk, const State *state, const Cell *output);
+void propose_two_owners(Walk *walk, const State *state, const Cell *copy, Address original);
 
 #endif

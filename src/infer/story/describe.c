@@ -288,9 +288,34 @@ static void tell_stale_result(Story *story) {
     note_event(story, story->candidate->earlier, "released");
     note_branches(story, story->candidate->holding.changed_at);
     story->finding.kind = "use-after-free";
-    story->finding.message = SAY(story, "%s is returned after it was released", story->subject);
+    const Term *output = story->candidate->pointer;
+    story->finding.message =
+        output ? SAY(story, "%s is left in `*%s` after it was released", story->subject,
+                     output->name ?: "output")
+               : SAY(story, "%s is returned after it was released", story->subject);
     story->finding.label = "the caller gets a pointer to released memory";
     story->finding.help = "return NULL, or do not release it";
+}
+
+static void tell_two_owners(Story *story) {
+    const Candidate *candidate = story->candidate;
+    const Program *program = story->walk->program;
+    const char *copy =
+        address_spelling(story->pool, program, candidate->place.base, candidate->place.slot);
+    const char *original = address_spelling(story->pool, program, candidate->other_place.base,
+                                            candidate->other_place.slot);
+    const Site *again = story->judged->other_half;
+    note_origin(story);
+    note_branches(story, 0);
+    story->finding.kind = "double-free";
+    story->finding.object = copy;
+    story->finding.message =
+        SAY(story, "`%s` and `%s` both own one object", copy ?: "a field", original ?: "another");
+    story->finding.label = "it is left in both here";
+    story->finding.help = "store a copy or a new reference, or clear the place that it came from";
+    if (again)
+        note_later(story, site_location(again),
+                   SAY(story, "`%s` releases it a second time", again->function->name));
 }
 
 static const Site *keep_site(Pool *lasting, const Site *site) {
@@ -346,7 +371,8 @@ Fault describe(const Walk *walk, const Judged *judged, Pool *lasting) {
                                         [CANDIDATE_DANGLING] = tell_dangling,
                                         [CANDIDATE_STILL_HELD] = tell_still_held,
                                         [CANDIDATE_STALE_PLACE] = tell_stale_place,
-                                        [CANDIDATE_STALE_RESULT] = tell_stale_result};
+                                        [CANDIDATE_STALE_RESULT] = tell_stale_result,
+                                        [CANDIDATE_TWO_OWNERS] = tell_two_owners};
     bool is_retained = candidate->holding.flags & HELD_RETAINED && candidate->earlier &&
                        !(candidate->holding.flags & HELD_RELEASED);
     (is_retained ? tell_retained : tellers[candidate->kind])(&story);
