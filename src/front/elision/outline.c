@@ -90,10 +90,10 @@ static void read_token(Scan *scan, CToken token) {
         read_at_file_scope(scan, token);
     else if (scan->open.has_body)
         scan->open.affects_others |= may_declare_for_others(token);
-    if (*token.start == '(' || *token.start == '{')
-        scan->depth++;
-    else if ((*token.start == ')' || *token.start == '}') && scan->depth && !--scan->depth &&
-             (scan->open.has_body || scan->open.is_macro_call))
+    bool closes = scan->depth && (*token.start == ')' || *token.start == '}');
+    scan->depth += *token.start == '(' || *token.start == '{';
+    scan->depth -= closes;
+    if (closes && !scan->depth && (scan->open.has_body || scan->open.is_macro_call))
         end_declaration(scan, token);
     scan->previous = token;
 }
