@@ -403,7 +403,7 @@ HELD_OUT = {
     "multipath-tools": Recipe("multipath-tools", "(?!tests/|third-party/|libmultipath/nvme/).*", """
         make -C libmultipath autoconfig.h || true; with_make""",
                               "libaio-dev libdevmapper-dev libjson-c-dev libudev-dev liburcu-dev "
-                              "libmount-dev"),
+                              "libmount-dev libsystemd-dev libedit-dev"),
     "raptor": Recipe("raptor2", "(src|utils)/.*", f"""{STATIC} --with-www=none --with-yajl=no
         with_make -C src; with_make -C utils""", "libxml2-dev libxslt1-dev"),
     "proot": Recipe("proot", r"src/(?!loader/|\.check).*", "make -C src build.h; with_make -C src",
@@ -431,10 +431,11 @@ HELD_OUT = {
     "sg3-utils": Recipe("sg3-utils", "(lib|src)/.*", f"autoreconf -fi; {STATIC}; with_make"),
     "ebtables": Recipe("ebtables", "(?!examples/).*", f"autoreconf -fi; {STATIC}; with_make"),
     "avrdude": Recipe("avrdude", "src/.*", """with_cmake
-        make -C ../build/src -f CMakeFiles/libavrdude.dir/build.make config_gram.c || true""",
+        bison -d -o ../build/src/config_gram.c src/config_gram.y""",
                       "libusb-dev libelf-dev libreadline-dev"),
     "ctags": Recipe("exuberant-ctags", r"[^/]*", "./configure CFLAGS=-O0; with_make ctags"),
-    "splint": Recipe("splint", "src/.*", f"""autoreconf -fi; {CONFIGURE}
+    "splint": Recipe("splint", r"src/(?!\w+grammar|signature).*", f"""autoreconf -fi
+        {CONFIGURE}
         make -C src Headers/flag_codes.gen MAKE=true; with_make -C src splint""", "libfl-dev"),
     "asn1c": Recipe("asn1c", r"(asn1c|libasn1\w+)/(?!tests/|check_).*",
                     f"autoreconf -fi; {STATIC}; with_make"),
