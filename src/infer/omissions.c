@@ -3,6 +3,8 @@
 #include "infer/domain/names.h"
 #include "ownership/rules.h"
 
+enum { DEEPEST_SETTER = 3 };
+
 static void report_at(Report *report, const Routine *routine, Span span, const char *message,
                       const char *label, const char *help, Note note) {
     report_finding(report, &(Finding){"leak", routine->function->name,
@@ -93,8 +95,8 @@ static void judge_field(const Knowledge *knowledge, const Member *member, Report
     if (!teardown || member->record->type->is_from_system ||
         member->record->type->kind == TYPE_UNION ||
         knowledge->table->holders.records[member->record->number].is_walked ||
-        (is_field &&
-         is_within(knowledge->table->holders.replacers[member_slot(member)], teardown->routine, 2)))
+        (is_field && is_within(knowledge->table->holders.replacers[member_slot(member)],
+                               teardown->routine, DEEPEST_SETTER)))
         return;
     g_autofree char *whole = record_spelling(member->record, teardown->name);
     g_autofree char *message = g_strdup_printf(
@@ -169,7 +171,7 @@ static void judge_record(const Knowledge *knowledge, const Record *record, Repor
     const Teardown *teardown = &effects->teardown;
     bool is_callbacks = is_left_by_callback(knowledge, record);
     if ((!is_callbacks && (!is_never_released(knowledge, record) || effects->is_recast)) ||
-        teardown->may_recycle || !teardown->name ||
+        effects->is_recycled || teardown->may_recycle || !teardown->name ||
         !is_named_like_destructor(teardown->routine->function->name))
         return;
     bool is_its_destructor = teardown->is_given_record && is_final(knowledge, record, teardown);

@@ -41,11 +41,15 @@ static bool header_matches(const char *pattern, const char *path) {
     return !fnmatch(pattern, tail + (*tail == '/'), 0);
 }
 
+static bool is_declared_outside(const Binder *binder, const Entity *entity) {
+    return entity->symbol->is_from_system ||
+           strncmp(header_of(entity), binder->root, binder->root_length) != 0;
+}
+
 /* A bare name such as `event.h` may as well be a header of the project's own. */
 static bool declares(const Binder *binder, const Library *library, const Entity *entity) {
     const char *path = header_of(entity);
-    bool is_outside = entity->symbol->is_from_system || library->overrides_source ||
-                      strncmp(path, binder->root, binder->root_length) != 0;
+    bool is_outside = library->overrides_source || is_declared_outside(binder, entity);
     if (library->needs_kernel && !entity->module->unit->is_kernel)
         return false;
     for (guint i = 0; i < library->headers->len; i++) {
@@ -259,10 +263,11 @@ static const Model *users_model(const Binder *binder, const Entity *entity) {
 
 static const Model *shipped_model(Binder *binder, const Entity *entity) {
     Library *library = shipped_library_of(binder, entity);
-    if (library && (library->overrides_source ||
-                    (!is_defined_apart(entity) &&
-                     GPOINTER_TO_UINT(g_hash_table_lookup(binder->definitions, library)) <
-                         FEWEST_OWN_DEFINITIONS))) {
+    /* A wrapper's own `wrapper/openssl/keys.h` says nothing of the system's `openssl/bn.h`. */
+    bool is_foreign = is_declared_outside(binder, entity) ||
+                      GPOINTER_TO_UINT(g_hash_table_lookup(binder->definitions, library)) <
+                          FEWEST_OWN_DEFINITIONS;
+    if (library && (library->overrides_source || (!is_defined_apart(entity) && is_foreign))) {
         library_load(binder->models, library);
         const Model *model = model_in(binder, library, entity);
         if (model)

@@ -72,9 +72,7 @@ static Parameters result_of(const Finder *finder, const Statement *statement) {
     if (statement->kind == STATEMENT_ADDRESS && statement->a.kind == OPERAND_PLACE)
         return within(finder, statement->a.place) | value_of(finder, &statement->a);
     if (statement->kind == STATEMENT_BINARY)
-        return statement->operation >= OPERATOR_EQUAL ||
-                       (statement->operation == OPERATOR_SUBTRACT &&
-                        text_pointee(text, statement->b.type))
+        return statement_measures(text, statement)
                    ? 0
                    : value_of(finder, &statement->a) | value_of(finder, &statement->b);
     if (statement->kind == STATEMENT_VA_ARG)

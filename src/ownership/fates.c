@@ -12,6 +12,11 @@ uint32_t released_variable(const Text *text, const Effects *effects, const State
                                   : text_variable(text, value);
 }
 
+static bool has_no_source(const Text *text, const Statement *call) {
+    const Entity *callee = called_entity(text->module, call);
+    return callee && !callee->body;
+}
+
 static unsigned fate_in(const EffectTable *effect_table, const Text *text,
                         const Statement *statement, uint32_t variable) {
     if (statement->kind == STATEMENT_CALL) {
@@ -19,6 +24,10 @@ static unsigned fate_in(const EffectTable *effect_table, const Text *text,
         for (uint32_t i = 0; effects->releases && i < statement->arguments.count; i++)
             if (released_variable(text, effects, statement, i) == variable)
                 return FATE_RELEASED;
+        /* A library that is given the variable's address may put another object there. */
+        for (uint32_t i = 0; i < statement->arguments.count; i++)
+            if (text_output(text, statement, i) == variable && has_no_source(text, statement))
+                return FATE_LEFT;
     }
     return text_local(text, statement->target) == variable ? FATE_LEFT : 0;
 }
@@ -104,7 +113,8 @@ unsigned fates_after(const EffectTable *effect_table, const Text *text, const St
 
 bool is_released_after_success(const EffectTable *effect_table, const Text *text,
                                const Statement *call, uint32_t variable) {
-    Success success = effects_success(effect_table, text, call);
+    Success success =
+        has_no_source(text, call) ? SUCCESS_UNKNOWN : effects_success(effect_table, text, call);
     for (int64_t result = success == SUCCESS_NOT_ZERO; result <= (success != SUCCESS_ZERO);
          result++)
         if (!(follow_edges(effect_table, text, call, variable, &result) & FATE_RELEASED))

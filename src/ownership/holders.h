@@ -40,6 +40,7 @@ typedef struct {
     bool is_disposed; /* one is cleaned up where it lies, by a function that is for that */
     bool is_copied;   /* one on the heap starts as a copy of another */
     bool is_recast;   /* a pointer to one is kept under another type */
+    bool is_recycled; /* a destructor puts it on a free list */
     bool is_walked;   /* its fields may be released by their offsets */
     bool is_variable; /* some local or global is one, or they come in arrays */
 } RecordUse;

@@ -108,6 +108,12 @@ static bool adds_bytes(const Text *text, const Statement *statement) {
            unit_type(text->unit, unit_type(text->unit, statement->a.type)->target)->size <= 1;
 }
 
+bool statement_measures(const Text *text, const Statement *statement) {
+    return statement->kind == STATEMENT_BINARY &&
+           (statement->operation >= OPERATOR_EQUAL ||
+            (statement->operation == OPERATOR_SUBTRACT && text_pointee(text, statement->b.type)));
+}
+
 static void search_local(Search *search, uint32_t local) {
     const Text *text = search->text;
     for (uint32_t i = 0; i < search->seen_count; i++)
@@ -126,8 +132,7 @@ static void search_local(Search *search, uint32_t local) {
             add(search, (Source){SOURCE_CALL, .call = statement});
         else if (statement->kind == STATEMENT_ADDRESS && statement->a.kind == OPERAND_PLACE)
             add(search, (Source){SOURCE_ADDRESS, .place = statement->a.place});
-        else if (statement->kind <= STATEMENT_OFFSET &&
-                 (statement->kind != STATEMENT_BINARY || statement->operation < OPERATOR_EQUAL))
+        else if (statement->kind <= STATEMENT_OFFSET && !statement_measures(text, statement))
             search_value(search, &statement->a);
         else
             add(search, (Source){SOURCE_OTHER, .parameter = 0});
@@ -174,7 +179,9 @@ void sources_assigned(const Text *text, const Statement *assignment, Sources *so
     sources->at[0] = (Source){SOURCE_CALL, .call = assignment};
     sources->count = 1;
     sources->is_shifted = false;
-    if (assignment->kind != STATEMENT_CALL)
+    if (statement_measures(text, assignment))
+        sources->at[0] = (Source){SOURCE_OTHER, .parameter = 0};
+    else if (assignment->kind != STATEMENT_CALL)
         sources_of(text, &assignment->a, sources);
 }
 

@@ -72,6 +72,9 @@ PlaceId text_addressed(const Text *text, const Operand *value);
 /* The pointer variable whose address is that argument of the call; 0 for none. */
 uint32_t text_output(const Text *text, const Statement *call, uint32_t argument);
 
+/* A comparison, or the distance between two pointers: its result leads to neither operand. */
+bool statement_measures(const Text *text, const Statement *statement);
+
 /* Is the statement `x = f(x)`? */
 bool text_replaces_argument(const Text *text, const Statement *store);
 

@@ -144,12 +144,27 @@ void teardowns_start(Census *census) {
     }
 }
 
+/* A destructor that keeps the record it is given has a free list. */
+static void note_recycling(Census *census) {
+    const Text *text = census->text;
+    const Record *given =
+        text->body->parameter_count
+            ? pointee_record(text->module,
+                             body_local(text->unit, text->body, (LocalId){FIRST_PARAMETER})->type)
+            : NULL;
+    if (given &&
+        census->effect_table->of_entity[text->function->number].may_keep & parameter_bit(0))
+        census->holders.records[given->number].is_recycled = true;
+}
+
 void teardowns_finish(Census *census) {
     const Text *text = census->text;
     TypeId result = body_local(text->unit, text->body, (LocalId){RESULT_LOCAL})->type;
     if (is_named_like_destructor(text->function->name) &&
-        unit_type(text->unit, result)->kind != TYPE_POINTER)
+        unit_type(text->unit, result)->kind != TYPE_POINTER) {
         note_handled_records(census);
+        note_recycling(census);
+    }
     for (Torn *torn = census->torn; torn < census->torn + census->torn_count; torn++) {
         Teardown *best = &census->holders.records[torn->record->number].teardown;
         torn->teardown.may_recycle = stores_any(census, torn->record);

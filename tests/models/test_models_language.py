@@ -160,6 +160,15 @@ def test_librarys_own_source_gets_no_models(check):
     assert faults(check({**files, "rsa.c": definitions})) == []
 
 
+def test_wrappers_own_headers_leave_the_librarys_model_on(check):
+    names = [f"wrap_step{i}" for i in range(8)]
+    files = {"wrap/openssl/keys.h": "".join(f"void {name}(void);\n" for name in names),
+             "keys.c": '#include "wrap/openssl/keys.h"\n'
+                       + "".join(f"void {name}(void) {{}}\n" for name in names),
+             "a.c": "#include <openssl/bn.h>\nvoid f(void) { BN_new(); }"}
+    assert faults(check(files)) == [("f", "leak")]
+
+
 def test_kernels_models_need_its_macro(check):
     files = {"linux/slab.h": "void *kmalloc(unsigned long, int);",
              "a.c": '#include "linux/slab.h"\nvoid f(void) { kmalloc(1, 0); }'}

@@ -163,6 +163,9 @@ static bool deals_with_field(const Overwrite *overwrite, const Statement *at) {
     for (uint32_t i = 0; named && is_named_like_finaliser(named->name) && i < at->arguments.count;
          i++) {
         const Operand *value = text_argument(text, at, i);
+        const Place *target = text_place(text, overwrite->store->target);
+        if (target->kind == PLACE_FIELD && text_addressed(text, value).index == target->base.index)
+            return true;
         Operand whole = text_addressed(text, value).index
                             ? text_base(text, text_addressed(text, value))
                             : *value;

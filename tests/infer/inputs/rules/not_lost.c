@@ -1,0 +1,109 @@
+/* Objects that only look lost. */
+#include <stdlib.h>
+#include <string.h>
+
+struct index;
+void *index_find(struct index *, int key);
+void index_put(struct index *, int key, void *value);
+int index_next(struct index *, void **value);
+
+/* What is released is what the iterator gave, not what the lookup did. */
+void tally(struct index *index, const int *keys, int count) {
+    int *total;
+    for (int i = 0; i < count; i++) {
+        total = index_find(index, keys[i]);
+        if (total)
+            ++*total;
+    }
+    while (index_next(index, (void **)&total))
+        free(total);
+}
+
+struct seal;
+int seal_take(struct seal *, char *text);
+
+/* A library may as well report failure with zero. */
+void sign(struct seal *seal) {
+    char *text = strdup("signed");
+    if (seal_take(seal, text) == 0)
+        goto done;
+    text = NULL;
+done:
+    free(text);
+}
+
+struct frame { char *note; unsigned body_offset; };
+
+struct frame *frame_new(size_t header) {
+    char *start = malloc(sizeof(struct frame) + header), *body = start + header;
+    if (!start)
+        return NULL;
+    struct frame *frame = (struct frame *)start;
+    frame->note = strdup("new");
+    frame->body_offset = body - start;
+    return frame;
+}
+
+void frame_free(struct frame *frame) {
+    free(frame->note);
+    free(frame);
+}
+
+struct chunk { struct chunk *next; int used; };
+static struct chunk *spare;
+
+struct chunk *chunk_new(void) {
+    struct chunk *chunk = spare;
+    if (!chunk)
+        return calloc(1, sizeof *chunk);
+    spare = chunk->next;
+    return chunk;
+}
+
+static void chunk_free(struct chunk *chunk) {
+    chunk->next = spare;
+    spare = chunk;
+}
+
+struct spool { struct chunk *head; };
+
+void spool_delete(struct spool *spool) {
+    struct chunk *chunk;
+    while ((chunk = spool->head)) {
+        spool->head = chunk->next;
+        chunk_free(chunk);
+    }
+}
+
+struct lookup { char *name; };
+
+void lookup_free(struct lookup *lookup) {
+    free(lookup->name);
+    lookup->name = NULL;
+}
+
+struct lookup *look_up(const char *name) {
+    static struct lookup last;
+    if (!last.name || strcmp(last.name, name) != 0) {
+        lookup_free(&last);
+        last.name = strdup(name);
+    }
+    return &last;
+}
+
+struct badge { char *text; };
+
+void badge_set(struct badge *badge, const char *text) {
+    free(badge->text);
+    badge->text = NULL;
+    if (text)
+        badge->text = strdup(text);
+}
+
+void badge_blank(struct badge *badge) { badge_set(badge, NULL); }
+void badge_end(struct badge *badge) { badge_blank(badge); }
+
+void badge_destroy(struct badge *badge) {
+    badge_end(badge);
+    free(badge);
+}
