@@ -37,12 +37,13 @@ typedef struct {
     const Member *embedded_in; /* one of the fields that are of this type */
     uint32_t embedded_count;
     bool is_allocated, is_released;
-    bool is_disposed; /* one is cleaned up where it lies, by a function that is for that */
-    bool is_copied;   /* one on the heap starts as a copy of another */
-    bool is_recast;   /* a pointer to one is kept under another type */
-    bool is_recycled; /* a destructor puts it on a free list */
-    bool is_walked;   /* its fields may be released by their offsets */
-    bool is_variable; /* some local or global is one, or they come in arrays */
+    bool is_disposed;    /* one is cleaned up where it lies, by a function that is for that */
+    bool is_copied;      /* one on the heap starts as a copy of another */
+    bool is_recast;      /* a pointer to one is kept under another type */
+    bool has_destructor; /* a function that is given one releases it */
+    bool is_recycled;    /* a destructor puts it on a free list */
+    bool is_walked;      /* its fields may be released by their offsets */
+    bool is_variable;    /* some local or global is one, or they come in arrays */
 } RecordUse;
 
 typedef struct {

@@ -166,7 +166,9 @@ void teardowns_finish(Census *census) {
         note_recycling(census);
     }
     for (Torn *torn = census->torn; torn < census->torn + census->torn_count; torn++) {
-        Teardown *best = &census->holders.records[torn->record->number].teardown;
+        RecordUse *use = &census->holders.records[torn->record->number];
+        Teardown *best = &use->teardown;
+        use->has_destructor |= torn->teardown.releases_record && torn->teardown.is_given_record;
         torn->teardown.may_recycle = stores_any(census, torn->record);
         if (thoroughness(&torn->teardown) > thoroughness(best))
             *best = torn->teardown;

@@ -128,10 +128,12 @@ static void judge_body(const Knowledge *knowledge, const Text *text, Report *rep
     }
     for (uint32_t i = FIRST_PARAMETER; i < text->body->locals.count; i++) {
         const Local *local = body_local(text->unit, text->body, (LocalId){i});
+        const Record *record = pointee_record(text->module, local->type);
+        /* Beside a destructor, another function that is given the record only prepares for it. */
         bool is_ours = i >= FIRST_PARAMETER + text->body->parameter_count
                            ? uses[i].is_found
-                           : is_named_like_destructor(text->function->name);
-        const Record *record = pointee_record(text->module, local->type);
+                           : record && is_named_like_destructor(text->function->name) &&
+                                 !knowledge->table->holders.records[record->number].has_destructor;
         /* A destructor need not take out each node of a list that it drops as a whole. */
         if (!uses[i].unlinking && uses[i].emptying == reader.last_release &&
             is_named_like_destructor(text->function->name))

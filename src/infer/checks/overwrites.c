@@ -202,6 +202,13 @@ static bool is_assigned(const Text *text, PlaceId place) {
     return false;
 }
 
+/* As in `if (record->name) error = -EEXIST;`, where a later test of the variable decides. */
+static bool sets_flag(const Text *text, const Block *block) {
+    const Statement *first = &text->unit->statements[block->statements.first];
+    return block->statements.count == 1 && first->kind == STATEMENT_COPY &&
+           first->a.kind == OPERAND_INTEGER && text_is_named(text, text_local(text, first->target));
+}
+
 /* What one test on the way to the store says of the old value. */
 static OldValue read_test(const Overwrite *overwrite, const Block *block) {
     const Text *text = overwrite->text;
@@ -225,6 +232,8 @@ static OldValue read_test(const Overwrite *overwrite, const Block *block) {
                        block->operation == OPERATOR_EQUAL ? block->otherwise : block->next);
         if (!if_unequal || (then->exit == EXIT_BRANCH && !then->statements.count &&
                             then->b.kind == OPERAND_INTEGER && text_pointee(text, then->a.type)))
+            return OLD_ABSENT;
+        if (sets_flag(text, then))
             return OLD_ABSENT;
         return is_the_place(overwrite, &block->a) ? OLD_PRESENT : OLD_UNKNOWN;
     }

@@ -107,3 +107,43 @@ void badge_destroy(struct badge *badge) {
     badge_end(badge);
     free(badge);
 }
+
+struct door { char *sign; };
+void door_lock(struct door *);
+
+int door_name(struct door *door, const char *name) {
+    int error = 0;
+    if (door->sign)
+        error = -1;
+    door_lock(door);
+    if (error < 0)
+        return error;
+    door->sign = strdup(name);
+    return 0;
+}
+
+void door_free(struct door *door) {
+    free(door->sign);
+    free(door);
+}
+
+/* One function takes it apart, and a later one releases it. */
+struct tenant { struct tenant *next; char *name; };
+void tenant_remove(struct tenant *);
+
+struct tenant *tenant_new(const char *name) {
+    struct tenant *tenant = calloc(1, sizeof *tenant);
+    if (tenant)
+        tenant->name = strdup(name);
+    return tenant;
+}
+
+void tenant_destroy(struct tenant *tenant) {
+    tenant_remove(tenant);
+    free(tenant->name);
+}
+
+void tenant_last_call(struct tenant *tenant) {
+    tenant_destroy(tenant);
+    free(tenant);
+}
