@@ -184,8 +184,8 @@ BOX = HEADERS + "struct box { char *text; int mode; };\n"
 
 @pytest.mark.parametrize("fixed, before, after", [
     ("int load(int n) { char *p = malloc(1); if (n) return -1; free(p); return 0; }",
-     "int load(int); void run(int n) { if (load(n)) exit(1); }",
-     "int load(int); void run(int n) { if (load(n)) n = 1; }"),
+     "int load(int); int main(int n, char **v) { if (load(n)) exit(1); }",
+     "int load(int); int main(int n, char **v) { while (load(n)) n--; }"),
     ("void load(struct box *b) { char *p = malloc(1); if (b->mode == 3) return; free(p); }",
      "void run(struct box *b, int n) { if (n) b->mode = 1; else b->mode = 2; }",
      "void run(struct box *b, int n) { if (n) b->mode = 1; else b->mode = 3; }"),
