@@ -17,6 +17,13 @@ static bool has_no_source(const Text *text, const Statement *call) {
     return callee && !callee->body;
 }
 
+static bool is_output(const Text *text, const Statement *call, uint32_t variable) {
+    for (uint32_t i = 0; i < call->arguments.count; i++)
+        if (text_output(text, call, i) == variable)
+            return true;
+    return false;
+}
+
 static unsigned fate_in(const EffectTable *effect_table, const Text *text,
                         const Statement *statement, uint32_t variable) {
     if (statement->kind == STATEMENT_CALL) {
@@ -25,9 +32,8 @@ static unsigned fate_in(const EffectTable *effect_table, const Text *text,
             if (released_variable(text, effects, statement, i) == variable)
                 return FATE_RELEASED;
         /* A library that is given the variable's address may put another object there. */
-        for (uint32_t i = 0; i < statement->arguments.count; i++)
-            if (text_output(text, statement, i) == variable && has_no_source(text, statement))
-                return FATE_LEFT;
+        if (is_output(text, statement, variable) && has_no_source(text, statement))
+            return FATE_LEFT;
     }
     return text_local(text, statement->target) == variable ? FATE_LEFT : 0;
 }
@@ -113,8 +119,10 @@ unsigned fates_after(const EffectTable *effect_table, const Text *text, const St
 
 bool is_released_after_success(const EffectTable *effect_table, const Text *text,
                                const Statement *call, uint32_t variable) {
-    Success success =
-        has_no_source(text, call) ? SUCCESS_UNKNOWN : effects_success(effect_table, text, call);
+    /* A library may fail with zero too, and an argument that it turns down is released then. */
+    Success success = has_no_source(text, call) && !is_output(text, call, variable)
+                          ? SUCCESS_UNKNOWN
+                          : effects_success(effect_table, text, call);
     for (int64_t result = success == SUCCESS_NOT_ZERO; result <= (success != SUCCESS_ZERO);
          result++)
         if (!(follow_edges(effect_table, text, call, variable, &result) & FATE_RELEASED))
