@@ -32,7 +32,7 @@ static unsigned fate_in(const EffectTable *effect_table, const Text *text,
             if (released_variable(text, effects, statement, i) == variable)
                 return FATE_RELEASED;
         /* A library that is given the variable's address may put another object there. */
-        if (is_output(text, statement, variable) && has_no_source(text, statement))
+        if (has_no_source(text, statement) && is_output(text, statement, variable))
             return FATE_LEFT;
     }
     return text_local(text, statement->target) == variable ? FATE_LEFT : 0;

@@ -69,6 +69,11 @@ uint32_t text_output(const Text *text, const Statement *call, uint32_t argument)
     return variable && text_pointee(text, text_place(text, addressed)->type) ? variable : 0;
 }
 
+uint32_t text_base_variable(const Text *text, PlaceId place) {
+    Operand base = place.index ? text_base(text, place) : (Operand){0};
+    return base.kind ? text_variable(text, &base) : 0;
+}
+
 bool text_replaces_argument(const Text *text, const Statement *store) {
     const Statement *call =
         store->kind <= STATEMENT_CONVERT ? text_definition(text, uncopied(text, &store->a)) : store;

@@ -81,6 +81,9 @@ bool text_replaces_argument(const Text *text, const Statement *store);
 /* The pointer through which a field or element is reached; no place for one of a variable. */
 Operand text_base(const Text *text, PlaceId id);
 
+/* The variable that holds that pointer; else 0. */
+uint32_t text_base_variable(const Text *text, PlaceId place);
+
 static inline const Place *text_place(const Text *text, PlaceId id) {
     return unit_place(text->unit, id);
 }

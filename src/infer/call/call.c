@@ -18,6 +18,11 @@ void call_return(Walk *walk, State *state, const Call *call, const Term *result)
           call->result_type->kind == TYPE_POINTER ? term_as_pointer(result) : result, STEP_NONE);
 }
 
+const Summary *call_callee_summary(const Walk *walk) {
+    const Routine *callee = calls_callee(walk->knowledge->graph, walk->module, walk->statement);
+    return callee ? walk_summary_of(walk, callee) : NULL;
+}
+
 const Term *call_any_result(Walk *walk) {
     return term_leaf(&walk->terms, TERM_UNKNOWN, walk_key(walk, CALL_RESULT_KEY));
 }

@@ -34,6 +34,8 @@ typedef struct {
 State *call_unknown(Walk *walk, State *state, const Call *call);
 
 void call_return(Walk *walk, State *state, const Call *call, const Term *result);
+/* Of the call at hand; NULL when its callee has none. */
+const Summary *call_callee_summary(const Walk *walk);
 /* A result of which nothing is known. */
 const Term *call_any_result(Walk *walk);
 /* The same for a pure function: equal arguments give the same term. */

@@ -200,8 +200,7 @@ static void remove_node(Walk *walk, State *state, const Call *call, uint32_t var
     for (uint32_t i = 0; i < call->count; i++)
         is_searched |=
             call->arguments[i].pointee && call->arguments[i].value->root == node->a->root;
-    const Routine *callee = calls_callee(walk->knowledge->graph, walk->module, walk->statement);
-    const Summary *summary = callee ? walk_summary_of(walk, callee) : NULL;
+    const Summary *summary = call_callee_summary(walk);
     if (!is_searched || !summary || summary->is_cautious ||
         !(slots_have(summary->takes, node->slot) || slots_have(summary->disturbs, node->slot)))
         return;
@@ -229,8 +228,7 @@ static bool may_have_failed(const Walk *walk, const State *state, const Call *ca
 }
 
 static void note_offers(Walk *walk, State *state, const Call *call) {
-    const Routine *callee = calls_callee(walk->knowledge->graph, walk->module, walk->statement);
-    const Summary *summary = callee ? walk_summary_of(walk, callee) : NULL;
+    const Summary *summary = call_callee_summary(walk);
     Flags flags = effects_flags(walk->unit, walk->statement);
     /* A constant may ask for just that. */
     for (uint32_t i = 0; summary && !flags.zero && !flags.set && i < call->count; i++) {
@@ -256,10 +254,8 @@ State *presume_after(Walk *walk, State *state, const Call *call, const Loans *lo
     if (walk->stage == STAGE_REPLAY && !state->lacks_memory)
         note_offers(walk, state, call);
     if (belief->removes)
-
         remove_node(walk, state, call, belief->removes);
     if (belief->releases)
-
         give_back(walk, state, call, belief->releases);
     if (belief->makes && call->target.base)
         take_result(walk, state, call);

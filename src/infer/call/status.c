@@ -5,11 +5,6 @@
 #include "ownership/naming.h"
 #include "ownership/rules.h"
 
-static const Summary *callee_summary(const Walk *walk) {
-    const Routine *callee = calls_callee(walk->knowledge->graph, walk->module, walk->statement);
-    return callee ? walk_summary_of(walk, callee) : NULL;
-}
-
 static bool is_made_by_call(const Walk *walk, const State *state, const Term *object) {
     const Site *site = state_flags(state, object) & HELD_OWNED ? object->origin : NULL;
     while (site && site->span != walk->span)
@@ -44,7 +39,7 @@ static Range results_with_output(const Summary *summary, uint32_t parameter, Suc
 
 /* `*out = buffer; return length;` is a success, though nothing says that the length is not -1. */
 static void tie_to_outputs(Walk *walk, State *state, const Call *call, const Term *result) {
-    const Summary *summary = callee_summary(walk);
+    const Summary *summary = call_callee_summary(walk);
     for (uint32_t i = 0; summary && i < call->count; i++) {
         const Actual *actual = &call->arguments[i];
         if (!actual->pointee || actual->pointee->kind != TYPE_POINTER)
@@ -62,7 +57,7 @@ static void tie_to_outputs(Walk *walk, State *state, const Call *call, const Ter
 static bool has_failed(const Walk *walk, const Call *call, Range result) {
     if (call->result_type->kind == TYPE_POINTER)
         return range_is(result, 0);
-    const Summary *summary = callee_summary(walk);
+    const Summary *summary = call_callee_summary(walk);
     bool has_one = false;
     for (uint32_t i = 0; summary && i < summary->outcome_count; i++)
         has_one |= range_is(summary->outcomes[i].result_range, 1);
@@ -76,7 +71,8 @@ static bool has_failed(const Walk *walk, const Call *call, Range result) {
 static bool says_invalid(const Walk *walk, const State *state, const Call *call, Range result) {
     const Term *object = call->count == 1 ? call->arguments->value : NULL;
     const Holding *holding = object && object->is_presumed ? state_holding(state, object) : NULL;
-    const Summary *summary = holding && holding->flags & HELD_OWNED ? callee_summary(walk) : NULL;
+    const Summary *summary =
+        holding && holding->flags & HELD_OWNED ? call_callee_summary(walk) : NULL;
     const Term *parameter = summary && summary->is_pure ? summary_parameter(summary, 0) : NULL;
     if (!parameter || walk->caller || !range_is_single(result))
         return false;
@@ -96,7 +92,6 @@ static bool says_invalid(const Walk *walk, const State *state, const Call *call,
 
 void status_interpret(Walk *walk, State *state, const Call *call) {
     const Belief *belief = walk_belief(walk);
-
     const Cell *cell = call->target.base && !call->returns_record
                            ? state_cell(state, call->target.base, call->target.offset)
                            : NULL;

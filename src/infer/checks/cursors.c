@@ -51,8 +51,7 @@ static bool unlinks(const Removal *removal) {
         PlaceId link = at->kind == STATEMENT_COPY && !text_local(text, at->target)
                            ? text_field_read(text, &at->a)
                            : (PlaceId){0};
-        Operand base = link.index ? text_base(text, link) : (Operand){0};
-        if (base.kind && text_variable(text, &base) == removal->variable &&
+        if (text_base_variable(text, link) == removal->variable &&
             pointee_record(text->module, text_place(text, link)->type) == removal->node)
             return true;
     }

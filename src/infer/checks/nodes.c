@@ -19,11 +19,6 @@ typedef struct {
     const Statement *last_release;
 } Reader;
 
-static uint32_t record_of(const Text *text, PlaceId place) {
-    Operand base = place.index ? text_base(text, place) : (Operand){0};
-    return base.kind ? text_variable(text, &base) : 0;
-}
-
 static void read_call(Reader *reader, const Statement *call) {
     const Text *text = reader->text;
     const Effects *effects = effects_of_call(reader->knowledge->effect_table, text->module, call);
@@ -36,9 +31,10 @@ static void read_call(Reader *reader, const Statement *call) {
         if ((effects->may_release | effects->disposes) & bit)
             reader->last_release = call;
         if (effects->releases & bit && text_field_read(text, value).index)
-            reader->of[record_of(text, text_field_read(text, value))].emptying = call;
+            reader->of[text_base_variable(text, text_field_read(text, value))].emptying = call;
         reader->of[text_local(text, part)].is_disposed = true;
-        Uses *uses = &reader->of[part.index ? record_of(text, part) : text_variable(text, value)];
+        Uses *uses =
+            &reader->of[part.index ? text_base_variable(text, part) : text_variable(text, value)];
         if (effects->may_release & bit && !part.index)
             uses->is_disposed = true;
         else if (effects->disposes & bit && callee && is_named_like_destructor(callee->name))
@@ -55,7 +51,7 @@ static uint32_t predecessor_of(const Text *text, const Operand *value) {
     Sources sources;
     sources_of(text, value, &sources);
     EACH_SOURCE(source, sources) {
-        uint32_t node = source->kind == SOURCE_READ ? record_of(text, source->place) : 0;
+        uint32_t node = source->kind == SOURCE_READ ? text_base_variable(text, source->place) : 0;
         const Record *record =
             node ? pointee_record(text->module, text_place(text, source->place)->type) : NULL;
         if (record &&
@@ -88,14 +84,14 @@ static void read_assignment(const Reader *reader, const Statement *at) {
     /* What is reset is meant to be used again. */
     const Member *field = place_member(text->module, at->target);
     if (at->a.kind == OPERAND_INTEGER)
-        reader->of[record_of(text, at->target)].is_disposed |=
+        reader->of[text_base_variable(text, at->target)].is_disposed |=
             field &&
             field->record == pointee_record(text->module, text_base(text, at->target).type) &&
             !member_leads_back(field);
     else if (predecessor_of(text, &at->a))
         reader->of[predecessor_of(text, &at->a)].unlinking = at;
     else
-        reader->of[record_of(text, at->target)].is_disposed = true;
+        reader->of[text_base_variable(text, at->target)].is_disposed = true;
 }
 
 static bool is_heap_record(const Knowledge *knowledge, const Record *record) {
