@@ -333,62 +333,6 @@ WIDER = {
                           "libssl-dev libpopt-dev"),
     "sysstat": Recipe("sysstat", r"[^/]*", "./configure CFLAGS=-O0 --disable-nls; with_make"),
     "mg": Recipe("mg", r"[^/]*", "with_make -f GNUmakefile", "libbsd-dev libncurses-dev"),
-}
-
-# These are here for the faults that their maintainers fixed: see known-faults.tsv.
-FAULTY = {
-    "fuse3": Recipe("fuse3", "(lib|util|example)/.*",
-                    "with_meson -Dtests=false -Dudevrulesdir=/lib/udev/rules.d"),
-    "libnvme": Recipe("libnvme", "(src|ccan)/.*",
-                      "with_meson -Dpython=false -Ddocs=false -Dlibdbus=disabled",
-                      "libjson-c-dev libssl-dev"),
-    "libyang2": Recipe("libyang2", "(src|compat|tools)/.*",
-                       "with_cmake -DENABLE_TESTS=OFF -DCMAKE_BUILD_TYPE=Release", "libpcre2-dev"),
-    "libcoap3": Recipe("libcoap3", "(src|examples)/.*",
-                       "with_cmake -DENABLE_DOCS=OFF -DDTLS_BACKEND=openssl", "libssl-dev"),
-    "opensc": Recipe("opensc", "src/.*", f"""[ -x configure ] || autoreconf -fi
-        {CONFIGURE} --disable-{{man,doc,notify,tests,strict,static}}
-        for part in common scconf ui pkcs15init sm libopensc pkcs11 tools smm; do
-            with_make -C src/$part
-        done""", "libssl-dev libpcsclite-dev zlib1g-dev"),
-    "mbedtls": Recipe("mbedtls", "(library/|programs/(?!fuzz|test)).*",
-                      "with_cmake -DENABLE_TESTING=OFF -DCMAKE_C_FLAGS=-DMBEDTLS_USE_PSA_CRYPTO"),
-    "bluez": Recipe("bluez", "(src|profiles|plugins|attrib|btio|gdbus|lib|client)/.*", f"""
-        autoreconf -fi
-        {STATIC} --disable-udev --disable-systemd --disable-obex --disable-cups \\
-            --disable-manpages --enable-experimental --enable-health --enable-admin
-        mkdir -p lib/bluetooth; ln -srf lib/*.h lib/bluetooth; make src/builtin.h
-        with_make src/bluetoothd client/bluetoothctl""",
-                    "libglib2.0-dev libdbus-1-dev libreadline-dev"),
-    "librepo": Recipe("librepo", "librepo/.*",
-                      "with_cmake -DENABLE_TESTS=OFF -DENABLE_DOCS=OFF -DWITH_ZCHUNK=OFF",
-                      "libglib2.0-dev libcurl4-openssl-dev libxml2-dev libssl-dev libgpgme-dev "
-                      "python3-dev"),
-    "pillow": Recipe("pillow", "src/(?!_imagingtk|libImaging/Except).*", """
-        with_python src/*.c src/libImaging/*.c -- -I/usr/include/freetype2 \\
-            -DHAVE_LIB{Z,JPEG,TIFF} -DHAVE_WEBPMUX -DPILLOW_VERSION='"9"'
-        """, "python3-dev zlib1g-dev libjpeg-dev libfreetype-dev liblcms2-dev libwebp-dev "
-                     "libtiff-dev"),
-    "sssd": Recipe("sssd", "src/(?!tests).*", f"""autoreconf -fi
-        {CONFIGURE} CPPFLAGS="$(pkg-config --cflags ldb)" --disable-static \\
-            --disable-cifs-idmap-plugin --disable-pac-responder --enable-kcm-renewal \\
-            --without-{{samba,selinux,semanage,manpages,oidc-child,nfsv4-idmapd-plugin,libnl}} \\
-            --without-python{{2,3}}-bindings
-        with_make all-am""", "autopoint gettext libtalloc-dev libtevent-dev libtdb-dev libldb-dev "
-                   "libdhash-dev libini-config-dev libpopt-dev libpam0g-dev libldap-dev "
-                   "libpcre2-dev libkrb5-dev libkrad-dev libc-ares-dev libdbus-1-dev libssl-dev "
-                   "libp11-kit-dev libunistring-dev libsasl2-dev uuid-dev bind9-dnsutils "
-                   "libltdl-dev"),
-}
-
-# The checker is run on these once its rules are done, and no rule may be written for them. After
-# that they join WIDER: a new figure for unseen projects takes a new set.
-#
-# They were drawn from the packages that Debian tags as written in C, with an archive of 0.15 to
-# 2.5 MB and no graphical dependency: seven by a library that has a model, then four daemons, four
-# libraries and five tools. Of each kind these are the first, by the SHA-256 of "unseen-2 NAME",
-# that were never run, could be downloaded, and have 25 to 220 C files of their own.
-HELD_OUT = {
     "exonerate": Recipe("exonerate", r"src/(?!.*\.test\.c).*", f"""autoreconf -fi
         {CONFIGURE}; with_make -C src""", "libglib2.0-dev libreadline-dev"),
     "gamin": Recipe("gamin", "(lib|libgamin|server)/.*", f"""{STATIC} --without-python
@@ -441,6 +385,105 @@ HELD_OUT = {
                     f"autoreconf -fi; {STATIC}; with_make"),
 }
 
+# These are here for the faults that their maintainers fixed: see known-faults.tsv.
+FAULTY = {
+    "fuse3": Recipe("fuse3", "(lib|util|example)/.*",
+                    "with_meson -Dtests=false -Dudevrulesdir=/lib/udev/rules.d"),
+    "libnvme": Recipe("libnvme", "(src|ccan)/.*",
+                      "with_meson -Dpython=false -Ddocs=false -Dlibdbus=disabled",
+                      "libjson-c-dev libssl-dev"),
+    "libyang2": Recipe("libyang2", "(src|compat|tools)/.*",
+                       "with_cmake -DENABLE_TESTS=OFF -DCMAKE_BUILD_TYPE=Release", "libpcre2-dev"),
+    "libcoap3": Recipe("libcoap3", "(src|examples)/.*",
+                       "with_cmake -DENABLE_DOCS=OFF -DDTLS_BACKEND=openssl", "libssl-dev"),
+    "opensc": Recipe("opensc", "src/.*", f"""[ -x configure ] || autoreconf -fi
+        {CONFIGURE} --disable-{{man,doc,notify,tests,strict,static}}
+        for part in common scconf ui pkcs15init sm libopensc pkcs11 tools smm; do
+            with_make -C src/$part
+        done""", "libssl-dev libpcsclite-dev zlib1g-dev"),
+    "mbedtls": Recipe("mbedtls", "(library/|programs/(?!fuzz|test)).*",
+                      "with_cmake -DENABLE_TESTING=OFF -DCMAKE_C_FLAGS=-DMBEDTLS_USE_PSA_CRYPTO"),
+    "bluez": Recipe("bluez", "(src|profiles|plugins|attrib|btio|gdbus|lib|client)/.*", f"""
+        autoreconf -fi
+        {STATIC} --disable-udev --disable-systemd --disable-obex --disable-cups \\
+            --disable-manpages --enable-experimental --enable-health --enable-admin
+        mkdir -p lib/bluetooth; ln -srf lib/*.h lib/bluetooth; make src/builtin.h
+        with_make src/bluetoothd client/bluetoothctl""",
+                    "libglib2.0-dev libdbus-1-dev libreadline-dev"),
+    "librepo": Recipe("librepo", "librepo/.*",
+                      "with_cmake -DENABLE_TESTS=OFF -DENABLE_DOCS=OFF -DWITH_ZCHUNK=OFF",
+                      "libglib2.0-dev libcurl4-openssl-dev libxml2-dev libssl-dev libgpgme-dev "
+                      "python3-dev"),
+    "pillow": Recipe("pillow", "src/(?!_imagingtk|libImaging/Except).*", """
+        with_python src/*.c src/libImaging/*.c -- -I/usr/include/freetype2 \\
+            -DHAVE_LIB{Z,JPEG,TIFF} -DHAVE_WEBPMUX -DPILLOW_VERSION='"9"'
+        """, "python3-dev zlib1g-dev libjpeg-dev libfreetype-dev liblcms2-dev libwebp-dev "
+                     "libtiff-dev"),
+    "sssd": Recipe("sssd", "src/(?!tests).*", f"""autoreconf -fi
+        {CONFIGURE} CPPFLAGS="$(pkg-config --cflags ldb)" --disable-static \\
+            --disable-cifs-idmap-plugin --disable-pac-responder --enable-kcm-renewal \\
+            --without-{{samba,selinux,semanage,manpages,oidc-child,nfsv4-idmapd-plugin,libnl}} \\
+            --without-python{{2,3}}-bindings
+        with_make all-am""", "autopoint gettext libtalloc-dev libtevent-dev libtdb-dev libldb-dev "
+                   "libdhash-dev libini-config-dev libpopt-dev libpam0g-dev libldap-dev "
+                   "libpcre2-dev libkrb5-dev libkrad-dev libc-ares-dev libdbus-1-dev libssl-dev "
+                   "libp11-kit-dev libunistring-dev libsasl2-dev uuid-dev bind9-dnsutils "
+                   "libltdl-dev"),
+}
+
+# The checker is run on these once its rules are done, and no rule may be written for them. After
+# that they join WIDER: a new figure for unseen projects takes a new set.
+#
+# They were chosen without any checker's output, from Debian's C packages with an archive of 0.1 to
+# 2.5 MB and no graphical dependency, listed by the SHA-256 of "unseen-3 NAME". From the head of
+# that list came a mix of daemons, libraries and tools that were never run, could be downloaded and
+# have about 15 to 150 C files. At least six of a set are built on a library that has a model.
+NEXT = {
+    "avro": Recipe("avro-c", "src/.*", "with_cmake", "libjansson-dev liblzma-dev zlib1g-dev"),
+    "polkit": Recipe("policykit-1", "src/.*", """
+        with_meson -Dintrospection=false -Dsession_tracking=libsystemd-login \\
+            -Dsystemdsystemunitdir=/lib/systemd/system""",
+                     "libglib2.0-dev duktape-dev libexpat1-dev libpam0g-dev libsystemd-dev "
+                     "libdbus-1-dev gettext"),
+    "libslirp": Recipe("libslirp", "src/.*", "with_meson", "libglib2.0-dev"),
+    "libuser": Recipe("libuser", "(apps|lib|modules|python)/.*", f"""
+        sed -i /GTK_DOC_CHECK/d configure.ac; : > docs/reference/Makefile.am; autoreconf -fi
+        {STATIC} --disable-nls PYTHON=/usr/bin/python3; with_make all-am""",
+                      "libglib2.0-dev libpam0g-dev libpopt-dev python3-dev autopoint"),
+    "glib-networking": Recipe("glib-networking", "(proxy|tls)/(?!tests).*", """
+        with_meson -Dopenssl=enabled -Dlibproxy=disabled -Dgnome_proxy=disabled""",
+                              "libglib2.0-dev libssl-dev libgnutls28-dev gettext"),
+    "libshout": Recipe("libshout", "(src|tools)/.*", f"{STATIC}; with_make",
+                       "libssl-dev libogg-dev libvorbis-dev"),
+    "inadyn": Recipe("inadyn", "(src|plugins)/.*", f"""autoreconf -fi
+        {CONFIGURE} --enable-openssl; with_make -C src""", "libssl-dev libconfuse-dev"),
+    "dhcpcd": Recipe("dhcpcd5", "src/.*", "./configure; with_make -C src", "libudev-dev"),
+    "rbldnsd": Recipe("rbldnsd", r"[^/]*", "./configure; with_make", "zlib1g-dev"),
+    "freediameter": Recipe("freediameter", "(freeDiameterd|libfdcore|libfdproto)/.*", """
+        with_cmake -DDISABLE_SCTP=ON -DDIAMID_IDNA_IGNORE=ON -DBUILD_TESTING=OFF
+        bison -d -o ../build/libfdcore/fdd.tab.c libfdcore/fdd.y""",
+                           "libgnutls28-dev libgcrypt20-dev"),
+    "ntfs-3g": Recipe("ntfs-3g", "(libntfs-3g|ntfsprogs|src)/.*", f"""autoreconf -fi
+        {STATIC}; with_make""", "libgcrypt20-dev uuid-dev"),
+    "libcork": Recipe("libcork", "src/libcork/.*", "DEB_VERSION_UPSTREAM=1.0.0 with_cmake",
+                      "check"),
+    "nanomsg": Recipe("nanomsg", "(src|tools)/.*", "with_cmake -DNN_TESTS=OFF -DNN_ENABLE_DOC=OFF"),
+    "tidy": Recipe("tidy-html5", "(src|console)/.*", "with_cmake"),
+    "wildmidi": Recipe("wildmidi", "src/.*", "with_cmake -DWANT_PLAYER=OFF"),
+    "ccze": Recipe("ccze", "src/.*", "./configure CFLAGS=-O0 --with-builtins=all; with_make -C src",
+                   "libncurses-dev libpcre3-dev"),
+    "waypipe": Recipe("waypipe", "src/.*", """with_meson -Dman-pages=disabled \\
+        -Dwith_{video,dmabuf,vaapi}=disabled""", "liblz4-dev libzstd-dev"),
+    "vis": Recipe("vis", r"(?!ui-terminal-|vis-(cmds|single)|text-regex-tre).*", """./configure
+        for file in *.c; do with_make -W "$file" vis SRC="-c $file"; done""",
+                  "libncurses-dev libtermkey-dev liblua5.3-dev"),
+    "tstools": Recipe("tstools", r"(?!test_)[^/]*", "with_make"),
+    "vttest": Recipe("vttest", r"[^/]*", "./configure CFLAGS=-O0; with_make"),
+}
+
+HELD_OUT: dict[str, Recipe] = {
+}
+
 
 def kernel(configuration: str, folders: str = "") -> Recipe:
     """Another compiler would have kbuild configure itself again, so the rule that compiles a file
@@ -465,5 +508,5 @@ SCALE = {
 }
 
 GROUPS = {"core": CORE, "tuning": TUNING, "wider": WIDER, "faulty": FAULTY,
-          "held-out": HELD_OUT, "scale": SCALE}
+          "next": NEXT, "held-out": HELD_OUT, "scale": SCALE}
 RECIPES = {name: recipe for group in GROUPS.values() for name, recipe in group.items()}
