@@ -7,7 +7,9 @@ foreach name : [
   'generated/glib', 'libraries/glib', 'generated/python', 'libraries/python',
   'libraries/curl', 'libraries/dbus', 'libraries/json', 'libraries/krb5', 'libraries/libevent',
   'libraries/libxml2', 'libraries/openssl', 'libraries/sqlite', 'libraries/talloc',
-  'libraries/zlib', 'libraries/linux', 'libraries/rtos',
+  'libraries/zlib', 'libraries/rtos',
+  'linux/memory', 'linux/devices', 'linux/files', 'linux/lending', 'linux/network',
+  'linux/registries',
 ]
   shipped_models += meson.project_source_root() / 'models' / name + '.model'
 endforeach

@@ -54,6 +54,7 @@ def test_library_fails_where_the_checker_says(tmp_path, file):
 
 
 @pytest.mark.parametrize("name, flags", [("kernel/driver.c", ["-D__KERNEL__"]),
+                                         ("kernel/services.c", ["-D__KERNEL__"]),
                                          ("rtos/firmware.c", [])])
 def test_systems_that_cannot_be_run_here(tenure, name, flags):
     assert placed(findings_in(tenure, [INPUTS / name], *flags)) == marked_in(INPUTS / name)
