@@ -470,7 +470,8 @@ NEXT = {
     "nanomsg": Recipe("nanomsg", "(src|tools)/.*", "with_cmake -DNN_TESTS=OFF -DNN_ENABLE_DOC=OFF"),
     "tidy": Recipe("tidy-html5", "(src|console)/.*", "with_cmake"),
     "wildmidi": Recipe("wildmidi", "src/.*", "with_cmake -DWANT_PLAYER=OFF"),
-    "ccze": Recipe("ccze", "src/.*", "./configure CFLAGS=-O0 --with-builtins=all; with_make -C src",
+    "ccze": Recipe("ccze", "src/.*", """
+        ./configure CFLAGS=-O0 --with-builtins=all ac_cv_type_error_t=yes; with_make -C src""",
                    "libncurses-dev libpcre3-dev"),
     "waypipe": Recipe("waypipe", "src/.*", """with_meson -Dman-pages=disabled \\
         -Dwith_{video,dmabuf,vaapi}=disabled""", "liblz4-dev libzstd-dev"),
@@ -481,7 +482,50 @@ NEXT = {
     "vttest": Recipe("vttest", r"[^/]*", "./configure CFLAGS=-O0; with_make"),
 }
 
-HELD_OUT: dict[str, Recipe] = {
+HELD_OUT = {
+    "apt-dater": Recipe("apt-dater", "src/.*", f"{CONFIGURE} --disable-nls; with_make -C src",
+                        "libglib2.0-dev libxml2-dev libpopt-dev libncurses-dev libconfig-dev "
+                        "gettext xxd"),
+    "netplan": Recipe("netplan.io", "src/.*", """make src/_features.h
+        for file in src/*.c; do
+            "$RECORDER" -std=c99 -D_GNU_SOURCE -DSBINDIR='"/usr/sbin"' -Iinclude \\
+                $(pkg-config --cflags gio-2.0 uuid) -c "$file" -o /dev/null
+        done""", "libglib2.0-dev libyaml-dev uuid-dev libsystemd-dev"),
+    "gst-rtsp-server": Recipe("gst-rtsp-server1.0", "gst/.*",
+                              "with_meson -D{examples,tests,introspection,doc}=disabled",
+                              "libgstreamer-plugins-base1.0-dev"),
+    "libnice": Recipe("libnice", "(agent|random|socket|stun)/.*", """with_meson \\
+        -D{gupnp,gstreamer,examples,tests,introspection}=disabled -Dcrypto-library=openssl""",
+                      "libglib2.0-dev libssl-dev"),
+    "pacman": Recipe("pacman-package-manager", "(lib|src)/.*",
+                     "with_meson -Ddoc=disabled -Di18n=false",
+                     "libarchive-dev libcurl4-openssl-dev libgpgme-dev libssl-dev"),
+    "getdns": Recipe("getdns", "src/(?!compat|jsmn|yxml).*", """with_cmake -DBUILD_TESTING=OFF \\
+        -DENABLE_STUB_ONLY=ON -DUSE_LIBIDN2=OFF -DBUILD_LIB{EV,UV}=OFF""",
+                     "libssl-dev libevent-dev libbsd-dev"),
+    "fastd": Recipe("fastd", "src/(?!dep/).*", "with_meson",
+                    "libcap-dev libjson-c-dev libmnl-dev libsodium-dev libssl-dev libuecc-dev"),
+    "privoxy": Recipe("privoxy", r"[^/]*", """autoheader; autoconf
+        ./configure CFLAGS=-O0 --with-openssl --with-docbook=no; with_make privoxy""",
+                      "libssl-dev libpcre3-dev zlib1g-dev"),
+    "opendmarc": Recipe("opendmarc", "(lib)?opendmarc/(?!tests).*", f"""autoreconf -fi
+        {STATIC} --with-spf; with_make""", "libmilter-dev libbsd-dev"),
+    "direwolf": Recipe("direwolf", "src/.*", "with_cmake", "libasound2-dev libudev-dev"),
+    "vpnc": Recipe("vpnc", "src/(?!test-).*", "with_make", "libgcrypt20-dev libgnutls28-dev"),
+    "libvncserver": Recipe("libvncserver", "libvnc(client|server)/.*", """with_cmake \\
+        -DWITH_{EXAMPLES,TESTS,GNUTLS,GCRYPT,SASL,SDL,GTK,FFMPEG,SYSTEMD}=OFF""",
+                           "libssl-dev zlib1g-dev libjpeg-dev libpng-dev"),
+    "nng": Recipe("nng", "src/.*", "with_cmake -DNNG_TESTS=OFF"),
+    "libsignal": Recipe("libsignal-protocol-c", r"src/[^/]*", "with_cmake"),
+    "dav1d": Recipe("dav1d", "(src|tools)/.*", "with_meson -Denable_{asm,tests}=false"),
+    "sysbench": Recipe("sysbench", "src/.*", f"""autoreconf -fi
+        {STATIC} --without-mysql --with-system-{{luajit,ck}}; with_make -C src""",
+                       "libaio-dev libck-dev libluajit-5.1-dev"),
+    "epstool": Recipe("epstool", "src/.*", "with_make epstool"),
+    "sshguard": Recipe("sshguard", "src/(?!.*simclist).*", f"{CONFIGURE}; with_make -C src"),
+    "fatsort": Recipe("fatsort", "src/.*", "with_make -C src"),
+    "cflow": Recipe("cflow", "src/.*|gnu/x.*", f"""{CONFIGURE} --disable-nls
+        with_make -C gnu; with_make -C src"""),
 }
 
 
