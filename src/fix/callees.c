@@ -1,4 +1,5 @@
 /* What a trace needs to know of the functions that are called. */
+#include "fix/keeping.h"
 #include "fix/trace.h"
 
 /* The functions that a call may run; none when they are not all known. */
@@ -18,6 +19,26 @@ const void *module_call_identity(const Module *module, const Statement *call) {
     const Place *place = unit_place(module->unit, call->a.place);
     return place->kind == PLACE_GLOBAL ? (const void *)module->entities[place->symbol.index]
                                        : place_member(module, call->a.place);
+}
+
+static bool starts_word(const char *name, const char *at) {
+    return at == name || !g_ascii_isalpha(at[-1]) ||
+           (g_ascii_islower(at[-1]) && g_ascii_isupper(*at));
+}
+
+bool has_name_word(const char *name, const char *words) {
+    for (size_t length; (length = strcspn(words, " ")); words += length + (words[length] == ' '))
+        for (const char *at = name; *at; at++)
+            if (starts_word(name, at) && !g_ascii_strncasecmp(at, words, length) &&
+                (!g_ascii_isalpha(at[length]) || starts_word(name, at + length)))
+                return true;
+    return false;
+}
+
+bool is_zeroing(const char *allocator) {
+    g_autofree char *name = g_ascii_strdown(allocator, -1);
+    return strstr(name, "calloc") || strstr(name, "zalloc") || strstr(name, "alloc0") ||
+           strstr(name, "zero");
 }
 
 const char *call_name(const Function *caller, const Statement *call) {
@@ -68,12 +89,8 @@ static bool is_printed(const Entity *callee, const Statement *call, const Unit *
 }
 
 bool takes_constant(const Entity *callee, uint32_t parameter) {
-    const Unit *unit = callee->module->unit;
-    Rows parameters = unit_type(unit, callee->symbol->type)->members;
-    if (parameter >= parameters.count)
-        return false;
-    const Type *type = unit_type(unit, unit->fields[parameters.first + parameter].type);
-    return type->kind == TYPE_POINTER && unit_type(unit, type->target)->is_const;
+    const Type *target = pointee(callee->module->unit, parameter_type(callee, parameter));
+    return target && target->is_const;
 }
 
 /* A function that ignores a parameter may stand in for one that another configuration has. */
@@ -105,8 +122,10 @@ ParameterRole call_role(const Function *caller, const Statement *call, uint32_t 
             return range_is(result, 0) ? PARAMETER_READ : PARAMETER_KEPT;
         ParameterRole role =
             infer_parameter_role_when(caller->workshop->inference, callee, argument, result);
-        if (role == PARAMETER_UNKNOWN && (is_printed(callee, call, caller->unit, argument) ||
-                                          (!callee->body && takes_constant(callee, argument))))
+        if (may_keep(caller, call, callee, argument, role, result))
+            role = PARAMETER_KEPT;
+        if (is_printed(callee, call, caller->unit, argument) ||
+            (role == PARAMETER_UNKNOWN && !callee->body && takes_constant(callee, argument)))
             role = PARAMETER_READ;
         if (role == PARAMETER_UNKNOWN ||
             (targets.count == 1 && is_stub(caller, callee, argument)) ||
@@ -115,6 +134,25 @@ ParameterRole call_role(const Function *caller, const Statement *call, uint32_t 
         worst = MAX(worst, role);
     }
     return worst;
+}
+
+bool may_lend_output(const Function *caller, const Statement *call, uint32_t argument) {
+    const Function *callee =
+        function_of(caller->workshop, called_entity(caller->entity->module, call));
+    for (uint32_t i = 0; callee && i < callee->item_count; i++) {
+        const Statement *store = callee->items[i].statement;
+        if (!function_hands_over(callee, store, (int)argument) ||
+            unit_type(callee->unit, unit_place(callee->unit, store->target)->type)->kind !=
+                TYPE_POINTER)
+            continue;
+        const Statement *source = function_source(callee, &callee->items[i]);
+        if (source->kind == STATEMENT_COPY &&
+            (source->a.kind == OPERAND_STRING ||
+             (source->a.kind == OPERAND_PLACE && source->a.place.index != store->target.index &&
+              !place_variable(callee->unit, source->a.place))))
+            return true;
+    }
+    return false;
 }
 
 bool accepts_null(const Function *caller, const Statement *call, uint32_t argument) {

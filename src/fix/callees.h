@@ -11,6 +11,22 @@ static inline const void *call_identity(const Function *caller, const Statement 
     return module_call_identity(caller->entity->module, call);
 }
 
+/* A function that makes objects, and how it hands one over. */
+typedef struct {
+    const void *identity;
+    const Entity *entity; /* NULL through a pointer */
+    int output;           /* the argument whose target it sets; -1 for its result */
+} Maker;
+
+static inline Maker call_maker(const Function *caller, const Statement *call) {
+    return (Maker){call_identity(caller, call), called_entity(caller->entity->module, call), -1};
+}
+
+/* Is one of the words, which spaces divide, a whole part of the name? Case does not matter. */
+bool has_name_word(const char *name, const char *words);
+
+bool is_zeroing(const char *allocator);
+
 /* Of the function, or of that global or field; else empty. */
 const char *call_name(const Function *caller, const Statement *call);
 
@@ -32,6 +48,10 @@ static inline bool only_looks(ParameterRole role) {
 
 /* Is the parameter a pointer to `const`? */
 bool takes_constant(const Entity *callee, uint32_t parameter);
+
+/* Can it leave in an output something that is not new: a literal, or what a field or global holds?
+ */
+bool may_lend_output(const Function *caller, const Statement *call, uint32_t argument);
 
 /* Does it do no harm when this argument is NULL? */
 bool accepts_null(const Function *caller, const Statement *call, uint32_t argument);

@@ -26,20 +26,22 @@ static bool is_origin(const Tracer *tracer, const Item *item) {
 static bool makes_object(const Tracer *tracer, const Item *item) {
     const Function *function = tracer->function;
     const void *callee = call_identity(function, item->statement);
-    for (const Item *other = function->items; other < function->items + function->item_count;
-         other++)
+    EACH_ITEM(other, function)
         if (item_is_call(other) && is_origin(tracer, other) &&
             (other == item || (callee && callee == call_identity(function, other->statement))))
             return true;
     return false;
 }
 
+static bool points_to(const Unit *unit, const Type *type, const char *tag) {
+    const Type *target = pointee(unit, type);
+    return target && g_str_equal(unit_string(unit, target->name), tag);
+}
+
 /* By GLib's convention, whatever sets a `GError *` through its address leaves a new one there. */
 static bool is_error_output(const Subject *subject, Tie tie) {
-    return tie == TIE_SELF && !subject->is_indirect && subject->type->kind == TYPE_POINTER &&
-           g_str_equal(unit_string(subject->type_unit,
-                                   unit_type(subject->type_unit, subject->type->target)->name),
-                       "_GError");
+    return tie == TIE_SELF && !subject->is_indirect &&
+           points_to(subject->type_unit, subject->type, "_GError");
 }
 
 static bool is_releaser(const Tracer *tracer, const Statement *call) {
@@ -47,13 +49,12 @@ static bool is_releaser(const Tracer *tracer, const Statement *call) {
            tracer->subject->releaser == call_identity(tracer->function, call);
 }
 
-static bool is_harmless(const Tracer *tracer, const Statement *call) {
-    for (const Statement **known = tracer->subject->harmless; known && *known; known++)
-        if (*known == call)
-            return true;
-    if (!g_ptr_array_find(tracer->trace->unknown_calls, call, NULL))
-        g_ptr_array_add(tracer->trace->unknown_calls, (Statement *)call);
-    return false;
+/* Notes the call in one of the trace's lists, and tells whether it is taken to keep nothing. */
+static bool is_harmless(const Tracer *tracer, const Statement *call, GPtrArray *list) {
+    if (!g_ptr_array_find(list, call, NULL))
+        g_ptr_array_add(list, (Statement *)call);
+    return subject_trusts(tracer->subject, call) ||
+           (tracer->subject->trusts_unknown_calls && list == tracer->trace->unknown_calls);
 }
 
 static void release(Tracer *tracer, Path *path) {
@@ -63,8 +64,19 @@ static void release(Tracer *tracer, Path *path) {
 
 /* A record that goes as plain bytes may be copied, with the pointers in it. */
 static bool passes_bytes(const Tracer *tracer, const Statement *call, uint32_t index) {
-    const Type *type = type_at(tracer, call_argument(tracer->function->unit, call, index).type);
-    return type->kind == TYPE_POINTER && type_at(tracer, type->target)->kind == TYPE_VOID;
+    const Unit *unit = tracer->function->unit;
+    const Type *target = pointee(unit, type_at(tracer, call_argument(unit, call, index).type));
+    return target && target->kind == TYPE_VOID;
+}
+
+/* Behind a pointer it is more often just passed along, as to a list or a callback. */
+static bool copies_owner(const Tracer *tracer, const Statement *call, uint32_t index) {
+    const Unit *unit = tracer->function->unit;
+    return passes_bytes(tracer, call, index) &&
+           (!tracer->subject->is_indirect ||
+            (index + 1 < call->arguments.count &&
+             type_at(tracer, call_argument(unit, call, index + 1).type)->kind == TYPE_INTEGER &&
+             call_role(tracer->function, call, index, RANGE_ANY) != PARAMETER_WRITTEN));
 }
 
 static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t index, Alias alias) {
@@ -81,7 +93,8 @@ static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t i
     if (alias == ALIAS_CONTAINS && passes_bytes(tracer, call, index)) {
         path_give(tracer, path);
     } else if (alias == ALIAS_PART) {
-        if (role != PARAMETER_UNKNOWN && !only_looks(role))
+        if (role != PARAMETER_UNKNOWN && !only_looks(role) &&
+            !(role == PARAMETER_KEPT && is_harmless(tracer, call, tracer->trace->keeping_calls)))
             path_give(tracer, path);
     } else if (role == PARAMETER_RELEASED || is_releaser(tracer, call)) {
         release(tracer, path);
@@ -93,14 +106,16 @@ static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t i
     } else if ((role == PARAMETER_UNKNOWN && !has_source) ||
                (has_source && only_looks(role) &&
                 (alias == ALIAS_CONTAINS || type_is_record(tracer->subject->type)))) {
-        if (!is_harmless(tracer, call))
+        if (!is_harmless(tracer, call, tracer->trace->unknown_calls))
             path_give(tracer, path);
     } else if (role == PARAMETER_WRITTEN && callee) {
         path->written |= UINT64_C(1) << callee->number % ZEROED_BIT;
-    } else if (!only_looks(role) && holds_object(path)) {
-        await(path, call, index);
     } else if (!only_looks(role)) {
-        path_give(tracer, path);
+        bool is_trusted = is_harmless(tracer, call, tracer->trace->keeping_calls);
+        if (holds_object(path))
+            await(path, call, index);
+        else if (!is_trusted)
+            path_give(tracer, path);
     }
 }
 
@@ -126,8 +141,10 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
         release(tracer, path);
     } else if (!only_looks(role) && role != PARAMETER_UNKNOWN && !subject->is_indirect) {
         path_set_hold(tracer, path, HOLD_GIVEN);
-    } else if (makes_object(tracer, item) || is_error_output(subject, tie)) {
-        bool is_set = 1U << path->hold & (HOLDS_OBJECT | HOLDS(EMPTY));
+    } else if ((makes_object(tracer, item) && !may_lend_output(tracer->function, call, index)) ||
+               is_error_output(subject, tie)) {
+        bool is_set = 1U << path->hold & (HOLDS_OBJECT | HOLDS(EMPTY)) ||
+                      (path->hold == HOLD_PATCHED && subject->is_cleared);
         if (path->hold != HOLD_FOREIGN || is_whole)
             path_set_hold(tracer, path,
                           is_set || path->hold == HOLD_FOREIGN ? HOLD_OWNED : HOLD_OUTPUT);
@@ -135,7 +152,7 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
             await(path, call, index);
         path->written = ALL_WRITTEN;
     } else if ((is_whole || tie == TIE_OWNER) && holds_object(path) &&
-               passes_bytes(tracer, call, index)) {
+               copies_owner(tracer, call, index)) {
         path_give(tracer, path);
     } else if (is_whole && holds_object(path)) {
         path_use_subject(tracer, path);
@@ -148,17 +165,12 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
     }
 }
 
-static bool is_zeroing(const char *allocator) {
-    g_autofree char *name = g_ascii_strdown(allocator, -1);
-    return strstr(name, "calloc") || strstr(name, "zalloc") || strstr(name, "alloc0") ||
-           strstr(name, "zero");
-}
-
 /* A stream's descriptor ends with it, and `strtok` goes on in whatever it was given last. */
-static bool lends_unseen(const char *name, const Fact *first) {
+static bool lends_unseen(const Tracer *tracer, const char *name, const Fact *first) {
     bool is_descriptor = g_str_has_prefix(name, "fileno") || g_str_equal(name, "dirfd");
     return first && (is_descriptor ? is_alias(first->alias)
-                                   : g_str_equal(name, "strtok") && range_is(first->range, 0));
+                                   : tracer->is_tokenised && g_str_equal(name, "strtok") &&
+                                         range_is(first->range, 0));
 }
 
 static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
@@ -173,7 +185,7 @@ static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
                       .is_zeroed = is_untyped && is_zeroing(call_name(tracer->function, call))};
     Fact result = {.range = RANGE_ANY};
     if (callee && !callee->body &&
-        lends_unseen(callee->name, call->arguments.count ? arguments : NULL))
+        lends_unseen(tracer, callee->name, call->arguments.count ? arguments : NULL))
         result.alias = path->hold == HOLD_PATCHED ? ALIAS_STALE : ALIAS_INSIDE;
     uint8_t kind = type_at(tracer, place_at(tracer, call->target)->type)->kind;
     for (uint32_t i = 0; kind >= TYPE_POINTER && i < call->arguments.count; i++) {
@@ -194,6 +206,12 @@ static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
     return result;
 }
 
+/* Nothing that is read from one points into it. */
+static bool is_stream(const Subject *subject) {
+    return subject_is_descriptor(subject) ||
+           points_to(subject->type_unit, subject->type, "_IO_FILE");
+}
+
 /* As `strtol` does, a call may leave a pointer into the object in a variable that it is lent. */
 static void alias_outputs(Tracer *tracer, Path *path, const Statement *call) {
     for (uint32_t i = 0; i < call->arguments.count; i++) {
@@ -203,7 +221,8 @@ static void alias_outputs(Tracer *tracer, Path *path, const Statement *call) {
             call_role(tracer->function, call, i, RANGE_ANY) == PARAMETER_READ)
             continue;
         const Type *type = type_at(tracer, place_at(tracer, lent)->type);
-        if (type->kind == TYPE_POINTER || (type_is_record(type) && !type->is_from_system))
+        if ((type->kind == TYPE_POINTER && !points_to(tracer->function->unit, type, "addrinfo")) ||
+            (type_is_record(type) && !type->is_from_system))
             path_assign(tracer, path, lent, (Fact){RANGE_ANY, .alias = ALIAS_INSIDE});
     }
 }
@@ -239,7 +258,9 @@ bool path_run_call(Tracer *tracer, Path *path, const Item *item) {
             path_take_fresh(tracer, path, argument, arguments[i]);
         }
     }
-    if (has_object && !subject_is_descriptor(tracer->subject) && !(callee && callee->body))
+    if (has_object && callee && g_str_equal(callee->name, "strtok"))
+        tracer->is_tokenised = true;
+    if (has_object && !is_stream(tracer->subject) && !(callee && callee->body))
         alias_outputs(tracer, path, call);
     if (call->target.index) {
         Fact result = result_of(tracer, path, item, arguments);

@@ -25,6 +25,10 @@ const char *jump_to_cleanup(Draft *draft, const Subject *subject, const Syntax *
 bool release_after_value(Draft *draft, const Function *function, const Syntax *exit,
                          const char *condition, const char *code);
 
+/* Declares a variable by the words and stars before the function's name. NULL unless they are
+ * plainly its result's type. */
+char *declaration_of_result(const Function *function, const char *name);
+
 /* 0 when it lies in another function. */
 static inline Position position_in(const Function *function, Location where) {
     bool is_here = where.file && g_str_equal(where.file, function->file);

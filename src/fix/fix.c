@@ -85,6 +85,11 @@ static void draft_all(const Function *function, const Finding *finding, GPtrArra
     }
 }
 
+/* What a generator such as Bison has written is lost when it runs again. */
+static bool is_generated(const Function *function) {
+    return strstr(function->syntax.text.start, "\n#line ");
+}
+
 void fixer_draft(Fixer *fixer, const Program *program, const Inference *inference) {
     Report *report = fixer->report;
     for (size_t i = fixer->fixes->len; i < report->findings->len; i++) {
@@ -98,7 +103,7 @@ void fixer_draft(Fixer *fixer, const Program *program, const Inference *inferenc
         const Finding *finding = fix->finding;
         const Function *function =
             fix->drafts->len ? NULL : function_at(&workshop, finding->where, finding->function);
-        if (function)
+        if (function && !is_generated(function))
             draft_all(function, finding, fix->drafts);
         fix->stage = fix->drafts->len ? STAGE_WAITING : STAGE_FAILED;
     }

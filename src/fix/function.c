@@ -27,11 +27,13 @@ Workshop workshop_open(const Program *program, const Inference *inference, Sourc
                       g_hash_table_new_full(NULL, NULL, NULL, clear_function),
                       g_hash_table_new(NULL, NULL),
                       0,
+                      g_hash_table_new(NULL, NULL),
                       find_cleanups(program)};
 }
 
 void workshop_close(Workshop *workshop) {
     g_hash_table_unref(workshop->cleanups);
+    g_hash_table_unref(workshop->holders);
     g_hash_table_unref(workshop->nulls);
     g_hash_table_unref(workshop->functions);
     pool_free(workshop->pool);
@@ -139,8 +141,7 @@ static void find_names(Function *function) {
         function->spellings[i] = spell(function, (PlaceId){body->places.first + i}, false);
     function->addresses = POOL_NEW(function->pool, PlaceId, body->locals.count);
     uint32_t *writes = POOL_NEW(function->pool, uint32_t, body->locals.count);
-    for (const Item *item = function->items; item < function->items + function->item_count;
-         item++) {
+    EACH_ITEM(item, function) {
         const Statement *statement = item->statement;
         if (!statement || !statement->target.index)
             continue;
@@ -227,10 +228,30 @@ LocalId function_local(const Function *function, const char *name, Position at) 
 
 const Statement *function_first(const Function *function, const Syntax *statement,
                                 StatementKind kind) {
-    for (const Item *item = function->items; item < function->items + function->item_count; item++)
+    EACH_ITEM(item, function)
         if (item->statement && item->statement->kind == kind && syntax_holds(statement, item->at))
             return item->statement;
     return NULL;
+}
+
+const Statement *function_source(const Function *function, const Item *assignment) {
+    const Statement *source = assignment->statement;
+    for (const Item *item = assignment - 1;
+         item > function->items && source->kind == STATEMENT_COPY &&
+         source->a.kind == OPERAND_PLACE && place_variable(function->unit, source->a.place);
+         item--)
+        if (item->statement && item->statement->target.index == source->a.place.index)
+            source = item->statement;
+    return source;
+}
+
+bool function_hands_over(const Function *function, const Statement *statement, int output) {
+    const Place *place =
+        statement && statement->target.index ? unit_place(function->unit, statement->target) : NULL;
+    if (place && output >= 0)
+        place = place->kind == PLACE_DEREF ? unit_place(function->unit, place->base) : NULL;
+    return place && place->kind == PLACE_LOCAL &&
+           place->local.index == (output < 0 ? RESULT_LOCAL : FIRST_PARAMETER + (uint32_t)output);
 }
 
 bool function_has_items(const Function *function, const Syntax *statement) {
@@ -238,4 +259,22 @@ bool function_has_items(const Function *function, const Syntax *statement) {
         if (syntax_holds(statement, function->items[i].at))
             return true;
     return false;
+}
+
+const Type *parameter_type(const Entity *function, uint32_t index) {
+    const Unit *unit = function->module->unit;
+    Rows parameters = unit_type(unit, function->symbol->type)->members;
+    return index < parameters.count ? unit_type(unit, unit->fields[parameters.first + index].type)
+                                    : NULL;
+}
+
+const Type *pointee(const Unit *unit, const Type *type) {
+    return type && type->kind == TYPE_POINTER ? unit_type(unit, type->target) : NULL;
+}
+
+const Place *place_variable(const Unit *unit, PlaceId id) {
+    const Place *place = unit_place(unit, id);
+    while (place->kind > PLACE_DEREF)
+        place = unit_place(unit, place->base);
+    return place->kind == PLACE_LOCAL ? place : NULL;
 }

@@ -22,6 +22,7 @@ typedef struct {
     GHashTable *functions; /* Entity -> Function */
     GHashTable *nulls;     /* the Local of a parameter -> whether it may be NULL */
     unsigned null_depth;
+    GHashTable *holders;  /* Slot -> the answer of sole_holder_maker */
     GHashTable *cleanups; /* each Entity that a `cleanup` attribute names */
 } Workshop;
 
@@ -57,6 +58,10 @@ typedef struct {
     FunctionSyntax syntax;  /* without a body when the text could not be read */
 } Function;
 
+#define EACH_ITEM(item, function)                                                                  \
+    for (const Item *item = (function)->items; item < (function)->items + (function)->item_count;  \
+         item++)
+
 /* NULL for an entity without a usable body. */
 const Function *function_of(Workshop *workshop, const Entity *entity);
 
@@ -77,6 +82,13 @@ LocalId function_local(const Function *function, const char *name, Position at);
 /* The first of the items within a statement that is of this kind, or NULL. */
 const Statement *function_first(const Function *function, const Syntax *statement,
                                 StatementKind kind);
+
+/* The statement that gives an assignment its value: the nearest above, through copies of locals. */
+const Statement *function_source(const Function *function, const Item *assignment);
+
+/* Does the statement set the function's result (`output` is -1), or what that parameter points to?
+ */
+bool function_hands_over(const Function *function, const Statement *statement, int output);
 
 bool function_has_items(const Function *function, const Syntax *statement);
 
@@ -110,6 +122,15 @@ static inline bool item_is_call(const Item *item) {
 static inline bool item_is_return(const Item *item) {
     return !item->statement && item->block && item->block->exit == EXIT_RETURN;
 }
+
+/* In the function's own unit; NULL past its last parameter. */
+const Type *parameter_type(const Entity *function, uint32_t index);
+
+/* NULL unless the type is a pointer. */
+const Type *pointee(const Unit *unit, const Type *type);
+
+/* The local that a place is, or is a part of; NULL behind a pointer, and for a global. */
+const Place *place_variable(const Unit *unit, PlaceId id);
 
 static inline Operand call_argument(const Unit *unit, const Statement *call, uint32_t index) {
     return unit->arguments[call->arguments.first + index].value;

@@ -2,6 +2,7 @@
 #include "fix/marks.h"
 
 #include "fix/drafts.h"
+#include "fix/releasing.h"
 
 enum { MOST_CANDIDATES = 16, MOST_MOVES = 3 };
 
@@ -21,6 +22,15 @@ static bool can_mark(const Subject *subject, const Syntax *statement) {
            function_is_plain(function, statement) && can_add_at(statement);
 }
 
+static bool is_all_of_guard(const Function *function, const Syntax *statement) {
+    const Syntax *body = statement;
+    if (!syntax_is_unbraced(statement) && !statement->previous &&
+        statement->next->kind == SYNTAX_CLOSE)
+        body = statement->parent;
+    return body->parent && body->parent->child == body && !body->next &&
+           is_guarded_release(function, body->parent);
+}
+
 /* The statements that give the object up, and after which the variable is not read. */
 static uint32_t find_moves(const Subject *subject, Site *moves) {
     const Function *function = subject->function;
@@ -28,7 +38,7 @@ static uint32_t find_moves(const Subject *subject, Site *moves) {
     uint32_t count = 0;
     for (guint i = 1; i < function->syntax.all->len && count < MOST_CANDIDATES; i++) {
         const Syntax *statement = function->syntax.all->pdata[i];
-        if (!can_mark(subject, statement))
+        if (!can_mark(subject, statement) || is_all_of_guard(function, statement))
             continue;
         Subject marked = *subject;
         marked.moves = &moves[count];
@@ -67,9 +77,7 @@ bool mark_moves(Draft *draft, Subject *subject, const Finding *finding) {
             moves[subject->move_count++] = left_out;
     }
     for (uint32_t i = 0; i < subject->move_count; i++)
-        draft_add(
-            draft, function, moves[i], TURN_STATEMENT, NULL,
-            pool_format(function->pool, "%s = %s;", subject->spelling, subject_nothing(subject)));
+        draft_add(draft, function, moves[i], TURN_STATEMENT, NULL, subject_clearing(subject));
     return subject->move_count && subject->move_count <= MOST_MOVES;
 }
 

@@ -3,6 +3,8 @@ tool_sources += files(
   'calls.c',
   'fix.c',
   'function.c',
+  'holders.c',
+  'keeping.c',
   'marks.c',
   'patch.c',
   'path.c',

@@ -97,6 +97,6 @@ Hold path_hold(const Tracer *tracer, const Path *path) {
     case PARAMETER_RELEASED:
         return HOLD_RELEASED;
     default:
-        return HOLD_GIVEN;
+        return subject_trusts(tracer->subject, path->call) ? path->hold : HOLD_GIVEN;
     }
 }

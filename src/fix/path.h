@@ -52,6 +52,7 @@ typedef struct {
     const Trial *trial;
     Trace *trace;
     GArray *reliances;
+    bool is_tokenised; /* some path has given the object to `strtok` */
 } Tracer;
 
 Fact path_fact(const Path *path, uint32_t local);

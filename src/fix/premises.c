@@ -2,40 +2,80 @@
 #include "fix/premises.h"
 
 #include "fix/drafts.h"
-#include "fix/releasers.h"
+#include "fix/holders.h"
+#include "fix/keeping.h"
+#include "fix/releasing.h"
 #include "ownership/naming.h"
 
-enum { MOST_UNKNOWN_CALLS = 24 };
+enum { MOST_DOUBTED_CALLS = 32 };
 
-static bool reaches_each_exit(const Subject *subject, const Finding *finding) {
-    g_auto(Trace) trace = trace_subject(subject, NULL);
+static bool reaches_each_exit(const Trace *trace, const Function *function,
+                              const Finding *finding) {
     for (uint32_t i = 0; i < finding_exit_count(finding); i++) {
-        Position at = position_in(subject->function, finding_exit_at(finding, i)->where);
-        if (!(trace_reaching(&trace, subject->function, at).holds & HOLDS_OBJECT))
+        Position at = position_in(function, finding_exit_at(finding, i)->where);
+        if (!(trace_reaching(trace, function, at).holds & HOLDS_OBJECT))
             return false;
     }
     return true;
 }
 
-void subject_trust_calls(Subject *subject, const Finding *finding) {
-    g_auto(Trace) trace = trace_subject(subject, NULL);
-    guint count = trace.unknown_calls->len;
-    if (!count || count > MOST_UNKNOWN_CALLS)
-        return;
-    Pool *pool = subject->function->pool;
-    const Statement **needed = POOL_NEW(pool, const Statement *, count + 1);
-    subject->harmless = POOL_NEW(pool, const Statement *, count + 1);
-    for (guint i = 0; i < count; i++)
-        subject->harmless[i] = trace.unknown_calls->pdata[i];
-    bool is_reached = reaches_each_exit(subject, finding);
-    for (guint left_out = 0, found = 0; is_reached && left_out < count; left_out++) {
-        for (guint i = 0; i < count; i++)
-            subject->harmless[i] =
-                i + 1 < count ? trace.unknown_calls->pdata[i + (i >= left_out)] : NULL;
-        if (!reaches_each_exit(subject, finding))
-            needed[found++] = trace.unknown_calls->pdata[left_out];
+/* Does the code run on from a call to a statement, unless a branch leaves early? What follows only
+ * a failure does not count: a call that keeps its argument on success leaves it there. */
+static bool follows_on_success(const Function *function, const Statement *call, Position at) {
+    Position start = position_at(call->span.line, call->span.column);
+    const Syntax *statement = syntax_at(&function->syntax, at);
+    if (statement && statement->parent && syntax_is_unbraced(statement))
+        statement = statement->parent;
+    for (statement = statement ? statement->previous : NULL; statement;
+         statement = statement->previous) {
+        if (syntax_holds(statement, start))
+            return !is_named_like_keeper(call_name(function, call));
+        if (statement->kind == SYNTAX_RETURN || statement->kind == SYNTAX_JUMP)
+            break;
     }
-    subject->harmless = needed;
+    return false;
+}
+
+/* Does the function itself release the object where this call alone would have kept it? */
+static bool is_released_after(const Subject *subject, const Statement *call, const Trace *trusting,
+                              const Trace *doubting) {
+    const Function *function = subject->function;
+    EACH_ITEM(item, function) {
+        uint32_t index = item - function->items;
+        if (subject_is_released_by(subject, item) &&
+            trace_before(doubting, function, index).holds &
+                ~trace_before(trusting, function, index).holds & HOLDS(GIVEN) &&
+            (!call->target.index || follows_on_success(function, call, item->at)))
+            return true;
+    }
+    return false;
+}
+
+void subject_trust_calls(Subject *subject, const Finding *finding) {
+    g_auto(Trace) first = trace_subject(subject, NULL);
+    GPtrArray *calls = first.unknown_calls;
+    guint unknown_count = calls->len;
+    g_ptr_array_extend(calls, first.keeping_calls, NULL, NULL);
+    guint count = calls->len;
+    if (!count || count > MOST_DOUBTED_CALLS)
+        return;
+    const Statement **trusted = POOL_NEW(subject->function->pool, const Statement *, count + 1);
+    g_ptr_array_add(calls, NULL);
+    subject->harmless = (const Statement **)calls->pdata;
+    g_auto(Trace) trusting = trace_subject(subject, NULL);
+    bool is_reached = reaches_each_exit(&trusting, subject->function, finding);
+    subject->harmless++;
+    for (guint i = 0, found = 0; is_reached && i < count; i++) {
+        /* Each in turn stands first, where it is not seen. */
+        const Statement *call = calls->pdata[i];
+        calls->pdata[i] = calls->pdata[0];
+        calls->pdata[0] = (Statement *)call;
+        g_auto(Trace) doubting = trace_subject(subject, NULL);
+        if ((i < unknown_count && !reaches_each_exit(&doubting, subject->function, finding)) ||
+            is_released_after(subject, call, &trusting, &doubting))
+            trusted[found++] = call;
+    }
+    subject->harmless = trusted;
 }
 
 /* A function that sets a field may also be what initialises it. */
@@ -77,36 +117,56 @@ static bool callers_set_field(const Subject *subject, int depth) {
 static bool is_returned_kept(const Function *maker, const Item *item) {
     const Statement *copy = item->statement;
     Subject made;
-    if (!copy || copy->kind != STATEMENT_COPY || copy->a.kind != OPERAND_PLACE)
-        return false;
-    const Place *target = unit_place(maker->unit, copy->target);
-    if (target->kind != PLACE_LOCAL || target->local.index != RESULT_LOCAL ||
+    if (!function_hands_over(maker, copy, -1) || copy->kind != STATEMENT_COPY ||
+        copy->a.kind != OPERAND_PLACE ||
         !subject_find(&made, maker, function_spelling(maker, copy->a.place), item->at))
         return false;
-    made.is_shallow = true;
-    g_auto(Trace) first = trace_subject(&made, NULL);
-    g_ptr_array_add(first.unknown_calls, NULL);
-    made.harmless = (const Statement **)first.unknown_calls->pdata;
+    made.is_shallow = made.trusts_unknown_calls = true;
     g_auto(Trace) trace = trace_subject(&made, NULL);
     return trace_before(&trace, maker, item - maker->items).holds & HOLDS(GIVEN);
 }
 
-/* A constructor that also registers its object may not have made it the caller's. */
+bool function_keeps_result(const Function *caller, const Statement *call) {
+    const Function *maker =
+        function_of(caller->workshop, called_entity(caller->entity->module, call));
+    if (!maker || !maker->syntax.body || function_result_type(maker->entity)->kind != TYPE_POINTER)
+        return false;
+    EACH_ITEM(item, maker)
+        if (is_returned_kept(maker, item))
+            return true;
+    return false;
+}
+
+/* A destructor for it on another path shows that the object is the caller's all the same. */
 static bool maker_keeps(const Subject *subject) {
     const Function *function = subject->function;
-    for (const Item *call = function->items; call < function->items + function->item_count;
-         call++) {
-        const Function *maker =
-            item_is_call(call) && call->at == subject->origin
-                ? function_of(function->workshop,
-                              called_entity(function->entity->module, call->statement))
-                : NULL;
-        for (uint32_t i = 0; maker && maker->syntax.body && i < maker->item_count; i++)
-            if (function_result_type(maker->entity)->kind == TYPE_POINTER &&
-                is_returned_kept(maker, &maker->items[i]))
-                return true;
+    bool keeps = false;
+    EACH_ITEM(item, function) {
+        if (subject_is_released_by(subject, item) &&
+            !is_shallow_release(function, item->statement,
+                                released_argument(function, item->statement)))
+            return false;
+        keeps |= item_is_call(item) && item->at == subject->origin &&
+                 function_keeps_result(function, item->statement);
     }
-    return false;
+    return keeps;
+}
+
+/* `/dev/null` is often opened only to take up the number of a standard stream. */
+static bool is_placeholder(const Subject *subject) {
+    const Function *function = subject->function;
+    bool is_null_device = false;
+    EACH_ITEM(item, function) {
+        if (subject_is_released_by(subject, item))
+            return false;
+        Operand path =
+            item_is_call(item) && item->at == subject->origin && item->statement->arguments.count
+                ? call_argument(function->unit, item->statement, 0)
+                : (Operand){0};
+        is_null_device |= path.kind == OPERAND_STRING &&
+                          g_str_equal(unit_string(function->unit, path.string), "/dev/null");
+    }
+    return is_null_device && subject_is_descriptor(subject);
 }
 
 /* The IR has `rows[0]` for `rows[FIRST_ROW]`, and a patch must not bring in the number. */
@@ -116,13 +176,38 @@ static bool is_written_so(const Function *function, const char *spelling) {
            g_strstr_len(body->first->text, body->last->text - body->first->text, spelling);
 }
 
+/* `conn->session = NULL;` says that the object has gone its own way, as to a callback. */
+static bool is_let_go(const Subject *subject, Position at) {
+    EACH_ITEM(item, subject->function)
+        if (item->at == at && item->statement && item->statement->kind == STATEMENT_COPY &&
+            item->statement->a.kind == OPERAND_INTEGER &&
+            subject_tie(subject, item->statement->target) == TIE_SELF)
+            return true;
+    return false;
+}
+
+/* May a patch release what the field or global holds before the function gives it anything? */
+static void judge_old_value(Subject *subject, Position loss) {
+    const Function *function = subject->function;
+    subject->usual_maker = sole_holder_maker(subject);
+    bool is_made_here =
+        subject->owner_goes && subject->root.index > function->body->parameter_count;
+    subject_set_owning(subject,
+                       (subject->usual_maker.identity || (is_made_here && subject->field_owns)) &&
+                           !is_let_go(subject, loss));
+    if (subject->at_entry == HOLD_INHERITED && subject->root.index && !subject->owner_goes &&
+        (is_named_like_initialiser(function->entity->name) || !callers_set_field(subject, 3)))
+        subject->at_entry = HOLD_UNSET;
+}
+
 bool subject_of_leak(Subject *subject, const Function *function, const Finding *finding,
                      const char *spelling) {
     Position where = position_in(function, finding->where);
     if (!subject_find(subject, function, spelling, where) || !is_written_so(function, spelling))
         return false;
     subject->origin = position_in(function, finding->origin);
-    if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT && maker_keeps(subject))
+    if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT &&
+        (maker_keeps(subject) || is_placeholder(subject)))
         return false;
     /* Where a parameter is given up on other paths, the origin is the function's head. */
     if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT && subject->root.index &&
@@ -134,8 +219,7 @@ bool subject_of_leak(Subject *subject, const Function *function, const Finding *
     if (finding->remedy.kind == REMEDY_RELEASE_BEFORE && call &&
         released_argument(function, call) >= 0 && function_is_plain(function, statement))
         subject->owner_goes = statement;
-    if (subject->at_entry == HOLD_INHERITED && subject->is_indirect && !subject->owner_goes &&
-        (is_named_like_initialiser(function->entity->name) || !callers_set_field(subject, 3)))
-        subject->at_entry = HOLD_UNSET;
+    if (subject->is_indirect)
+        judge_old_value(subject, where);
     return true;
 }

@@ -8,8 +8,11 @@
 bool subject_of_leak(Subject *subject, const Function *function, const Finding *finding,
                      const char *spelling);
 
-/* Finds the calls of unknown effect that a path to the fault must have passed with the object
- * still owned. Inference has shown such a path, so they keep nothing. */
+/* A constructor that also registers its object may not have made it the caller's. */
+bool function_keeps_result(const Function *caller, const Statement *call);
+
+/* Finds the calls that keep nothing: those after which the function itself releases the object, and
+ * those of unknown effect that inference must have passed on its way to the fault. */
 void subject_trust_calls(Subject *subject, const Finding *finding);
 
 #endif

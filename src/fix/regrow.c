@@ -17,8 +17,7 @@ typedef struct {
 
 static const Item *find_resize(const Subject *subject, const Syntax *statement) {
     const Function *function = subject->function;
-    for (const Item *item = function->items; item < function->items + function->item_count;
-         item++) {
+    EACH_ITEM(item, function) {
         if (!item_is_call(item) || !syntax_holds(statement, item->at))
             continue;
         for (uint32_t i = 0; i < item->statement->arguments.count; i++)
@@ -108,8 +107,7 @@ static bool find_regrowth(Regrowth *found, const Function *function, const Findi
 
 static bool writes_owner(const Regrowth *regrowth, Position before) {
     const Function *function = regrowth->subject.function;
-    for (const Item *item = function->items; item < function->items + function->item_count;
-         item++) {
+    EACH_ITEM(item, function) {
         if (!item->statement || !item->statement->target.index || item->at > before ||
             subject_tie(&regrowth->subject, item->statement->target))
             continue;

@@ -26,7 +26,7 @@ typedef struct {
 
 static bool is_set_between(const Subject *subject, Position a, Position b) {
     const Function *function = subject->function;
-    for (const Item *item = function->items; item < function->items + function->item_count; item++)
+    EACH_ITEM(item, function)
         if (MIN(a, b) < item->at && item->at < MAX(a, b) && item->statement &&
             item->statement->kind != STATEMENT_DEAD &&
             subject_tie(subject, item->statement->target))
@@ -56,6 +56,43 @@ static bool has_arguments(const Plan *plan, Site site) {
     return true;
 }
 
+/* After `assert(!p)` the author holds that there is nothing to release. */
+static bool is_asserted_empty(const Subject *subject, Position site) {
+    const Function *function = subject->function;
+    g_autofree char *name = g_regex_escape_string(subject->spelling, -1);
+    const char *claim = pool_format(
+        function->pool, "(?:! *%s|\\b%s *== *(?:NULL|0|-1)|(?i:undef|null)\\w* *\\(%s\\)) *[)&,]",
+        name, name, name);
+    for (guint i = 0; i < function->syntax.all->len; i++) {
+        const Syntax *statement = function->syntax.all->pdata[i];
+        Position at = statement->first->at;
+        if (statement->kind == SYNTAX_SIMPLE && subject->origin < at && at < site &&
+            syntax_holds(statement->parent, site) &&
+            strcasestr(tokens_text(function->pool, statement->first, statement->first), "assert") &&
+            g_regex_match_simple(claim,
+                                 tokens_text(function->pool, statement->first, statement->last),
+                                 G_REGEX_RAW, 0) &&
+            !is_set_between(subject, at, site))
+            return true;
+    }
+    return false;
+}
+
+static bool drops_interpreter_lock(const Syntax *statement) {
+    return token_is(statement->first, "PyGILState_Release");
+}
+
+/* Python's objects may be touched only under its lock. */
+static bool lacks_interpreter_lock(const Plan *plan, Site site) {
+    for (const Syntax *outer = site.statement; strstr(plan->releaser->call, "Py") && outer;
+         outer = outer->parent)
+        for (const Syntax *earlier = site.is_after ? outer : outer->previous; earlier;
+             earlier = earlier->previous)
+            if (drops_interpreter_lock(earlier))
+                return true;
+    return false;
+}
+
 static Trial trial_of(const Plan *plan) {
     return (Trial){(const Site *)plan->sites->data, plan->sites->len, false, NULL};
 }
@@ -71,7 +108,8 @@ static bool take_site(Plan *plan, const Trace *trace, Site site) {
     if (function_local(plan->function, subject->root_name, at).index != subject->root.index ||
         (is_last ? subject_is_hidden_before(subject, site.statement)
                  : subject_is_hidden(subject, at)) ||
-        !has_arguments(plan, site))
+        !has_arguments(plan, site) || is_asserted_empty(subject, at) ||
+        lacks_interpreter_lock(plan, site))
         return false;
     g_array_append_val(plan->sites, site);
     Trial trial = trial_of(plan);
@@ -83,7 +121,11 @@ static bool take_site(Plan *plan, const Trace *trace, Site site) {
 
 static const char *test_of_presence(const Plan *plan, Seen seen) {
     const Subject *subject = &plan->subject;
-    bool may_be_empty = seen.holds & HOLDS(EMPTY) || (seen.may_fail && !plan->example.may_fail);
+    /* The example shows that no test is needed, but for an output it may follow another outcome. */
+    bool is_shown =
+        plan->example.may_fail && (subject_is_descriptor(subject) ||
+                                   !subject->function->flow.is_addressed[subject->root.index]);
+    bool may_be_empty = seen.holds & HOLDS(EMPTY) || (seen.may_fail && !is_shown);
     if (!may_be_empty || plan->releaser->accepts_null || type_is_record(subject->type))
         return NULL;
     return subject_is_descriptor(subject)
@@ -110,8 +152,7 @@ static void write_release(Plan *plan, const Trace *trace, Site site) {
 /* A call that is to refill the place may fail, and leave it as it is. */
 static void clear_for_call(Plan *plan, Site site, Position loss) {
     const Function *function = plan->function;
-    for (const Item *item = function->items; item < function->items + function->item_count;
-         item++) {
+    EACH_ITEM(item, function) {
         const Entity *callee = item->at == loss && item_is_call(item)
                                    ? called_entity(function->entity->module, item->statement)
                                    : NULL;
@@ -120,8 +161,7 @@ static void clear_for_call(Plan *plan, Site site, Position loss) {
             if (subject_tie(&plan->subject, function_address(function, argument)) == TIE_SELF &&
                 !type_is_record(plan->subject.type))
                 draft_add(plan->draft, function, site, TURN_STATEMENT, NULL,
-                          pool_format(function->pool, "%s = %s;", plan->subject.spelling,
-                                      subject_nothing(&plan->subject)));
+                          subject_clearing(&plan->subject));
         }
     }
 }
@@ -138,6 +178,12 @@ static bool release_before_macro(Plan *plan, const Trace *trace, const Syntax *s
     return plan->adds_call = true;
 }
 
+/* A release may change `errno`. */
+static bool is_best_last(const Syntax *statement) {
+    return tokens_spell(statement->first, statement->first + 1, "errno=") ||
+           drops_interpreter_lock(statement);
+}
+
 static bool release_at(Plan *plan, const Trace *trace, Position loss, bool may_jump) {
     const Function *function = plan->function;
     const Syntax *statement = syntax_at(&function->syntax, loss);
@@ -149,9 +195,8 @@ static bool release_at(Plan *plan, const Trace *trace, Position loss, bool may_j
         return true;
     }
     Site site = site_before(function, statement);
-    /* A release may change `errno`. */
     const Syntax *above = syntax_is_unbraced(statement) ? NULL : statement->previous;
-    if (is_return && above && tokens_spell(above->first, above->first + 1, "errno=") &&
+    if (is_return && above && is_best_last(above) &&
         take_site(plan, trace, site_before(function, above))) {
         write_release(plan, trace, site_before(function, above));
         return true;
@@ -186,23 +231,16 @@ static bool is_chosen(const Plan *plan, uint32_t step) {
     return false;
 }
 
-/* With `if (owned) free(p);` the author has said when to release it. */
-static bool is_guard(const Function *function, const Syntax *statement) {
-    const Syntax *then = statement->kind == SYNTAX_IF ? statement->child : NULL;
-    const Statement *call = then ? function_first(function, then, STATEMENT_CALL) : NULL;
-    return call && released_argument(function, call) >= 0;
-}
-
 /* Of those that share a step, the later one is the plainer. */
 static GArray *all_sites(const Function *function) {
     GArray *sites = g_array_new(false, false, sizeof(Site));
     for (guint i = 1; i < function->syntax.all->len; i++) {
         const Syntax *statement = function->syntax.all->pdata[i];
         bool is_body = statement->kind == SYNTAX_SIMPLE && syntax_is_unbraced(statement);
-        const Site three[] = {is_guard(function, statement) ? (Site){0}
-                                                            : site_else(function, statement),
-                              site_before(function, statement),
-                              is_body ? site_after(function, statement) : (Site){0}};
+        const Site three[] = {
+            is_guarded_release(function, statement) ? (Site){0} : site_else(function, statement),
+            site_before(function, statement),
+            is_body ? site_after(function, statement) : (Site){0}};
         g_array_append_vals(sites, three, G_N_ELEMENTS(three));
     }
     return sites;
@@ -272,6 +310,7 @@ typedef struct {
 } Way;
 
 static bool mend_exits(Plan *plan, const Finding *finding, Way way) {
+    plan->subject.is_cleared = !way.may_go_back;
     if ((way.initialises && !initialise(plan)) ||
         (way.mark == MARK_MOVES && !mark_moves(plan->draft, &plan->subject, finding)) ||
         (way.mark == MARK_ORIGIN &&
@@ -343,7 +382,7 @@ static gboolean has_title(const void *draft, const void *title) {
 /* An object may go by the name of the variable that it came from. */
 static const char *overwritten_field(const Function *function, const Finding *finding) {
     Position where = position_in(function, finding->where);
-    for (const Item *item = function->items; item < function->items + function->item_count; item++)
+    EACH_ITEM(item, function)
         if (finding->remedy.kind == REMEDY_RELEASE_BEFORE && item->at == where && item->statement &&
             item->statement->target.index &&
             place_member(function->entity->module, item->statement->target))
@@ -409,10 +448,10 @@ void draft_releases(const Function *function, const Finding *finding, GPtrArray 
         is_sure |= g_array_index(releasers, Releaser, i).is_proven;
     /* What is overwritten in a loop is best released where each turn has done with it. */
     bool is_exit = finding->remedy.kind == REMEDY_RELEASE_AT_EXIT;
-    const Way ways[] = {{true, false, false, MARK_NONE},
-                        {true, !is_exit, is_exit, MARK_NONE},
-                        {true, is_exit, !is_exit, MARK_NONE},
-                        {true, true, true, MARK_NONE}};
+    const Way ways[] = {{.may_jump = true},
+                        {.may_jump = true, .may_go_back = !is_exit, .initialises = is_exit},
+                        {.may_jump = true, .may_go_back = is_exit, .initialises = !is_exit},
+                        {.may_jump = true, .may_go_back = true, .initialises = true}};
     const Way marked[] = {
         {.mark = MARK_MOVES}, {.initialises = true, .mark = MARK_MOVES}, {.mark = MARK_ORIGIN}};
     for (guint i = 0; i < releasers->len && drafts->len < MOST_RELEASERS; i++) {

@@ -19,8 +19,7 @@ static const Token *written_call(const Function *function, const Item *item, con
 
 /* Does the macro at an item do more than release one thing? */
 static bool does_more(const Function *function, const Item *item) {
-    for (const Item *other = function->items; other < function->items + function->item_count;
-         other++)
+    EACH_ITEM(other, function)
         if (other != item && other->at == item->at && item_is_call(other) &&
             released_argument(function, other->statement) >= 0)
             return true;
@@ -28,8 +27,7 @@ static bool does_more(const Function *function, const Item *item) {
 }
 
 static bool calls_more(const Function *function, const Item *item) {
-    for (const Item *other = function->items; other < function->items + function->item_count;
-         other++)
+    EACH_ITEM(other, function)
         if (other != item && other->at == item->at && item_is_call(other))
             return true;
     return false;
@@ -69,7 +67,7 @@ static void add_own(GArray *all, const Subject *subject) {
             !does_more(function, item) && tokens_mention(open, open->partner, subject->root_name))
             add(all, (Releaser){call_identity(function, call),
                                 called_entity(function->entity->module, call),
-                                tokens_text(function->pool, first, open->partner),
+                                tokens_line(function->pool, first, open->partner),
                                 function_spelling(function, place),
                                 is_shallow_release(function, call, index),
                                 !is_lent && accepts_null(function, call, index), true, i});
@@ -274,13 +272,6 @@ static void add_from_remedy(GArray *all, const Subject *subject, const Remedy *r
     }
 }
 
-/* A function that makes objects, and how it hands one over. */
-typedef struct {
-    const void *identity;
-    const Entity *entity; /* NULL through a pointer */
-    int output;           /* the argument whose target it sets; -1 for its result */
-} Maker;
-
 static PlaceId made_place(const Function *function, const Item *item, int output) {
     const Statement *call = item->statement, *next = item[1].statement;
     if (output >= 0)
@@ -294,13 +285,11 @@ static PlaceId made_place(const Function *function, const Item *item, int output
 
 static Maker maker_of(const Subject *subject) {
     const Function *function = subject->function;
-    for (const Item *item = function->items; item < function->items + function->item_count;
-         item++) {
+    EACH_ITEM(item, function) {
         if (!item_is_call(item) || item->at != subject->origin)
             continue;
         const Statement *call = item->statement;
-        Maker maker = {call_identity(function, call), called_entity(function->entity->module, call),
-                       -1};
+        Maker maker = call_maker(function, call);
         for (uint32_t i = 0; i < call->arguments.count; i++)
             if (subject_tie(subject,
                             function_address(function, call_argument(function->unit, call, i))))
@@ -310,20 +299,25 @@ static Maker maker_of(const Subject *subject) {
             !subject->is_indirect)
             return maker;
     }
-    return (Maker){0};
+    return subject->usual_maker;
 }
 
 /* The first release of what the call at an item has made, or NULL. */
 static const Item *release_after(const Function *function, const Item *making, Maker maker) {
     bool is_raw = maker.output < 0 && call_is_untyped(function, making->statement);
+    bool is_library = maker.entity && !maker.entity->body;
     PlaceId made = made_place(function, making, maker.output);
     for (const Item *item = making; made.index && item < function->items + function->item_count;
          item++) {
         int index = item_is_call(item) && !item->statement->is_cleanup
                         ? released_argument(function, item->statement)
                         : -1;
-        if (index >= 0 && argument_place(function, item->statement, index).index == made.index &&
-            (!is_raw || is_shallow_release(function, item->statement, index)))
+        if (index < 0 || argument_place(function, item->statement, index).index != made.index)
+            continue;
+        /* The project's function for a library's container knows what that caller has put there. */
+        const Entity *releaser = called_entity(function->entity->module, item->statement);
+        if (!(is_raw || (is_library && releaser && releaser->body)) ||
+            is_shallow_release(function, item->statement, index))
             return item;
     }
     return NULL;
@@ -350,26 +344,17 @@ static bool add_from_callers(GArray *all, const Subject *subject, Maker maker, b
     return seen;
 }
 
-/* The function whose result a wrapper returns. */
+/* The function whose result a wrapper hands over. */
 static Maker wrapped_maker(Workshop *workshop, Maker wrapper) {
-    const Function *function = wrapper.output < 0 ? function_of(workshop, wrapper.entity) : NULL;
+    const Function *function = function_of(workshop, wrapper.entity);
     for (uint32_t i = 0; function && i < function->item_count; i++) {
         const Item *item = &function->items[i];
-        if (!item_is_call(item) || (call_result(function, item->statement).role != RESULT_OWNED &&
-                                    !call_is_untyped(function, item->statement)))
-            continue;
-        PlaceId made = made_place(function, item, -1);
-        for (const Item *later = item; made.index && later < function->items + function->item_count;
-             later++) {
-            const Statement *copy = later->statement;
-            const Place *target =
-                copy && copy->target.index ? unit_place(function->unit, copy->target) : NULL;
-            if (target && target->kind == PLACE_LOCAL && target->local.index == RESULT_LOCAL &&
-                (copy->target.index == made.index ||
-                 (copy->a.kind == OPERAND_PLACE && copy->a.place.index == made.index)))
-                return (Maker){call_identity(function, item->statement),
-                               called_entity(function->entity->module, item->statement), -1};
-        }
+        const Statement *call = function_hands_over(function, item->statement, wrapper.output)
+                                    ? function_source(function, item)
+                                    : NULL;
+        if (call && call->kind == STATEMENT_CALL &&
+            (call_result(function, call).role == RESULT_OWNED || call_is_untyped(function, call)))
+            return call_maker(function, call);
     }
     return (Maker){0};
 }
@@ -388,13 +373,37 @@ static const char *library_releaser(const char *record) {
     return NULL;
 }
 
+/* GLib's records that have no releaser of their own are mostly objects. */
+static const char *object_releaser(const Unit *unit, const Type *record) {
+    return g_regex_match_simple("^_G[A-Z]", unit_string(unit, record->name), G_REGEX_RAW, 0)
+               ? "g_object_unref"
+               : NULL;
+}
+
 /* For a descriptor, or a block that is no record. `made` is what it points to. */
 static const char *plain_releaser(const Subject *subject, const Entity *maker, const Type *made) {
     if (made && g_str_has_prefix(maker->name, "g_"))
         return made->kind == TYPE_INTEGER ? "g_free" : NULL;
-    return !maker->symbol->is_from_system   ? NULL
-           : subject_is_descriptor(subject) ? "close"
-                                            : "free";
+    if (!maker->symbol->is_from_system)
+        return NULL;
+    /* A library with a folder of its own tends to have an allocator of its own. */
+    const char *header = unit_string(maker->module->unit, maker->symbol->declared.file);
+    return subject_is_descriptor(subject) ? "close"
+           : g_regex_match_simple("/include/(?!bits/)[^/]+/[^/]+$", header, G_REGEX_RAW, 0)
+               ? NULL
+               : "free";
+}
+
+/* `cipher_free` for `cipher_fetch`, and `list_unref` for `list_new_full`. The check refuses a name
+ * that is not declared for this type. */
+static void add_namesakes(GArray *all, const Subject *subject, const char *maker) {
+    const char *end = strstr(maker, "_new") ?: strrchr(maker, '_');
+    const char *const endings[] = {"_unref", "_free"};
+    for (size_t i = 0; end && i < G_N_ELEMENTS(endings); i++)
+        add_by_name(
+            all, subject, (Releaser){0},
+            pool_format(subject->function->pool, "%.*s%s", (int)(end - maker), maker, endings[i]),
+            false);
 }
 
 /* For a program that releases no such object anywhere. The check refuses one of another family. */
@@ -415,16 +424,19 @@ static void add_standard(GArray *all, const Subject *subject, Maker maker) {
     }
     const Type *made =
         filled ? pointee(unit, filled) : pointee(unit, function_result_type(maker.entity));
-    const char *name = g_str_equal(maker.entity->name, "popen") ? "pclose"
-                       : made && type_is_record(made)
-                           ? library_releaser(unit_string(unit, made->name))
-                           : plain_releaser(subject, maker.entity, made);
+    const char *name =
+        g_str_equal(maker.entity->name, "popen") ? "pclose"
+        : made && type_is_record(made)
+            ? library_releaser(unit_string(unit, made->name)) ?: object_releaser(unit, made)
+            : plain_releaser(subject, maker.entity, made);
     if (name)
         add_by_name(
             all, subject,
             (Releaser){.is_shallow = true,
                        .accepts_null = g_str_equal(name, "free") || g_str_equal(name, "g_free")},
             name_in_file(function, name), false);
+    if (made && type_is_record(made) && !library_releaser(unit_string(unit, made->name)))
+        add_namesakes(all, subject, maker.entity->name);
 }
 
 /* Do only functions that a macro has defined call it? It is then a part of that macro. */
@@ -434,6 +446,12 @@ static bool is_behind_macro(const Workshop *workshop, const Entity *entity) {
         if (!routine->callers[i]->function || !routine->callers[i]->function->symbol->span.in_macro)
             return false;
     return routine && routine->caller_count && entity->symbol->is_inline;
+}
+
+/* Such as a Python type's `tp_dealloc`. */
+static bool is_run_by_last_reference(const Workshop *workshop, const Entity *entity) {
+    const Routine *routine = workshop->graph->by_entity[entity->number];
+    return routine && routine->is_address_taken && has_name_word(entity->name, "dealloc dispose");
 }
 
 /* The function that drops a reference to the type, or else its only destructor. */
@@ -448,13 +466,18 @@ static void add_by_type(GArray *all, const Subject *subject) {
             !is_same_record(unit, pointee(unit, parameter_type(entity, 0)), subject->type_unit,
                             pointee(subject->type_unit, subject->type)) ||
             parameter_type(entity, 1) || !has_release_word(entity->name) ||
-            is_behind_macro(workshop, entity))
+            is_behind_macro(workshop, entity) || is_run_by_last_reference(workshop, entity))
             continue;
         if (strcasestr(entity->name, "unref") || strcasestr(entity->name, "decref")) {
             add_entity(all, subject, entity, false);
         } else if (infer_parameter_role(workshop->inference, entity, 0) == PARAMETER_RELEASED) {
-            found = entity;
-            count++;
+            /* Of a library's, such as `BIO_free` and `BIO_free_all`, the plainest will do. */
+            bool is_variant = found && !found->body && !entity->body &&
+                              (g_str_has_prefix(found->name, entity->name) ||
+                               g_str_has_prefix(entity->name, found->name));
+            if (!is_variant || strlen(entity->name) < strlen(found->name))
+                found = entity;
+            count += !is_variant;
         }
     }
     if (!all->len && count == 1)

@@ -16,6 +16,21 @@ bool has_release_word(const char *name) {
         name, G_REGEX_RAW, 0);
 }
 
+/* The only argument, or the only pointer among numbers, as in `free_all(count, items)`; or -1. */
+static int only_object(const Function *function, const Statement *call) {
+    int found = -1, count = 0;
+    for (uint32_t i = 0; i < call->arguments.count; i++) {
+        Operand argument = call_argument(function->unit, call, i);
+        if (call->arguments.count == 1 ||
+            (argument.kind != OPERAND_INTEGER &&
+             unit_type(function->unit, argument.type)->kind == TYPE_POINTER)) {
+            found = (int)i;
+            count++;
+        }
+    }
+    return count == 1 ? found : -1;
+}
+
 int released_argument(const Function *function, const Statement *call) {
     const Entity *callee = called_entity(function->entity->module, call);
     /* A function that consumes its argument for another purpose is no releaser. */
@@ -29,23 +44,25 @@ int released_argument(const Function *function, const Statement *call) {
     for (uint32_t i = 0; i < call->arguments.count; i++)
         if (call_role(function, call, i, RANGE_ANY) == PARAMETER_RELEASED)
             return (int)i;
-    if (call->arguments.count != 1 || !has_release_word(call_name(function, call)))
+    int index = only_object(function, call);
+    if (index < 0 || !has_release_word(call_name(function, call)))
         return -1;
     /* It drops a reference, or empties a place. */
-    ParameterRole role = call_role(function, call, 0, RANGE_ANY);
-    bool is_lent = function_address(function, call_argument(function->unit, call, 0)).index;
-    return is_lent || (callee && !callee->body) || role == PARAMETER_UNKNOWN ? 0 : -1;
+    ParameterRole role = call_role(function, call, index, RANGE_ANY);
+    bool is_lent = function_address(function, call_argument(function->unit, call, index)).index;
+    return is_lent || (callee && !callee->body) || role == PARAMETER_UNKNOWN ? index : -1;
 }
 
-const Type *parameter_type(const Entity *function, uint32_t index) {
-    const Unit *unit = function->module->unit;
-    Rows parameters = unit_type(unit, function->symbol->type)->members;
-    return index < parameters.count ? unit_type(unit, unit->fields[parameters.first + index].type)
-                                    : NULL;
+bool subject_is_released_by(const Subject *subject, const Item *item) {
+    int index = item_is_call(item) ? released_argument(subject->function, item->statement) : -1;
+    return index >= 0 && subject_tie(subject, argument_place(subject->function, item->statement,
+                                                             index)) == TIE_SELF;
 }
 
-const Type *pointee(const Unit *unit, const Type *type) {
-    return type && type->kind == TYPE_POINTER ? unit_type(unit, type->target) : NULL;
+bool is_guarded_release(const Function *function, const Syntax *statement) {
+    const Syntax *then = statement->kind == SYNTAX_IF ? statement->child : NULL;
+    const Statement *call = then ? function_first(function, then, STATEMENT_CALL) : NULL;
+    return call && released_argument(function, call) >= 0;
 }
 
 static bool is_parameter(const Unit *unit, PlaceId id, uint32_t index) {

@@ -2,7 +2,7 @@
 #ifndef TENURE_FIX_RELEASING_H
 #define TENURE_FIX_RELEASING_H
 
-#include "fix/callees.h"
+#include "fix/subject.h"
 
 /* `is_named_like_release` would take `freeze` and `finish` too. */
 bool has_release_word(const char *name);
@@ -10,17 +10,16 @@ bool has_release_word(const char *name);
 /* The argument that a call is there to release, or -1. */
 int released_argument(const Function *function, const Statement *call);
 
+bool subject_is_released_by(const Subject *subject, const Item *item);
+
+/* With `if (owned) free(p);` the author has said when to release it. */
+bool is_guarded_release(const Function *function, const Syntax *statement);
+
 /* The place that an argument is, or is the address of; or none. */
 PlaceId argument_place(const Function *function, const Statement *call, uint32_t index);
 
 /* Does it leave alone what the object points to? */
 bool is_shallow(const Entity *callee, uint32_t index);
 bool is_shallow_release(const Function *function, const Statement *call, uint32_t index);
-
-/* In the function's own unit; NULL past its last parameter. */
-const Type *parameter_type(const Entity *function, uint32_t index);
-
-/* NULL unless the type is a pointer. */
-const Type *pointee(const Unit *unit, const Type *type);
 
 #endif

@@ -46,8 +46,7 @@ static void assign_value(Draft *draft, const Function *function, const Syntax *e
                               tokens_text(function->pool, value.first, value.last)));
 }
 
-/* The words and stars before the function's name, when they are plainly its result's type. */
-static char *declaration_of_result(const Function *function, const char *name) {
+char *declaration_of_result(const Function *function, const char *name) {
     static const char pattern[] =
         "(?:^|[;}/)]|\\n\\s*\\n|#[^\\n]*\\n)\\s*(?:(?:static|inline|extern)\\s+)*"
         "((?:(?:const|unsigned|signed|long|short|struct|union|enum) )*\\w+)\\s*(\\**)\\s*\\z";
@@ -146,8 +145,7 @@ static bool can_pass(Jump *jump, const Syntax *statement) {
     if (!function_is_plain(function, body) || body->first->is_conditional)
         return false;
     const Item *release = NULL, *test = NULL;
-    for (const Item *item = function->items; item < function->items + function->item_count;
-         item++) {
+    EACH_ITEM(item, function) {
         if (!syntax_holds(statement, item->at))
             continue;
         if ((item_is_call(item) && release) || (!item->statement && test))

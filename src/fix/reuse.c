@@ -13,8 +13,7 @@ typedef struct {
 
 static bool only_tests(const Function *function, const Syntax *choice, PlaceId place) {
     const Item *test = NULL;
-    for (const Item *item = function->items; item < function->items + function->item_count;
-         item++) {
+    EACH_ITEM(item, function) {
         if (item->at < choice->first->at || item->at >= choice->child->first->at)
             continue;
         if (test || item->statement || item->block->a.kind != OPERAND_PLACE ||
@@ -62,11 +61,29 @@ void draft_removal(const Function *function, const Finding *finding, GPtrArray *
     g_ptr_array_add(drafts, draft);
 }
 
+/* After the release; or, for `if (close(fd) < 0)`, where its failure is dealt with. */
+static Site site_of_clearing(const Function *function, const Syntax *statement) {
+    if (statement->kind != SYNTAX_IF)
+        return function_is_plain(function, statement) ? site_after(function, statement) : (Site){0};
+    const Syntax *then = statement->child;
+    return site_before(function, then->kind == SYNTAX_BLOCK ? then->child : then);
+}
+
+/* In `free(PRIVATE(self)->name);` the macro hides a cast, without which the place has no name. */
+static const char *written_place(const Subject *subject, const Syntax *release) {
+    const Token *first = release->first + 2, *last = release->last - 2;
+    bool is_through_macro = release->kind == SYNTAX_SIMPLE && subject->member &&
+                            last - first == 5 && token_is(first + 2, subject->root_name) &&
+                            token_is(last - 1, "->") && token_is(last, subject->member->name);
+    return is_through_macro ? tokens_text(subject->function->pool, first, last) : subject->spelling;
+}
+
 /* The release must name the place: through another variable it may be of another object. */
 void draft_clearing(const Function *function, const Finding *finding, GPtrArray *drafts) {
     const Syntax *statement = syntax_at(&function->syntax, position_in(function, finding->origin));
+    Site site = statement ? site_of_clearing(function, statement) : (Site){0};
     Subject subject;
-    if (!statement || !function_is_plain(function, statement) || !can_add_at(statement) ||
+    if (!site.step_count || !can_add_at(site.statement) ||
         !subject_find(&subject, function, finding->object, statement->first->at) ||
         (subject.type->kind != TYPE_POINTER && !subject_is_descriptor(&subject)) ||
         !tokens_mention(statement->first, statement->last, subject.root_name) ||
@@ -75,14 +92,13 @@ void draft_clearing(const Function *function, const Finding *finding, GPtrArray 
     const Statement *call = function_first(function, statement, STATEMENT_CALL);
     if (call && released_argument(function, call) >= 0)
         subject.releaser = call_identity(function, call);
-    Site site = site_after(function, statement);
     g_auto(Trace) trace = trace_subject(&subject, NULL);
     if ((trace_at(&trace, site).holds & ~HOLDS(EMPTY)) != HOLDS(RELEASED) ||
         !trial_is_safe(&subject, &(Trial){.sites = &site, .site_count = 1, .clears = true}))
         return;
+    subject.spelling = written_place(&subject, statement);
     Draft *draft = draft_new(function);
-    draft_add(draft, function, site, TURN_STATEMENT, NULL,
-              pool_format(function->pool, "%s = %s;", subject.spelling, subject_nothing(&subject)));
+    draft_add(draft, function, site, TURN_STATEMENT, NULL, subject_clearing(&subject));
     draft->title = g_strdup_printf("set `%s` to %s after its release", subject.spelling,
                                    subject_nothing(&subject));
     g_ptr_array_add(drafts, draft);

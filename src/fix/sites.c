@@ -62,7 +62,7 @@ Site site_after(const Function *function, const Syntax *statement) {
 bool function_is_plain(const Function *function, const Syntax *statement) {
     if (statement->kind != SYNTAX_SIMPLE || !token_is(statement->last, ";"))
         return false;
-    for (const Item *item = function->items; item < function->items + function->item_count; item++)
+    EACH_ITEM(item, function)
         if (syntax_holds(statement, item->at) &&
             (item_is_return(item) || (item->statement && item->statement->kind == STATEMENT_LIVE &&
                                       !item->statement->span.in_macro)))

@@ -2,7 +2,7 @@
 #ifndef TENURE_FIX_SUBJECT_H
 #define TENURE_FIX_SUBJECT_H
 
-#include "fix/function.h"
+#include "fix/callees.h"
 
 /* What the place holds on one path. */
 typedef enum {
@@ -41,6 +41,7 @@ typedef struct {
     const Unit *type_unit;
     const Type *type;
     const Member *member; /* or NULL */
+    Slot slot;            /* of that field, or of a global; else 0 */
     uint8_t *ties;        /* Tie, by place from the body's first */
     bool is_indirect;     /* it outlives the function */
     bool field_owns;
@@ -48,13 +49,16 @@ typedef struct {
     /* The caller sets what it knows of these. */
     Position origin;     /* of the call that made the object */
     bool origin_is_sure; /* the program releases what that function returns */
+    Maker usual_maker;   /* of what its field or global holds */
     Hold at_entry;
     const void *releaser;       /* its call_identity */
     const Entity *destructor;   /* the same, unless it is called through a pointer */
     bool is_shallow;            /* the releaser leaves alone what the object points to */
     bool is_initialised;        /* the declaration is taken to empty it */
+    bool is_cleared;            /* so is a release before a call that is to refill it */
     const Syntax *owner_goes;   /* this statement releases the owner */
-    const Statement **harmless; /* calls of unknown effect that keep nothing; NULL ends them */
+    const Statement **harmless; /* calls that are taken to keep nothing; NULL ends them */
+    bool trusts_unknown_calls;  /* so is each call of unknown effect */
     const Site *moves;          /* a patch empties it at these */
     uint32_t move_count;
     Site flagged; /* if it has steps, only paths that have passed it are seen and changed */
@@ -63,6 +67,18 @@ typedef struct {
 
 /* False when the text names no place that can be used at the position. */
 bool subject_find(Subject *subject, const Function *function, const char *spelling, Position at);
+
+bool subject_of_place(Subject *subject, const Function *function, PlaceId place);
+
+/* Says whether its field or global owns what it comes with. */
+void subject_set_owning(Subject *subject, bool owns);
+
+static inline bool subject_trusts(const Subject *subject, const Statement *call) {
+    const Statement **known = subject->harmless;
+    while (known && *known && *known != call)
+        known++;
+    return known && *known;
+}
 
 static inline Tie subject_tie(const Subject *subject, PlaceId place) {
     return place.index ? subject->ties[place.index - subject->function->body->places.first]
@@ -78,8 +94,14 @@ static inline const char *subject_nothing(const Subject *subject) {
     return subject_is_descriptor(subject) ? "-1" : "NULL";
 }
 
-/* Does text that the IR lacks name it? Another configuration may then do anything with it. A
- * `printf` between the origin and the release does not count. */
+/* `p = NULL;` */
+static inline const char *subject_clearing(const Subject *subject) {
+    return pool_format(subject->function->pool, "%s = %s;", subject->spelling,
+                       subject_nothing(subject));
+}
+
+/* Does text that the IR lacks name it? Another configuration may then do anything with it. Text
+ * between the origin and the release does not count if it only prints, or reaches other data. */
 bool subject_is_hidden(const Subject *subject, Position release);
 
 /* The same, of text that could run before a `return`. */

@@ -305,6 +305,15 @@ char *tokens_text(Pool *pool, const Token *first, const Token *last) {
     return pool_format(pool, "%.*s", length, first->text);
 }
 
+char *tokens_line(Pool *pool, const Token *first, const Token *last) {
+    char *line = tokens_text(pool, first, first);
+    for (const Token *token = first + 1; token <= last; token++)
+        line = pool_format(pool, "%s%s%.*s", line,
+                           token[-1].text + token[-1].length < token->text ? " " : "",
+                           (int)token->length, token->text);
+    return line;
+}
+
 bool tokens_spell(const Token *first, const Token *last, const char *text) {
     for (const Token *token = first; token <= last; text += token++->length) {
         text += strspn(text, " \t\r\n");

@@ -75,6 +75,9 @@ bool tokens_assign(const Token *first, const Token *last, const char *name);
 /* The text from `first` to `last`, as it is written. */
 char *tokens_text(Pool *pool, const Token *first, const Token *last);
 
+/* The same on one line, without comments. */
+char *tokens_line(Pool *pool, const Token *first, const Token *last);
+
 /* Are the tokens from `first` to `last` that text, but for spaces? */
 bool tokens_spell(const Token *first, const Token *last, const char *text);
 

@@ -99,7 +99,7 @@ static void add_at(uint8_t *additions, const Site *sites, uint32_t count, uint8_
 Trace trace_subject(const Subject *subject, const Trial *trial) {
     const Function *function = subject->function;
     uint32_t count = function->item_count;
-    Trace trace = {g_new(Seen, function->step_count), false, g_ptr_array_new()};
+    Trace trace = {g_new(Seen, function->step_count), false, g_ptr_array_new(), g_ptr_array_new()};
     for (uint32_t i = 0; i < function->step_count; i++)
         trace.seen[i] = NOTHING_SEEN;
     g_autoptr(GArray) reliances = g_array_new(false, false, sizeof(Reliance));
@@ -112,7 +112,7 @@ Trace trace_subject(const Subject *subject, const Trial *trial) {
     add_at(additions, subject->moves, subject->move_count, STEP_MOVES);
     add_at(additions, &subject->flagged, 1, STEP_FLAGS);
     Walk walk = {
-        {subject, function, trial, &trace, reliances}, paths, is_waiting, additions, false};
+        {subject, function, trial, &trace, reliances, false}, paths, is_waiting, additions, false};
 
     paths[0] = g_array_new(false, false, sizeof(Path));
     Path entry = {subject->at_entry, .is_flagged = !subject->flagged.step_count,
@@ -141,6 +141,7 @@ Trace trace_subject(const Subject *subject, const Trial *trial) {
 
 void trace_clear(Trace *trace) {
     g_free(trace->seen);
+    g_clear_pointer(&trace->keeping_calls, g_ptr_array_unref);
     g_clear_pointer(&trace->unknown_calls, g_ptr_array_unref);
 }
 

@@ -40,7 +40,9 @@ typedef struct {
     /* The change leads to a use after release, a second release or a use of NULL; or there were
      * too many paths to tell. */
     bool is_unsafe;
-    GPtrArray *unknown_calls; /* of Statement: they got the object, and may have kept it */
+    /* Of Statement, each of which got the object: nothing is known of the first kind, and the
+     * second seems to keep it. */
+    GPtrArray *unknown_calls, *keeping_calls;
 } Trace;
 
 /* The trial may be NULL. */

@@ -129,12 +129,6 @@ static void assign_owner(Tracer *tracer, Path *path, Fact value, bool is_record)
     path->written = ALL_WRITTEN;
 }
 
-static const Place *root_without_pointer(const Tracer *tracer, const Place *place) {
-    while (place->kind > PLACE_DEREF)
-        place = place_at(tracer, place->base);
-    return place->kind == PLACE_LOCAL ? place : NULL;
-}
-
 static bool may_release_field(const Tracer *tracer, PlaceId field) {
     const Function *function = tracer->function;
     const Member *member = place_member(function->entity->module, field);
@@ -147,7 +141,8 @@ static bool may_release_field(const Tracer *tracer, PlaceId field) {
 }
 
 void path_assign(Tracer *tracer, Path *path, PlaceId target, Fact value) {
-    const Place *place = place_at(tracer, target), *root = root_without_pointer(tracer, place);
+    const Place *place = place_at(tracer, target);
+    const Place *root = place_variable(tracer->function->unit, target);
     Alias around = locate(tracer, path, target);
     Tie tie = subject_tie(tracer->subject, target);
     if (tie == TIE_SELF) {

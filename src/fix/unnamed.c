@@ -1,5 +1,6 @@
 /* Releases a result that no variable keeps: `make();`, or the object in `show(make());`. */
 #include "fix/drafts.h"
+#include "fix/premises.h"
 #include "fix/releasers.h"
 
 static bool is_place(Operand operand, PlaceId place) {
@@ -10,8 +11,7 @@ static bool is_place(Operand operand, PlaceId place) {
 static bool is_only_shown(const Function *function, const Syntax *statement, const Item *making) {
     PlaceId made = making->statement->target;
     uint32_t uses = 0;
-    for (const Item *item = function->items; item < function->items + function->item_count;
-         item++) {
+    EACH_ITEM(item, function) {
         if (!syntax_holds(statement, item->at))
             continue;
         const Statement *user = item->statement;
@@ -36,8 +36,7 @@ static bool is_only_shown(const Function *function, const Syntax *statement, con
 /* The only call there. It may come of a macro that gives a function another name. */
 static const Item *call_at(const Function *function, Position at) {
     const Item *found = NULL;
-    for (const Item *item = function->items; item < function->items + function->item_count;
-         item++) {
+    EACH_ITEM(item, function) {
         if (!item_is_call(item) || item->at != at)
             continue;
         if (found)
@@ -70,6 +69,38 @@ static const char *target_name(const Function *function, const Type *target) {
     return NULL;
 }
 
+/* Of a variable for what the call makes; or NULL. */
+static const char *declaration_for(const Function *function, const Statement *call,
+                                   const Type *target, const char *name) {
+    const char *words = target->is_const ? NULL : target_name(function, target);
+    if (words || target->is_const)
+        return words ? pool_format(function->pool, "%s *%s;", words, name) : NULL;
+    const Function *maker =
+        function_of(function->workshop, called_entity(function->entity->module, call));
+    if (maker && maker->syntax.body)
+        return declaration_of_result(maker, name);
+    /* By GLib's convention, which many follow, `struct _Name` is `Name`. */
+    const char *tag = unit_string(function->unit, target->name);
+    return tag[0] == '_' && g_ascii_isupper(tag[1])
+               ? pool_format(function->pool, "%s *%s;", tag + 1, name)
+               : NULL;
+}
+
+static bool find_releaser(Releaser *releaser, const Function *function, const Item *making,
+                          const char *spelling) {
+    Subject subject = {function,
+                       spelling,
+                       spelling,
+                       .type_unit = function->unit,
+                       .type = call_result_type(function, making->statement),
+                       .ties = POOL_NEW(function->pool, uint8_t, function->body->places.count),
+                       .origin = making->at};
+    g_autoptr(GArray) releasers = releasers_of(&subject, &(Remedy){0});
+    if (releasers->len)
+        *releaser = g_array_index(releasers, Releaser, 0);
+    return releasers->len;
+}
+
 void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *drafts) {
     Pool *pool = function->pool;
     const Unit *unit = function->unit;
@@ -77,7 +108,8 @@ void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *
     const Syntax *statement = making ? syntax_at(&function->syntax, making->at) : NULL;
     const Token *name = statement ? syntax_token_at(statement, making->at) : NULL;
     if (!name || !token_is(name + 1, "(") || !function_is_plain(function, statement) ||
-        !can_add_at(statement) || call_result(function, making->statement).role != RESULT_OWNED)
+        !can_add_at(statement) || function_keeps_result(function, making->statement) ||
+        call_result(function, making->statement).role != RESULT_OWNED)
         return;
     const Token *close = name[1].partner;
     const Type *type = call_result_type(function, making->statement);
@@ -85,34 +117,29 @@ void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *
         return;
     const Type *target = unit_type(unit, type->target);
     bool is_alone = name == statement->first && close + 1 == statement->last;
-    const char *declared = target->is_const ? NULL : target_name(function, target);
-    if (!is_alone && !(declared && is_only_shown(function, statement, making)))
-        return;
     const char *call = tokens_text(pool, name, close);
-    const char *spelling =
-        is_alone ? call : unused_name(function, type_is_record(target) ? "object" : "text");
-    Subject subject = {function,
-                       spelling,
-                       spelling,
-                       .type_unit = unit,
-                       .type = type,
-                       .ties = POOL_NEW(pool, uint8_t, function->body->places.count),
-                       .origin = making->at};
-    g_autoptr(GArray) releasers = releasers_of(&subject, &(Remedy){0});
-    const Releaser *releaser = (const Releaser *)releasers->data;
-    if (!releasers->len || (is_alone && !releaser->accepts_null))
+    g_autoptr(Draft) draft = draft_new(function);
+    Releaser releaser;
+    if (is_alone && find_releaser(&releaser, function, making, call) && releaser.accepts_null) {
+        draft_replace(draft, function, name, close, releaser.call);
+        draft->title = g_strdup_printf("call `%s`", releaser.call);
+        g_ptr_array_add(drafts, g_steal_pointer(&draft));
         return;
-    Draft *draft = draft_new(function);
-    draft_replace(draft, function, name, close, is_alone ? releaser->call : spelling);
-    if (!is_alone) {
-        draft_declare(draft, function, statement, pool_format(pool, "%s *%s;", declared, spelling));
-        draft_add(draft, function, (Site){.statement = statement}, TURN_STATEMENT, NULL,
-                  pool_format(pool, "%s = %s;", spelling, call));
-        draft_add(draft, function, (Site){.statement = statement, .is_after = true}, TURN_STATEMENT,
-                  releaser->accepts_null ? NULL : null_test(function, spelling, false),
-                  pool_format(pool, "%s;", releaser->call));
     }
-    draft->title = g_strdup_printf(
-        is_alone ? "call `%s`" : "keep the result, and call `%s` after use", releaser->call);
-    g_ptr_array_add(drafts, draft);
+    const char *variable = unused_name(function, type_is_record(target) ? "object" : "text");
+    const char *declaration = declaration_for(function, making->statement, target, variable);
+    if (!declaration || !(is_alone || is_only_shown(function, statement, making)) ||
+        !find_releaser(&releaser, function, making, variable))
+        return;
+    const char *assignment = pool_format(pool, "%s = %s", variable, call);
+    draft_declare(draft, function, statement, declaration);
+    draft_replace(draft, function, name, close, is_alone ? assignment : variable);
+    if (!is_alone)
+        draft_add(draft, function, (Site){.statement = statement}, TURN_STATEMENT, NULL,
+                  pool_format(pool, "%s;", assignment));
+    draft_add(draft, function, (Site){.statement = statement, .is_after = true}, TURN_STATEMENT,
+              releaser.accepts_null ? NULL : null_test(function, variable, false),
+              pool_format(pool, "%s;", releaser.call));
+    draft->title = g_strdup_printf("keep the result, and call `%s` after use", releaser.call);
+    g_ptr_array_add(drafts, g_steal_pointer(&draft));
 }

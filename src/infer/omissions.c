@@ -6,10 +6,12 @@
 enum { DEEPEST_SETTER = 3 };
 
 static void report_at(Report *report, const Routine *routine, Span span, const char *message,
-                      const char *label, const char *help, Note note) {
-    report_finding(report, &(Finding){"leak", routine->function->name,
-                                      span_location(routine->function->module->unit, span), message,
-                                      label, help, &note, 1, RANK_LIKELY, .tier = TIER_DEFAULT});
+                      const char *label, const char *help, Note note, const char *field) {
+    report_finding(report,
+                   &(Finding){"leak", routine->function->name,
+                              span_location(routine->function->module->unit, span), message, label,
+                              help, &note, 1, RANK_LIKELY, .tier = TIER_DEFAULT, .object = field,
+                              .remedy.kind = field ? REMEDY_RELEASE_BEFORE : REMEDY_NONE});
 }
 
 static bool has_evidence(const Knowledge *knowledge, const Member *member, Evidence any) {
@@ -105,10 +107,14 @@ static void judge_field(const Knowledge *knowledge, const Member *member, Report
         is_field ? "its field" : "the elements of", member->name, is_field ? "s" : "");
     g_autofree char *help =
         g_strdup_printf("release %s`%s` too", is_field ? "" : "each element of ", member->name);
+    g_autofree char *field = is_field && teardown->releases_record && teardown->name
+                                 ? g_strdup_printf("%s->%s", teardown->name, member->name)
+                                 : NULL;
     report_at(report, teardown->routine, *teardown->span, message, "that is left out here", help,
               (Note){span_location(member->module->unit, member->field->span),
                      "the program stores new objects here, and nothing releases the last of them",
-                     0});
+                     0},
+              field);
 }
 
 /* A record may be released through a pointer to its first field. */
@@ -183,7 +189,8 @@ static void judge_record(const Knowledge *knowledge, const Record *record, Repor
     g_autofree char *help = g_strdup_printf("release `%s` itself last", teardown->name);
     report_at(report, teardown->routine, *teardown->span, message, "this leaves it allocated", help,
               (Note){span_location(record->members->module->unit, record->members->field->span),
-                     "the program allocates records of this type, and releases none", 0});
+                     "the program allocates records of this type, and releases none", 0},
+              NULL);
 }
 
 /* An untyped argument may be of any kind, unless it is one that nothing else releases. */
@@ -237,7 +244,8 @@ static void judge_siblings(const Inference *inference, const TargetSet *targets,
         g_autofree char *help = g_strdup_printf("release `%s` before returning", name);
         report_at(report, routine, local->span, message, "its caller gives it up", help,
                   (Note){span_location(example->module->unit, example->symbol->span),
-                         "this one is called through the same pointer, and releases it", 0});
+                         "this one is called through the same pointer, and releases it", 0},
+                  NULL);
     }
 }
 
