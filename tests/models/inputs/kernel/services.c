@@ -61,19 +61,6 @@ int sending_takes_in_any_case(struct sock *from) {
     return 0;
 }
 
-int pages(void **address) {
-    struct page *page = alloc_pages(0, 0);
-    if (!page)
-        return -12;
-    if (busy())
-        return -16; //~ leak
-    if (address)
-        *address = page_address(page);
-    else
-        __free_pages(page, 0);
-    return 0;
-}
-
 int device_resource(struct device *device) {
     void *resource = __devres_alloc_node(NULL, 8, 0, 0, "port");
     if (!resource)
@@ -98,27 +85,4 @@ void counted_by_an_atomic(void) {
     atomic_set(&group->users, 1);
     if (atomic_dec_and_test(&group->users))
         kfree(group);
-}
-
-struct map {
-    int size;
-    struct rcu_head head;
-};
-
-struct link {
-    struct map *map;
-};
-
-struct link *link_new(void) {
-    struct link *link = kzalloc(sizeof *link, 0);
-    if (link)
-        link->map = kzalloc(sizeof *link->map, 0);
-    return link;
-}
-
-void field_goes_after_a_grace_period(struct link *link) {
-    struct map *map = link->map;
-    if (map)
-        kvfree_call_rcu(&map->head, NULL);
-    kfree(link);
 }

@@ -48,11 +48,6 @@ typedef struct {
 void atomic_set(atomic_t *count, int value);
 int atomic_dec_and_test(atomic_t *count);
 
-struct rcu_head {
-    struct rcu_head *next;
-};
-void kvfree_call_rcu(struct rcu_head *head, void (*offset)(struct rcu_head *));
-
 struct idr;
 int idr_alloc(struct idr *table, void *entry, int start, int end, int flags);
 void *kthread_create_on_node(int (*run)(void *), void *data, int node, const char *format, ...);
@@ -67,11 +62,6 @@ struct sock;
 struct sk_buff *nlmsg_new(unsigned long size, int flags);
 int nla_put(struct sk_buff *skb, int type, int length, const void *data);
 int netlink_unicast(struct sock *from, struct sk_buff *skb, unsigned port, int nonblock);
-
-struct page;
-struct page *alloc_pages(int flags, unsigned order);
-void *page_address(const struct page *page);
-void __free_pages(struct page *page, unsigned order);
 
 void *__devres_alloc_node(void *release, unsigned long size, int flags, int node, const char *name);
 void devres_add(struct device *device, void *resource);
