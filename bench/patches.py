@@ -1,13 +1,12 @@
 """How many findings get a patch, what that costs, and whether the patched projects still work.
 
-`--sample N` prints N seeded patches to read. `--build` applies all the patches to a copy of each
-project that has a suite here, and runs that suite.
+`--sample N` prints N seeded patches to read. `--build` takes a copy of each project that has a
+suite here, and runs that suite before and after `--fix --write`.
 """
 import argparse
 import json
 import random
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -16,32 +15,43 @@ from bench.corpus import Project
 from bench.measure import BUILD, Row, measure, progress
 
 # The unpacked source has been built with a compiler that only records its arguments.
-AUTOTOOLS = "make -s clean; make -s CFLAGS=-O0; make -s CFLAGS=-O0 check"
-# Each needs no network.
+AUTOTOOLS = ("make -s clean", "make -s CFLAGS=-O0; make -s CFLAGS=-O0 check")
+# How to set each up, and how to build and test it. None needs a network.
 SUITES = {
     "file": AUTOTOOLS,
     "jq": AUTOTOOLS,
     "lcms": AUTOTOOLS,
-    "libnvme": "meson setup ../b -Dpython=false -Dlibdbus=disabled; meson test -C ../b",
-    "oniguruma": f"autoreconf -fi; ./configure --disable-shared; {AUTOTOOLS}",
+    "libnvme": ("meson setup ../suite -Dpython=false -Dlibdbus=disabled", "meson test -C ../suite"),
+    "oniguruma": ("autoreconf -fi; ./configure --disable-shared", AUTOTOOLS[1]),
 }
 
 
-def check(project: Project, cache: str, *options: str) -> tuple[str, float]:
+def check(project: Project, cache: str, *options: str) -> float:
+    """Returns the CPU time."""
     result = measure([BUILD / "tenure", "check", "-p", project.database, *options],
                      cwd=project.source, statuses=(0, 1), env={"XDG_CACHE_HOME": cache})
-    return result.stdout, result.cpu_seconds
+    return result.cpu_seconds
 
 
-def passes_its_tests(project: Project, diff: str) -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder) / "src"
-        shutil.copytree(project.source, source, symlinks=True)
-        subprocess.run(["patch", "-s", "-p1"], input=diff, text=True, cwd=source, check=True)
-        result = measure(["bash", "-ec", SUITES[project.name]], cwd=source, statuses=None)
+def succeeds(project: Project, script: str) -> bool:
+    result = measure(["bash", "-ec", script], cwd=project.source, statuses=None)
     if result.status:
         progress(result.stdout[-2000:] + result.stderr[-2000:])
     return not result.status
+
+
+def test_patched_copy(project: Project, tiers: list[str]) -> Row:
+    set_up, suite = SUITES[project.name]
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Project(project.name, Path(folder) / project.name)
+        shutil.copytree(project.folder, copy.folder, symlinks=True)
+        copy.database.write_text(
+            project.database.read_text().replace(str(project.folder), str(copy.folder)))
+        before = succeeds(copy, f"{set_up}; {suite}")
+        texts = {unit.file: unit.file.read_bytes() for unit in copy.units()}
+        check(copy, folder, *tiers, "--fix", "--write")
+        return {"files_patched": sum(file.read_bytes() != text for file, text in texts.items()),
+                "passed_before": before, "passes_after": succeeds(copy, suite)}
 
 
 def run(arguments: list[str]) -> list[Row]:
@@ -57,16 +67,16 @@ def run(arguments: list[str]) -> list[Row]:
     for name in options.projects:
         project = corpus.prepare(name)
         with tempfile.TemporaryDirectory() as cache:
-            _, cold = check(project, cache, *tiers)
+            cold = check(project, cache, *tiers)
             report = Path(cache) / "report.json"
-            diff, more = check(project, cache, *tiers, "--fix", "--format=json", "-o", str(report))
+            more = check(project, cache, *tiers, "--fix", "--format=json", "-o", str(report))
             findings = json.loads(report.read_text())["findings"]
         patched = [finding for finding in findings if "patch" in finding]
         patches += [(name, finding) for finding in patched]
-        is_built = options.build and name in SUITES and diff
+        is_built = options.build and name in SUITES and patched
         rows.append({"case": name, "findings": len(findings), "patched": len(patched),
                      "check_cpu_seconds": cold, "fix_cpu_seconds": more,
-                     "tests_pass": passes_its_tests(project, diff) if is_built else None})
+                     **(test_patched_copy(project, tiers) if is_built else {})})
     for name, finding in random.Random(1).sample(patches, min(options.sample, len(patches))):
         progress(f"{name} {finding['file']}:{finding['line']} {finding['function']}: "
                  f"{finding['message']}\n{finding['patch']}")
