@@ -137,8 +137,7 @@ ParameterRole call_role(const Function *caller, const Statement *call, uint32_t 
 }
 
 bool may_lend_output(const Function *caller, const Statement *call, uint32_t argument) {
-    const Function *callee =
-        function_of(caller->workshop, called_entity(caller->entity->module, call));
+    const Function *callee = function_of(caller->workshop, function_callee(caller, call));
     for (uint32_t i = 0; callee && i < callee->item_count; i++) {
         const Statement *store = callee->items[i].statement;
         if (!function_hands_over(callee, store, (int)argument) ||

@@ -19,7 +19,7 @@ typedef struct {
 } Maker;
 
 static inline Maker call_maker(const Function *caller, const Statement *call) {
-    return (Maker){call_identity(caller, call), called_entity(caller->entity->module, call), -1};
+    return (Maker){call_identity(caller, call), function_callee(caller, call), -1};
 }
 
 /* Is one of the words, which spaces divide, a whole part of the name? Case does not matter. */

@@ -81,7 +81,7 @@ static bool copies_owner(const Tracer *tracer, const Statement *call, uint32_t i
 
 static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t index, Alias alias) {
     const Statement *call = item->statement;
-    const Entity *callee = called_entity(tracer->function->entity->module, call);
+    const Entity *callee = function_callee(tracer->function, call);
     ParameterRole role = call_role(tracer->function, call, index, RANGE_ANY);
     if (path->hold == HOLD_CLEARED && alias == ALIAS_SAME)
         tracer->trace->is_unsafe |= subject_is_descriptor(tracer->subject)
@@ -123,7 +123,7 @@ static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t i
 static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t index, Tie tie) {
     const Subject *subject = tracer->subject;
     const Statement *call = item->statement;
-    const Entity *callee = called_entity(tracer->function->entity->module, call);
+    const Entity *callee = function_callee(tracer->function, call);
     ParameterRole role = call_role(tracer->function, call, index, RANGE_ANY);
     bool is_whole = tie == TIE_SELF && type_is_record(subject->type);
     settle(tracer, path);
@@ -176,7 +176,7 @@ static bool lends_unseen(const Tracer *tracer, const char *name, const Fact *fir
 static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
                       const Fact *arguments) {
     const Statement *call = item->statement;
-    const Entity *callee = called_entity(tracer->function->entity->module, call);
+    const Entity *callee = function_callee(tracer->function, call);
     bool is_untyped = call_is_untyped(tracer->function, call);
     ResultContract contract = call_result(tracer->function, call);
     if (contract.role == RESULT_OWNED ||
@@ -230,7 +230,7 @@ static void alias_outputs(Tracer *tracer, Path *path, const Statement *call) {
 bool path_run_call(Tracer *tracer, Path *path, const Item *item) {
     const Function *function = tracer->function;
     const Statement *call = item->statement;
-    const Entity *callee = called_entity(function->entity->module, call);
+    const Entity *callee = function_callee(function, call);
     path_read(tracer, path, call->a);
     if (tracer->trial->put_off && syntax_holds(tracer->trial->put_off, item->at)) {
         if (path->hold != HOLD_EMPTY && path->hold != HOLD_DUE)

@@ -43,8 +43,8 @@ void workshop_close(Workshop *workshop) {
 static void add_item(Function *function, const Statement *statement, const Block *block) {
     Span span = statement ? statement->span : block->span;
     bool is_here = span.file.index == function->entity->symbol->span.file.index;
-    function->items[function->item_count++] = (Item){
-        statement, block, is_here ? position_at(span.line, span.column) : 0, NO_POSITION, {}};
+    function->items[function->item_count++] =
+        (Item){statement, block, is_here ? span_position(span) : 0, NO_POSITION, {}};
 }
 
 static void add_step(Function *function, uint32_t from, uint32_t to) {
@@ -161,8 +161,7 @@ static void move_loop_ends(Function *function) {
             continue;
         LocalId local = unit_place(function->unit, item->statement->target)->local;
         Span declared = body_local(function->unit, function->body, local)->span;
-        const Syntax *loop =
-            syntax_at(&function->syntax, position_at(declared.line, declared.column));
+        const Syntax *loop = syntax_at(&function->syntax, span_position(declared));
         if (loop && loop->kind == SYNTAX_LOOP && item->at >= loop->last[-1].at)
             item->at = loop->first->at;
     }
@@ -215,7 +214,7 @@ LocalId function_local(const Function *function, const char *name, Position at) 
         const Local *local = body_local(function->unit, function->body, (LocalId){i});
         if (!g_str_equal(unit_string(function->unit, local->name), name))
             continue;
-        Position declared = position_at(local->span.line, local->span.column);
+        Position declared = span_position(local->span);
         const Syntax *scope = syntax_at(&function->syntax, declared);
         if (scope && scope->kind == SYNTAX_SIMPLE)
             scope = scope->parent;

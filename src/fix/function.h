@@ -68,6 +68,15 @@ const Function *function_of(Workshop *workshop, const Entity *entity);
 /* The function in whose text this lies, or NULL. Its name may be NULL when it is not known. */
 const Function *function_at(Workshop *workshop, Location where, const char *name);
 
+/* The function that a statement calls by name, or NULL. */
+static inline const Entity *function_callee(const Function *caller, const Statement *call) {
+    return called_entity(caller->entity->module, call);
+}
+
+static inline Position span_position(Span span) {
+    return position_at(span.line, span.column);
+}
+
 /* As C writes it, such as `list->head`; or NULL. */
 static inline const char *function_spelling(const Function *function, PlaceId place) {
     return place.index ? function->spellings[place.index - function->body->places.first] : NULL;

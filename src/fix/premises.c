@@ -22,7 +22,7 @@ static bool reaches_each_exit(const Trace *trace, const Function *function,
 /* Does the code run on from a call to a statement, unless a branch leaves early? What follows only
  * a failure does not count: a call that keeps its argument on success leaves it there. */
 static bool follows_on_success(const Function *function, const Statement *call, Position at) {
-    Position start = position_at(call->span.line, call->span.column);
+    Position start = span_position(call->span);
     const Syntax *statement = syntax_at(&function->syntax, at);
     if (statement && statement->parent && syntax_is_unbraced(statement))
         statement = statement->parent;
@@ -90,7 +90,7 @@ static bool callers_set_field(const Subject *subject, int depth) {
         const Function *caller = function_of(function->workshop, routine->callers[i]->function);
         for (uint32_t j = 0; caller && j < caller->item_count; j++) {
             const Statement *call = caller->items[j].statement;
-            if (!call || called_entity(caller->entity->module, call) != function->entity ||
+            if (!call || function_callee(caller, call) != function->entity ||
                 parameter >= call->arguments.count)
                 continue;
             const char *record = function_spelling(caller, argument_place(caller, call, parameter));
@@ -127,8 +127,7 @@ static bool is_returned_kept(const Function *maker, const Item *item) {
 }
 
 bool function_keeps_result(const Function *caller, const Statement *call) {
-    const Function *maker =
-        function_of(caller->workshop, called_entity(caller->entity->module, call));
+    const Function *maker = function_of(caller->workshop, function_callee(caller, call));
     if (!maker || !maker->syntax.body || function_result_type(maker->entity)->kind != TYPE_POINTER)
         return false;
     EACH_ITEM(item, maker)

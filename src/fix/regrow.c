@@ -64,9 +64,7 @@ static bool find_sizes(Regrowth *found, const Item *item) {
     const Token *first = found->call + 2;
     found->unless_empty = "";
     for (uint32_t i = 0; i < item->statement->arguments.count; i++) {
-        const Token *end = first;
-        while (end < found->close && !token_is(end, ","))
-            end = (end->partner ?: end) + 1;
+        const Token *end = tokens_argument_end(first, found->close);
         Operand size = call_argument(function->unit, item->statement, i);
         if (unit_type(function->unit, size.type)->kind == TYPE_INTEGER &&
             !is_above_zero(function, item, size)) {

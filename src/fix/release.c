@@ -5,6 +5,7 @@
  * Failing that, the variable is made to tell which path was taken: see marks.h.
  */
 #include "fix/drafts.h"
+#include "fix/hazards.h"
 #include "fix/marks.h"
 #include "fix/premises.h"
 #include "fix/releasers.h"
@@ -24,16 +25,6 @@ typedef struct {
     bool is_one_of_two; /* a descriptor of a pair; the other may be the one that is lost */
 } Plan;
 
-static bool is_set_between(const Subject *subject, Position a, Position b) {
-    const Function *function = subject->function;
-    EACH_ITEM(item, function)
-        if (MIN(a, b) < item->at && item->at < MAX(a, b) && item->statement &&
-            item->statement->kind != STATEMENT_DEAD &&
-            subject_tie(subject, item->statement->target))
-            return true;
-    return false;
-}
-
 /* The other variables in a copied call must mean what they do there, as `n` in `free_all(n, v)`. */
 static bool has_arguments(const Plan *plan, Site site) {
     const Function *function = plan->function;
@@ -50,47 +41,10 @@ static bool has_arguments(const Plan *plan, Site site) {
         g_auto(Trace) trace = trace_subject(&other, NULL);
         uint32_t holds = trace_at(&trace, site).holds;
         if (!holds || holds & (HOLDS_NO_VALUE | HOLDS(RELEASED)) ||
-            is_set_between(&other, site.statement->first->at, example->at))
+            subject_is_set_between(&other, site.statement->first->at, example->at))
             return false;
     }
     return true;
-}
-
-/* After `assert(!p)` the author holds that there is nothing to release. */
-static bool is_asserted_empty(const Subject *subject, Position site) {
-    const Function *function = subject->function;
-    g_autofree char *name = g_regex_escape_string(subject->spelling, -1);
-    const char *claim = pool_format(
-        function->pool, "(?:! *%s|\\b%s *== *(?:NULL|0|-1)|(?i:undef|null)\\w* *\\(%s\\)) *[)&,]",
-        name, name, name);
-    for (guint i = 0; i < function->syntax.all->len; i++) {
-        const Syntax *statement = function->syntax.all->pdata[i];
-        Position at = statement->first->at;
-        if (statement->kind == SYNTAX_SIMPLE && subject->origin < at && at < site &&
-            syntax_holds(statement->parent, site) &&
-            strcasestr(tokens_text(function->pool, statement->first, statement->first), "assert") &&
-            g_regex_match_simple(claim,
-                                 tokens_text(function->pool, statement->first, statement->last),
-                                 G_REGEX_RAW, 0) &&
-            !is_set_between(subject, at, site))
-            return true;
-    }
-    return false;
-}
-
-static bool drops_interpreter_lock(const Syntax *statement) {
-    return token_is(statement->first, "PyGILState_Release");
-}
-
-/* Python's objects may be touched only under its lock. */
-static bool lacks_interpreter_lock(const Plan *plan, Site site) {
-    for (const Syntax *outer = site.statement; strstr(plan->releaser->call, "Py") && outer;
-         outer = outer->parent)
-        for (const Syntax *earlier = site.is_after ? outer : outer->previous; earlier;
-             earlier = earlier->previous)
-            if (drops_interpreter_lock(earlier))
-                return true;
-    return false;
 }
 
 static Trial trial_of(const Plan *plan) {
@@ -108,8 +62,8 @@ static bool take_site(Plan *plan, const Trace *trace, Site site) {
     if (function_local(plan->function, subject->root_name, at).index != subject->root.index ||
         (is_last ? subject_is_hidden_before(subject, site.statement)
                  : subject_is_hidden(subject, at)) ||
-        !has_arguments(plan, site) || is_asserted_empty(subject, at) ||
-        lacks_interpreter_lock(plan, site))
+        !has_arguments(plan, site) || subject_is_asserted_empty(subject, at) ||
+        (strstr(plan->releaser->call, "Py") && lacks_interpreter_lock(site)))
         return false;
     g_array_append_val(plan->sites, site);
     Trial trial = trial_of(plan);
@@ -154,7 +108,7 @@ static void clear_for_call(Plan *plan, Site site, Position loss) {
     const Function *function = plan->function;
     EACH_ITEM(item, function) {
         const Entity *callee = item->at == loss && item_is_call(item)
-                                   ? called_entity(function->entity->module, item->statement)
+                                   ? function_callee(function, item->statement)
                                    : NULL;
         for (uint32_t i = 0; callee && i < item->statement->arguments.count; i++) {
             Operand argument = call_argument(function->unit, item->statement, i);
@@ -292,7 +246,7 @@ static bool initialise(Plan *plan) {
         !g_str_equal(subject->spelling, subject->root_name))
         return false;
     Span span = body_local(function->unit, function->body, subject->root)->span;
-    Position at = position_at(span.line, span.column);
+    Position at = span_position(span);
     const Syntax *declaration = syntax_at(&function->syntax, at);
     const Token *name = declaration && !span.in_macro ? syntax_token_at(declaration, at) : NULL;
     if (!name || name->is_conditional || !(token_is(name + 1, ";") || token_is(name + 1, ",")))

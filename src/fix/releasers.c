@@ -2,6 +2,8 @@
  * callers. One that knows the object's type comes before a plain `free`. */
 #include "fix/releasers.h"
 
+#include "fix/makers.h"
+
 /* The `(` of the call as it is written at an item, or NULL. A macro must be the whole statement. */
 static const Token *written_call(const Function *function, const Item *item, const Token **first) {
     const Syntax *statement = syntax_at(&function->syntax, item->at);
@@ -17,18 +19,11 @@ static const Token *written_call(const Function *function, const Item *item, con
     return is_whole || !item->statement->span.in_macro ? open : NULL;
 }
 
-/* Does the macro at an item do more than release one thing? */
-static bool does_more(const Function *function, const Item *item) {
+/* Does the macro at an item make another call, or with `releases` another release? */
+static bool calls_more(const Function *function, const Item *item, bool releases) {
     EACH_ITEM(other, function)
         if (other != item && other->at == item->at && item_is_call(other) &&
-            released_argument(function, other->statement) >= 0)
-            return true;
-    return false;
-}
-
-static bool calls_more(const Function *function, const Item *item) {
-    EACH_ITEM(other, function)
-        if (other != item && other->at == item->at && item_is_call(other))
+            (!releases || released_argument(function, other->statement) >= 0))
             return true;
     return false;
 }
@@ -64,9 +59,9 @@ static void add_own(GArray *all, const Subject *subject) {
         Tie tie = subject_tie(subject, place);
         const Token *first, *open = written_call(function, item, &first);
         if ((tie == TIE_SELF || (tie == TIE_OWNER && is_lent && !subject->is_indirect)) && open &&
-            !does_more(function, item) && tokens_mention(open, open->partner, subject->root_name))
-            add(all, (Releaser){call_identity(function, call),
-                                called_entity(function->entity->module, call),
+            !calls_more(function, item, true) &&
+            tokens_mention(open, open->partner, subject->root_name))
+            add(all, (Releaser){call_identity(function, call), function_callee(function, call),
                                 tokens_line(function->pool, first, open->partner),
                                 function_spelling(function, place),
                                 is_shallow_release(function, call, index),
@@ -108,7 +103,7 @@ static const char *name_in_file(const Function *function, const char *name) {
     const Unit *unit = function->unit;
     for (const Statement *call = unit->statements; call < unit->statements + unit->statements_count;
          call++) {
-        const Entity *callee = called_entity(function->entity->module, call);
+        const Entity *callee = function_callee(function, call);
         if (!is_named(callee, name) || call->arguments.count != 1 ||
             call->span.file.index != function->entity->symbol->span.file.index)
             continue;
@@ -185,8 +180,7 @@ static const char *call_in_context(const Subject *subject, const Function *other
     Pool *pool = other->pool;
     const char *call = tokens_text(pool, first, open);
     for (const Token *start = open + 1, *end; start < open->partner; start = end + 1) {
-        for (end = start; end < open->partner && !token_is(end, ",");)
-            end = (end->partner ?: end) + 1;
+        end = tokens_argument_end(start, open->partner);
         bool is_object = !index--;
         if (is_object ? token_is(start, "&") : !is_context(subject, start, end - 1))
             return NULL;
@@ -231,13 +225,11 @@ static void add_in_context(GArray *all, const Subject *subject, const void *iden
 static void add_example(GArray *all, const Subject *subject, const Function *other,
                         const Item *item, bool is_proven) {
     const Statement *call = item->statement;
-    const Entity *callee = called_entity(other->entity->module, call);
+    const Entity *callee = function_callee(other, call);
     const Token *first, *open = written_call(other, item, &first);
     int index = MAX(released_argument(other, call), 0);
-    bool has_one = open && call->arguments.count && !calls_more(other, item);
-    for (const Token *token = has_one ? open + 1 : NULL; has_one && token < open->partner;
-         token = (token->partner ?: token) + 1)
-        has_one = !token_is(token, ",");
+    bool has_one = open && call->arguments.count && !calls_more(other, item, false) &&
+                   tokens_argument_end(open + 1, open->partner) == open->partner;
     if (has_one && (first + 1 == open || token_is(first, "("))) {
         Releaser releaser = {call_identity(other, call), callee,
                              .is_shallow = is_shallow_release(other, call, index),
@@ -272,36 +264,6 @@ static void add_from_remedy(GArray *all, const Subject *subject, const Remedy *r
     }
 }
 
-static PlaceId made_place(const Function *function, const Item *item, int output) {
-    const Statement *call = item->statement, *next = item[1].statement;
-    if (output >= 0)
-        return (uint32_t)output < call->arguments.count ? argument_place(function, call, output)
-                                                        : (PlaceId){0};
-    bool is_copied = next && next->kind == STATEMENT_COPY && next->a.kind == OPERAND_PLACE &&
-                     next->a.place.index == call->target.index &&
-                     !function_spelling(function, call->target);
-    return is_copied ? next->target : call->target;
-}
-
-static Maker maker_of(const Subject *subject) {
-    const Function *function = subject->function;
-    EACH_ITEM(item, function) {
-        if (!item_is_call(item) || item->at != subject->origin)
-            continue;
-        const Statement *call = item->statement;
-        Maker maker = call_maker(function, call);
-        for (uint32_t i = 0; i < call->arguments.count; i++)
-            if (subject_tie(subject,
-                            function_address(function, call_argument(function->unit, call, i))))
-                maker.output = (int)i;
-        /* What sets a field of the subject's owner says nothing of how that field is released. */
-        if (subject_tie(subject, made_place(function, item, maker.output)) != TIE_OWNER ||
-            !subject->is_indirect)
-            return maker;
-    }
-    return subject->usual_maker;
-}
-
 /* The first release of what the call at an item has made, or NULL. */
 static const Item *release_after(const Function *function, const Item *making, Maker maker) {
     bool is_raw = maker.output < 0 && call_is_untyped(function, making->statement);
@@ -315,7 +277,7 @@ static const Item *release_after(const Function *function, const Item *making, M
         if (index < 0 || argument_place(function, item->statement, index).index != made.index)
             continue;
         /* The project's function for a library's container knows what that caller has put there. */
-        const Entity *releaser = called_entity(function->entity->module, item->statement);
+        const Entity *releaser = function_callee(function, item->statement);
         if (!(is_raw || (is_library && releaser && releaser->body)) ||
             is_shallow_release(function, item->statement, index))
             return item;
@@ -342,56 +304,6 @@ static bool add_from_callers(GArray *all, const Subject *subject, Maker maker, b
         }
     }
     return seen;
-}
-
-/* The function whose result a wrapper hands over. */
-static Maker wrapped_maker(Workshop *workshop, Maker wrapper) {
-    const Function *function = function_of(workshop, wrapper.entity);
-    for (uint32_t i = 0; function && i < function->item_count; i++) {
-        const Item *item = &function->items[i];
-        const Statement *call = function_hands_over(function, item->statement, wrapper.output)
-                                    ? function_source(function, item)
-                                    : NULL;
-        if (call && call->kind == STATEMENT_CALL &&
-            (call_result(function, call).role == RESULT_OWNED || call_is_untyped(function, call)))
-            return call_maker(function, call);
-    }
-    return (Maker){0};
-}
-
-/* By the tag of a record that a library makes, or fills in. NULL for one that is not known. */
-static const char *library_releaser(const char *record) {
-    static const char *const rows[][2] = {
-        {"_IO_FILE", "fclose"},           {"__dirstream", "closedir"},
-        {"addrinfo", "freeaddrinfo"},     {"ifaddrs", "freeifaddrs"},
-        {"glob_t", "globfree"},           {"_GError", "g_error_free"},
-        {"re_pattern_buffer", "regfree"}, {"_object", "Py_DECREF"},
-        {"_GVariant", "g_variant_unref"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-        if (g_str_equal(record, rows[i][0]))
-            return rows[i][1];
-    return NULL;
-}
-
-/* GLib's records that have no releaser of their own are mostly objects. */
-static const char *object_releaser(const Unit *unit, const Type *record) {
-    return g_regex_match_simple("^_G[A-Z]", unit_string(unit, record->name), G_REGEX_RAW, 0)
-               ? "g_object_unref"
-               : NULL;
-}
-
-/* For a descriptor, or a block that is no record. `made` is what it points to. */
-static const char *plain_releaser(const Subject *subject, const Entity *maker, const Type *made) {
-    if (made && g_str_has_prefix(maker->name, "g_"))
-        return made->kind == TYPE_INTEGER ? "g_free" : NULL;
-    if (!maker->symbol->is_from_system)
-        return NULL;
-    /* A library with a folder of its own tends to have an allocator of its own. */
-    const char *header = unit_string(maker->module->unit, maker->symbol->declared.file);
-    return subject_is_descriptor(subject) ? "close"
-           : g_regex_match_simple("/include/(?!bits/)[^/]+/[^/]+$", header, G_REGEX_RAW, 0)
-               ? NULL
-               : "free";
 }
 
 /* `cipher_free` for `cipher_fetch`, and `list_unref` for `list_new_full`. The check refuses a name
@@ -424,18 +336,15 @@ static void add_standard(GArray *all, const Subject *subject, Maker maker) {
     }
     const Type *made =
         filled ? pointee(unit, filled) : pointee(unit, function_result_type(maker.entity));
-    const char *name =
-        g_str_equal(maker.entity->name, "popen") ? "pclose"
-        : made && type_is_record(made)
-            ? library_releaser(unit_string(unit, made->name)) ?: object_releaser(unit, made)
-            : plain_releaser(subject, maker.entity, made);
+    bool is_record = made && type_is_record(made);
+    const char *name = standard_releaser(subject, maker.entity, made);
     if (name)
         add_by_name(
             all, subject,
-            (Releaser){.is_shallow = true,
+            (Releaser){.is_shallow = !is_record,
                        .accepts_null = g_str_equal(name, "free") || g_str_equal(name, "g_free")},
             name_in_file(function, name), false);
-    if (made && type_is_record(made) && !library_releaser(unit_string(unit, made->name)))
+    if (is_record && !library_releaser(unit_string(unit, made->name)))
         add_namesakes(all, subject, maker.entity->name);
 }
 

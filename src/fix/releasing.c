@@ -32,7 +32,7 @@ static int only_object(const Function *function, const Statement *call) {
 }
 
 int released_argument(const Function *function, const Statement *call) {
-    const Entity *callee = called_entity(function->entity->module, call);
+    const Entity *callee = function_callee(function, call);
     /* A function that consumes its argument for another purpose is no releaser. */
     if (callee && callee->body && !is_named_like_destructor(callee->name) &&
         !has_release_word(callee->name))
@@ -108,7 +108,7 @@ bool is_shallow(const Entity *callee, uint32_t index) {
 }
 
 bool is_shallow_release(const Function *function, const Statement *call, uint32_t index) {
-    const Entity *callee = called_entity(function->entity->module, call);
+    const Entity *callee = function_callee(function, call);
     const Type *target = pointee(
         function->unit, unit_type(function->unit, call_argument(function->unit, call, index).type));
     return callee ? is_shallow(callee, index) : target && target->kind == TYPE_VOID;

@@ -1,5 +1,6 @@
 /* Rewrites a `return`, so that something is released after its value has been worked out. */
 #include "fix/drafts.h"
+#include "fix/hazards.h"
 #include "fix/releasers.h"
 
 typedef struct {
@@ -109,7 +110,7 @@ static bool can_release(Jump *jump, const Item *item, int index, bool is_guarded
     else if (!subject_find(&other, function, function_spelling(function, place), item->at))
         return false;
     other.releaser = call_identity(function, call);
-    other.destructor = called_entity(function->entity->module, call);
+    other.destructor = function_callee(function, call);
     other.is_shallow = is_shallow_release(function, call, index);
     Site site = site_leaving(function, jump->exit);
     g_auto(Trace) trace = trace_subject(&other, NULL);

@@ -1,6 +1,7 @@
 /* Mends a use or a release of what has been released: by clearing the place, by dropping the
  * second release, or by moving the first. */
 #include "fix/drafts.h"
+#include "fix/hazards.h"
 #include "fix/releasers.h"
 
 /* A statement that releases one place, and does nothing else. */

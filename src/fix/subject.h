@@ -100,11 +100,4 @@ static inline const char *subject_clearing(const Subject *subject) {
                        subject_nothing(subject));
 }
 
-/* Does text that the IR lacks name it? Another configuration may then do anything with it. Text
- * between the origin and the release does not count if it only prints, or reaches other data. */
-bool subject_is_hidden(const Subject *subject, Position release);
-
-/* The same, of text that could run before a `return`. */
-bool subject_is_hidden_before(const Subject *subject, const Syntax *exit);
-
 #endif

@@ -285,6 +285,12 @@ const Token *syntax_token_at(const Syntax *statement, Position at) {
     return NULL;
 }
 
+const Token *tokens_argument_end(const Token *first, const Token *end) {
+    while (first < end && !token_is(first, ","))
+        first = (first->partner ?: first) + 1;
+    return first;
+}
+
 bool tokens_mention(const Token *first, const Token *last, const char *word) {
     for (const Token *token = first; token <= last; token++)
         if (token_is(token, word) && !token_is(token - 1, ".") && !token_is(token - 1, "->"))

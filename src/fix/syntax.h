@@ -66,6 +66,9 @@ const Syntax *syntax_at(const FunctionSyntax *function, Position at);
 /* The token that starts at a position of the statement, or NULL. */
 const Token *syntax_token_at(const Syntax *statement, Position at);
 
+/* The `,` that ends the argument which starts at `first`, or else `end`. */
+const Token *tokens_argument_end(const Token *first, const Token *end);
+
 /* Does the word stand, other than as a field's name, from `first` to `last`? */
 bool tokens_mention(const Token *first, const Token *last, const char *word);
 

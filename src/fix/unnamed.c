@@ -61,8 +61,7 @@ static const char *target_name(const Function *function, const Type *target) {
             unit_type(unit, type->target)->name.index != target->name.index)
             continue;
         Syntax whole = {.first = function->syntax.name, .last = function->syntax.body->last};
-        const Token *name =
-            syntax_token_at(&whole, position_at(local->span.line, local->span.column));
+        const Token *name = syntax_token_at(&whole, span_position(local->span));
         if (name && token_is(name - 1, "*") && token_is_word(name - 2))
             return tokens_text(function->pool, name - 2 - token_is(name - 3, "struct"), name - 2);
     }
@@ -75,8 +74,7 @@ static const char *declaration_for(const Function *function, const Statement *ca
     const char *words = target->is_const ? NULL : target_name(function, target);
     if (words || target->is_const)
         return words ? pool_format(function->pool, "%s *%s;", words, name) : NULL;
-    const Function *maker =
-        function_of(function->workshop, called_entity(function->entity->module, call));
+    const Function *maker = function_of(function->workshop, function_callee(function, call));
     if (maker && maker->syntax.body)
         return declaration_of_result(maker, name);
     /* By GLib's convention, which many follow, `struct _Name` is `Name`. */

@@ -1,0 +1,143 @@
+/* Reads the statements that left no IR, or whose meaning the IR does not show. */
+#include "fix/hazards.h"
+
+/* `(void)fd;` or `UNUSED(fd);` says that the author means to do nothing with it. */
+static bool is_unused_mark(const Syntax *statement) {
+    const Token *first = statement->first;
+    return statement->last - first == 4 &&
+           (token_is(first + 1, "void") || g_strstr_len(first->text, first->length, "UNUSED"));
+}
+
+static bool only_prints(const Subject *subject, const Syntax *statement) {
+    const Token *name = statement->first;
+    return statement->kind == SYNTAX_SIMPLE && name[1].partner == statement->last - 1 &&
+           has_name_word(tokens_text(subject->function->pool, name, name),
+                         "print printf fprintf dprintf debug dbg trace log assert");
+}
+
+/* Could the text do more to the subject than reach through its variable, to other data? */
+static bool may_handle(const Subject *subject, const Token *first, const Token *last) {
+    bool is_variable = g_str_equal(subject->spelling, subject->root_name);
+    for (const Token *token = first; token <= last; token++) {
+        if (!tokens_mention(token, token, subject->root_name))
+            continue;
+        bool selects = token_is(token + 1, "->") || token_is(token + 1, ".");
+        if (is_variable ? !subject->is_shallow || token_is(token - 1, "&") ||
+                              !(selects || token_is(token + 1, "["))
+                        : !selects || !subject->member ||
+                              strstr(subject->spelling,
+                                     tokens_text(subject->function->pool, token + 2, token + 2)))
+            return true;
+    }
+    return false;
+}
+
+/* Is the variable given its new object after the statement, on each path to the release? */
+static bool is_superseded(const Subject *subject, const Syntax *statement, Position release) {
+    const Syntax *origin = syntax_at(&subject->function->syntax, subject->origin);
+    if (!origin || origin->kind != SYNTAX_SIMPLE || origin->first->is_conditional ||
+        !token_is(origin->first, subject->spelling) || !token_is(origin->first + 1, "=") ||
+        tokens_mention(origin->first + 1, origin->last, subject->spelling) ||
+        statement->last >= origin->first || subject->is_indirect || release < subject->origin ||
+        syntax_is_unbraced(origin) || !syntax_holds(origin->parent, release))
+        return false;
+    for (const Syntax *later = origin; later && later->first->at < release; later = later->next)
+        if (later->kind == SYNTAX_LABEL)
+            return false;
+    for (const Syntax *outer = origin; outer; outer = outer->parent)
+        if (outer->kind == SYNTAX_LOOP && syntax_holds(outer, statement->first->at))
+            return false;
+    return true;
+}
+
+/* `is_before`: it cannot run after the release. */
+static bool hides(const Subject *subject, const Syntax *statement, bool is_before) {
+    const Token *last = statement->child ? statement->child->first - 1 : statement->last;
+    if (!(statement->first->is_conditional || !is_before || is_unused_mark(statement)) ||
+        !tokens_mention(statement->first, last, subject->root_name) ||
+        function_has_items(subject->function, statement))
+        return false;
+    return !is_before || statement->first->at < subject->origin ||
+           (!only_prints(subject, statement) && may_handle(subject, statement->first, last));
+}
+
+bool subject_is_hidden(const Subject *subject, Position release) {
+    const GPtrArray *all = subject->function->syntax.all;
+    for (guint i = 0; i < all->len; i++) {
+        const Syntax *statement = all->pdata[i];
+        if (hides(subject, statement, statement->first->at <= release) &&
+            !is_superseded(subject, statement, release))
+            return true;
+    }
+    return false;
+}
+
+/* The end of the text from which control can come to a statement. */
+static Position reach_of(const Function *function, const Syntax *exit) {
+    Position reach = exit->last->at;
+    for (const Syntax *outer = exit; outer; outer = outer->parent)
+        reach = outer->kind == SYNTAX_LOOP ? outer->last->at : reach;
+    for (guint i = 0; i < function->syntax.all->len; i++) {
+        const Syntax *label = function->syntax.all->pdata[i];
+        if (label->kind == SYNTAX_LABEL && label->first->at < reach &&
+            !token_is(label->first, "case") && !token_is(label->first, "default"))
+            return UINT64_MAX;
+    }
+    return reach;
+}
+
+bool subject_is_hidden_before(const Subject *subject, const Syntax *exit) {
+    const GPtrArray *all = subject->function->syntax.all;
+    Position reach = reach_of(subject->function, exit);
+    for (guint i = 0; i < all->len; i++) {
+        const Syntax *statement = all->pdata[i];
+        if ((statement->first->at <= reach || is_unused_mark(statement)) &&
+            hides(subject, statement, true) && !is_superseded(subject, statement, exit->first->at))
+            return true;
+    }
+    return false;
+}
+
+bool subject_is_set_between(const Subject *subject, Position a, Position b) {
+    const Function *function = subject->function;
+    EACH_ITEM(item, function)
+        if (MIN(a, b) < item->at && item->at < MAX(a, b) && item->statement &&
+            item->statement->kind != STATEMENT_DEAD &&
+            subject_tie(subject, item->statement->target))
+            return true;
+    return false;
+}
+
+bool subject_is_asserted_empty(const Subject *subject, Position site) {
+    const Function *function = subject->function;
+    g_autofree char *name = g_regex_escape_string(subject->spelling, -1);
+    const char *claim = pool_format(
+        function->pool, "(?:! *%s|\\b%s *== *(?:NULL|0|-1)|(?i:undef|null)\\w* *\\(%s\\)) *[)&,]",
+        name, name, name);
+    for (guint i = 0; i < function->syntax.all->len; i++) {
+        const Syntax *statement = function->syntax.all->pdata[i];
+        Position at = statement->first->at;
+        if (statement->kind == SYNTAX_SIMPLE && subject->origin < at && at < site &&
+            syntax_holds(statement->parent, site) &&
+            strcasestr(tokens_text(function->pool, statement->first, statement->first), "assert") &&
+            g_regex_match_simple(claim,
+                                 tokens_text(function->pool, statement->first, statement->last),
+                                 G_REGEX_RAW, 0) &&
+            !subject_is_set_between(subject, at, site))
+            return true;
+    }
+    return false;
+}
+
+bool drops_interpreter_lock(const Syntax *statement) {
+    return token_is(statement->first, "PyGILState_Release");
+}
+
+bool lacks_interpreter_lock(Site site) {
+    for (const Syntax *outer = site.statement; outer; outer = outer->parent)
+        for (const Syntax *earlier = site.is_after ? outer : outer->previous; earlier;
+             earlier = earlier->previous)
+            if (drops_interpreter_lock(earlier))
+                return true;
+    return false;
+}
