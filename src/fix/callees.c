@@ -136,6 +136,19 @@ ParameterRole call_role(const Function *caller, const Statement *call, uint32_t 
     return worst;
 }
 
+static bool is_borrowed(const Function *function, const Statement *source, PlaceId output) {
+    if (source->kind == STATEMENT_CALL)
+        return call_result(function, source).role >= RESULT_BORROWED &&
+               !call_is_untyped(function, source);
+    if (source->kind != STATEMENT_COPY)
+        return source->kind == STATEMENT_OFFSET || source->kind == STATEMENT_ADDRESS;
+    if (source->a.kind != OPERAND_PLACE)
+        return source->a.kind == OPERAND_STRING;
+    const Place *variable = place_variable(function->unit, source->a.place);
+    return variable ? variable->local.index <= function->body->parameter_count
+                    : source->a.place.index != output.index;
+}
+
 bool may_lend_output(const Function *caller, const Statement *call, uint32_t argument) {
     const Function *callee = function_of(caller->workshop, function_callee(caller, call));
     for (uint32_t i = 0; callee && i < callee->item_count; i++) {
@@ -144,11 +157,7 @@ bool may_lend_output(const Function *caller, const Statement *call, uint32_t arg
             unit_type(callee->unit, unit_place(callee->unit, store->target)->type)->kind !=
                 TYPE_POINTER)
             continue;
-        const Statement *source = function_source(callee, &callee->items[i]);
-        if (source->kind == STATEMENT_COPY &&
-            (source->a.kind == OPERAND_STRING ||
-             (source->a.kind == OPERAND_PLACE && source->a.place.index != store->target.index &&
-              !place_variable(callee->unit, source->a.place))))
+        if (is_borrowed(callee, function_source(callee, &callee->items[i]), store->target))
             return true;
     }
     return false;

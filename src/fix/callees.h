@@ -49,7 +49,8 @@ static inline bool only_looks(ParameterRole role) {
 /* Is the parameter a pointer to `const`? */
 bool takes_constant(const Entity *callee, uint32_t parameter);
 
-/* Can it leave in an output something that is not new: a literal, or what a field or global holds?
+/* Can it leave in an output something that is not new: a literal, an argument, a part of one, or
+ * what a field or global holds?
  */
 bool may_lend_output(const Function *caller, const Statement *call, uint32_t argument);
 

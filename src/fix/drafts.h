@@ -21,9 +21,15 @@ void draft_later_release(const Function *function, const Finding *finding, GPtrA
  * NULL. */
 const char *jump_to_cleanup(Draft *draft, const Subject *subject, const Syntax *exit);
 
-/* Turns `return f(p);` into an assignment, the code, and a `return`. `condition` may be NULL. */
+typedef struct {
+    const Token *first, *last;
+    const char *text;
+} Substitution;
+
+/* Turns `return f(p);` into an assignment, the code, and a `return`. `condition` may be NULL, and
+ * so may `change`, which is made to the value. */
 bool release_after_value(Draft *draft, const Function *function, const Syntax *exit,
-                         const char *condition, const char *code);
+                         const Substitution *change, const char *condition, const char *code);
 
 /* Declares a variable by the words and stars before the function's name. NULL unless they are
  * plainly its result's type. */

@@ -277,3 +277,8 @@ const Place *place_variable(const Unit *unit, PlaceId id) {
         place = unit_place(unit, place->base);
     return place->kind == PLACE_LOCAL ? place : NULL;
 }
+
+bool is_same_record(const Unit *a_unit, const Type *a, const Unit *b_unit, const Type *b) {
+    return a && b && type_is_record(a) &&
+           g_str_equal(unit_string(a_unit, a->name), unit_string(b_unit, b->name));
+}

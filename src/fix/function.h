@@ -138,6 +138,9 @@ const Type *parameter_type(const Entity *function, uint32_t index);
 /* NULL unless the type is a pointer. */
 const Type *pointee(const Unit *unit, const Type *type);
 
+/* Either may be NULL. */
+bool is_same_record(const Unit *a_unit, const Type *a, const Unit *b_unit, const Type *b);
+
 /* The local that a place is, or is a part of; NULL behind a pointer, and for a global. */
 const Place *place_variable(const Unit *unit, PlaceId id);
 

@@ -26,7 +26,10 @@ static bool is_declared_to_keep(const Entity *callee, uint32_t parameter) {
         return false;
     if (target->kind == TYPE_VOID)
         return !next || next->kind != TYPE_INTEGER;
-    return is_named_like_taker(callee->name) || (parameter && is_named_like_keeper(callee->name));
+    /* The first is mostly the container, as in `list_add(list, item)`. */
+    return parameter ? is_named_like_keeper(callee->name)
+                     : is_named_like_taker(callee->name) ||
+                           has_name_word(callee->name, "register submit schedule");
 }
 
 static bool is_marked(const Unit *unit, const bool *marks, Operand operand) {

@@ -31,6 +31,20 @@ Maker maker_of(const Subject *subject) {
     return subject->usual_maker;
 }
 
+static bool makes_part(const Function *function) {
+    EACH_ITEM(item, function) {
+        const Statement *store = item->statement;
+        const Statement *source =
+            store && store->target.index && place_member(function->entity->module, store->target)
+                ? function_source(function, item)
+                : NULL;
+        if (source && source->kind == STATEMENT_CALL &&
+            call_result_type(function, source)->kind == TYPE_POINTER)
+            return true;
+    }
+    return false;
+}
+
 Maker wrapped_maker(Workshop *workshop, Maker wrapper) {
     const Function *function = function_of(workshop, wrapper.entity);
     for (uint32_t i = 0; function && i < function->item_count; i++) {
@@ -40,7 +54,9 @@ Maker wrapped_maker(Workshop *workshop, Maker wrapper) {
                                     : NULL;
         if (call && call->kind == STATEMENT_CALL &&
             (call_result(function, call).role == RESULT_OWNED || call_is_untyped(function, call)))
-            return call_maker(function, call);
+            return call_is_untyped(function, call) && makes_part(function)
+                       ? (Maker){0}
+                       : call_maker(function, call);
     }
     return (Maker){0};
 }

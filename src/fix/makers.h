@@ -10,7 +10,7 @@ PlaceId made_place(const Function *function, const Item *item, int output);
 /* The call at the subject's origin, or else one that fills its field elsewhere. */
 Maker maker_of(const Subject *subject);
 
-/* The function whose result a wrapper hands over. */
+/* The function whose result a wrapper hands over; none for a raw block that it gives parts. */
 Maker wrapped_maker(Workshop *workshop, Maker wrapper);
 
 /* By the tag of a record that a library makes, or fills in. NULL for one that is not known. */

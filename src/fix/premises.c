@@ -168,6 +168,46 @@ static bool is_placeholder(const Subject *subject) {
     return is_null_device && subject_is_descriptor(subject);
 }
 
+/* Does it release a record of the subject's type? */
+static bool releases_such(const Subject *subject, const Function *callback) {
+    const Type *ours = pointee(subject->type_unit, subject->type);
+    EACH_ITEM(item, callback) {
+        int index = item_is_call(item) ? released_argument(callback, item->statement) : -1;
+        PlaceId place = index < 0 ? (PlaceId){0} : argument_place(callback, item->statement, index);
+        if (place.index && unit_place(callback->unit, place)->kind == PLACE_LOCAL &&
+            is_same_record(
+                subject->type_unit, ours, callback->unit,
+                pointee(callback->unit,
+                        unit_type(callback->unit, unit_place(callback->unit, place)->type))))
+            return true;
+    }
+    return false;
+}
+
+/* As in `channel = connect_async(address, on_connected);`. */
+static bool is_left_to_callback(const Subject *subject) {
+    const Function *function = subject->function;
+    bool has_callback = false;
+    EACH_ITEM(item, function) {
+        if (subject_is_released_by(subject, item))
+            return false;
+        bool has_object = item->at == subject->origin, releases = false;
+        for (uint32_t i = 0; item_is_call(item) && i < item->statement->arguments.count; i++) {
+            Operand argument = call_argument(function->unit, item->statement, i);
+            const Function *callback =
+                argument.kind == OPERAND_SYMBOL
+                    ? function_of(function->workshop,
+                                  function->entity->module->entities[argument.symbol.index])
+                    : NULL;
+            has_object |=
+                subject_tie(subject, argument_place(function, item->statement, i)) == TIE_SELF;
+            releases |= callback && releases_such(subject, callback);
+        }
+        has_callback |= has_object && releases;
+    }
+    return has_callback;
+}
+
 /* The IR has `rows[0]` for `rows[FIRST_ROW]`, and a patch must not bring in the number. */
 static bool is_written_so(const Function *function, const char *spelling) {
     const Syntax *body = function->syntax.body;
@@ -206,7 +246,7 @@ bool subject_of_leak(Subject *subject, const Function *function, const Finding *
         return false;
     subject->origin = position_in(function, finding->origin);
     if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT &&
-        (maker_keeps(subject) || is_placeholder(subject)))
+        (maker_keeps(subject) || is_placeholder(subject) || is_left_to_callback(subject)))
         return false;
     /* Where a parameter is given up on other paths, the origin is the function's head. */
     if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT && subject->root.index &&

@@ -167,7 +167,7 @@ static bool release_at(Plan *plan, const Trace *trace, Position loss, bool may_j
     if (!take_site(plan, trace, site = site_leaving(function, statement)))
         return false;
     plan->adds_call = true;
-    return release_after_value(plan->draft, function, statement,
+    return release_after_value(plan->draft, function, statement, NULL,
                                guard_for(plan, trace_at(trace, site)), code_of(plan));
 }
 

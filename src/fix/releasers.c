@@ -69,11 +69,6 @@ static void add_own(GArray *all, const Subject *subject) {
     }
 }
 
-static bool is_same_record(const Unit *a_unit, const Type *a, const Unit *b_unit, const Type *b) {
-    return a && b && type_is_record(a) &&
-           g_str_equal(unit_string(a_unit, a->name), unit_string(b_unit, b->name));
-}
-
 /* `name` may be that of a macro, which takes the address itself unless `is_lent`. */
 static void add_by_name(GArray *all, const Subject *subject, Releaser releaser, const char *name,
                         bool is_lent) {

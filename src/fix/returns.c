@@ -33,18 +33,23 @@ static const char *result_variable(const Function *function, const Syntax *exit,
     LocalId id = function_local(function, name, at);
     const Local *local = body_local(function->unit, function->body, id);
     const Local *result = body_local(function->unit, function->body, (LocalId){RESULT_LOCAL});
-    bool fits = id.index && id.index == function_local(function, name, exit->first->at).index &&
+    bool fits = id.index > function->body->parameter_count &&
+                id.index == function_local(function, name, exit->first->at).index &&
                 local->type.index == result->type.index && !local->cleanup.index;
     return fits ? name : NULL;
 }
 
 /* Leaves `name = value;` of the statement. */
 static void assign_value(Draft *draft, const Function *function, const Syntax *exit,
-                         const char *name) {
+                         const Substitution *change, const char *name) {
     Value value = value_of(exit);
+    const char *text = tokens_text(function->pool, value.first, value.last);
+    if (change)
+        text = pool_format(function->pool, "%.*s%s%s",
+                           (int)(change->first->text - value.first->text), text, change->text,
+                           text + (change->last->text + change->last->length - value.first->text));
     draft_replace(draft, function, exit->first, exit->last,
-                  pool_format(function->pool, "%s = %s;", name,
-                              tokens_text(function->pool, value.first, value.last)));
+                  pool_format(function->pool, "%s = %s;", name, text));
 }
 
 char *declaration_of_result(const Function *function, const char *name) {
@@ -63,7 +68,7 @@ char *declaration_of_result(const Function *function, const char *name) {
 }
 
 bool release_after_value(Draft *draft, const Function *function, const Syntax *exit,
-                         const char *condition, const char *code) {
+                         const Substitution *change, const char *condition, const char *code) {
     if (!is_simple(exit) || function_result_type(function->entity)->kind == TYPE_VOID)
         return false;
     const char *name = NULL;
@@ -84,7 +89,7 @@ bool release_after_value(Draft *draft, const Function *function, const Syntax *e
         draft_declare(draft, function, exit, declaration);
     }
     Site after = {.statement = exit, .is_after = true};
-    assign_value(draft, function, exit, name);
+    assign_value(draft, function, exit, change, name);
     draft_add(draft, function, after, TURN_STATEMENT, condition, code);
     bool has_parentheses = value_of(exit).first != exit->first + 1;
     draft_add(draft, function, after, TURN_EXIT, NULL,
@@ -197,7 +202,7 @@ static bool jump_to(Draft *draft, Jump jump, const Syntax *label, const char *na
     }
     if (!variable || tokens_mention(label->first, end->first, variable))
         return false;
-    assign_value(draft, function, exit, variable);
+    assign_value(draft, function, exit, NULL, variable);
     draft_add(draft, function, (Site){.statement = exit, .is_after = true}, TURN_EXIT, NULL, code);
     return true;
 }

@@ -138,7 +138,7 @@ void draft_later_release(const Function *function, const Finding *finding, GPtrA
         draft_remove(draft, function, whole);
         if (!is_return)
             draft_add(draft, function, site, TURN_STATEMENT, condition, code);
-        else if (!release_after_value(draft, function, user, condition, code))
+        else if (!release_after_value(draft, function, user, NULL, condition, code))
             return;
         draft->title = g_strdup_printf("move `%s` below the last use", release.text);
         g_ptr_array_add(drafts, g_steal_pointer(&draft));

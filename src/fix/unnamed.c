@@ -15,6 +15,8 @@ static bool is_only_shown(const Function *function, const Syntax *statement, con
         if (!syntax_holds(statement, item->at))
             continue;
         const Statement *user = item->statement;
+        if (item_is_return(item) && statement->kind == SYNTAX_RETURN)
+            continue;
         if (!user || is_place(user->a, made) || is_place(user->b, made))
             return false;
         for (uint32_t i = 0; i < user->arguments.count; i++) {
@@ -105,7 +107,8 @@ void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *
     const Item *making = call_at(function, position_in(function, finding->origin));
     const Syntax *statement = making ? syntax_at(&function->syntax, making->at) : NULL;
     const Token *name = statement ? syntax_token_at(statement, making->at) : NULL;
-    if (!name || !token_is(name + 1, "(") || !function_is_plain(function, statement) ||
+    if (!name || !token_is(name + 1, "(") ||
+        !(statement->kind == SYNTAX_RETURN || function_is_plain(function, statement)) ||
         !can_add_at(statement) || function_keeps_result(function, making->statement) ||
         call_result(function, making->statement).role != RESULT_OWNED)
         return;
@@ -131,13 +134,19 @@ void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *
         return;
     const char *assignment = pool_format(pool, "%s = %s", variable, call);
     draft_declare(draft, function, statement, declaration);
-    draft_replace(draft, function, name, close, is_alone ? assignment : variable);
     if (!is_alone)
         draft_add(draft, function, (Site){.statement = statement}, TURN_STATEMENT, NULL,
                   pool_format(pool, "%s;", assignment));
-    draft_add(draft, function, (Site){.statement = statement, .is_after = true}, TURN_STATEMENT,
-              releaser.accepts_null ? NULL : null_test(function, variable, false),
-              pool_format(pool, "%s;", releaser.call));
+    const char *guard = releaser.accepts_null ? NULL : null_test(function, variable, false);
+    const char *release = pool_format(pool, "%s;", releaser.call);
+    if (statement->kind != SYNTAX_RETURN) {
+        draft_replace(draft, function, name, close, is_alone ? assignment : variable);
+        draft_add(draft, function, (Site){.statement = statement, .is_after = true}, TURN_STATEMENT,
+                  guard, release);
+    } else if (!release_after_value(draft, function, statement,
+                                    &(Substitution){name, close, variable}, guard, release)) {
+        return;
+    }
     draft->title = g_strdup_printf("keep the result, and call `%s` after use", releaser.call);
     g_ptr_array_add(drafts, g_steal_pointer(&draft));
 }
