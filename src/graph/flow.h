@@ -38,6 +38,12 @@ typedef struct {
 
 void flow_build(Flow *flow, Pool *pool, const Unit *unit, const Body *body);
 
+/* Is the span that of one of the block's statements? */
+static inline bool block_has_span(const Unit *unit, const Block *block, const Span *span) {
+    const Statement *first = &unit->statements[block->statements.first];
+    return (uintptr_t)span - (uintptr_t)first < block->statements.count * sizeof *first;
+}
+
 static inline bool flow_is_live(const Flow *flow, uint32_t position, uint32_t local) {
     uint32_t bit = flow->live_bit[local];
     return bit &&

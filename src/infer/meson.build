@@ -24,6 +24,7 @@ tool_sources += files(
   'checks/overwrites.c',
   'checks/revival.c',
   'checks/timers.c',
+  'checks/unconfirmed.c',
   'confirm/callers.c',
   'confirm/directed.c',
   'confirm/doubts.c',

@@ -1,5 +1,6 @@
 #include "infer/omissions.h"
 
+#include "infer/checks/unconfirmed.h"
 #include "infer/domain/names.h"
 #include "ownership/rules.h"
 
@@ -7,8 +8,8 @@ enum { DEEPEST_SETTER = 3 };
 
 static void report_at(Report *report, const Routine *routine, Span span, const char *message,
                       const char *label, const char *help, Note note, const char *field) {
-    report_finding(report,
-                   &(Finding){"leak", routine->function->name,
+    report_inferred(report, routine->function,
+                    (Finding){"leak", routine->function->name,
                               span_location(routine->function->module->unit, span), message, label,
                               help, &note, 1, RANK_LIKELY, .tier = TIER_DEFAULT, .object = field,
                               .remedy.kind = field ? REMEDY_RELEASE_BEFORE : REMEDY_NONE});

@@ -208,6 +208,7 @@ static Belief believe(const Believer *believer, const Statement *at) {
     const Effects *effects = effects_of_call(believer->table, text->module, at);
     const Entity *callee = called_entity(text->module, at);
     belief.releases = effects->releases;
+    belief.returns_size = effects->returns_size;
 
     belief.fails_for_memory =
         at->target.index && callee && fails_for_memory(believer->table, believer->model_of, callee);

@@ -58,6 +58,7 @@ typedef struct {
     bool may_be_refused; /* it uses the result of a call that memory alone does not decide */
     bool may_lend;       /* some value that it returns was not made for the caller */
     bool returns_one;    /* as a constant, so that zero may not mean success */
+    bool returns_size;   /* a variable that it also passes to an allocator */
     bool returns_null;   /* and nothing else, as in `p = discard(p)` */
     bool may_allocate;   /* some value that it returns comes from an allocator */
     bool returns_stored; /* it allocates none, and reads some from memory */
@@ -80,7 +81,8 @@ typedef struct {
     bool makes;                /* the result is the caller's to release */
     bool lacks_memory;         /* it runs only once memory has run out */
     bool fails_for_memory : 1; /* and for no other cause that is worth a thought */
-    uint8_t zero : 7;          /* the cache hashes beliefs as bytes */
+    bool returns_size : 1;     /* of what it has allocated */
+    uint8_t zero : 6;          /* the cache hashes beliefs as bytes */
 } Belief;
 
 typedef enum { SUCCESS_UNKNOWN, SUCCESS_ZERO, SUCCESS_NOT_ZERO } Success;

@@ -20,6 +20,16 @@ static bool is_read_only(const Unit *unit, TypeId id) {
     return type->kind == TYPE_POINTER && unit_type(unit, type->target)->is_const;
 }
 
+/* A container takes its values as `const void *`. Bytes that are only read come with their size. */
+static bool is_stored_value(const Entity *function, uint32_t index) {
+    const Unit *unit = function->module->unit;
+    Rows parameters = unit_type(unit, function->symbol->type)->members;
+    const Field *parameter = &unit->fields[parameters.first + index];
+    return index && unit_type(unit, unit_type(unit, parameter->type)->target)->kind == TYPE_VOID &&
+           (index + 1 == parameters.count ||
+            unit_type(unit, parameter[1].type)->kind != TYPE_INTEGER);
+}
+
 static bool action_keeps(ActionKind kind) {
     return kind == ACTION_KEEP || kind == ACTION_DROP || kind == ACTION_TAKE ||
            kind == ACTION_RESIZE || kind == ACTION_SHARE || kind == ACTION_HOLD ||
@@ -36,7 +46,8 @@ static void read_declaration(Effects *effects, const Entity *function, const Mod
                                               : UINT32_MAX;
         bool keeps = model ? action_keeps(model_action(model, i).kind)
                      : i < parameters.count
-                         ? !is_read_only(unit, unit->fields[parameters.first + i].type)
+                         ? !is_read_only(unit, unit->fields[parameters.first + i].type) ||
+                               is_stored_value(function, i)
                          : !function->symbol->takes_format;
         for (const Model *each = model ? model->cases : NULL; each; each = each->next_case)
             keeps |= action_keeps(model_action(each, i).kind);

@@ -1,6 +1,7 @@
 #include "ownership/releasers.h"
 
 #include "ownership/fates.h"
+#include "ownership/table.h"
 
 enum { MOST_RELEASE_PARAMETERS = 3 };
 
@@ -213,9 +214,23 @@ static bool is_allocation(const EffectTable *effect_table, const Text *text,
     return false;
 }
 
+static bool is_allocated_size(const EffectTable *effect_table, const Text *text,
+                              uint32_t variable) {
+    for (const Statement *call = text->first; variable && call < text->end; call++)
+        for (uint32_t i = 0; call->kind == STATEMENT_CALL && i < call->arguments.count; i++)
+            if (text_variable(text, text_argument(text, call, i)) == variable &&
+                effects_of_call(effect_table, text->module, call)->may_allocate &&
+                text_argument(text, call, i)->type.index &&
+                unit_type(text->unit, text_argument(text, call, i)->type)->size == sizeof(size_t))
+                return true;
+    return false;
+}
+
 static void note_status(const EffectTable *effect_table, const Text *text, Effects *effects,
                         const Statement *statement) {
     uint32_t variable = statement->kind == STATEMENT_CALL ? 0 : text_variable(text, &statement->a);
+    effects->returns_size |=
+        text_is_named(text, variable) && is_allocated_size(effect_table, text, variable);
     for (uint32_t row = text->last_assignment[variable];; row = text->earlier_assignment[row]) {
         const Statement *at = row ? &text->first[row - 1] : statement;
         effects->returns_one |=
@@ -269,6 +284,10 @@ static void note_assignment(const EffectTable *effect_table, const Text *text, E
         return;
     if (target->kind != PLACE_LOCAL && (target->kind != PLACE_DEREF || !parameters_in(text, &base)))
         effects->may_keep |= parameters_in(text, &statement->a);
+    /* `*link = node` puts it in a tree or a list, wherever the caller has found its place. */
+    else if (target->kind == PLACE_DEREF &&
+             record_is_node(pointee_record(text->module, target->type)))
+        effects->may_link |= parameters_in(text, &statement->a);
     base = text_base(text, statement->a.place);
     if (text_place(text, statement->a.place)->kind == PLACE_DEREF)
         effects->may_take |= parameters_in(text, &base);

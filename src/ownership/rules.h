@@ -8,6 +8,13 @@
 #include <stdbool.h>
 
 #define RULES(X)                                                                                   \
+    X(POSITIVE_STATUS, "positive-status")                                                          \
+    X(KEYED_SETTER, "keyed-setter")                                                                \
+    X(EARLY_RETURN, "early-return")                                                                \
+    X(DESTRUCTOR_RELEASES, "destructor-releases")                                                  \
+    X(LIST_HEAD, "list-head")                                                                      \
+    X(KERNEL_PROTOCOLS, "kernel-protocols")                                                        \
+    X(OWNED_BY_FLAG, "owned-by-flag")                                                              \
     X(STALE_CURSOR, "stale-cursor")                                                                \
     X(TWO_OWNERS, "two-owners")                                                                    \
     X(LIBRARY_MAKES, "library-makes")                                                              \

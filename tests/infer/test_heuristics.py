@@ -65,6 +65,13 @@ EXAMPLES = {
     "two-owners": (FINDS, "card_clone", "double-free"),
     "stale-cursor": (FINDS, "queue_serve", "use-after-free"),
     "pools": (SILENCES, "third", "leak"),
+    "owned-by-flag": (DOUBTS, "loom_strip", "leak"),
+    "kernel-protocols": (DOUBTS, "wheel_free", "leak"),
+    "list-head": (DOUBTS, "climb", "invalid-free"),
+    "destructor-releases": (FINDS, "water", "use-after-free"),
+    "early-return": (FINDS, "till_close", "leak"),
+    "keyed-setter": (FINDS, "recipe_read_line", "leak"),
+    "positive-status": (DOUBTS, "punch", "use-after-free"),
 }
 
 
@@ -77,6 +84,8 @@ def test_rule_changes_a_finding(tenure, rule):
     sources = sorted(set(path.glob("*.c")) - {path / "driver.c"}) if path.is_dir() else [path]
     listing = path / "packages"
     flags = package_flags(listing.read_text().split() if listing.exists() else [], "--cflags")
+    if rule.startswith("kernel"):
+        flags.append("-D__KERNEL__")
     # The two runs share a cache, which must not answer one with the other's findings.
     for rules_off, tier in zip(["", rule], tiers):
         result = tenure("check", "--no-database", "--minor", "--doubtful", "--format", "json",

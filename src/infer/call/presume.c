@@ -33,6 +33,7 @@ Loans presume_loans(const Walk *walk, State *state, const Call *call) {
     const Belief *belief = walk_belief(walk);
     Loans loans;
     loans.count = 0;
+
     for (uint32_t i = 0; i < call->count; i++) {
         const Term *object = call->arguments[i].value->root;
         Holding *holding = state_holding(state, object);
@@ -178,12 +179,19 @@ static State *take_outputs(Walk *walk, State *state, const Call *call) {
 
 /* An object that only a belief makes ours is also released by one. */
 static void give_back(Walk *walk, State *state, const Call *call, Parameters releases) {
+    Flags flags = effects_flags(walk->unit, walk->statement);
+    bool is_unconditional = !flags.zero && !flags.set && !call->target.base;
     for (uint32_t i = 0; i < call->count; i++) {
         const Term *object = call->arguments[i].value->root;
-        if (releases & parameter_bit(i) && state_flags(state, object) & HELD_OWNED &&
-            object->is_presumed) {
+        if (!(releases & parameter_bit(i)) || !(state_flags(state, object) & HELD_OWNED))
+            continue;
+        Holding *holding = state_holding(state, object);
+        if (object->is_presumed) {
             walk_blame(walk, ENDING_RELEASED, NULL);
             escape(walk, state, object);
+        } else if (walk->replay && !walk->caller && is_unconditional &&
+                   !(holding->flags & (HELD_COUNTED | HELD_REFERENCE) && holding->references > 0)) {
+            holding->flags |= HELD_OFFERED;
         }
     }
 }
@@ -240,6 +248,20 @@ static void note_offers(Walk *walk, State *state, const Call *call) {
     }
 }
 
+/* A new object that sits in a field, and is then put into a container, has two holders. */
+static void note_second_holders(Walk *walk, const State *state, const Call *call) {
+    const Effects *effects =
+        effects_of_call(walk->knowledge->effect_table, walk->module, walk->statement);
+    for (uint32_t i = 1; i < call->count; i++) {
+        const Term *object = call->arguments[i].value;
+        if (object->kind == TERM_FRESH && object->slot && effects->may_keep & bit_of(walk, i) &&
+            (state_flags(state, object) &
+             (HELD_ESCAPED | HELD_RELEASED | HELD_REFERENCE | HELD_COUNTED)) == HELD_ESCAPED &&
+            call->arguments[i].pointee && type_is_record(call->arguments[i].pointee))
+            walk_add_evidence(walk, object->slot, EVIDENCE_SHARED);
+    }
+}
+
 State *presume_after(Walk *walk, State *state, const Call *call, const Loans *loans) {
     const Belief *belief = walk_belief(walk);
     for (uint32_t i = 0; i < loans->count; i++) {
@@ -248,6 +270,8 @@ State *presume_after(Walk *walk, State *state, const Call *call, const Loans *lo
         else
             take_back(state, &loans->at[i]);
     }
+    if (walk->stage == STAGE_SUMMARY)
+        note_second_holders(walk, state, call);
     for (uint32_t i = 0; belief->refills && i < call->count; i++)
         if (belief->refills & bit_of(walk, i))
             filled_note(walk, state, call->arguments[i].value->root);

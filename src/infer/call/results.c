@@ -71,7 +71,8 @@ static const Term *make_value(const Modelled *run, State *state) {
         return somewhere_in(walk, modelled_argument(run, model->unless), MODELLED_RESULT_KEY);
     /* The program may have taken the pointer from its field already. */
     const Term *whole = modelled_argument(run, model->inside);
-    if (model->inside && !run->call->target.base && (whole->was_read || whole->kind != TERM_FRESH))
+    if (model->inside && !run->call->target.base &&
+        (whole->was_read || whole->kind != TERM_FRESH || (whole->origin && whole->origin->inner)))
         return walk->terms.zero;
     if (model->is_owned || model->is_child || model->is_borrowed)
         return make_object(run, state);

@@ -21,16 +21,17 @@ static bool gives_output(const Outcome *outcome, uint32_t parameter) {
 }
 
 /* The results that are left when the callee's own codes for "no output" are taken away. */
-static Range results_with_output(const Summary *summary, uint32_t parameter, Success success) {
+static Range results_with_output(const Summary *summary, uint32_t parameter, Success success,
+                                 bool is_size) {
     Range range = RANGE_ANY;
     for (const Outcome *each = summary->outcomes; each < summary->outcomes + summary->outcome_count;
          each++) {
         if (gives_output(each, parameter))
             continue;
         if (each->result_range.high < 0)
-            return range_between(0, INT64_MAX);
-        if (range_is(each->result_range, 0) && each->state.lacks_memory)
-            range = RANGE_NOT_ZERO;
+            return range_between(is_size, INT64_MAX);
+        if (range_is(each->result_range, 0) && (each->state.lacks_memory || is_size))
+            range = is_size ? range_between(1, INT64_MAX) : RANGE_NOT_ZERO;
         else if (each->result_range.low > 0 && success == SUCCESS_ZERO)
             range = range_between(0, 0);
     }
@@ -48,7 +49,8 @@ static void tie_to_outputs(Walk *walk, State *state, const Call *call, const Ter
         const Cell *cell = state_cell(state, output.base, output.offset);
         if (!cell || !is_made_by_call(walk, state, cell->value->root))
             continue;
-        Range good = results_with_output(summary, i, walk_belief(walk)->success);
+        Range good = results_with_output(summary, i, walk_belief(walk)->success,
+                                         walk_belief(walk)->returns_size);
         if (range_overlaps(range_of(state, result), good))
             assume_range(walk, state, result, good);
     }

@@ -1,5 +1,6 @@
 #include "infer/checks/cursors.h"
 
+#include "infer/checks/unconfirmed.h"
 #include "ownership/fates.h"
 #include "ownership/naming.h"
 #include "ownership/rules.h"
@@ -80,10 +81,11 @@ static void judge_cursor(const Removal *removal, Slot slot, const char *name, Re
         g_strdup_printf("`%s` leaves one of these in `%s`", setter->function->name, name);
     Note note = {span_location(setter->function->module->unit, removal->pointers[slot]->span),
                  stored, 0};
-    report_finding(report, &(Finding){"use-after-free", removal->text->function->name,
-                                      span_location(removal->text->unit, removal->release->span),
-                                      message, "released here", help, &note, 1, RANK_LIKELY,
-                                      .tier = TIER_DEFAULT, .object = variable_name(removal)});
+    report_inferred(report, removal->text->function,
+                    (Finding){"use-after-free", removal->text->function->name,
+                              span_location(removal->text->unit, removal->release->span), message,
+                              "released here", help, &note, 1, RANK_LIKELY, .tier = TIER_DEFAULT,
+                              .object = variable_name(removal)});
 }
 
 /* The list is in a record that the function is given, or among the globals of its file. */

@@ -3,6 +3,7 @@
 #include "infer/domain/candidates.h"
 #include "infer/domain/path_condition.h"
 #include "infer/domain/places.h"
+#include "ownership/rules.h"
 
 /* One return reports a failure, and the other something else. */
 static bool fails_unlike(Walk *walk, const State *state, const State *other) {
@@ -81,6 +82,15 @@ static bool comes_after(const Walk *walk, const Site *site, const Exit *exit) {
     return (uintptr_t)site->span >= (uintptr_t)&walk->unit->statements[last.first + last.count];
 }
 
+/* A function that is there to release its argument returns when a call has failed. */
+static bool is_cut_short(const Walk *walk, const Exit *exit, const Term *parameter) {
+    const Effects *effects = &walk->knowledge->effect_table->of_entity[walk->function->number];
+    return parameter->release && !exit->span->in_macro &&
+           effects->releases & parameter_bit((uint32_t)parameter->number) && !parameter->number &&
+           state_flags(exit->state, parameter) & HELD_SURELY_USED && !rejects_null(exit->state) &&
+           rule_is_on(RULE_EARLY_RETURN);
+}
+
 /* The argument is given up on success and on another failure that looks just like this one, so the
  * caller can only take it that it always is. */
 static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) {
@@ -104,6 +114,10 @@ static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) 
             (!rejects_null(exit->state) || rejects_null(other->state)) &&
             (holding->flags & HELD_RELEASED || holding->references < 0))
             released = holding;
+    }
+    if (!released && succeeds && is_cut_short(walk, exit, parameter)) {
+        propose_kept_argument(walk, exit, parameter, parameter->release);
+        return;
     }
     /* What fails before anything is given up has turned the argument down. */
     if (released && released->change && comes_after(walk, released->change, exit) &&

@@ -1,6 +1,7 @@
 #include "infer/checks/fields.h"
 
 #include "infer/checks/links.h"
+#include "infer/checks/unconfirmed.h"
 #include "infer/domain/names.h"
 #include "infer/domain/path_condition.h"
 #include "ownership/rules.h"
@@ -167,8 +168,8 @@ static void report_field(const Knowledge *knowledge, const Routine *routine,
     Remedy remedy = {.kind = REMEDY_RELEASE_BEFORE};
     if (released.routine)
         remedy.example = witness_location(released);
-    report_finding(report,
-                   &(Finding){"leak", routine->function->name,
+    report_inferred(report, routine->function,
+                    (Finding){"leak", routine->function->name,
                               span_location(routine->function->module->unit, *disposal->span),
                               message, "the field goes with it", help, &note, 1, RANK_LIKELY,
                               .object = object, .remedy = remedy});
@@ -220,10 +221,11 @@ static void report_plain_release(const Knowledge *knowledge, const Routine *rout
     g_autofree char *help = g_strdup_printf("release it with `%s`", destructor->name);
     Note note = {span_location(destructor->module->unit, destructor->symbol->span),
                  "this releases them too", 0};
-    report_finding(
-        report, &(Finding){"leak", routine->function->name,
-                           span_location(routine->function->module->unit, *disposal->span), message,
-                           "they go with it", help, &note, 1, RANK_LIKELY, .object = field});
+    report_inferred(report, routine->function,
+                    (Finding){"leak", routine->function->name,
+                              span_location(routine->function->module->unit, *disposal->span),
+                              message, "they go with it", help, &note, 1, RANK_LIKELY,
+                              .object = field});
 }
 
 /* A release that leaves out many fields is of an object that is known to be empty, or a copy. */

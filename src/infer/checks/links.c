@@ -1,5 +1,7 @@
 #include "infer/checks/links.h"
 
+#include "infer/checks/unconfirmed.h"
+
 static bool calls(const Routine *routine, const Entity *function) {
     for (uint32_t i = 0; i < routine->callee_count; i++)
         if (routine->callees[i]->function == function)
@@ -52,8 +54,8 @@ void links_judge(const Knowledge *knowledge, const Routine *routine, const Dispo
             g_strdup_printf("`%s` puts it in a list, and nothing takes it out",
                             knowledge->usage->slots[member_slot(link)].link_uses[0].function->name);
         Note note = {span_location(link->module->unit, link->field->span), inserted, 0};
-        report_finding(report,
-                       &(Finding){"use-after-free", routine->function->name,
+        report_inferred(report, routine->function,
+                        (Finding){"use-after-free", routine->function->name,
                                   span_location(routine->function->module->unit, *disposal->span),
                                   message, "the next walk along that list reads released memory",
                                   help, &note, 1, RANK_LIKELY, .tier = TIER_DEFAULT});

@@ -1,5 +1,6 @@
 #include "infer/checks/nodes.h"
 
+#include "infer/checks/unconfirmed.h"
 #include "ownership/naming.h"
 #include "ownership/rules.h"
 
@@ -107,10 +108,11 @@ static void report_node(const Text *text, uint32_t variable, const Uses *uses, R
     g_autofree char *help = g_strdup_printf("release `%s` itself last", name);
     Note note = {span_location(text->unit, uses->unlinking->span),
                  "taken out of its container here", 0};
-    report_finding(report, &(Finding){"leak", text->function->name,
-                                      span_location(text->unit, uses->emptying->span), message,
-                                      "this leaves it allocated", help, &note, 1, RANK_LIKELY,
-                                      .tier = TIER_DEFAULT, .object = name});
+    report_inferred(report, text->function,
+                    (Finding){"leak", text->function->name,
+                              span_location(text->unit, uses->emptying->span), message,
+                              "this leaves it allocated", help, &note, 1, RANK_LIKELY,
+                              .tier = TIER_DEFAULT, .object = name});
 }
 
 static void judge_body(const Knowledge *knowledge, const Text *text, Report *report) {

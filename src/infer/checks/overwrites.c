@@ -221,6 +221,8 @@ static OldValue read_test(const Overwrite *overwrite, const Block *block) {
                                   .index];
     bool is_constant = block->b.kind == OPERAND_INTEGER;
     if (reads_place(overwrite, &block->a)) {
+        if (block->span.in_assertion)
+            return OLD_ABSENT;
         if (!is_equality)
             return if_equal && if_unequal ? OLD_PRESENT : OLD_ABSENT;
         /* One that is compared with another pointer may not be ours. */
@@ -349,6 +351,31 @@ static bool is_given_record(const Text *text, const Operand *pointer, int depth)
     return sources.count == 1;
 }
 
+/* `if (!strcmp(key, "name")) settings->name = strdup(value);` runs as often as the key occurs. */
+static bool is_chosen_by_key(const Overwrite *overwrite) {
+    const Text *text = overwrite->text;
+    const Statement *copy = overwrite->store->kind == STATEMENT_CALL
+                                ? overwrite->store
+                                : text_definition(text, &overwrite->store->a);
+    if (!copy || copy->kind != STATEMENT_CALL || !copy->arguments.count ||
+        text_variable(text, text_argument(text, copy, 0)) - FIRST_PARAMETER >=
+            text->body->parameter_count)
+        return false;
+    for (uint32_t i = 0; i < text->body->blocks.count && rule_is_on(RULE_KEYED_SETTER); i++) {
+        const Block *block = body_block(text->unit, text->body, (BlockId){i});
+        const Statement *call = block->exit == EXIT_BRANCH && block->operation <= OPERATOR_NOT_EQUAL
+                                    ? text_definition(text, &block->a)
+                                    : NULL;
+        const Entity *callee = call ? called_entity(text->module, call) : NULL;
+        if (callee && g_str_has_suffix(callee->name, "cmp") &&
+            body_block(text->unit, text->body,
+                       block->operation == OPERATOR_EQUAL ? block->next : block->otherwise) ==
+                text->blocks[overwrite->store - text->first])
+            return true;
+    }
+    return false;
+}
+
 /* Nothing here shows an old value, so the rest of the program must. */
 static bool may_be_full(const Overwrite *overwrite, const Operand *record) {
     const Ownership *entry = entry_of(overwrite);
@@ -369,6 +396,8 @@ static bool may_be_full(const Overwrite *overwrite, const Operand *record) {
                        ? is_replaced || (is_sure && (is_entry || entry->evidence & EVIDENCE_BORN))
                        : is_sure && is_given && is_replaced;
     is_full &= !is_named_like_builder(name);
+    if (is_sure && record->kind && is_given && is_chosen_by_key(overwrite))
+        return is_reached_in_use(overwrite, routine, DEEPEST_CALLER);
     is_full |=
         is_entry && is_given && entry->mode == MODE_COUNTS && !is_named_like_initialiser(name);
     return is_full && (record->kind || is_entry) &&

@@ -1,5 +1,6 @@
 #include "infer/checks/revival.h"
 
+#include "infer/checks/unconfirmed.h"
 #include "ownership/rules.h"
 
 enum { LONGEST_WAY = 4, MOST_TARGETS = 8 };
@@ -81,12 +82,12 @@ static void report_revival(const Text *text, const Statement *raise, const State
     Note notes[] = {{span_location(dropper->module->unit, dropper->symbol->span),
                      "this drops the last reference, and the destructor runs the callback", 0},
                     {span_location(text->unit, raise->span), "the count goes from zero to one", 0}};
-    report_finding(report, &(Finding){"double-free", text->function->name,
-                                      span_location(text->unit, drop->span), message,
-                                      "it is zero again, and the destructor starts anew",
-                                      "return at once when the count is zero", notes,
-                                      G_N_ELEMENTS(notes), RANK_LIKELY, .tier = TIER_DEFAULT,
-                                      .object = name, .origin = notes[1].where});
+    report_inferred(
+        report, text->function,
+        (Finding){"double-free", text->function->name, span_location(text->unit, drop->span),
+                  message, "it is zero again, and the destructor starts anew",
+                  "return at once when the count is zero", notes, G_N_ELEMENTS(notes), RANK_LIKELY,
+                  .tier = TIER_DEFAULT, .object = name, .origin = notes[1].where});
 }
 
 static void judge_callback(const Knowledge *knowledge, const Routine *routine, Report *report) {

@@ -1,5 +1,6 @@
 #include "infer/checks/timers.h"
 
+#include "infer/checks/unconfirmed.h"
 #include "infer/domain/names.h"
 #include "ownership/rules.h"
 #include "ownership/table.h"
@@ -101,11 +102,12 @@ static void report_timer(const Timer *timer, const Teardown *teardown, Report *r
                     {span_location(timer->callback->function->module->unit,
                                    timer->callback->function->symbol->span),
                      "this runs later", 0}};
-    report_finding(report, &(Finding){"use-after-free", function->name,
-                                      span_location(function->module->unit, *teardown->span),
-                                      message, "released here", help, notes, G_N_ELEMENTS(notes),
-                                      RANK_LIKELY, .later_note_count = 1, .tier = TIER_DEFAULT,
-                                      .object = teardown->name, .origin = notes->where});
+    report_inferred(report, function,
+                    (Finding){"use-after-free", function->name,
+                              span_location(function->module->unit, *teardown->span), message,
+                              "released here", help, notes, G_N_ELEMENTS(notes), RANK_LIKELY,
+                              .later_note_count = 1, .tier = TIER_DEFAULT, .object = teardown->name,
+                              .origin = notes->where});
 }
 
 static void judge_store(const Knowledge *knowledge, const Routine *routine, const Text *text,

@@ -57,11 +57,6 @@ static void spread_distances(const Walk *walk, uint32_t *distances) {
     }
 }
 
-static bool block_has_span(const Unit *unit, const Block *block, const Span *span) {
-    const Statement *first = &unit->statements[block->statements.first];
-    return (uintptr_t)span - (uintptr_t)first < block->statements.count * sizeof *first;
-}
-
 static void measure(Search *search) {
     const Walk *walk = search->walk;
     for (Leg leg = 0; leg < LEG_COUNT; leg++) {

@@ -1,5 +1,6 @@
 #include "infer/confirm/doubts.h"
 
+#include "infer/domain/detach.h"
 #include "ownership/rules.h"
 
 enum { MOST_BRANCHES = 200 };
@@ -66,8 +67,13 @@ static bool is_standard_stream(const Candidate *candidate) {
 static bool skips_its_loop(const Candidate *candidate) {
     bool needs_loop =
         candidate->object->was_stored_in_loop || candidate->kind == CANDIDATE_LOST_ELEMENTS;
-    const Branch *turn = candidate->trail;
-    if (!needs_loop && !(candidate->lost_with_holder && turn && turn->leaves_loop))
+    const Branch *turn = candidate->trail, *last = own_branch(turn);
+    /* However many turns it has had, nothing here says that they were too few. */
+    if (candidate->kind == CANDIDATE_LOST_ELEMENTS && last && last->leaves_loop &&
+        last->leads_to == candidate->node)
+        return true;
+    if (!needs_loop && !(candidate->lost_with_holder && turn &&
+                         (turn->leaves_loop || (last && last->leaves_loop))))
         return false;
     for (; turn && turn->stamp > candidate->holding.changed_at; turn = turn->earlier) {
         const Branch *entry = turn->leaves_loop ? turn->earlier : turn;
@@ -112,8 +118,8 @@ static bool may_not_exist(const Candidate *candidate) {
 }
 
 /* Which member of a union is in use is told by a tag that we do not follow. */
-static bool is_variant(const Walk *walk, const Term *object) {
-    const Member *member = object->has_two_fields ? slot_member(walk->program, object->slot) : NULL;
+static bool is_in_union(const Walk *walk, const Term *object) {
+    const Member *member = slot_member(walk->program, object->slot);
     return member && member->record->type->kind == TYPE_UNION;
 }
 
@@ -128,6 +134,31 @@ static bool walks_away(const Walk *walk, const Candidate *candidate) {
            candidate->object->detail == FAMILY_ANY && text_replaces_argument(text, store);
 }
 
+/* `if (!s->is_lent) free(s->text); s->text = NULL;` */
+static bool is_spared_by_flag(const Walk *walk, const Candidate *candidate) {
+    const Text *text = knowledge_text(walk->knowledge, walk->function);
+    const Site *release = candidate->object->release;
+    for (const Branch *turn = own_branch(candidate->trail); release && turn;
+         turn = own_branch(turn->earlier)) {
+        const Block *test = turn->from->block;
+        if (test->exit != EXIT_BRANCH || unit_type(text->unit, test->a.type)->kind > TYPE_INTEGER)
+            continue;
+        const Block *other = body_block(text->unit, text->body, test->next);
+        other = other == turn->leads_to->block ? body_block(text->unit, text->body, test->otherwise)
+                                               : other;
+        Sources sources;
+        sources_of(text, &test->a, &sources);
+        if (block_has_span(text->unit, other, release->span) && other->exit == EXIT_JUMP &&
+            body_block(text->unit, text->body, other->next) == turn->leads_to->block &&
+            sources.count &&
+            (sources.at->kind == SOURCE_PARAMETER ||
+             (sources.at->kind == SOURCE_READ &&
+              !is_next_node(walk, candidate->object->replacement, candidate->object))))
+            return true;
+    }
+    return false;
+}
+
 static const char *doubt_leak(const Walk *walk, const Candidate *candidate) {
     if (rule_is_on(RULE_EMPTY_BY_COUNT) &&
         (is_said_to_be_empty(candidate) || belies_count(candidate) || belies_length(candidate)))
@@ -136,6 +167,9 @@ static const char *doubt_leak(const Walk *walk, const Candidate *candidate) {
         return "the path skips a loop that would have dealt with the object";
     if (candidate->kind != CANDIDATE_LEAK)
         return NULL;
+    if (rule_is_on(RULE_VARIANT) && !candidate->object->name &&
+        is_in_union(walk, candidate->object))
+        return "a tag may say that another member of the union is in use";
     if (rule_is_on(RULE_OFFERED) && candidate->holding.flags & HELD_OFFERED)
         return "a callee that keeps the object on its other paths would have to turn it down";
     if (rule_is_on(RULE_STANDARD_STREAM) && is_standard_stream(candidate))
@@ -159,12 +193,30 @@ static const char *doubt_reuse(const Walk *walk, const Candidate *candidate) {
         return "the callee may have made no object on this path";
     if (rule_is_on(RULE_SAME_TEST) && is_contradictory(candidate))
         return "the path needs two tests of one field to disagree";
-    if (rule_is_on(RULE_VARIANT) && is_variant(walk, candidate->object))
+    if (rule_is_on(RULE_VARIANT) && candidate->object->has_two_fields &&
+        is_in_union(walk, candidate->object))
         return "a tag may say that another member of the union is in use";
     if (rule_is_on(RULE_RESERVED_TEXT) && flags & HELD_MOVED && candidate->object->was_reserved &&
         candidate->earlier->inner)
         return "room may have been kept, so that the buffer does not move";
     return NULL;
+}
+
+/* A ring's head is often a local, and so are the first few nodes of a list. */
+static bool is_local_among_nodes(const Walk *walk, const Candidate *candidate) {
+    const Statement *call = candidate->statement;
+    if (candidate->object->kind != TERM_LOCAL || !candidate->node->is_in_loop || !call ||
+        !call->arguments.count)
+        return false;
+    const Text *text = knowledge_text(walk->knowledge, walk->function);
+    Sources sources;
+    sources_of(text, text_argument(text, call, 0), &sources);
+    EACH_SOURCE(source, sources)
+        if (source->kind == SOURCE_CALL ||
+            (source->kind == SOURCE_READ &&
+             record_is_node(pointee_record(text->module, text_place(text, source->place)->type))))
+            return true;
+    return false;
 }
 
 const char *doubts_find(const Walk *walk, const Candidate *candidate) {
@@ -174,10 +226,20 @@ const char *doubts_find(const Walk *walk, const Candidate *candidate) {
         return "the path needs a callee to be given NULL";
     if (candidate->needs & NEEDS_INVALID_RESULT)
         return "the path needs a callee to return an object that is not valid";
+    if (candidate->needs & NEEDS_POSITIVE_STATUS)
+        return "the path needs a call to fail with a result above zero";
     switch (candidate->kind) {
     case CANDIDATE_LEAK:
     case CANDIDATE_LOST_ELEMENTS:
         return doubt_leak(walk, candidate);
+    case CANDIDATE_INVALID_RELEASE:
+        return rule_is_on(RULE_LIST_HEAD) && is_local_among_nodes(walk, candidate)
+                   ? "the loop may stop before it comes to the node that is a local"
+                   : NULL;
+    case CANDIDATE_DETACHED:
+        return rule_is_on(RULE_OWNED_BY_FLAG) && is_spared_by_flag(walk, candidate)
+                   ? "a flag or a count may say that it is another's to release"
+                   : NULL;
     case CANDIDATE_STALE_USE:
     case CANDIDATE_SECOND_RELEASE:
         return doubt_reuse(walk, candidate);

@@ -6,7 +6,7 @@
 
 /* Each caller is followed along its edges from the call, knowing only the result and the constants
  * that it assigns. No way may lead to that call again, or through much other work. */
-enum { MOST_KNOWN = 8, MOST_BLOCKS = 3000, MOST_CALLERS = 8, MOST_WORK = 3 };
+enum { MOST_KNOWN = 8, MOST_BLOCKS = 3000, MOST_CALLERS = 8, MOST_WORK = 3, NEAR_MAIN = 2 };
 
 /* In a smaller program everything is a call or two from `main`, so there it must be a failure
  * that ends the process. */
@@ -88,8 +88,9 @@ static bool runs_to_end(Descent descent, const Block *block, const Statement *fr
         const Entity *callee = called_entity(text->module, at);
         if (callee && never_returns(descent.knowledge, callee))
             return is_end(&descent);
-        if (at->kind == STATEMENT_CALL && is_work(descent.knowledge, callee) &&
-            ++descent.work > MOST_WORK)
+        if (at->kind == STATEMENT_CALL &&
+            !(function_is_main(text->function) && descent.depth <= NEAR_MAIN) &&
+            is_work(descent.knowledge, callee) && ++descent.work > MOST_WORK)
             return false;
         learn(&descent, at->target,
               at->kind <= STATEMENT_CONVERT ? range_at(&descent, &at->a) : RANGE_ANY);
@@ -138,6 +139,11 @@ static bool may_be_exported(const CallGraph *graph, const Routine *routine) {
     return false;
 }
 
+static bool is_never_called(const CallGraph *graph, const Routine *routine) {
+    return graph->is_closed && routine->function && !routine->caller_count &&
+           !routine->is_address_taken && !function_is_main(routine->function);
+}
+
 static bool callers_end(const Descent *inner, Range result) {
     const CallGraph *graph = inner->knowledge->graph;
     const Routine *callee = inner->routine;
@@ -147,8 +153,11 @@ static bool callers_end(const Descent *inner, Range result) {
     Descent descent = *inner;
     descent.callee = inner;
     descent.depth++;
+    uint32_t unused = 0;
     for (uint32_t i = 0; i < callee->caller_count; i++) {
         descent.routine = callee->callers[i];
+        if (is_never_called(graph, descent.routine) && ++unused < callee->caller_count)
+            continue;
         /* A failure that goes up through a recursion ends where the outermost call does. */
         if (is_returning(inner, descent.routine) && result.low == result.high)
             continue;
@@ -171,9 +180,24 @@ static bool callers_end(const Descent *inner, Range result) {
     return true;
 }
 
+/* Such a loop has no more turns than the command line has words. */
+static bool is_in_option_loop(const Walk *walk, const Node *node) {
+    const Node *head = walk->flow.nodes;
+    while (head->loop_end <= node - walk->flow.nodes)
+        head++;
+    for (const Node *at = head; at <= node; at++) {
+        const Statement *first = &walk->unit->statements[at->block->statements.first];
+        for (const Statement *call = first; call < first + at->block->statements.count; call++)
+            if (called_entity(walk->module, call) &&
+                strstr(called_entity(walk->module, call)->name, "getopt"))
+                return true;
+    }
+    return false;
+}
+
 bool process_ends_after(Walk *walk, const Candidate *candidate) {
     if (candidate->node->is_in_loop)
-        return false;
+        return is_in_option_loop(walk, candidate->node);
     if (function_is_main(walk->function))
         return true;
     uint32_t blocks_left = MOST_BLOCKS;

@@ -103,6 +103,10 @@ static void attempt(Walk *walk, Group *group, Attempt how) {
         first = first ? first : candidate;
         want_calls(walk->replay, candidate->site);
         want_calls(walk->replay, candidate_cause(candidate));
+        /* Earlier calls of the function that fills a record may decide what this one does. */
+        const Site *origin = candidate->object->holder ? candidate->object->origin : NULL;
+        if (origin && origin->inner && candidate->object->holder->root->kind == TERM_LOCAL)
+            index_map_put(&walk->replay->wanted, (uintptr_t)origin->inner->function, 1);
         goals[candidate->node - walk->flow.nodes] = true;
     }
     if (!first)

@@ -383,7 +383,9 @@ void store_zeros(Walk *walk, State *state, Address address) {
 void store_unknowns(Walk *walk, State *state, Address address) {
     const Term *nowhere = term_leaf(&walk->terms, TERM_UNKNOWN, walk_key(walk, 0));
     store_filled(walk, state, address,
-                 term_intern(&walk->terms, TERM_INSIDE, 0, address.offset, nowhere, NULL));
+                 term_intern(&walk->terms, TERM_INSIDE, 0,
+                             (int64_t)address.base->id << 32 | (uint32_t)address.offset, nowhere,
+                             NULL));
 }
 
 typedef struct {

@@ -393,10 +393,16 @@ static int32_t offset_in_object(const Term *pointer) {
                                                                                 : OFFSET_UNKNOWN;
 }
 
-static bool is_wrong_release(const State *state, const Term *pointer, Release how) {
+static bool is_wrong_release(const Walk *walk, const State *state, const Term *pointer,
+                             Release how) {
     const Term *object = pointer->root;
     if (how.flags & HELD_HANDLE)
         return false;
+    if (object->is_input && pointer->kind == TERM_PLUS && pointer->a == object &&
+        pointer->number > 0 && pointer->slot && how.family == FAMILY_MEMORY &&
+        slot_member(walk->program, pointer->slot) &&
+        member_record(slot_member(walk->program, pointer->slot)))
+        return true;
     if (object->kind != TERM_FRESH)
         return !family_is_integer(how.family) &&
                (object->kind == TERM_LITERAL || object->kind == TERM_GLOBAL ||
@@ -416,13 +422,17 @@ void release(Walk *walk, State *state, const Term *pointer, Release how) {
     uint32_t flags = state_flags(state, object);
     if (flags & HELD_RETAINED)
         propose_retained(walk, state, object, how.inner);
-    if (is_wrong_release(state, pointer, how)) {
+    if (is_wrong_release(walk, state, pointer, how)) {
         propose_invalid_release(walk, state, pointer, how.family, how.inner);
         escape(walk, state, pointer);
         return;
     }
     if (!term_is_object(object) || object->kind == TERM_LOCAL || object->kind == TERM_GLOBAL ||
         flags & HELD_IDLE)
+        return;
+    /* Some allocators take back a block in pieces. */
+    if (flags & HELD_RELEASED && object->kind != TERM_FRESH && pointer->kind == TERM_WITHIN &&
+        !state_holding(state, object)->release_offset)
         return;
     if (flags & (HELD_RELEASED | HELD_TAKEN)) {
         propose_second_release(walk, state, object, how.inner);

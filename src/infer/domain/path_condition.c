@@ -6,7 +6,10 @@
 
 #define RANGE_ADDRESS range_between(1, INT64_MAX)
 
-enum { LAST_STANDARD_STREAM = 2 };
+enum {
+    LAST_STANDARD_STREAM = 2,
+    LAST_SMALL_CODE = 4095 /* in a pointer, where no object lies */
+};
 
 static bool is_comparison(const Term *term) {
     return term->kind == TERM_BINARY && term->detail >= OPERATOR_EQUAL;
@@ -84,6 +87,9 @@ static Range range_of_binary(const State *state, const Term *term) {
             return range_between(a.low & b.low, a.low & b.low);
         if (term->b->kind == TERM_CONSTANT && b.low > 0)
             return range_of_masked(state, term->a, b.low);
+        /* Rounding down to a power of two. */
+        if (term->b->kind == TERM_CONSTANT && b.low < 0 && a.low >= -b.low)
+            return range_between(1, a.high);
         return b.low >= 0 ? range_between(0, b.high) : RANGE_ANY;
     case OPERATOR_OR:
         if (range_is(a, 0) || range_is(b, 0))
@@ -200,7 +206,9 @@ static void forget_if_missing(Walk *walk, State *state, const Term *fresh, Range
     Holding *held = state_holding(state, fresh);
     if (held && !range_has(range, -is_integer))
         held->flags &= ~HELD_MAYBE_ABSENT;
-    if (range.high > (fresh->detail == FAMILY_DESCRIPTOR ? LAST_STANDARD_STREAM : -is_integer))
+    if (range.high > (fresh->detail == FAMILY_DESCRIPTOR ? LAST_STANDARD_STREAM
+                      : is_integer                       ? -1
+                                                         : LAST_SMALL_CODE))
         return;
     state->lacks_memory |= fresh->fails_without_memory;
     drain(walk, state, fresh);
@@ -212,6 +220,9 @@ static void forget_if_missing(Walk *walk, State *state, const Term *fresh, Range
 
 /* A test has shown which of two joined values this is. */
 static bool settle_either(Walk *walk, State *state, const Term *either, Range range) {
+    /* Whichever it is, it is no object, and the one that it might have been is out of sight. */
+    if (either->has_fresh && range.high <= 0)
+        escape(walk, state, either);
     bool may_be_a = range_overlaps(range_of(state, either->a), range);
     if (may_be_a == range_overlaps(range_of(state, either->b), range))
         return true;

@@ -80,8 +80,8 @@ static const Term *follow(Walk *walk, State *state, PlaceId id, bool is_accessed
         state->is_impossible = true;
     else if ((object->kind == TERM_FRESH || (walk->replay && pointer == object)) &&
              object->is_pointer && pointer->kind != TERM_WITHIN &&
-             range_has(range_of(state, object), 0))
-        state_set_fact(&walk->states, state, object, RANGE_NOT_ZERO);
+             range_of(state, object).low <= 0 && range_of(state, object).high > 0)
+        state_set_fact(&walk->states, state, object, range_between(1, INT64_MAX));
     use(walk, state, pointer, true, NULL);
     return pointer;
 }

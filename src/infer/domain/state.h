@@ -18,7 +18,7 @@ typedef struct {
     Slot slot;
 } Address;
 
-typedef enum { STEP_NONE, STEP_UP, STEP_DOWN, STEP_ANY } Stepping;
+typedef enum { STEP_NONE, STEP_UP, STEP_DOWN, STEP_SET_BITS, STEP_ANY } Stepping;
 
 /* Cells never overlap. */
 typedef struct {
@@ -118,7 +118,7 @@ typedef struct Branch {
     const Entity *function;
     const Span *span;
     uint32_t depth; /* of inlining */
-    const Node *leads_to;
+    const Node *from, *leads_to;
     const char *callee;
     Range result;
     /* For a test of equality with a constant: the value, or the variable and when it was written.
@@ -141,6 +141,7 @@ typedef enum {
     NEEDS_NULL_ARGUMENT = 2, /* a callee guards against NULL, and nothing says that it gets one */
     NEEDS_INVALID_RESULT =
         4, /* a callee returns an object that fails the test for there being one */
+    NEEDS_POSITIVE_STATUS = 8, /* a call fails with a result above zero, which a macro lets pass */
 } Need;
 
 #define STATE_LISTS(X) X(Cell, cells) X(Fill, fills) X(Holding, holdings) X(Fact, facts)

@@ -107,6 +107,15 @@ static void copy(Walk *walk, State *state, const Statement *statement) {
     }
 }
 
+/* The pointer with other low bits, which is no more NULL than it was. */
+static const Term *somewhere_beside(Walk *walk, State *state, const Term *pointer) {
+    const Term *beside = term_intern(&walk->terms, TERM_WITHIN, 0, walk_key(walk, 0),
+                                     term_as_pointer(pointer->root), NULL);
+    if (pointer->has_fresh && !range_has(range_of(state, pointer), 0))
+        state_set_fact(&walk->states, state, beside, RANGE_NOT_ZERO);
+    return beside;
+}
+
 static const Term *convert(Walk *walk, State *state, const Statement *statement) {
     const Type *to = place_type(walk, statement->target),
                *from = walk_type(walk, statement->a.type);
@@ -118,10 +127,15 @@ static const Term *convert(Walk *walk, State *state, const Statement *statement)
            tagged->detail >= OPERATOR_AND && tagged->detail <= OPERATOR_XOR)
         tagged = tagged->a;
     if (tagged != value && term_is_object(tagged->root))
-        return term_intern(&walk->terms, TERM_WITHIN, 0, walk_key(walk, 0),
-                           term_as_pointer(tagged->root), NULL);
+        return somewhere_beside(walk, state, tagged);
     if (to->kind != TYPE_INTEGER || !to->size || to->size >= sizeof(int64_t))
         return value;
+    /* A size is not meant to turn negative. A call may have returned a code of failure as one. */
+    if (to->is_signed && from->kind == TYPE_INTEGER && !from->is_signed &&
+        from->size == sizeof(size_t) && !value->is_pointer && !value->has_fresh &&
+        range_of(state, value).high >= 0 &&
+        (value->kind != TERM_UNKNOWN || value->detail == UNKNOWN_FORGOTTEN))
+        assume_range(walk, state, value, range_between(0, INT64_MAX));
     int bits = (int)to->size * 8;
     if (value->kind == TERM_CONSTANT) {
         uint64_t high = (uint64_t)value->number << (64 - bits);
@@ -185,13 +199,15 @@ static const Term *compute(Walk *walk, State *state, const Statement *statement,
     if (operation == OPERATOR_ADD && is_held_by(state, amount->root, pointer->root))
         return term_unknown(&walk->terms);
     if (operation <= OPERATOR_SUBTRACT || (operation >= OPERATOR_AND && operation <= OPERATOR_XOR))
-        return term_intern(&walk->terms, TERM_WITHIN, 0, walk_key(walk, 0), pointer->root, NULL);
+        return somewhere_beside(walk, state, pointer);
     escape(walk, state, pointer);
     return term_unknown(&walk->terms);
 }
 
 static Stepping stepping_of(const State *state, Operator operation, const Term *amount) {
     Range range = range_of(state, amount);
+    if (operation == OPERATOR_OR && amount->kind == TERM_CONSTANT)
+        return STEP_SET_BITS;
     if (operation > OPERATOR_SUBTRACT || (range.low < 0 && range.high > 0))
         return STEP_ANY;
     return (range.low >= 0) == (operation == OPERATOR_ADD) ? STEP_UP : STEP_DOWN;

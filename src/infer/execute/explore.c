@@ -120,6 +120,7 @@ static void take(Explorer *explorer, State *state, BlockId block, Branch turn) {
                 : 0;
     turn.earlier = state->trail;
     turn.stamp = walk->stamp;
+    turn.from = walk->node;
     turn.function = walk->function;
     turn.leads_to = &walk->flow.nodes[walk->flow.positions[block.index]];
     turn.depth = walk->caller ? walk->caller->depth : 0;
@@ -202,10 +203,23 @@ static bool finds_overflow(const Walk *walk, const Block *block, Operator operat
            (limit == a ? b : a)->kind != TERM_CONSTANT && is_size_limit(limit);
 }
 
+/* `if (status) { free(p); RETURN_IF_NEGATIVE(status); }` knows of no failure above zero. */
+static bool finds_positive_status(const Walk *walk, const State *state, const Block *block,
+                                  Operator operation, const Term *a, const Term *b) {
+    if (!walk->replay || !block->span.in_macro || operation != OPERATOR_GREATER_EQUAL ||
+        b != walk->terms.zero || a->kind != TERM_UNKNOWN || a->detail)
+        return false;
+    Range range = range_of(state, a);
+    return range.low < 0 && range.high > 0 && !range_has(range, 0) &&
+           rule_is_on(RULE_POSITIVE_STATUS);
+}
+
 static bool assume_branch(Walk *walk, State *state, const Block *block, Operator operation,
                           const Term *a, const Term *b) {
     bool finds_null = walk->caller && operation == OPERATOR_EQUAL && b == walk->terms.zero &&
                       is_open_pointer(state, a) && tests_parameter(walk, block);
+    state->needs |=
+        finds_positive_status(walk, state, block, operation, a, b) ? NEEDS_POSITIVE_STATUS : 0;
     state->needs |= finds_null ? NEEDS_NULL_ARGUMENT : 0;
     state->lacks_memory |= finds_overflow(walk, block, operation, a, b);
     if (state->is_impossible || !assume_compared(walk, state, block, operation, a, b))

@@ -60,6 +60,15 @@ static bool holds_number(const Walk *walk, const Term *base) {
     return (is_result ? type : walk_type(walk, type->target))->kind == TYPE_INTEGER;
 }
 
+/* As the result, or through an output. */
+static bool is_handed_out(Walk *walk, const State *state, const Term *object) {
+    EACH(const Cell, cell, state->cells)
+        if (cell->value == object && (cell == frame_result(walk, state) ||
+                                      (cell->base->kind == TERM_PARAMETER && !cell->slot)))
+            return true;
+    return false;
+}
+
 static void add_exit(Walk *walk, State *state) {
     walk->exits =
         pool_copy(walk->pool, &(Exit){state, walk->span, walk->node, walk->exits}, sizeof(Exit));
@@ -76,8 +85,22 @@ static void note_survivors(Walk *walk, const State *state) {
                              NULL);
 }
 
+/* Who returns a part of a counted object without a reference to the part hands on the whole's. */
+static void pass_reference_with_part(Walk *walk, State *state) {
+    const Cell *result = walk->body && !walk->caller ? frame_result(walk, state) : NULL;
+    const Term *part = result && result->value->is_pointer ? result->value->root : NULL;
+    const Term *whole =
+        part && part->kind == TERM_LOAD && !state_holding(state, part) ? part->source : NULL;
+    if (whole && state_flags(state, whole) & HELD_REFERENCE &&
+        state_flags(state, whole) & HELD_OWNED) {
+        walk_blame(walk, ENDING_BACK_POINTER, NULL);
+        escape(walk, state, whole);
+    }
+}
+
 void frame_leave(Walk *walk, State *state) {
     retained_check_frame(walk, state, 0);
+    pass_reference_with_part(walk, state);
     /* What this adds comes after the locals. */
     for (uint32_t i = 0; i < state->holdings.count; i++)
         if (state->holdings.at[i].flags & HELD_FILLED &&
@@ -107,8 +130,7 @@ void frame_leave(Walk *walk, State *state) {
             continue;
         const Term *dead = as_dead(walk, cell->value->root), *base = cell->base;
         bool is_output = base->kind == TERM_PARAMETER && !cell->slot;
-        bool is_in_result = base->kind == TERM_FRESH && frame_result(walk, state) &&
-                            frame_result(walk, state)->value == base &&
+        bool is_in_result = base->kind == TERM_FRESH && is_handed_out(walk, state, base) &&
                             state_is_confined(state, base);
         if (base->kind == TERM_LOCAL || is_output || is_in_result) {
             if (walk->body && (is_in_result || !holds_number(walk, base)))

@@ -14,12 +14,14 @@ typedef struct {
     int64_t first_local;
 } Frame;
 
-/* What a summary says of counts and handles is more than the code does: it knows who shares. */
+/* What a summary says of counts and handles is more than the code does: it knows who shares. The
+ * count of a new object, and a step up, are no more than that. */
 static bool speaks_of_counts(const Summary *summary) {
     for (uint32_t i = 0; i < summary->outcome_count; i++)
         EACH(const Holding, holding, summary->outcomes[i].state.holdings)
-            if (holding->references ||
-                holding->flags & (HELD_REFERENCE | HELD_HANDLE | HELD_DROPPED))
+            if (holding->references < 0 || holding->flags & (HELD_HANDLE | HELD_DROPPED) ||
+                (holding->flags & HELD_REFERENCE && !family_is_counted(holding->object->detail)) ||
+                (holding->references && holding->flags & HELD_ESCAPED))
                 return true;
     return false;
 }

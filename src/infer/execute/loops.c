@@ -6,10 +6,15 @@
 static const Term *widen_number(Walk *walk, State *state, const Cell *cell, int64_t key) {
     Range range = range_of(state, cell->value);
     const Term *value = term_intern(&walk->terms, TERM_UNKNOWN, 0, key, cell->base, NULL);
+    const Term *bits = cell->value->kind == TERM_BINARY && cell->value->detail == OPERATOR_OR
+                           ? cell->value->b
+                           : cell->value;
+    if (cell->stepping == STEP_SET_BITS && bits->kind == TERM_CONSTANT)
+        return term_binary(&walk->terms, OPERATOR_OR, value, bits);
     if (cell->stepping == STEP_UP)
         state_set_fact(&walk->states, state, value,
                        (Range){range.low, INT64_MAX, range.holes & range_bit(0)});
-    else if (cell->stepping == STEP_ANY && !range_has(range, 0))
+    else if (cell->stepping >= STEP_SET_BITS && !range_has(range, 0))
         state_set_fact(&walk->states, state, value, RANGE_NOT_ZERO);
     else if (cell->stepping == STEP_DOWN)
         state_set_fact(&walk->states, state, value, range_between(INT64_MIN, range.high));

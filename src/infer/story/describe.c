@@ -175,7 +175,8 @@ static void tell_invalid_release(Story *story) {
     } else if (object->kind == TERM_UNKNOWN) {
         finding->message = SAY(story, "%s is released, but it holds an error code", story->subject);
         finding->help = "release it only after the call that made it has succeeded";
-    } else if (object->kind != TERM_FRESH) {
+    } else if (object->kind != TERM_FRESH && object->kind != TERM_PARAMETER &&
+               object->kind != TERM_LOAD) {
         finding->message = SAY(story, "%s is released, but it is not on the heap", story->subject);
         finding->help = "release only what an allocator returned, or make a copy on the heap";
     } else if (candidate->family && object->detail && candidate->family != object->detail) {

@@ -1,5 +1,6 @@
 #include "infer/story/root_cause.h"
 
+#include "infer/checks/unconfirmed.h"
 #include "infer/domain/names.h"
 
 static bool is_leak(const Fault *fault) {
@@ -59,7 +60,7 @@ void root_causes_report(const CallGraph *graph, const Faults *faults, Report *re
                 finding.affected = &affected;
                 finding.affected_count = 1;
             }
-            report_finding(report, &finding);
+            report_inferred(report, graph->routines[i]->function, finding);
         }
     }
 }

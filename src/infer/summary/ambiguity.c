@@ -73,6 +73,11 @@ static bool is_told_by_result(const Outcome *one, const Outcome *other, const Ho
            !range_overlaps(one->result_range, other->result_range);
 }
 
+/* Some programs take descriptor 0 for none. */
+static bool has_none(const Outcome *outcome, const Term *object) {
+    return is_absent(&outcome->state, object) || range_of(&outcome->state, object).high <= 0;
+}
+
 bool is_doubtful(const Application *application, const Outcome *outcome, const Holding *holding) {
     for (uint32_t i = 0; i < application->possible_count; i++) {
         const Outcome *other = application->possible[i];
@@ -80,7 +85,7 @@ bool is_doubtful(const Application *application, const Outcome *outcome, const H
         if ((holding->flags & HELD_RELEASED) == (theirs->flags & HELD_RELEASED) &&
             holding->references == theirs->references)
             continue;
-        if (!is_absent(&other->state, holding->object) && !is_replaced(outcome, holding) &&
+        if (!has_none(other, holding->object) && !is_replaced(outcome, holding) &&
             !is_null_guard(application, other) && !are_told_apart(application, outcome, other) &&
             !is_told_by_result(outcome, other, holding) && !is_witnessed(application, outcome))
             return true;

@@ -101,6 +101,14 @@ static bool needs_unknown_count(const Application *application, const State *sta
     return false;
 }
 
+/* `if (count_drop(whole->count)) return;` asks whether the whole is to go. */
+static bool tells_last_reference(const Application *application) {
+    const Call *call = application->call;
+    return call->target.base && call->count == 1 && call->arguments->value->kind == TERM_LOAD &&
+           call->arguments->value->slot && call->target.base->kind == TERM_LOCAL &&
+           !call->target.base->name;
+}
+
 /* Some objects are immortal, and have a count that says so. Ours is taken to be an ordinary one. */
 static bool needs_immortal(const Application *application, const Outcome *outcome) {
     EACH(const Fact, fact, outcome->state.facts) {
@@ -124,7 +132,9 @@ static void find_possible(Application *application, const State *state) {
         if (is_possible(application, state, &summary->outcomes[i]))
             application->possible[application->possible_count++] = &summary->outcomes[i];
     for (uint32_t i = application->possible_count; i--;) {
-        bool is_last_reference = needs_unknown_count(application, state, application->possible[i]);
+        bool is_last_reference =
+            needs_unknown_count(application, state, application->possible[i]) &&
+            !tells_last_reference(application);
         application->assumes_sharing |= is_last_reference;
         if (is_last_reference || needs_immortal(application, application->possible[i]))
             application->possible[i] = application->possible[--application->possible_count];

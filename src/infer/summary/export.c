@@ -152,9 +152,24 @@ static int sign_class(Range range) {
     return (range.low < 0) | range_has(range, 0) << 1 | (range.high > 0) << 2;
 }
 
+/* Does it make an object that the other does not, and only for one value of an argument? */
+static bool makes_by_request(const State *state, const State *other) {
+    bool makes = false, is_asked = false;
+    EACH(const Holding, holding, state->holdings)
+        makes |= holding->flags & HELD_OWNED && !state_holding(other, holding->object);
+    EACH(const Holding, holding, other->holdings)
+        makes &= !(holding->flags & HELD_OWNED);
+    EACH(const Fact, fact, state->facts)
+        is_asked |= fact->term->kind == TERM_PARAMETER && range_is_single(fact->range) &&
+                    !range_is(range_of(other, fact->term), fact->range.low);
+    return makes && is_asked;
+}
+
 /* Outcomes are worth keeping apart when the caller can tell them apart and it matters. */
 static uint32_t outcome_distance(Walk *walk, const State *a, const State *b) {
     uint32_t distance = join_distance(walk, a, b, DISTANCE_ANY);
+    if (distance < DISTANCE_NULLABLE && (makes_by_request(a, b) || makes_by_request(b, a)))
+        distance += DISTANCE_NULLABLE;
     Range of_a = result_range(walk, a), of_b = result_range(walk, b);
     if (distance >= DISTANCE_NULLABLE)
         return range_overlaps(of_a, of_b) ? distance : distance + 2 * DISTANCE_OWNER;
@@ -314,7 +329,7 @@ static const SlotSet *copy_slots(Pool *lasting, const SlotSet *set) {
 static void mark_kept(Walk *walk, State *state) {
     for (uint32_t i = 0; i < state->cells.count; i++) {
         const Term *object = state->cells.at[i].value->root;
-        if (object->is_input &&
+        if (object->is_input && object != state->cells.at[i].base->root &&
             (state->cells.at[i].base->kind != TERM_LOCAL || !frame_result(walk, state)) &&
             term_is_object(object) && object->kind != TERM_GLOBAL &&
             (object->is_pointer || object->kind == TERM_PARAMETER))

@@ -6,6 +6,7 @@
 #include "infer/domain/path_condition.h"
 #include "infer/domain/references.h"
 #include "infer/summary/ambiguity.h"
+#include "ownership/naming.h"
 #include "ownership/rules.h"
 
 static void apply_uses(const Application *application, State *state, const Outcome *outcome) {
@@ -98,6 +99,10 @@ static void apply_losses_of_track(const Application *application, State *state,
         walk->blame.array = holding->kept_in;
         if (is_typed_array(walk, holding->kept_in) && state_flags(state, value) & HELD_OWNED)
             walk_add_evidence(walk, holding->kept_in, EVIDENCE_ELEMENTS);
+        /* A callee that takes a reference and drops it again has used up a floating one. */
+        if (holding->flags & HELD_DROPPED && !holding->references &&
+            state_flags(state, value) & HELD_FLOATING)
+            escape(walk, state, value);
         if (holding->flags & HELD_SHARED ||
             (holding->references > 0 && holding->flags & HELD_ESCAPED &&
              family_is_counted(value->root->detail)))
@@ -198,10 +203,29 @@ static bool frees_on_failure(const Application *application, const Outcome *outc
         (holding->flags & (HELD_RELEASED | HELD_DROPPED | HELD_MOVED | HELD_HANDLE)) !=
             HELD_RELEASED)
         return false;
+    /* A result that may also come with a kept argument is an index or a number, and no failure. */
+    for (uint32_t i = 0;
+         result.low > 0 && !range_is_single(result) && i < application->possible_count; i++)
+        if (holding_in(application->possible[i], holding->object)->flags &
+                (HELD_ESCAPED | HELD_KEPT) &&
+            range_overlaps(application->possible[i]->result_range, result))
+            return false;
     return (application->call->result_type->kind == TYPE_POINTER ? range_is(result, 0)
             : walk_belief(walk)->success == SUCCESS_ZERO         ? !range_has(result, 0)
                                                                  : result.high < 0) &&
            rule_is_on(RULE_FREES_ON_FAILURE);
+}
+
+/* A destructor may spare a static object, or a shared one. Its callers cannot count on that. */
+static bool is_meant_to_release(const Application *application, const Holding *holding) {
+    const Walk *walk = application->walk;
+    return walk->body && holding->object->kind == TERM_PARAMETER && application->call->count == 1 &&
+           (holding->flags & (HELD_RELEASED | HELD_DROPPED | HELD_MOVED | HELD_HANDLE)) ==
+               HELD_RELEASED &&
+           walk->statement && walk_belief(walk)->releases && walk->callee &&
+           is_named_like_release(walk->callee) &&
+           ours(application, holding->object)->kind >= TERM_FRESH &&
+           rule_is_on(RULE_DESTRUCTOR_RELEASES);
 }
 
 static void apply_releases(const Application *application, State *state, const Outcome *outcome) {
@@ -249,11 +273,13 @@ static void apply_releases(const Application *application, State *state, const O
         if (array && !(holding->flags & HELD_MOVED))
             array->flags &= ~HELD_ELEMENTS;
         bool is_lead = frees_on_failure(application, outcome, holding);
+        bool is_meant = is_meant_to_release(application, holding);
         if (is_doubtful(application, outcome, holding) &&
+            !(is_meant && walk->stage == STAGE_SEARCH) &&
             !(is_lead && (walk->stage == STAGE_SEARCH ||
                           (walk->stage == STAGE_SUMMARY && value->kind == TERM_PARAMETER)))) {
             escape(walk, state, value);
-            walk->has_leads |= is_lead;
+            walk->has_leads |= is_lead || is_meant;
             if (holding->flags & HELD_RELEASED && !(holding->flags & HELD_DROPPED) &&
                 walk->loop_depth && !application->summary->is_recursive &&
                 term_is_object(value->root)) {
@@ -386,7 +412,12 @@ bool apply_outcome(const Application *application, State *state, const Outcome *
                        is_absent(state, ours(application, fact->term->a)->root);
         is_moot |= fact->term->kind == TERM_LOAD &&
                    walk->knowledge->usage->slots[fact->term->slot].is_count;
-        state->is_defensive |= is_defensive(application, state, outcome, fact);
+        bool is_needless = is_defensive(application, state, outcome, fact);
+        /* A size that we have computed is not zero, and our callers need not hear of it. */
+        if (is_needless && !term->is_pointer && term->kind != TERM_PARAMETER &&
+            application->possible_count > 1)
+            return false;
+        state->is_defensive |= is_needless;
         if (walk->replay && fact->term->kind == TERM_PARAMETER && range_is(fact->range, 0) &&
             is_open_pointer(state, term))
             state->needs |= NEEDS_NULL_ARGUMENT;

@@ -295,7 +295,9 @@ static void keep_tested_values(Walk *walk, State *state) {
 }
 
 static void prune_fills(Walk *walk, State *state) {
-    const Term *unknown = term_leaf(&walk->terms, TERM_UNKNOWN, 0);
+    /* Not an UNKNOWN itself, for a state is pruned again after each join of outcomes. */
+    const Term *unknown = term_intern(&walk->terms, TERM_INSIDE, 0, 0,
+                                      term_leaf(&walk->terms, TERM_UNKNOWN, 0), NULL);
     KEEP_IF(Fill, fill, state->fills,
             is_understood(fill->base) && fill->content->kind != TERM_UNKNOWN &&
                 (fill->content == walk->terms.zero || fill->to != WHOLE_OBJECT));

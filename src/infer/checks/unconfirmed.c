@@ -1,0 +1,16 @@
+#include "infer/checks/unconfirmed.h"
+
+#include <glib.h>
+
+#include "ownership/rules.h"
+
+void report_inferred(Report *report, const Entity *function, Finding finding) {
+    g_autofree char *label = NULL;
+    if (finding.rank == RANK_LIKELY && finding.tier != TIER_DOUBTFUL &&
+        function->module->unit->is_kernel && rule_is_on(RULE_KERNEL_PROTOCOLS)) {
+        finding.tier = TIER_DOUBTFUL;
+        finding.label = label =
+            g_strconcat(finding.label, "; but another subsystem may set the order of calls", NULL);
+    }
+    report_finding(report, &finding);
+}

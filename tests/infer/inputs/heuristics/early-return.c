@@ -1,0 +1,14 @@
+#include <stdlib.h>
+
+struct till {
+    int takings;
+};
+
+int bank(int amount);
+
+int till_close(struct till *till) {
+    if (bank(till->takings) < 0)
+        return -1;
+    free(till);
+    return 0;
+}
