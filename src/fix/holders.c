@@ -24,6 +24,10 @@ static bool names_slot(const Survey *survey, const Entity *function) {
     return false;
 }
 
+static bool is_record(const Survey *survey, const Module *module, PlaceId id) {
+    return module->records[unit_place(module->unit, id)->type.index] == survey->record;
+}
+
 static bool points_to_record(const Survey *survey, const Module *module, PlaceId id) {
     return id.index && pointee_record(module, unit_place(module->unit, id)->type) == survey->record;
 }
@@ -49,7 +53,8 @@ static bool initialises_slot(const Survey *survey, const Entity *function, int d
         const Statement *statement = &unit->statements[i];
         const Entity *callee = called_entity(function->module, statement);
         if (is_slot(survey, function->module, statement->target) ||
-            (statement->kind == STATEMENT_ZERO && !place_variable(unit, statement->target)))
+            (statement->kind == STATEMENT_ZERO &&
+             is_record(survey, function->module, statement->target)))
             return true;
         for (uint32_t j = 0; callee && depth && j < statement->arguments.count; j++) {
             Operand argument = call_argument(unit, statement, j);
@@ -62,7 +67,8 @@ static bool initialises_slot(const Survey *survey, const Entity *function, int d
     return false;
 }
 
-/* A copy of the record shares the field, and a raw block may leave it without a value. */
+/* A copy of the record shares the field, and a variable or a raw block may leave it without a
+ * value. */
 static bool keeps_record_sound(const Survey *survey, const Entity *function) {
     const Module *module = function->module;
     Rows rows = body_statements(module->unit, function->body);
@@ -74,11 +80,12 @@ static bool keeps_record_sound(const Survey *survey, const Entity *function) {
         bool is_raw = made && made->kind == TYPE_VOID && !is_zeroing(callee->name) &&
                       infer_result(survey->workshop->inference, callee).role == RESULT_OWNED;
         const Statement *next = i + 1 < rows.first + rows.count ? statement + 1 : statement;
+        bool is_unset = statement->kind == STATEMENT_LIVE
+                            ? is_record(survey, module, statement->target)
+                            : is_raw && (points_to_record(survey, module, statement->target) ||
+                                         points_to_record(survey, module, next->target));
         if (copies_record(survey, module, statement) ||
-            (is_raw &&
-             (points_to_record(survey, module, statement->target) ||
-              points_to_record(survey, module, next->target)) &&
-             !initialises_slot(survey, function, 2)))
+            (is_unset && !initialises_slot(survey, function, 2)))
             return false;
     }
     return true;
