@@ -44,6 +44,17 @@ static bool copies_record(const Survey *survey, const Module *module, const Stat
     return source.kind == OPERAND_PLACE && points_to_record(survey, module, source.place);
 }
 
+/* As in `entry->free_value(entry->value);`: each record has its own releaser for the field. */
+static bool passes_to_sibling(const Survey *survey, const Module *module, const Statement *call) {
+    const Member *hook = call->kind == STATEMENT_CALL && call->a.kind == OPERAND_PLACE
+                             ? place_member(module, call->a.place)
+                             : NULL;
+    Operand first =
+        hook && call->arguments.count ? call_argument(module->unit, call, 0) : (Operand){0};
+    return first.kind == OPERAND_PLACE && hook->record == survey->record &&
+           is_slot(survey, module, first.place);
+}
+
 static bool initialises_slot(const Survey *survey, const Entity *function, int depth) {
     if (!function->body)
         return has_name_word(function->name, "memset bzero");
@@ -85,6 +96,7 @@ static bool keeps_record_sound(const Survey *survey, const Entity *function) {
                             : is_raw && (points_to_record(survey, module, statement->target) ||
                                          points_to_record(survey, module, next->target));
         if (copies_record(survey, module, statement) ||
+            passes_to_sibling(survey, module, statement) ||
             (is_unset && !initialises_slot(survey, function, 2)))
             return false;
     }

@@ -74,13 +74,6 @@ const char *library_releaser(const char *record) {
     return NULL;
 }
 
-/* GLib's records that have no releaser of their own are mostly objects. */
-static const char *object_releaser(const Unit *unit, const Type *record) {
-    return g_regex_match_simple("^_G[A-Z]", unit_string(unit, record->name), G_REGEX_RAW, 0)
-               ? "g_object_unref"
-               : NULL;
-}
-
 /* For a descriptor, or a block that is no record. `made` is what it points to. */
 static const char *plain_releaser(const Subject *subject, const Entity *maker, const Type *made) {
     if (made && g_str_has_prefix(maker->name, "g_"))
@@ -101,5 +94,5 @@ const char *standard_releaser(const Subject *subject, const Entity *maker, const
         return "pclose";
     if (!made || !type_is_record(made))
         return plain_releaser(subject, maker, made);
-    return library_releaser(unit_string(unit, made->name)) ?: object_releaser(unit, made);
+    return library_releaser(unit_string(unit, made->name));
 }

@@ -239,6 +239,14 @@ static void judge_old_value(Subject *subject, Position loss) {
         subject->at_entry = HOLD_UNSET;
 }
 
+/* A destructor with a result may decline, and leave the object to its caller. */
+static bool may_refuse(const Subject *subject) {
+    const Entity *entity = subject->function->entity;
+    const Type *target = pointee(subject->type_unit, subject->type);
+    return target && type_is_record(target) && has_release_word(entity->name) &&
+           function_result_type(entity)->kind != TYPE_VOID;
+}
+
 bool subject_of_leak(Subject *subject, const Function *function, const Finding *finding,
                      const char *spelling) {
     Position where = position_in(function, finding->where);
@@ -251,7 +259,8 @@ bool subject_of_leak(Subject *subject, const Function *function, const Finding *
     /* Where a parameter is given up on other paths, the origin is the function's head. */
     if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT && subject->root.index &&
         subject->root.index <= function->body->parameter_count && !subject->is_indirect &&
-        subject->origin && subject->origin < function->syntax.body->first->at)
+        subject->origin && subject->origin < function->syntax.body->first->at &&
+        !may_refuse(subject))
         subject->at_entry = HOLD_INHERITED;
     const Syntax *statement = syntax_at(&function->syntax, where);
     const Statement *call = function_first(function, statement, STATEMENT_CALL);

@@ -303,7 +303,8 @@ static bool add_from_callers(GArray *all, const Subject *subject, Maker maker, b
 
 /* `cipher_free` for `cipher_fetch`, and `list_unref` for `list_new_full`. The check refuses a name
  * that is not declared for this type. */
-static void add_namesakes(GArray *all, const Subject *subject, const char *maker) {
+static void add_namesakes(GArray *all, const Subject *subject, const Entity *entity) {
+    const char *maker = entity->name;
     const char *end = strstr(maker, "_new") ?: strrchr(maker, '_');
     const char *const endings[] = {"_unref", "_free"};
     for (size_t i = 0; end && i < G_N_ELEMENTS(endings); i++)
@@ -311,6 +312,9 @@ static void add_namesakes(GArray *all, const Subject *subject, const char *maker
             all, subject, (Releaser){0},
             pool_format(subject->function->pool, "%.*s%s", (int)(end - maker), maker, endings[i]),
             false);
+    /* What GIO makes without a releaser of its own is an object. */
+    if (strstr(unit_string(entity->module->unit, entity->symbol->declared.file), "/gio/"))
+        add_by_name(all, subject, (Releaser){0}, "g_object_unref", false);
 }
 
 /* For a program that releases no such object anywhere. The check refuses one of another family. */
@@ -340,7 +344,7 @@ static void add_standard(GArray *all, const Subject *subject, Maker maker) {
                        .accepts_null = g_str_equal(name, "free") || g_str_equal(name, "g_free")},
             name_in_file(function, name), false);
     if (is_record && !library_releaser(unit_string(unit, made->name)))
-        add_namesakes(all, subject, maker.entity->name);
+        add_namesakes(all, subject, maker.entity);
 }
 
 /* Do only functions that a macro has defined call it? It is then a part of that macro. */

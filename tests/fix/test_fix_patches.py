@@ -8,10 +8,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from infer.judges import package_flags
 
 INPUTS = Path(__file__).parent / "inputs"
 PRELUDE = '#include "prelude.h"\n'
-FLAGS = ("--", f"-I{INPUTS}")
+FLAGS = ("--", f"-I{INPUTS}", *package_flags(["gio-2.0"], "--cflags-only-I"))
 
 
 def side(case, dropped):
@@ -32,7 +33,7 @@ def test_a_fault_is_mended_as_its_neighbours_are_written(tenure, tmp_path, case)
     assert source.read_text() == side(case, "-")
     assert result.returncode == 0, result.stderr
     subprocess.run(["gcc", "-fsyntax-only", "-Wall", "-Werror", "-Wdeclaration-after-statement",
-                    FLAGS[1], source], check=True)
+                    *FLAGS[1:], source], check=True)
 
 
 @cases("refused")
