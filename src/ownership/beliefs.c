@@ -91,7 +91,8 @@ static bool believes_made(const Believer *believer, const Statement *call, const
         return true;
     const Statement *assignment = result_assignment(text, call);
     uint32_t variable = text_local(text, assignment->target);
-    bool may_make = is_unknown_library(believer, call) ||
+    bool may_make = (is_unknown_library(believer, call) &&
+                     !is_named_like_lookup(called_entity(text->module, call)->name)) ||
                     (effects->may_allocate && !effects->may_lend &&
                      !(effects->stores_result && rule_is_on(RULE_STORED_RESULT)));
     return may_make && variable && believer->is_released[variable] &&

@@ -83,6 +83,11 @@ bool is_named_like_builder(const char *name) {
                                                "decode",  "bind",  NULL});
 }
 
+bool is_named_like_lookup(const char *name) {
+    return starts_a_word(name,
+                         (const char *const[]){"find", "lookup", "iterate", "first", "peek", NULL});
+}
+
 bool is_named_like_removal(const char *name) {
     return has_word(name, (const char *const[]){"remove", "unlink", "erase", "detach", NULL}) ||
            starts_a_word(name, (const char *const[]){"del", "pop", NULL});

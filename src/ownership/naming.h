@@ -19,6 +19,8 @@ bool is_named_like_initialiser(const char *name);
 /* It tends to be given a record that is still empty. */
 bool is_named_like_builder(const char *name);
 bool is_named_like_setter(const char *name);
+/* It finds something in a container, and leaves it there. */
+bool is_named_like_lookup(const char *name);
 /* It takes something out of a container. */
 bool is_named_like_removal(const char *name);
 /* It makes, copies or extends something in memory, and judges no input. */

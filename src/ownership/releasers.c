@@ -36,6 +36,8 @@ static Effects effects_without_source(const Entity *function, const Model *model
                                : 0;
     }
     effects.gives = effects.refills;
+    effects.rewrites =
+        model && (model->fills || model->clears || model->copies) ? parameter_bit(0) : 0;
     effects.may_allocate = model && model->is_owned;
     effects.may_lend = !effects.may_allocate || model->unless;
     if (!model && is_named_like_release(function->name))
@@ -176,11 +178,13 @@ static bool stores_variable(const EffectTable *effect_table, const Text *text, c
     bool is_kept = false, has_container = false;
     for (uint32_t i = 0; at->kind == STATEMENT_CALL && i < at->arguments.count; i++) {
         const Operand *value = text_argument(text, at, i);
-        if (text_variable(text, value) == variable)
-            is_kept |=
-                i && effects_of_call(effect_table, text->module, at)->may_keep & parameter_bit(i);
-        else if (!i && text_pointee(text, value->type))
-            has_container = is_older(text, value, variable);
+        const Effects *effects = effects_of_call(effect_table, text->module, at);
+        /* A list takes the address of a link, before or after that of its head. */
+        bool is_link = text_base_variable(text, text_addressed(text, value)) == variable;
+        if (is_link || text_variable(text, value) == variable)
+            is_kept |= (i || is_link) && (effects->may_keep | effects->may_link) & parameter_bit(i);
+        else if ((!i || is_kept) && text_pointee(text, value->type))
+            has_container |= is_older(text, value, variable);
     }
     return is_kept && has_container;
 }

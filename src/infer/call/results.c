@@ -50,6 +50,9 @@ static const Term *make_answer(const Modelled *run, State *state) {
     if (model->is_pure && call->result_type->kind == TYPE_INTEGER &&
         !call->result_type->is_signed && !state_fact(state, answer))
         state_set_fact(&walk->states, state, answer, range_between(0, INT64_MAX));
+    if (model->has_success && model->failure.low == -1 && model->success.low == 0 &&
+        !state_fact(state, answer))
+        state_set_fact(&walk->states, state, answer, range_join(model->failure, model->success));
     const Term *whole = modelled_argument(run, model->from)->root;
     if (model->is_static && !model->from && call->callee) {
         whole = term_intern(&walk->terms, TERM_LITERAL, model->is_cause ? LITERAL_CAUSE : 0,

@@ -371,7 +371,7 @@ void roles_play(const Modelled *run, State *state, When when) {
         const Actual *actual = &run->call->arguments[i];
         Action action = action_at(run, i);
         if (when == WHEN_FAILURE && action.kind == ACTION_OUT && action.when == WHEN_SUCCESS &&
-            run->model->may_call_back && actual->pointee)
+            (run->model->may_call_back || range_has(run->model->failure, 0)) && actual->pointee)
             forget_stale_output(run->walk, state, target_of(run->walk, actual->value, action));
         if (action.when != when || action.kind == ACTION_NONE)
             continue;

@@ -82,10 +82,11 @@ static bool comes_after(const Walk *walk, const Site *site, const Exit *exit) {
     return (uintptr_t)site->span >= (uintptr_t)&walk->unit->statements[last.first + last.count];
 }
 
-/* A function that is there to release its argument returns when a call has failed. */
+/* A callback that is there to release its argument returns when a call has failed. A caller by name
+ * might try again. */
 static bool is_cut_short(const Walk *walk, const Exit *exit, const Term *parameter) {
     const Effects *effects = &walk->knowledge->effect_table->of_entity[walk->function->number];
-    return parameter->release && !exit->span->in_macro &&
+    return parameter->release && walk->routine->is_address_taken && !exit->span->in_macro &&
            effects->releases & parameter_bit((uint32_t)parameter->number) && !parameter->number &&
            state_flags(exit->state, parameter) & HELD_SURELY_USED && !rejects_null(exit->state) &&
            rule_is_on(RULE_EARLY_RETURN);

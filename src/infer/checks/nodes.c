@@ -20,6 +20,15 @@ typedef struct {
     const Statement *last_release;
 } Reader;
 
+static bool is_link(const Text *text, PlaceId part) {
+    const Record *record = text->module->records[text_place(text, part)->type.index];
+    for (uint32_t i = 0; record && i < record->member_count; i++)
+        if (member_type(&record->members[i])->kind == TYPE_POINTER ||
+            member_record(&record->members[i]))
+            return true;
+    return !record;
+}
+
 static void read_call(Reader *reader, const Statement *call) {
     const Text *text = reader->text;
     const Effects *effects = effects_of_call(reader->knowledge->effect_table, text->module, call);
@@ -40,7 +49,7 @@ static void read_call(Reader *reader, const Statement *call) {
             uses->is_disposed = true;
         else if (effects->disposes & bit && callee && is_named_like_destructor(callee->name))
             uses->emptying = call;
-        else if (removes && (i || call->arguments.count == 1 || part.index))
+        else if (removes && (part.index ? is_link(text, part) : i || call->arguments.count == 1))
             uses->unlinking = call;
         else if (effects->escapes & bit || removes)
             uses->is_disposed = true;

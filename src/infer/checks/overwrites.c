@@ -136,12 +136,19 @@ static bool wipes_record(const Overwrite *overwrite, const Statement *at) {
            text_variable(text, text_argument(text, at, 0)) == text_variable(text, &record);
 }
 
+/* `state->token = malloc(size);` before a store to `state->token->realm`. */
+static bool renews_record(const Overwrite *overwrite, const Statement *at) {
+    Operand record = text_base(overwrite->text, overwrite->store->target);
+    return record.kind && at->target.index == record.place.index &&
+           !text_local(overwrite->text, at->target);
+}
+
 /* It releases the old value, saves it, or writes to the field itself. */
 static bool deals_with_field(const Overwrite *overwrite, const Statement *at) {
     const Text *text = overwrite->text;
     if (at->kind >= STATEMENT_LIVE)
         return false;
-    if (wipes_record(overwrite, at))
+    if (wipes_record(overwrite, at) || renews_record(overwrite, at))
         return true;
     if (is_field(overwrite, text, at->target) ||
         (at->kind == STATEMENT_ADDRESS && at->a.kind == OPERAND_PLACE &&

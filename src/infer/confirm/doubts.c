@@ -134,6 +134,15 @@ static bool walks_away(const Walk *walk, const Candidate *candidate) {
            candidate->object->detail == FAMILY_ANY && text_replaces_argument(text, store);
 }
 
+static bool has_step_down(const Unit *unit, const Block *block) {
+    const Statement *first = &unit->statements[block->statements.first];
+    for (const Statement *at = first; at < first + block->statements.count; at++)
+        if (at->kind == STATEMENT_BINARY && at->operation == OPERATOR_SUBTRACT &&
+            at->b.kind == OPERAND_INTEGER && at->b.integer == 1)
+            return true;
+    return false;
+}
+
 /* `if (!s->is_lent) free(s->text); s->text = NULL;` */
 static bool is_spared_by_flag(const Walk *walk, const Candidate *candidate) {
     const Text *text = knowledge_text(walk->knowledge, walk->function);
@@ -148,12 +157,14 @@ static bool is_spared_by_flag(const Walk *walk, const Candidate *candidate) {
                                                : other;
         Sources sources;
         sources_of(text, &test->a, &sources);
+        /* A field that says what becomes of a node may as well be a mistake, unless it counts. */
+        bool is_flag = sources.count &&
+                       (sources.at->kind == SOURCE_PARAMETER ||
+                        (sources.at->kind == SOURCE_READ &&
+                         (has_step_down(text->unit, test) ||
+                          !is_next_node(walk, candidate->object->replacement, candidate->object))));
         if (block_has_span(text->unit, other, release->span) && other->exit == EXIT_JUMP &&
-            body_block(text->unit, text->body, other->next) == turn->leads_to->block &&
-            sources.count &&
-            (sources.at->kind == SOURCE_PARAMETER ||
-             (sources.at->kind == SOURCE_READ &&
-              !is_next_node(walk, candidate->object->replacement, candidate->object))))
+            body_block(text->unit, text->body, other->next) == turn->leads_to->block && is_flag)
             return true;
     }
     return false;
@@ -202,6 +213,18 @@ static const char *doubt_reuse(const Walk *walk, const Candidate *candidate) {
     return NULL;
 }
 
+/* `if (message->flags & ON_HEAP) free(message->text);` */
+static bool is_released_by_flag(const Walk *walk, const Candidate *candidate) {
+    const Branch *last = own_branch(candidate->trail);
+    if (candidate->object->kind == TERM_FRESH || !last || last->leads_to != candidate->node ||
+        last->from->block->exit != EXIT_BRANCH)
+        return false;
+    const Text *text = knowledge_text(walk->knowledge, walk->function);
+    const Statement *mask = text_definition(text, &last->from->block->a);
+    return mask && mask->kind == STATEMENT_BINARY && mask->operation == OPERATOR_AND &&
+           text_field_read(text, &mask->a).index;
+}
+
 /* A ring's head is often a local, and so are the first few nodes of a list. */
 static bool is_local_among_nodes(const Walk *walk, const Candidate *candidate) {
     const Statement *call = candidate->statement;
@@ -233,6 +256,8 @@ const char *doubts_find(const Walk *walk, const Candidate *candidate) {
     case CANDIDATE_LOST_ELEMENTS:
         return doubt_leak(walk, candidate);
     case CANDIDATE_INVALID_RELEASE:
+        if (rule_is_on(RULE_OWNED_BY_FLAG) && is_released_by_flag(walk, candidate))
+            return "a flag may say that it is not to be released";
         return rule_is_on(RULE_LIST_HEAD) && is_local_among_nodes(walk, candidate)
                    ? "the loop may stop before it comes to the node that is a local"
                    : NULL;

@@ -310,6 +310,9 @@ void store(Walk *walk, State *state, Address address, const Term *value, Steppin
         (walk->callee || walk->caller) && root == address.base &&
         (!address.offset || !value->is_pointer) && root->name)
         term_notes(value)->name = root->name;
+    if (root->kind == TERM_LOCAL && root->name && value->kind == TERM_LOAD &&
+        (walk->callee || walk->caller))
+        term_notes(value)->was_carried = true;
     if (root->kind != TERM_LOCAL && !stepping)
         detach_old_value(walk, state, address, value);
     if (root->kind != TERM_LOCAL || address.slot) {

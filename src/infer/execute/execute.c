@@ -175,10 +175,14 @@ static const Term *compute(Walk *walk, State *state, const Statement *statement,
     }
     if (operation == OPERATOR_SUBTRACT &&
         walk_type(walk, statement->b.type)->kind == TYPE_POINTER) {
-        if (a->root == b->root)
-            return term_intern(&walk->terms, TERM_BINARY, operation, 0, a, b);
-        return term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_DISTANCE, walk_key(walk, 0), a->root,
-                           b->root);
+        if (a->root != b->root)
+            return term_intern(&walk->terms, TERM_UNKNOWN, UNKNOWN_DISTANCE, walk_key(walk, 0),
+                               a->root, b->root);
+        const Term *distance = term_intern(&walk->terms, TERM_BINARY, operation, 0, a, b);
+        /* Nothing lies before the start of a new object. */
+        if (b->kind == TERM_FRESH)
+            state_set_fact(&walk->states, state, distance, range_between(0, INT64_MAX));
+        return distance;
     }
     const Term *pointer = a->is_pointer                                     ? a
                           : b->is_pointer && operation != OPERATOR_SUBTRACT ? b

@@ -12,3 +12,5 @@ int till_close(struct till *till) {
     free(till);
     return 0;
 }
+
+int (*on_closing_time)(struct till *) = till_close;

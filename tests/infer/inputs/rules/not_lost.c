@@ -147,3 +147,44 @@ void tenant_last_call(struct tenant *tenant) {
     tenant_destroy(tenant);
     free(tenant);
 }
+
+struct tree;
+char *tree_find(struct tree *, int key);
+void tree_remove(struct tree *, char *name);
+
+/* A lookup lends, though its result is released once it has been taken out. */
+void prune(struct tree *tree, int key) {
+    char *name = tree_find(tree, key);
+    if (!name || *name)
+        return;
+    tree_remove(tree, name);
+    free(name);
+}
+
+struct words {
+    char *text;
+};
+
+void words_grow(struct words *words) {
+    words->text = realloc(words->text, 64);
+    if (!words->text)
+        abort();
+}
+
+void words_release(struct words *words) {
+    free(words->text);
+}
+
+static char *words_move(struct words *words) {
+    char *text = words->text;
+    memset(words, 0, sizeof *words);
+    return text;
+}
+
+/* A record that has been wiped needs no clean-up. */
+char *compose(struct index *index) {
+    struct words words = {0};
+    words_grow(&words);
+    index_put(index, 0, NULL);
+    return words_move(&words);
+}

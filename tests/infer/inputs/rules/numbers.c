@@ -1,7 +1,9 @@
-/* What the arithmetic of sizes, flags and tags says of a path. All but the last are correct. */
+/* What the arithmetic of sizes, flags and tags says of a path. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 int next_choice(void);
 size_t measure(const char *text);
@@ -86,4 +88,22 @@ struct rack {
 
 void releases_a_field_of_a_record(struct rack *rack) {
     free(&rack->note); //~ invalid-free
+}
+
+static int dial(int *line, const struct sockaddr *address) {
+    int made = socket(AF_UNIX, SOCK_STREAM, 0);
+    if (made < 0)
+        return -1;
+    int status = connect(made, address, sizeof *address);
+    if (status < 0)
+        close(made);
+    else
+        *line = made;
+    return status;
+}
+
+void system_call_gives_zero_or_minus_one(const struct sockaddr *address) {
+    int line;
+    if (dial(&line, address) == 0)
+        close(line);
 }
