@@ -1,4 +1,3 @@
-#include "infer/checks/cursors.h"
 #include "infer/checks/nodes.h"
 #include "infer/checks/revival.h"
 #include "infer/checks/timers.h"
@@ -110,7 +109,6 @@ void infer_report(const Inference *inference, Report *report) {
     }
     omissions_report(inference, report);
     nodes_report(&inference->knowledge, report);
-    cursors_report(&inference->knowledge, report);
     timers_report(&inference->knowledge, report);
     revival_report(&inference->knowledge, report);
     infer_coverage(inference, report);

@@ -15,7 +15,6 @@
     X(LIST_HEAD, "list-head")                                                                      \
     X(KERNEL_PROTOCOLS, "kernel-protocols")                                                        \
     X(OWNED_BY_FLAG, "owned-by-flag")                                                              \
-    X(STALE_CURSOR, "stale-cursor")                                                                \
     X(TWO_OWNERS, "two-owners")                                                                    \
     X(LIBRARY_MAKES, "library-makes")                                                              \
     X(DESTROY_CALLBACK, "destroy-callback")                                                        \
@@ -33,7 +32,6 @@
     X(EMPTY_BY_COUNT, "empty-by-count")                                                            \
     X(LOOP_RUNS, "loop-runs")                                                                      \
     X(STANDARD_STREAM, "standard-stream")                                                          \
-    X(GUESSED_NODE, "guessed-node")                                                                \
     X(MAY_NOT_EXIST, "may-not-exist")                                                              \
     X(SAME_TEST, "same-test")                                                                      \
     X(TIMERS, "timers")                                                                            \
@@ -51,7 +49,6 @@
     X(JOINED_OBJECTS, "joined-objects")                                                            \
     X(SAYS_NO_MEMORY, "says-no-memory")                                                            \
     X(NULL_ARGUMENT, "null-argument")                                                              \
-    X(WALKS_AWAY, "walks-away")                                                                    \
     X(SUCCESS_MAKES, "success-makes")                                                              \
     X(DEAD_ON_ARRIVAL, "dead-on-arrival")                                                          \
     X(STILL_IN_ARRAY, "still-in-array")                                                            \

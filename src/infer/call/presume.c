@@ -12,15 +12,6 @@ static Parameters bit_of(const Walk *walk, uint32_t argument) {
     return effects_parameter(walk->unit, walk->statement, argument);
 }
 
-/* One that sits in a field may be reached by the callee in other ways. */
-static bool is_only_in_variables(const State *state, const Term *object) {
-    EACH(const Cell, cell, state->cells)
-        if (cell->value->root == object && cell->base->root->kind != TERM_LOCAL &&
-            !cell_points_back(cell))
-            return false;
-    return true;
-}
-
 /* It keeps the object, or may hand it back. */
 static bool may_add_reference(const Walk *walk, const Call *call, uint32_t index) {
     const Effects *effects = &walk->knowledge->effect_table->of_entity[call->callee->number];
@@ -48,7 +39,7 @@ Loans presume_loans(const Walk *walk, State *state, const Call *call) {
                       (flags & HELD_OWNED || object->kind == TERM_PARAMETER) &&
                       /* What becomes of a record there is up to each call's format. */
                       !(bit == EXTRA_ARGUMENTS && type_is_record(call->arguments[i].pointee)) &&
-                      is_only_in_variables(state, object);
+                      state_is_only_in_variables(state, object);
         /* Callers drop their own reference to a library's object whether or not it is kept. */
         if (is_lent && family_is_counted(object->detail) && call->callee)
             is_lent = !may_add_reference(walk, call, i);
@@ -179,19 +170,12 @@ static State *take_outputs(Walk *walk, State *state, const Call *call) {
 
 /* An object that only a belief makes ours is also released by one. */
 static void give_back(Walk *walk, State *state, const Call *call, Parameters releases) {
-    Flags flags = effects_flags(walk->unit, walk->statement);
-    bool is_unconditional = !flags.zero && !flags.set && !call->target.base;
     for (uint32_t i = 0; i < call->count; i++) {
         const Term *object = call->arguments[i].value->root;
-        if (!(releases & parameter_bit(i)) || !(state_flags(state, object) & HELD_OWNED))
-            continue;
-        Holding *holding = state_holding(state, object);
-        if (object->is_presumed) {
+        if (releases & parameter_bit(i) && state_flags(state, object) & HELD_OWNED &&
+            object->is_presumed) {
             walk_blame(walk, ENDING_RELEASED, NULL);
             escape(walk, state, object);
-        } else if (walk->replay && !walk->caller && is_unconditional &&
-                   !(holding->flags & (HELD_COUNTED | HELD_REFERENCE) && holding->references > 0)) {
-            holding->flags |= HELD_OFFERED;
         }
     }
 }
@@ -213,39 +197,6 @@ static void remove_node(Walk *walk, State *state, const Call *call, uint32_t var
         !(slots_have(summary->takes, node->slot) || slots_have(summary->disturbs, node->slot)))
         return;
     release(walk, state, node, (Release){FAMILY_ANY, HELD_UNSURE, NULL});
-}
-
-static bool takes_in_some_outcome(const Summary *summary, uint32_t parameter) {
-    for (uint32_t i = 0; i < summary->outcome_count; i++)
-        EACH(const Holding, holding, summary->outcomes[i].state.holdings)
-            if (holding->object->kind == TERM_PARAMETER && holding->object->number == parameter &&
-                !holding->references && !(holding->flags & HELD_MOVED) &&
-                (holding->flags & HELD_KEPT ||
-                 (holding->flags & HELD_ESCAPED && holding->cause == ENDING_STORED_AWAY)))
-                return true;
-    return false;
-}
-
-static bool may_have_failed(const Walk *walk, const State *state, const Call *call) {
-    const Cell *status =
-        call->target.base ? state_cell(state, call->target.base, call->target.offset) : NULL;
-    Success success = walk_belief(walk)->success;
-    return status && (!success || range_overlaps(range_of(state, status->value),
-                                                 success == SUCCESS_ZERO ? RANGE_NOT_ZERO
-                                                                         : range_between(0, 0)));
-}
-
-static void note_offers(Walk *walk, State *state, const Call *call) {
-    const Summary *summary = call_callee_summary(walk);
-    Flags flags = effects_flags(walk->unit, walk->statement);
-    /* A constant may ask for just that. */
-    for (uint32_t i = 0; summary && !flags.zero && !flags.set && i < call->count; i++) {
-        const Term *object = call->arguments[i].value->root;
-        if (state_flags(state, object) & HELD_OWNED && takes_in_some_outcome(summary, i) &&
-            is_only_in_variables(state, object) && !may_have_failed(walk, state, call) &&
-            !(walk_belief(walk)->lent & bit_of(walk, i)))
-            state_holding(state, object)->flags |= HELD_OFFERED;
-    }
 }
 
 /* A new object that sits in a field, and is then put into a container, has two holders. */
@@ -275,8 +226,6 @@ State *presume_after(Walk *walk, State *state, const Call *call, const Loans *lo
     for (uint32_t i = 0; belief->refills && i < call->count; i++)
         if (belief->refills & bit_of(walk, i))
             filled_note(walk, state, call->arguments[i].value->root);
-    if (walk->stage == STAGE_REPLAY && !state->lacks_memory)
-        note_offers(walk, state, call);
     if (belief->removes)
         remove_node(walk, state, call, belief->removes);
     if (belief->releases)

@@ -5,14 +5,6 @@
 
 enum { MOST_BRANCHES = 200 };
 
-/* A summary only guesses at the length of a list that the callee builds. */
-static bool is_guessed_node(const Walk *walk, const Term *object) {
-    const Member *link = slot_member(walk->program, object->slot);
-    return link && object->holder && object->holder->kind == TERM_FRESH &&
-           key_stamp(object->holder->number) == key_stamp(object->number) &&
-           pointee_record(link->module, link->field->type) == link->record;
-}
-
 /* The last branch of the function under analysis before this one. */
 static const Branch *own_branch(const Branch *branch) {
     while (branch && (branch->depth || branch->kind == BRANCH_OUTCOME))
@@ -123,17 +115,6 @@ static bool is_in_union(const Walk *walk, const Term *object) {
     return member && member->record->type->kind == TYPE_UNION;
 }
 
-/* `node = parent_of(node)`, in a structure that we did not see being built. */
-static bool walks_away(const Walk *walk, const Candidate *candidate) {
-    const Text *text = knowledge_text(walk->knowledge, walk->function);
-    const Statement *store = candidate->statement;
-    const Type *pointee = store && store->kind < STATEMENT_LIVE && store->target.index
-                              ? text_pointee(text, text_place(text, store->target)->type)
-                              : NULL;
-    return pointee && type_is_record(pointee) && !candidate->lacks_memory &&
-           candidate->object->detail == FAMILY_ANY && text_replaces_argument(text, store);
-}
-
 static bool has_step_down(const Unit *unit, const Block *block) {
     const Statement *first = &unit->statements[block->statements.first];
     for (const Statement *at = first; at < first + block->statements.count; at++)
@@ -188,10 +169,6 @@ static const char *doubt_leak(const Walk *walk, const Candidate *candidate) {
     if (rule_is_on(RULE_SAME_TEST) && is_contradictory(candidate) &&
         candidate->object->was_given_up)
         return "the path needs two tests of one field to disagree";
-    if (rule_is_on(RULE_WALKS_AWAY) && walks_away(walk, candidate))
-        return "the variable may only have moved on to another node of the same structure";
-    if (rule_is_on(RULE_GUESSED_NODE) && is_guessed_node(walk, candidate->object))
-        return "the length of the list is a guess";
     if (rule_is_on(RULE_MAY_NOT_EXIST) && may_not_exist(candidate) &&
         candidate->object->was_given_up)
         return "the callee may have made no object on this path";
@@ -232,14 +209,9 @@ static bool is_local_among_nodes(const Walk *walk, const Candidate *candidate) {
         !call->arguments.count)
         return false;
     const Text *text = knowledge_text(walk->knowledge, walk->function);
-    Sources sources;
-    sources_of(text, text_argument(text, call, 0), &sources);
-    EACH_SOURCE(source, sources)
-        if (source->kind == SOURCE_CALL ||
-            (source->kind == SOURCE_READ &&
-             record_is_node(pointee_record(text->module, text_place(text, source->place)->type))))
-            return true;
-    return false;
+    const Operand *node = text_argument(text, call, 0);
+    return node->kind == OPERAND_PLACE &&
+           record_is_node(pointee_record(text->module, text_place(text, node->place)->type));
 }
 
 const char *doubts_find(const Walk *walk, const Candidate *candidate) {

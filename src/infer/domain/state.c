@@ -136,6 +136,14 @@ int state_count_holders(const State *state, const Term *object) {
     return count;
 }
 
+bool state_is_only_in_variables(const State *state, const Term *object) {
+    EACH(const Cell, cell, state->cells)
+        if (cell->value->root == object && cell->base->root->kind != TERM_LOCAL &&
+            !cell_points_back(cell))
+            return false;
+    return true;
+}
+
 static uint32_t fact_index(const State *state, const Term *term) {
     SEARCH(index, state->facts, fact, fact->term->id < term->id)
     return index;

@@ -211,6 +211,8 @@ void state_set_fact(States *states, State *state, const Term *term, Range range)
 /* How many cells point, or may point, into the object. */
 int state_count_holders(const State *state, const Term *object);
 
+/* One that sits in a field may be reached by a callee in other ways. */
+bool state_is_only_in_variables(const State *state, const Term *object);
 /* Does the cell lie in the object that it points to, or in a newer part that the object holds? */
 static inline bool cell_points_back(const Cell *cell) {
     const Term *whole = cell->value->root, *part = cell->base->root;

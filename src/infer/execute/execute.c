@@ -1,6 +1,7 @@
 #include "infer/execute/execute.h"
 
 #include "infer/call/modelled.h"
+#include "infer/call/offers.h"
 #include "infer/call/presume.h"
 #include "infer/checks/contents.h"
 #include "infer/checks/fields.h"
@@ -332,16 +333,6 @@ static void note_outcome(Walk *walk, State *state, const Call *call, const State
     state->trail = pool_copy(walk->pool, &outcome, sizeof outcome);
 }
 
-/* A caller that ignores the result knows that the callee will take what it is offered. */
-static void note_ignored_refusal(State *state, const State *all) {
-    EACH(Holding, holding, state->holdings)
-        for (const State *other = all; other && holding->flags & HELD_OWNED; other = other->next)
-            if ((state_flags(other, holding->object) & (HELD_ESCAPED | HELD_RELEASED)) ==
-                    HELD_ESCAPED &&
-                state_holding(other, holding->object)->cause == ENDING_STORED_AWAY)
-                holding->flags |= HELD_OFFERED;
-}
-
 static State *make_call(Walk *walk, State *state, const Statement *statement) {
     Actual few[16];
     Actual *actuals = statement->arguments.count <= G_N_ELEMENTS(few)
@@ -392,9 +383,8 @@ static State *make_call(Walk *walk, State *state, const Statement *statement) {
     for (State *each = after; each; each = each->next) {
         if (after->next && walk->stage != STAGE_SUMMARY && !walk->caller && walk->callee)
             note_outcome(walk, each, &call, after);
-        if (walk->replay && !call.target.base && call.result_type->kind != TYPE_VOID &&
-            !each->lacks_memory)
-            note_ignored_refusal(each, after);
+        if (walk->replay && !each->lacks_memory)
+            offers_note(walk, each, &call, after);
         contents_check_release(walk, each, &call);
         fields_note_disposals(walk, each, &call);
         drop_forgotten(walk, each);
