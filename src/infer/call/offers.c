@@ -35,8 +35,8 @@ static bool is_left_without_failure(const Walk *walk, const State *state, const 
 /* A destructor that returns nothing has left an object to which we hold no further reference. */
 static bool is_left_by_destructor(const Walk *walk, const Call *call, uint32_t index,
                                   const Holding *holding) {
-    return walk_belief(walk)->releases & parameter_bit(index) && !walk->caller &&
-           !call->target.base &&
+    return walk_belief(walk)->releases & parameter_bit(index) &&
+           call->arguments[index].value == holding->object && !walk->caller && !call->target.base &&
            !(holding->flags & (HELD_COUNTED | HELD_REFERENCE) && holding->references > 0);
 }
 

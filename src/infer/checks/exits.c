@@ -189,7 +189,9 @@ void siblings_compare_exits(Walk *walk) {
             if (holding->object->is_input)
                 check_reference(walk, exit, holding);
             else if (holding->flags & HELD_OWNED &&
-                     (holding->flags & HELD_COUNTED || is_local_library_object(holding->object)) &&
+                     (holding->flags & HELD_COUNTED
+                          ? !walk->unit->is_kernel || !rule_is_on(RULE_KERNEL_PROTOCOLS)
+                          : is_local_library_object(holding->object)) &&
                      holding->references > state_count_holders(state, holding->object) &&
                      holding->change)
                 propose_kept_reference(walk, exit, holding);

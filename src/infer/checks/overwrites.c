@@ -216,6 +216,10 @@ static bool sets_flag(const Text *text, const Block *block) {
            first->a.kind == OPERAND_INTEGER && text_is_named(text, text_local(text, first->target));
 }
 
+static bool is_parameter(const Text *text, const Operand *value) {
+    return text_variable(text, value) - FIRST_PARAMETER < text->body->parameter_count;
+}
+
 /* What one test on the way to the store says of the old value. */
 static OldValue read_test(const Overwrite *overwrite, const Block *block) {
     const Text *text = overwrite->text;
@@ -240,7 +244,8 @@ static OldValue read_test(const Overwrite *overwrite, const Block *block) {
             body_block(text->unit, text->body,
                        block->operation == OPERATOR_EQUAL ? block->otherwise : block->next);
         if (!if_unequal || (then->exit == EXIT_BRANCH && !then->statements.count &&
-                            then->b.kind == OPERAND_INTEGER && text_pointee(text, then->a.type)))
+                            then->b.kind == OPERAND_INTEGER && text_pointee(text, then->a.type) &&
+                            !is_parameter(text, &then->a)))
             return OLD_ABSENT;
         if (sets_flag(text, then))
             return OLD_ABSENT;
@@ -365,8 +370,7 @@ static bool is_chosen_by_key(const Overwrite *overwrite) {
                                 ? overwrite->store
                                 : text_definition(text, &overwrite->store->a);
     if (!copy || copy->kind != STATEMENT_CALL || !copy->arguments.count ||
-        text_variable(text, text_argument(text, copy, 0)) - FIRST_PARAMETER >=
-            text->body->parameter_count)
+        !is_parameter(text, text_argument(text, copy, 0)))
         return false;
     for (uint32_t i = 0; i < text->body->blocks.count && rule_is_on(RULE_KEYED_SETTER); i++) {
         const Block *block = body_block(text->unit, text->body, (BlockId){i});
@@ -436,7 +440,10 @@ static bool loses_old_value(Overwrite overwrite) {
     bool is_variant = member && member->record->type->kind == TYPE_UNION;
     bool is_whole =
         type_is_record(unit_type(text->unit, text_place(text, overwrite.store->target)->type));
-    if (entry->mode == MODE_LINKS || is_variant || !entry->released.routine ||
+    /* A field that nothing releases owns all the same if it only ever gets new objects. */
+    bool is_sole_holder = entry->mode == MODE_OWNS && entry->uses == FIELD_MADE &&
+                          !(entry->evidence & EVIDENCE_HANDED);
+    if (entry->mode == MODE_LINKS || is_variant || (!entry->released.routine && !is_sole_holder) ||
         overwrite.store->a.kind == OPERAND_INTEGER || !(is_whole || stores_owner(&overwrite)))
         return false;
     g_autofree bool *leads_here = overwrite.leads_here = g_new0(bool, text->body->blocks.count);
@@ -445,26 +452,30 @@ static bool loses_old_value(Overwrite overwrite) {
     Operand base = text_base(text, overwrite.store->target);
     if (old == OLD_PRESENT && text_place(text, overwrite.store->target)->kind == PLACE_FIELD)
         return !copies_record(&overwrite);
-    return (old == OLD_UNKNOWN || old == OLD_PRESENT) && may_be_full(&overwrite, &base);
+    return entry->released.routine && (old == OLD_UNKNOWN || old == OLD_PRESENT) &&
+           may_be_full(&overwrite, &base);
 }
 
 static Fault fault_of(const Overwrite *overwrite, Pool *lasting) {
     const Text *text = overwrite->text;
     const char *field = place_spelling(lasting, text, overwrite->store->target) ?: "it";
     Witness released = entry_of(overwrite)->released;
-    Note note = {witness_location(released),
-                 pool_format(lasting, "`%s` releases only what is there by then",
-                             released.routine->function->name),
-                 0};
+    Note note = released.routine
+                    ? (Note){witness_location(released),
+                             pool_format(lasting, "`%s` releases only what is there by then",
+                                         released.routine->function->name),
+                             0}
+                    : (Note){0};
+    uint32_t note_count = released.routine != NULL;
     Site site = {text->function, &overwrite->store->span, NULL, NULL};
     Location where = span_location(text->unit, overwrite->store->span);
     return (Fault){{"leak", text->function->name, where,
                     pool_format(lasting, "`%s` is overwritten before it is released", field),
                     "the last pointer to the old object is lost here",
                     pool_format(lasting, "release the old value of `%s` first", field),
-                    pool_copy(lasting, &note, sizeof note), 1, RANK_LIKELY, .later_note_count = 1,
-                    .tier = TIER_DEFAULT, .object = field, .origin = where,
-                    .remedy = {REMEDY_RELEASE_BEFORE, .example = note.where}},
+                    pool_copy(lasting, &note, sizeof note), note_count, RANK_LIKELY,
+                    .later_note_count = note_count, .tier = TIER_DEFAULT, .object = field,
+                    .origin = where, .remedy = {REMEDY_RELEASE_BEFORE, .example = note.where}},
                    .site = pool_copy(lasting, &site, sizeof site)};
 }
 

@@ -6,8 +6,10 @@
 
 void report_inferred(Report *report, const Entity *function, Finding finding) {
     g_autofree char *label = NULL;
-    if (finding.rank == RANK_LIKELY && finding.tier != TIER_DOUBTFUL &&
-        function->module->unit->is_kernel && rule_is_on(RULE_KERNEL_PROTOCOLS)) {
+    /* What one return fails to release, while others do, needs no second call. */
+    if (finding.rank == RANK_LIKELY && finding.remedy.kind != REMEDY_RELEASE_AT_EXIT &&
+        finding.tier != TIER_DOUBTFUL && function->module->unit->is_kernel &&
+        rule_is_on(RULE_KERNEL_PROTOCOLS)) {
         finding.tier = TIER_DOUBTFUL;
         finding.label = label =
             g_strconcat(finding.label, "; but another subsystem may set the order of calls", NULL);

@@ -102,3 +102,24 @@ void van_deliver(struct van *van) {
         free(parcel);
     }
 }
+
+struct sign {
+    char *words, *owner;
+};
+
+void sign_paint(struct sign *sign, const char *words) {
+    if (!sign->words && !words)
+        return;
+    sign->words = words ? strdup(words) : NULL; //~ leak
+}
+
+/* Nothing at all releases this field. */
+void sign_sell(struct sign *sign, const char *owner) {
+    if (!sign->owner || strcmp(sign->owner, owner) != 0)
+        sign->owner = strdup(owner); //~ leak
+}
+
+void sign_strip(struct sign *sign) {
+    free(sign->words);
+    sign->words = NULL;
+}
