@@ -34,7 +34,7 @@ static Digest add_values(Digest digest, const ValueSet *set) {
 
 static Digest digest_common(const Dependencies *dependencies) {
     const Knowledge *knowledge = dependencies->knowledge;
-    Digest digest = 0;
+    Digest digest = knowledge->graph->is_closed;
     for (Slot slot = 0; slot < dependencies->digests->slot_count; slot++) {
         const Ownership *entry = &knowledge->table->slots[slot];
         digest = DIGEST(digest, entry->mode, entry->confidence, entry->owns_elements,
@@ -61,7 +61,8 @@ static Digest digest_body(const Dependencies *dependencies, const Routine *routi
 
 static Digest digest_callers(const Dependencies *dependencies, const Routine *routine) {
     const Knowledge *knowledge = dependencies->knowledge;
-    Digest digest = DIGEST(DEPENDS_ON_CALLERS, name_of(dependencies, routine));
+    Digest digest =
+        DIGEST(DEPENDS_ON_CALLERS, name_of(dependencies, routine), routine->is_address_taken);
     for (uint32_t i = 0; i < routine->caller_count; i++)
         digest = DIGEST(digest, name_of(dependencies, routine->callers[i]),
                         knowledge->costs[routine->callers[i]->number]);

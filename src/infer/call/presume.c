@@ -199,20 +199,6 @@ static void remove_node(Walk *walk, State *state, const Call *call, uint32_t var
     release(walk, state, node, (Release){FAMILY_ANY, HELD_UNSURE, NULL});
 }
 
-/* A new object that sits in a field, and is then put into a container, has two holders. */
-static void note_second_holders(Walk *walk, const State *state, const Call *call) {
-    const Effects *effects =
-        effects_of_call(walk->knowledge->effect_table, walk->module, walk->statement);
-    for (uint32_t i = 1; i < call->count; i++) {
-        const Term *object = call->arguments[i].value;
-        if (object->kind == TERM_FRESH && object->slot && effects->may_keep & bit_of(walk, i) &&
-            (state_flags(state, object) &
-             (HELD_ESCAPED | HELD_RELEASED | HELD_REFERENCE | HELD_COUNTED)) == HELD_ESCAPED &&
-            call->arguments[i].pointee && type_is_record(call->arguments[i].pointee))
-            walk_add_evidence(walk, object->slot, EVIDENCE_SHARED);
-    }
-}
-
 State *presume_after(Walk *walk, State *state, const Call *call, const Loans *loans) {
     const Belief *belief = walk_belief(walk);
     for (uint32_t i = 0; i < loans->count; i++) {
@@ -221,8 +207,7 @@ State *presume_after(Walk *walk, State *state, const Call *call, const Loans *lo
         else
             take_back(state, &loans->at[i]);
     }
-    if (walk->stage == STAGE_SUMMARY)
-        note_second_holders(walk, state, call);
+
     for (uint32_t i = 0; belief->refills && i < call->count; i++)
         if (belief->refills & bit_of(walk, i))
             filled_note(walk, state, call->arguments[i].value->root);

@@ -3,6 +3,7 @@
 #include "infer/domain/candidates.h"
 #include "infer/domain/path_condition.h"
 #include "infer/domain/places.h"
+#include "ownership/naming.h"
 #include "ownership/rules.h"
 
 /* One return reports a failure, and the other something else. */
@@ -85,9 +86,8 @@ static bool comes_after(const Walk *walk, const Site *site, const Exit *exit) {
 /* A callback that is there to release its argument returns when a call has failed. A caller by name
  * might try again. */
 static bool is_cut_short(const Walk *walk, const Exit *exit, const Term *parameter) {
-    const Effects *effects = &walk->knowledge->effect_table->of_entity[walk->function->number];
-    return parameter->release && walk->routine->is_address_taken && !exit->span->in_macro &&
-           effects->releases & parameter_bit((uint32_t)parameter->number) && !parameter->number &&
+    return parameter->release && !parameter->number && walk->routine->is_address_taken &&
+           !exit->span->in_macro && is_named_like_release(walk->function->name) &&
            state_flags(exit->state, parameter) & HELD_SURELY_USED && !rejects_null(exit->state) &&
            rule_is_on(RULE_EARLY_RETURN);
 }
@@ -174,9 +174,12 @@ static void check_output(Walk *walk, const Exit *exit, const Cell *cell) {
     }
 }
 
-/* A module may raise the count of one that it keeps in a global, to give that reference away later.
- */
-static bool is_local_library_object(const Term *object) {
+/* A module may raise the count of a library's object that it keeps in a global, to give that
+ * reference away later. The kernel makes a request with a reference for its completion. */
+static bool has_no_hidden_holder(const Walk *walk, const Holding *holding) {
+    const Term *object = holding->object;
+    if (holding->flags & HELD_COUNTED)
+        return !(walk->unit->is_kernel && rule_is_on(RULE_KERNEL_PROTOCOLS));
     return family_is_counted(object->detail) &&
            !(object->holder && object->holder->root->kind == TERM_GLOBAL);
 }
@@ -188,10 +191,7 @@ void siblings_compare_exits(Walk *walk) {
         EACH(const Holding, holding, state->holdings) {
             if (holding->object->is_input)
                 check_reference(walk, exit, holding);
-            else if (holding->flags & HELD_OWNED &&
-                     (holding->flags & HELD_COUNTED
-                          ? !walk->unit->is_kernel || !rule_is_on(RULE_KERNEL_PROTOCOLS)
-                          : is_local_library_object(holding->object)) &&
+            else if (holding->flags & HELD_OWNED && has_no_hidden_holder(walk, holding) &&
                      holding->references > state_count_holders(state, holding->object) &&
                      holding->change)
                 propose_kept_reference(walk, exit, holding);

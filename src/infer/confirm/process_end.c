@@ -139,8 +139,9 @@ static bool may_be_exported(const CallGraph *graph, const Routine *routine) {
     return false;
 }
 
-static bool is_never_called(const CallGraph *graph, const Routine *routine) {
-    return graph->is_closed && routine->function && !routine->caller_count &&
+static bool is_never_called(const Knowledge *knowledge, const Routine *routine) {
+    knowledge_consult(knowledge, DEPENDS_ON_CALLERS, routine->number);
+    return knowledge->graph->is_closed && routine->function && !routine->caller_count &&
            !routine->is_address_taken && !function_is_main(routine->function);
 }
 
@@ -156,7 +157,7 @@ static bool callers_end(const Descent *inner, Range result) {
     uint32_t unused = 0;
     for (uint32_t i = 0; i < callee->caller_count; i++) {
         descent.routine = callee->callers[i];
-        if (is_never_called(graph, descent.routine) && ++unused < callee->caller_count)
+        if (is_never_called(inner->knowledge, descent.routine) && ++unused < callee->caller_count)
             continue;
         /* A failure that goes up through a recursion ends where the outermost call does. */
         if (is_returning(inner, descent.routine) && result.low == result.high)
@@ -197,7 +198,7 @@ static bool is_in_option_loop(const Walk *walk, const Node *node) {
 
 bool process_ends_after(Walk *walk, const Candidate *candidate) {
     if (candidate->node->is_in_loop)
-        return is_in_option_loop(walk, candidate->node);
+        return is_in_option_loop(walk, candidate->node) && rule_is_on(RULE_OPTION_LOOP);
     if (function_is_main(walk->function))
         return true;
     uint32_t blocks_left = MOST_BLOCKS;

@@ -85,18 +85,21 @@ static bool is_left_to_callee(const Walk *walk, const State *state, const Term *
     return true;
 }
 
+/* What is only looked at, and never named, may be of a kind that needs no release: a handle, or
+ * what a library returns as an object of any family. */
+static bool is_glimpsed(const Walk *walk, const Holding *holding) {
+    const Term *object = holding->object;
+    if (object->name || object->is_in_macro_variable || object->holder)
+        return false;
+    if (holding->flags & HELD_HANDLE)
+        return holding->changed_at != walk->stamp;
+    return object->detail == FAMILY_ANY && !object->is_presumed && object->origin &&
+           !object->origin->inner && !holding->references;
+}
+
 void propose_leak(Walk *walk, State *state, const Holding *holding) {
     const Term *object = holding->object;
-    /* A handle that is only looked at, and never named, is taken to be of a kind that needs no
-     * release. */
-    bool is_anonymous = !object->name && !object->is_in_macro_variable && !object->holder;
-    /* So is what a library returns as an object of any kind: the caller may know it to be none. */
-    bool is_glimpsed = is_anonymous &&
-                       (holding->flags & HELD_HANDLE
-                            ? holding->changed_at != walk->stamp
-                            : object->detail == FAMILY_ANY && !object->is_presumed &&
-                                  object->origin && !object->origin->inner && !holding->references);
-    if (is_glimpsed || is_left_to_callee(walk, state, object))
+    if (is_glimpsed(walk, holding) || is_left_to_callee(walk, state, object))
         return;
     const Holding *holder = object->holder ? state_holding(state, object->holder->root) : NULL;
     bool with_holder = holder && holder->flags & HELD_RELEASED &&

@@ -393,15 +393,19 @@ static int32_t offset_in_object(const Term *pointer) {
                                                                                 : OFFSET_UNKNOWN;
 }
 
+/* `free(&record->part)`, where the part is not the first. */
+static bool is_embedded(const Walk *walk, const Term *pointer) {
+    const Member *member = slot_member(walk->program, pointer->slot);
+    return pointer->kind == TERM_PLUS && pointer->a == pointer->root && pointer->number > 0 &&
+           member && member_record(member);
+}
+
 static bool is_wrong_release(const Walk *walk, const State *state, const Term *pointer,
                              Release how) {
     const Term *object = pointer->root;
     if (how.flags & HELD_HANDLE)
         return false;
-    if (object->is_input && pointer->kind == TERM_PLUS && pointer->a == object &&
-        pointer->number > 0 && pointer->slot && how.family == FAMILY_MEMORY &&
-        slot_member(walk->program, pointer->slot) &&
-        member_record(slot_member(walk->program, pointer->slot)))
+    if (object->is_input && how.family == FAMILY_MEMORY && is_embedded(walk, pointer))
         return true;
     if (object->kind != TERM_FRESH)
         return !family_is_integer(how.family) &&
