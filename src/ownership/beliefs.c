@@ -82,6 +82,27 @@ static bool is_unknown_library(const Believer *believer, const Statement *call) 
            rule_is_on(RULE_LIBRARY_MAKES);
 }
 
+static PlaceId container_of_call(const Text *text, const Statement *call) {
+    const Operand *first = text_argument(text, call, 0);
+    PlaceId addressed = text_addressed(text, first);
+    return addressed.index || first->kind != OPERAND_PLACE ? addressed : first->place;
+}
+
+/* By its name, or because the body also removes something from the container that it is given. */
+static bool only_looks_up(const Text *text, const Statement *call) {
+    if (is_named_like_lookup(called_entity(text->module, call)->name))
+        return true;
+    PlaceId container = call->arguments.count ? container_of_call(text, call) : (PlaceId){0};
+    for (const Statement *other = call + 1; container.index && other < text->end; other++) {
+        const Entity *callee = called_entity(text->module, other);
+        if (callee && other->arguments.count > 1 &&
+            container_of_call(text, other).index == container.index &&
+            is_named_like_removal(callee->name))
+            return true;
+    }
+    return false;
+}
+
 static bool believes_made(const Believer *believer, const Statement *call, const Effects *effects) {
     const Text *text = believer->text;
     if (!call->target.index || !text_pointee(text, text_place(text, call->target)->type))
@@ -91,8 +112,7 @@ static bool believes_made(const Believer *believer, const Statement *call, const
         return true;
     const Statement *assignment = result_assignment(text, call);
     uint32_t variable = text_local(text, assignment->target);
-    bool may_make = (is_unknown_library(believer, call) &&
-                     !is_named_like_lookup(called_entity(text->module, call)->name)) ||
+    bool may_make = (is_unknown_library(believer, call) && !only_looks_up(text, call)) ||
                     (effects->may_allocate && !effects->may_lend &&
                      !(effects->stores_result && rule_is_on(RULE_STORED_RESULT)));
     return may_make && variable && believer->is_released[variable] &&

@@ -22,10 +22,14 @@ const Effects *effects_of_call(const EffectTable *effect_table, const Module *mo
         return &effect_table->of_choice[choice->number];
     const Place *pointer =
         call->a.kind == OPERAND_PLACE ? unit_place(module->unit, call->a.place) : NULL;
-    if (pointer && pointer->kind == PLACE_GLOBAL) /* which may have a model */
-        return &effect_table->of_entity[module->entities[pointer->symbol.index]->number];
+    const Entity *variable =
+        pointer && pointer->kind == PLACE_GLOBAL ? module->entities[pointer->symbol.index] : NULL;
+    const Effects *modelled = variable ? &effect_table->of_entity[variable->number] : NULL;
+    if (modelled && (modelled->may_allocate || modelled->may_lend))
+        return modelled;
     const Member *hook = call->a.kind == OPERAND_PLACE ? place_member(module, call->a.place) : NULL;
-    return hook && is_named_like_release(hook->name) ? &release : &none;
+    const char *name = hook ? hook->name : variable ? variable->name : "";
+    return is_named_like_release(name) ? &release : &none;
 }
 
 Success effects_success(const EffectTable *effect_table, const Text *text, const Statement *call) {

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #define RULES(X)                                                                                   \
+    X(LOCK_FILE, "lock-file")                                                                      \
     X(OPTION_LOOP, "option-loop")                                                                  \
     X(POSITIVE_STATUS, "positive-status")                                                          \
     X(KEYED_SETTER, "keyed-setter")                                                                \

@@ -62,6 +62,7 @@ EXAMPLES = {
     "library-makes": (FINDS, "can_sail", "leak"),
     "two-owners": (FINDS, "card_clone", "double-free"),
     "pools": (SILENCES, "third", "leak"),
+    "lock-file": (DOUBTS, "claim", "leak"),
     "option-loop": (LOWERS, "read_options", "leak"),
     "owned-by-flag": (DOUBTS, "loom_strip", "leak"),
     "kernel-protocols": (DOUBTS, "wheel_free", "leak"),

@@ -433,6 +433,19 @@ static bool copies_record(const Overwrite *overwrite) {
     return false;
 }
 
+/* The paths say what the fields of such a record hold. */
+static bool is_made_here(const Overwrite *overwrite, const Operand *record) {
+    Sources sources;
+    sources_of(overwrite->text, record, &sources);
+    EACH_SOURCE(source, sources)
+        if (!is_new(overwrite->knowledge, overwrite->text, source) ||
+            effects_of_call(overwrite->knowledge->effect_table, overwrite->text->module,
+                            source->call)
+                ->may_look_up)
+            return false;
+    return sources.count;
+}
+
 static bool loses_old_value(Overwrite overwrite) {
     const Text *text = overwrite.text;
     const Ownership *entry = entry_of(&overwrite);
@@ -451,7 +464,7 @@ static bool loses_old_value(Overwrite overwrite) {
     OldValue old = read_old_value(&overwrite);
     Operand base = text_base(text, overwrite.store->target);
     if (old == OLD_PRESENT && text_place(text, overwrite.store->target)->kind == PLACE_FIELD)
-        return !copies_record(&overwrite);
+        return !copies_record(&overwrite) && !is_made_here(&overwrite, &base);
     return entry->released.routine && (old == OLD_UNKNOWN || old == OLD_PRESENT) &&
            may_be_full(&overwrite, &base);
 }

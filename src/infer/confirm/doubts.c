@@ -55,6 +55,24 @@ static bool is_standard_stream(const Candidate *candidate) {
            (is_ignored || !object->origin->inner);
 }
 
+/* The last thing that the path has tested is a call that locks the file, and that has succeeded. */
+static bool holds_lock(const Walk *walk, const Candidate *candidate) {
+    const Branch *last = own_branch(candidate->trail);
+    const Text *text = knowledge_text(walk->knowledge, walk->function);
+    const Statement *call = last && candidate->object->detail == FAMILY_DESCRIPTOR
+                                ? text_definition(text, &last->from->block->a)
+                                : NULL;
+    const Entity *callee = call ? called_entity(text->module, call) : NULL;
+    if (!callee || (strcmp(callee->name, "flock") != 0 && strcmp(callee->name, "lockf") != 0))
+        return false;
+    const Block *test = last->from->block;
+    bool has_held = last->leads_to->block == body_block(text->unit, text->body, test->next);
+    Operator operation = has_held ? test->operation : operator_negated(test->operation);
+    return test->b.kind == OPERAND_INTEGER &&
+           range_has(range_satisfying(operation, range_between(test->b.integer, test->b.integer)),
+                     0);
+}
+
 /* A loop that finds an object its place, or that empties its holder, is trusted to run. */
 static bool skips_its_loop(const Candidate *candidate) {
     bool needs_loop =
@@ -164,6 +182,8 @@ static const char *doubt_leak(const Walk *walk, const Candidate *candidate) {
         return "a tag may say that another member of the union is in use";
     if (rule_is_on(RULE_OFFERED) && candidate->holding.flags & HELD_OFFERED)
         return "a callee that keeps the object on its other paths would have to turn it down";
+    if (rule_is_on(RULE_LOCK_FILE) && holds_lock(walk, candidate))
+        return "the descriptor may be kept for the lock that it holds";
     if (rule_is_on(RULE_STANDARD_STREAM) && is_standard_stream(candidate))
         return "the descriptor may have been made for the number that it takes";
     if (rule_is_on(RULE_SAME_TEST) && is_contradictory(candidate) &&

@@ -256,6 +256,10 @@ static Latent judge_stale_place(Walk *walk, const Candidate *candidate) {
             "no function was seen to trip over it; a count or a flag may retire the place";
     else if (!latent.is_reached && walk->unit->is_kernel && rule_is_on(RULE_KERNEL_PROTOCOLS))
         latent.doubt = "another subsystem may set the order of calls";
+    else if (!is_inconsistent && !latent.is_reached && candidate->earlier->inner &&
+             latent.other_half->function == candidate->earlier->inner->function &&
+             candidate->place.base->kind == TERM_GLOBAL)
+        latent.doubt = "the clean-up may be meant to run only once";
     else if (!is_inconsistent && latent.other_half->function == walk->function &&
              (latent.releases_again || entry->given.routine == walk->routine))
         latent.doubt = "this may be meant to be its last call";

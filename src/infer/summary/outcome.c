@@ -216,7 +216,22 @@ static bool frees_on_failure(const Application *application, const Outcome *outc
            rule_is_on(RULE_FREES_ON_FAILURE);
 }
 
-/* A destructor may spare a static object, or a shared one. Its callers cannot count on that. */
+/* An outcome that changes the object, and leaves it, has lowered a count that we do not know. */
+static bool may_count(const Application *application, const Term *object) {
+    for (uint32_t i = 0; i < application->possible_count; i++) {
+        uint32_t flags = holding_in(application->possible[i], object)->flags;
+        if (flags & HELD_RELEASED)
+            continue;
+        if (flags & (HELD_HAVOCKED | HELD_CLOBBERED | HELD_ESCAPED))
+            return true;
+        EACH(const Cell, cell, application->possible[i]->state.cells)
+            if (cell->base == object)
+                return true;
+    }
+    return false;
+}
+
+/* A destructor may spare a static object. Its callers cannot count on that. */
 static bool is_meant_to_release(const Application *application, const Holding *holding) {
     const Walk *walk = application->walk;
     return walk->body && holding->object->kind == TERM_PARAMETER && application->call->count == 1 &&
@@ -225,7 +240,7 @@ static bool is_meant_to_release(const Application *application, const Holding *h
            walk->statement && walk_belief(walk)->releases && walk->callee &&
            is_named_like_release(walk->callee) &&
            ours(application, holding->object)->kind >= TERM_FRESH &&
-           rule_is_on(RULE_DESTRUCTOR_RELEASES);
+           !may_count(application, holding->object) && rule_is_on(RULE_DESTRUCTOR_RELEASES);
 }
 
 static void apply_releases(const Application *application, State *state, const Outcome *outcome) {

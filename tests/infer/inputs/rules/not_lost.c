@@ -188,3 +188,22 @@ char *compose(struct index *index) {
     index_put(index, 0, NULL);
     return words_move(&words);
 }
+
+char *index_at(struct index *, int position);
+void index_delete(struct index *, int position);
+
+/* What is released only once it has been deleted was only lent until then. */
+void weed(struct index *index, int position) {
+    char *name = index_at(index, position);
+    if (name && !*name) {
+        index_delete(index, position);
+        free(name);
+    }
+}
+
+extern void (*library_free)(void *);
+
+/* A variable without a model may release what it is called with. */
+void gives_to_a_hook(void) {
+    library_free(strdup("x"));
+}
