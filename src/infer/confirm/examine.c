@@ -95,7 +95,10 @@ static bool judge(Walk *walk, Trial trial, Judged *judged) {
                                                      : latent_judge(walk, candidate);
     if (latent.is_excused)
         return false;
-    const char *doubt = trial.verdict == VERDICT_DOUBTFUL ? "no exact path to it was found" : latent.doubt ?: doubts_find(walk, candidate);
+    const char *doubt =
+        trial.verdict == VERDICT_DOUBTFUL ? "no exact path to it was found" : latent.doubt;
+    if (!doubt)
+        doubt = doubts_find(walk, candidate);
     *judged = (Judged){candidate, TIER_DEFAULT, doubt, latent.other_half, latent.releases_again};
     bool is_harmless = candidate_is_leak(candidate) ||
                        (candidate->kind == CANDIDATE_STALE_PLACE && !latent.is_reached);
