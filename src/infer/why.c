@@ -1,6 +1,6 @@
 /* Says what became of objects: for each, every way in which it was dealt with or lost from sight.
  */
-#include "infer/domain/candidates.h"
+#include "infer/confirm/examine.h"
 #include "infer/domain/names.h"
 #include "infer/inference.h"
 
@@ -124,6 +124,36 @@ static void tell_other_call(const Reply *reply, const Text *text, const Statemen
                            callee->name, (int)strcspn(contract, "\n"), contract);
 }
 
+static const char *suspicion_words(const Candidate *candidate) {
+    if (candidate_is_leak(candidate))
+        return "a leak";
+    switch (candidate->kind) {
+    case CANDIDATE_STALE_USE:
+    case CANDIDATE_STALE_RESULT:
+        return "a late use";
+    case CANDIDATE_INVALID_RELEASE:
+        return "an invalid release";
+    case CANDIDATE_DANGLING:
+    case CANDIDATE_STALE_PLACE:
+        return "a stale pointer";
+    default:
+        return "a second release";
+    }
+}
+
+static void tell_dismissal(const Reply *reply, const Dismissal *dismissal, uint32_t line) {
+    const Candidate *candidate = dismissal->candidate;
+    const Site *cause = candidate_cause(candidate);
+    if (line && candidate->site->span->line != line && (!cause || cause->span->line != line))
+        return;
+    append_place(reply, candidate->site);
+    g_string_append_printf(reply->out, ": %s was suspected", suspicion_words(candidate));
+    const char *name = term_spelling(reply->walk->pool, reply->walk->program, candidate->object);
+    if (name)
+        g_string_append_printf(reply->out, ", of `%s`", name);
+    g_string_append_printf(reply->out, "\n  it is not reported: %s\n", dismissal->reason);
+}
+
 char *infer_why(const Inference *inference, const Entity *function, uint32_t line,
                 const FileNames *names) {
     const Routine *routine = inference->graph->by_entity[function->number];
@@ -135,13 +165,18 @@ char *infer_why(const Inference *inference, const Entity *function, uint32_t lin
     walk.stage = STAGE_SEARCH;
     walk.tells_all_endings = true;
     bool is_whole;
-    g_ptr_array_unref(walk_search(&walk, &is_whole));
+    g_autoptr(GPtrArray) candidates = walk_search(&walk, &is_whole);
     Reply reply = {inference, names, &walk, g_string_new(NULL)};
     tell_new_objects(&reply, line);
     const Text *text = &inference->knowledge.effect_table->texts[routine->number];
     for (const Statement *call = text->first; call < text->end; call++)
         if (call->kind == STATEMENT_CALL && (!line || call->span.line == line))
             tell_other_call(&reply, text, call);
+    walk.tells_all_endings = false;
+    g_autoptr(GArray) dismissals =
+        examine_dismissals(&walk, &inference->analyses[routine->number], candidates);
+    for (guint i = 0; i < dismissals->len; i++)
+        tell_dismissal(&reply, &g_array_index(dismissals, Dismissal, i), line);
     if (!is_whole)
         g_string_append_printf(reply.out, "`%s` has more paths than the analysis may follow\n",
                                function->name);

@@ -66,3 +66,39 @@ def test_a_bad_place_is_named(why, place, cause):
     result = why(place)
     assert result.returncode == 2
     assert f"--why {place}: {cause}" in result.stderr
+
+
+DISMISSED = """\
+#include <stdlib.h>
+#include <string.h>
+struct job { char *name; };
+struct job *job_new(void) {
+    struct job *job = malloc(sizeof *job);
+    if (job) job->name = strdup("idle");
+    return job;
+}
+static void forget_name(struct job *job) { free(job->name); }
+void job_rename(struct job *job, const char *name) {
+    forget_name(job);
+    job->name = strdup(name);
+}
+void job_free(struct job *job) {
+    free(job->name);
+    free(job);
+}
+int job_lose(void) { return job_new() != NULL; }
+"""
+
+
+def test_a_suspicion_that_was_dismissed_is_told_with_its_reason(tenure, tmp_path):
+    (tmp_path / "job.c").write_text(DISMISSED)
+    lines = tenure("check", "--why=job.c:9", "job.c").stdout.splitlines()
+    assert lines[-2:] == [
+        "job.c:9: a stale pointer was suspected, of `job->name`",
+        "  it is not reported: the callers put it right, or no other function trips over it"]
+
+
+def test_a_fault_that_is_reported_is_not_told_as_dismissed(tenure, tmp_path):
+    (tmp_path / "job.c").write_text(DISMISSED)
+    assert "job.c:18" in tenure("check", "job.c").stdout
+    assert "suspected" not in tenure("check", "--why=job_lose", "job.c").stdout

@@ -88,13 +88,14 @@ static Faults describe_each_once(const Walk *walk, const Judged *all, uint32_t c
     return faults;
 }
 
-/* False when it is no fault after all. */
-static bool judge(Walk *walk, Trial trial, Judged *judged) {
+/* Returns why it is no fault after all, or NULL. */
+static const char *judge(Walk *walk, Trial trial, Judged *judged) {
     const Candidate *candidate = trial.candidate;
-    Latent latent = trial.verdict == VERDICT_REFUTED ? (Latent){.is_excused = true}
-                                                     : latent_judge(walk, candidate);
+    if (trial.verdict == VERDICT_REFUTED)
+        return "every exact path was tried, and none leads to it";
+    Latent latent = latent_judge(walk, candidate);
     if (latent.is_excused)
-        return false;
+        return "the callers put it right, or no other function trips over it";
     const char *doubt =
         trial.verdict == VERDICT_DOUBTFUL ? "no exact path to it was found" : latent.doubt;
     if (!doubt)
@@ -107,7 +108,9 @@ static bool judge(Walk *walk, Trial trial, Judged *judged) {
         judged->tier = TIER_DOUBTFUL;
     else if (candidate_is_leak(candidate) && (candidate->lacks_memory || ends_process))
         judged->tier = TIER_MINOR;
-    return !ends_process || candidate_is_leak(candidate);
+    return ends_process && !candidate_is_leak(candidate)
+               ? "the process ends before anything trips over it"
+               : NULL;
 }
 
 bool examine_has_leads(const Knowledge *knowledge, const Routine *routine,
@@ -119,6 +122,41 @@ bool examine_has_leads(const Knowledge *knowledge, const Routine *routine,
            suspects_next(knowledge, routine, NULL);
 }
 
+static void dismiss(GArray *dismissals, const Candidate *candidate, const char *reason) {
+    if (dismissals)
+        g_array_append_val(dismissals, ((Dismissal){candidate, reason}));
+}
+
+/* The candidates are those of the walk's search. `dismissals` may be NULL. */
+static Judged *judge_all(Walk *walk, const Analysis *analysis, GPtrArray *candidates,
+                         GArray *dismissals, uint32_t *count) {
+    for (const Ending *ending = analysis->endings; ending; ending = ending->next)
+        if (ending_wants_replay(ending))
+            replay_lost(walk, ending, candidates);
+    for (const Statement *call = NULL;
+         (call = suspects_next(walk->knowledge, walk->routine, call));)
+        replay_release(walk, &call->span, candidates);
+    Trial *trials = POOL_NEW(walk->pool, Trial, candidates->len);
+    uint32_t trial_count = 0;
+    for (guint i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = candidates->pdata[i];
+        if (latent_is_excused(walk, candidate))
+            dismiss(dismissals, candidate, "nothing shows an order of calls in which it does harm");
+        else
+            trials[trial_count++] = (Trial){candidate, VERDICT_DOUBTFUL};
+    }
+    replay_all(walk, trials, trial_count);
+    Judged *judged = POOL_NEW(walk->pool, Judged, trial_count);
+    *count = 0;
+    for (uint32_t i = 0; i < trial_count; i++) {
+        const char *reason = judge(walk, trials[i], &judged[*count]);
+        if (reason)
+            dismiss(dismissals, trials[i].candidate, reason);
+        *count += !reason;
+    }
+    return judged;
+}
+
 Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysis *analysis,
                Pool *scratch, Pool *lasting) {
     Walk walk;
@@ -128,22 +166,31 @@ Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysi
     g_autoptr(GPtrArray) candidates = walk_search(&walk, &is_whole);
     Replay replay;
     replay_open(&walk, &replay);
-    for (const Ending *ending = analysis->endings; ending; ending = ending->next)
-        if (ending_wants_replay(ending))
-            replay_lost(&walk, ending, candidates);
-    for (const Statement *call = NULL; (call = suspects_next(knowledge, routine, call));)
-        replay_release(&walk, &call->span, candidates);
-    Trial *trials = POOL_NEW(scratch, Trial, candidates->len);
-    uint32_t trial_count = 0, count = 0;
-    for (guint i = 0; i < candidates->len; i++)
-        if (!latent_is_excused(&walk, candidates->pdata[i]))
-            trials[trial_count++] = (Trial){candidates->pdata[i], VERDICT_DOUBTFUL};
-    replay_all(&walk, trials, trial_count);
-    Judged *judged = POOL_NEW(scratch, Judged, trial_count);
-    for (uint32_t i = 0; i < trial_count; i++)
-        count += judge(&walk, trials[i], &judged[count]);
+    uint32_t count;
+    const Judged *judged = judge_all(&walk, analysis, candidates, NULL, &count);
     Faults faults = describe_each_once(&walk, judged, count, lasting);
     replay_close(&walk);
     walk_close(&walk);
     return faults;
+}
+
+GArray *examine_dismissals(Walk *walk, const Analysis *analysis, GPtrArray *candidates) {
+    GArray *all = g_array_new(false, false, sizeof(Dismissal));
+    Replay replay;
+    replay_open(walk, &replay);
+    uint32_t count;
+    const Judged *judged = judge_all(walk, analysis, candidates, all, &count);
+    replay_close(walk);
+    /* A fault has several candidates where paths differ in how sure they are. */
+    for (guint i = all->len; i--;) {
+        const Candidate *candidate = g_array_index(all, Dismissal, i).candidate;
+        bool is_told = false;
+        for (uint32_t j = 0; j < count; j++)
+            is_told |= is_same_report(judged[j].candidate, candidate);
+        for (guint j = 0; j < i; j++)
+            is_told |= is_same_report(g_array_index(all, Dismissal, j).candidate, candidate);
+        if (is_told)
+            g_array_remove_index(all, i);
+    }
+    return all;
 }
