@@ -4,17 +4,22 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/words.h"
 #include "cli/commands.h"
 #include "cli/pipeline.h"
 #include "cli/why.h"
+#include "link/member_names.h"
 #include "report/display.h"
 #include "report/kinds.h"
 #include "report/manual.h"
 
+enum { MOST_NAMESAKES = 8 };
+
 typedef struct {
     const char *name;
     const Report *report;
-    GHashTable *said; /* several programs may link the same function */
+    GHashTable *said;      /* several programs may link the same function */
+    GHashTable *namesakes; /* the fields that end in the same word */
 } Question;
 
 /* Takes `contract`, which has a clause a line. */
@@ -36,12 +41,12 @@ static void say(const Question *question, const char *verb, Location where, char
         printf("%s%s", g_hash_table_size(question->said) > 1 ? "\n" : "", text);
 }
 
-/* TYPE.FIELD, where the type is a tag, or the typedef of a record that has none. */
-static bool is_named(const Member *member, const char *name) {
-    const char *dot = strrchr(name, '.');
-    size_t length = dot ? (size_t)(dot - name) : 0;
-    return dot && g_str_equal(member->name, dot + 1) &&
-           !strncmp(member->record->name, name, length) && !member->record->name[length];
+/* `name` of `pet.name`, and of `pet->name`. */
+static const char *last_word(const char *text) {
+    const char *word = text + strlen(text);
+    while (word > text && is_word_byte(word[-1]))
+        word--;
+    return word;
 }
 
 static void explain_in_program(const Program *program, const Inference *inference, void *data) {
@@ -60,10 +65,34 @@ static void explain_in_program(const Program *program, const Inference *inferenc
     }
     for (uint32_t i = 0; i < program->member_count; i++) {
         const Member *member = program->members[i];
-        if (is_named(member, question->name))
+        if (!*member->name || !g_str_equal(member->name, last_word(question->name)))
+            continue;
+        g_autofree char *name = member_full_name(program, member);
+        if (g_str_equal(name, question->name))
             say(question, "declared", span_location(member->module->unit, member->field->span),
                 infer_explain_member(inference, member, &names));
+        else if (!member->record->type->is_from_system)
+            g_hash_table_add(question->namesakes, g_steal_pointer(&name));
     }
+}
+
+static int fail_as_unknown(const Question *question) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(
+        text,
+        strchr(question->name, '.')
+            ? "the project uses no field `%s`; name the record by its tag, if it has one"
+            : "the project neither defines nor calls a function `%s`, and has no such global",
+        question->name);
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(question->namesakes), (GCompareFunc)g_strcmp0);
+    const GList *name = names;
+    for (int count = 0; name && count < MOST_NAMESAKES; name = name->next, count++)
+        g_string_append_printf(text, "%s`%s`",
+                               count ? ", " : "\nFields of that name: ", (const char *)name->data);
+    g_autoptr(GError) error = NULL;
+    error_set(&error, "%s%s", text->str, name ? " and more" : "");
+    return fail_with(error);
 }
 
 static int explain_function(const Inputs *inputs) {
@@ -73,19 +102,13 @@ static int explain_function(const Inputs *inputs) {
     if (!pipeline)
         return fail_with(error);
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    pipeline_analyse(pipeline, report, explain_in_program,
-                     &(Question){inputs->subject, report, said});
+    g_autoptr(GHashTable) namesakes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Question question = {inputs->subject, report, said, namesakes};
+    pipeline_analyse(pipeline, report, explain_in_program, &question);
     report_settle(report);
     pipeline_complain(pipeline, report, false);
-    if (g_hash_table_size(said) == 0) {
-        error_set(
-            &error,
-            strchr(inputs->subject, '.')
-                ? "the project uses no field `%s`; name the record by its tag, if it has one"
-                : "the project neither defines nor calls a function `%s`, and has no such global",
-            inputs->subject);
-        return fail_with(error);
-    }
+    if (g_hash_table_size(said) == 0)
+        return fail_as_unknown(&question);
     return report->errors->len ? EXIT_TROUBLE : EXIT_CLEAN;
 }
 

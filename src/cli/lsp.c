@@ -67,22 +67,30 @@ static bool load(Session *session, GError **error) {
     return name_open_sources(session) && load(session, error);
 }
 
+static bool hold_if_edited(Document *document) {
+    bool is_edited = document_is_edited(document);
+    if (is_edited)
+        document_hold(document);
+    return is_edited;
+}
+
 /* Where edits have brought new errors: the documents that have one, or else all that were edited.
  */
 static bool hold_broken(Workspace *workspace, const LoadedProject *loaded) {
     if (loaded->problem_count <= workspace->error_count)
         return false;
-    bool has_culprit = false, has_held = false;
+    bool has_held = false;
     for (size_t i = 0; i < loaded->problem_count; i++) {
         const Problem *problem = &loaded->problems[i];
         Document *document = workspace_find_file(workspace, problem->file ?: problem->source);
-        if (document_is_edited(document))
-            has_culprit = document->is_held = true;
+        has_held |= hold_if_edited(document);
     }
+    if (has_held)
+        return true;
     GHashTableIter each;
     g_hash_table_iter_init(&each, workspace->documents);
     for (Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);)
-        has_held |= document->is_held |= !has_culprit && document_is_edited(document);
+        has_held |= hold_if_edited(document);
     return has_held;
 }
 
@@ -109,7 +117,7 @@ static json_t *check(Session *session, const Query *query, GError **error) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, workspace->documents);
     for (const Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);)
-        if (document->is_held && document_is_saved(document))
+        if (document_is_held(document) && document_is_saved(document))
             diagnostics_add_remark(all, workspace, session->report->sources,
                                    (Location){.file = document->path},
                                    "not checked: this does not parse, and the findings are those "

@@ -1,6 +1,8 @@
 /* Turns findings into diagnostics and code actions. */
 #include "lsp/diagnostics.h"
 
+#include <string.h>
+
 #include "base/paths.h"
 #include "base/text_file.h"
 #include "fix/trial.h"
@@ -213,19 +215,30 @@ static json_t *patch_action(const Selection *selection, Sources *sources, const 
     return object;
 }
 
+/* Not where the line continues another, or may start inside a comment. */
+static bool has_room_above(Sources *sources, Location where) {
+    Text above = sources_line(sources, where.file, where.line - 1);
+    Text before = sources_excerpt(sources, where).before;
+    const char *close = memmem(before.start, before.length, "*/", 2);
+    return !(above.length && above.start[above.length - 1] == '\\') &&
+           (!close || memmem(before.start, close - before.start, "/*", 2));
+}
+
 static json_t *comment_action(const Selection *selection, Sources *sources, const Finding *exit) {
-    Location start = {exit->where.file, exit->where.line, 1, 0};
+    Location start = exit->where;
     Text line = sources_line(sources, start.file, start.line);
-    Text above = sources_line(sources, start.file, start.line - 1);
-    if (!line.start || (above.length && above.start[above.length - 1] == '\\'))
+    if (!line.start)
         return NULL;
     const char *file = sources_text(sources, start.file).start;
-    g_autofree char *name = exit->object ? g_strdup_printf(" of `%s`", exit->object) : g_strdup("");
+    bool has_name = exit->object && !strstr(exit->object, "*/") && !strstr(exit->object, "/*");
+    g_autofree char *name = has_name ? g_strdup_printf(" of `%s`", exit->object) : g_strdup("");
     g_autofree char *title = g_strdup_printf("Ignore this %s%s with a comment", exit->kind, name);
+    bool is_above = has_room_above(sources, start);
+    start.column = is_above ? 1 : start.column;
     g_autofree char *comment =
         g_strdup_printf("%.*s/* tenure-ignore %s: TODO give the reason for the %s%s */%s",
-                        (int)strspn(line.start, " \t"), line.start, exit->kind, exit->kind, name,
-                        text_line_end(file, line.start - file));
+                        is_above ? (int)strspn(line.start, " \t") : 0, line.start, exit->kind,
+                        exit->kind, name, is_above ? text_line_end(file, line.start - file) : " ");
     PatchPart part = {start, start, .text = comment};
     return action(selection, sources, exit, title, &(CheckedPatch){&part, 1, NULL});
 }

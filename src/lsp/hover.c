@@ -6,6 +6,7 @@
 
 #include "base/paths.h"
 #include "base/words.h"
+#include "link/member_names.h"
 #include "report/formats.h"
 
 typedef struct {
@@ -142,8 +143,8 @@ json_t *hover_in(const Workspace *workspace, Sources *sources, Location name,
                                 : entity->symbol->is_function
                                     ? infer_explain(inference, entity)
                                     : infer_explain_global(inference, entity, names);
-    g_autofree char *text = g_strdup_printf("`%s%s%s`\n%s", member ? member->record->name : "",
-                                            member ? "." : "", word, g_strchomp(contract));
+    g_autofree char *field = member ? member_full_name(program, member) : NULL;
+    g_autofree char *text = g_strdup_printf("`%s`\n%s", field ?: word, g_strchomp(contract));
     return json_pack("{s{ss so} so}", "contents", "kind", "plaintext", "value", json_text(text),
                      "range", workspace_range(workspace, sources, name));
 }

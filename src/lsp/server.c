@@ -48,7 +48,7 @@ static json_t *work(void *data) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, server->workspace.documents);
     for (const Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);)
-        json_object_set_new(held, document->uri, json_boolean(document->is_held));
+        json_object_set_new(held, document->uri, json_boolean(document_is_held(document)));
     return json_pack("{so* so* so sI sb}", "result", result, "failure",
                      error ? json_text(error->message) : NULL, "held", held, "errors",
                      (json_int_t)server->workspace.error_count, "partial",

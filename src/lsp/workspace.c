@@ -6,6 +6,7 @@
 #include "base/overlay.h"
 #include "base/paths.h"
 #include "base/text_file.h"
+#include "lsp/line_map.h"
 
 static void free_document(void *data) {
     Document *document = data;
@@ -13,6 +14,7 @@ static void free_document(void *data) {
     g_free(document->path);
     g_bytes_unref(document->text);
     g_bytes_unref(document->last_good);
+    g_clear_pointer(&document->lines_today, g_array_unref);
     g_free(document);
 }
 
@@ -72,6 +74,11 @@ bool document_is_edited(const Document *document) {
     return document && document->last_good && !g_bytes_equal(document->text, document->last_good);
 }
 
+void document_hold(Document *document) {
+    if (!document->lines_today)
+        document->lines_today = line_map_new(document->last_good, document->text);
+}
+
 bool document_is_saved(const Document *document) {
     return is_on_disk(document->path, document->text);
 }
@@ -81,7 +88,7 @@ GHashTable *workspace_texts(const Workspace *workspace) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, workspace->documents);
     for (const Document *document; g_hash_table_iter_next(&each, NULL, (void **)&document);) {
-        GBytes *text = document->is_held ? document->last_good : document->text;
+        GBytes *text = document_is_held(document) ? document->last_good : document->text;
         if (!is_on_disk(document->path, text) && !overlay_is_redirection(text))
             g_hash_table_insert(texts, g_strdup(document->path), g_bytes_ref(text));
     }
@@ -105,28 +112,6 @@ static size_t step(Encoding encoding, const char **at, const char *end) {
     return encoding == ENCODING_UTF16 && character > 0xFFFF ? 2 : 1;
 }
 
-static size_t count_lines(const char *text, size_t length) {
-    size_t count = 0;
-    for (size_t i = 0; i < length; i++)
-        count += text[i] == '\n';
-    return count;
-}
-
-/* Lines below the first change move with the end of the text. */
-static uint32_t line_today(const Document *document, uint32_t line) {
-    size_t old_size, size, same = 0;
-    const char *old = g_bytes_get_data(document->last_good, &old_size);
-    const char *text = g_bytes_get_data(document->text, &size);
-    while (same < MIN(old_size, size) && old[same] == text[same])
-        same++;
-    size_t first = count_lines(old, same);
-    bool starts_line = !same || old[same - 1] == '\n';
-    if (line < first || (line == first && !starts_line))
-        return line;
-    int64_t moved = (int64_t)(line + count_lines(text, size)) - (int64_t)count_lines(old, old_size);
-    return MAX(moved, (int64_t)first);
-}
-
 json_t *workspace_position(const Workspace *workspace, Sources *sources, Location where) {
     Text text = sources_line(sources, where.file, where.line);
     const Document *document = workspace_find_file(workspace, where.file);
@@ -140,8 +125,8 @@ json_t *workspace_position(const Workspace *workspace, Sources *sources, Locatio
             units += step(workspace->encoding, &at, end);
     }
     uint32_t line = MAX(where.line, 1) - 1;
-    if (document && document->is_held)
-        line = line_today(document, line);
+    if (document && document_is_held(document) && line < document->lines_today->len)
+        line = g_array_index(document->lines_today, uint32_t, line);
     return json_pack("{sI sI}", "line", (json_int_t)line, "character", (json_int_t)units);
 }
 

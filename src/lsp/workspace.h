@@ -13,10 +13,10 @@ typedef struct {
     char *uri;  /* as the editor spells it */
     char *path; /* without symbolic links */
     json_int_t version;
-    GBytes *text;      /* a NUL follows it */
-    GBytes *last_good; /* the text of the last findings; NULL before there are any */
-    bool is_held;      /* it does not parse, so `last_good` is checked in its place */
-    bool is_published; /* the editor has the findings of this version */
+    GBytes *text;        /* a NUL follows it */
+    GBytes *last_good;   /* the text of the last findings; NULL before there are any */
+    GArray *lines_today; /* while it is held: see lsp/line_map.h */
+    bool is_published;   /* the editor has the findings of this version */
 } Document;
 
 typedef struct {
@@ -45,6 +45,13 @@ Document *workspace_open(Workspace *workspace, const char *uri);
 
 /* Since the last check. The document may be NULL. */
 bool document_is_edited(const Document *document);
+
+/* For one that does not parse: `last_good` is checked in its place. */
+void document_hold(Document *document);
+
+static inline bool document_is_held(const Document *document) {
+    return document->lines_today;
+}
 
 bool document_is_saved(const Document *document);
 

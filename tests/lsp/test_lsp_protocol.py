@@ -212,6 +212,31 @@ def test_findings_stay_while_the_buffer_does_not_parse(client, folder):
     assert edited(client, user, CORRECT) == []
 
 
+@pytest.mark.parametrize("ends", ["\n", "\r\n", "\r"])
+def test_held_findings_follow_edits_in_several_places(client, folder, ends):
+    user, text = folder / "user.c", LEAKING + LEAKING[LEAKING.index("int"):].replace("use", "two")
+    assert lines_of(shown(client, user, text.replace("\n", ends))) == [("leak", 5), ("leak", 12)]
+    for broken in ["\n\n" + text + "int x = ;\n", "(" + text.replace("int two", "\n\nint two"),
+                   text.replace("int fail", "int fail,\n", 1) + "\n\n\n"]:
+        exits = [("leak", i) for i, line in enumerate(broken.split("\n")) if "return -1" in line]
+        assert lines_of(edited(client, user, broken.replace("\n", ends))) == exits
+
+
+@pytest.mark.parametrize("lead", ["/* a\n b */ ", "\\\n"])
+def test_a_comment_goes_into_the_line_where_there_is_no_room_above(client, folder, lead):
+    user, text = folder / "user.c", LEAKING.replace("return -1", lead + " return -1")
+    leak, = shown(client, user, text)
+    comment = actions(client, user, leak["range"])[-1]
+    commented = applied(text, comment["edit"]["changes"][user.as_uri()])
+    assert "`text` */ return -1" in commented and edited(client, user, commented) == []
+
+
+def test_hover_names_the_field_of_a_record_without_a_name(client, folder):
+    text = CORRECT + "struct { char *path; } settings;\nvoid f(void) { free(settings.path); }\n"
+    client.open(folder / "user.c", text)
+    assert hover(client, folder / "user.c", text, "path)").startswith("`settings.path`\n")
+
+
 def test_what_is_not_checked_is_not_shown_as_clean(client, folder):
     (folder / "new.c").write_text("int x;\n")
     assert "database lacks" in shown(client, folder / "new.c", "int x;\n")[0]["message"]
