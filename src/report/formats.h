@@ -30,6 +30,9 @@ void format_summary(const Report *report, GString *out);
 
 /* Bytes that are not UTF-8, which JSON cannot hold, become U+FFFD. */
 json_t *json_text(const char *text);
+
+/* For bytes that must arrive unchanged; NULL where they are UTF-8, which json_text keeps. */
+json_t *json_base64_unless_text(const char *bytes);
 /* Releases the value. */
 void json_append(GString *out, json_t *value, size_t flags);
 

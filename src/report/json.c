@@ -1,10 +1,19 @@
 /* The report as JSON. docs/outputs.md describes each key. */
+#include <string.h>
+
 #include "report/formats.h"
 #include "report/identity.h"
 
 json_t *json_text(const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
+}
+
+json_t *json_base64_unless_text(const char *bytes) {
+    if (g_utf8_validate(bytes, -1, NULL))
+        return NULL;
+    g_autofree char *encoded = g_base64_encode((const guchar *)bytes, strlen(bytes));
+    return json_string(encoded);
 }
 
 static int append_bytes(const char *bytes, size_t size, void *out) {
@@ -77,7 +86,9 @@ static json_t *finding_to_json(const Report *report, const Finding *finding,
     json_object_set_new(object, "other_exits", exits_to_json(report, finding));
     json_object_set_new(object, "affected", affected_to_json(report, finding));
     if (finding->patch)
-        json_object_set_new(object, "patch", json_text(finding->patch->diff));
+        json_object_update_new(object, json_pack("{so so*}", "patch",
+                                                 json_text(finding->patch->diff), "patch_base64",
+                                                 json_base64_unless_text(finding->patch->diff)));
     return object;
 }
 

@@ -235,7 +235,10 @@ static bool repeats_finding(const Finding *finding, void *data) {
     } else if (g_hash_table_contains(seen->proved_lines, line)) {
         return true;
     }
-    g_autofree char *key = g_strdup_printf("%s %p %p", line, finding->kind, finding->message);
+    /* Two exits of a leak stay two where they share a line, or one would hide the other. */
+    bool is_exit = finding->remedy.kind == REMEDY_RELEASE_AT_EXIT;
+    g_autofree char *key = g_strdup_printf("%s %p %p %u", line, finding->kind, finding->message,
+                                           is_exit ? finding->where.column : 0);
     void *turn;
     if (g_hash_table_lookup_extended(seen->turns, key, NULL, &turn)) {
         finding_add_affected(&g_array_index(seen->findings, Finding, GPOINTER_TO_UINT(turn)),

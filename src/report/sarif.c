@@ -126,17 +126,23 @@ static json_int_t column_of(Sources *sources, Location where) {
     return (json_int_t)sources_count_characters(sources, where.file, before) + 1;
 }
 
+/* As text, a byte that is not UTF-8 would change when the patch is applied. */
+static json_t *content(const char *bytes) {
+    json_t *binary = json_base64_unless_text(bytes);
+    return binary ? json_pack("{so}", "binary", binary) : json_pack("{ss}", "text", bytes);
+}
+
 static json_t *fixes(Log *log, const Finding *finding) {
     Sources *sources = log->report->sources;
     const CheckedPatch *patch = finding->patch;
     json_t *list = json_array();
     for (const PatchPart *part = patch->parts; part < patch->parts + patch->part_count; part++)
-        json_array_append_new(list, json_pack("{s{sI sI sI sI} s{so}}", "deletedRegion",
-                                              "startLine", (json_int_t)part->start.line,
-                                              "startColumn", column_of(sources, part->start),
-                                              "endLine", (json_int_t)part->end.line, "endColumn",
+        json_array_append_new(list, json_pack("{s{sI sI sI sI} so}", "deletedRegion", "startLine",
+                                              (json_int_t)part->start.line, "startColumn",
+                                              column_of(sources, part->start), "endLine",
+                                              (json_int_t)part->end.line, "endColumn",
                                               column_of(sources, part->end), "insertedContent",
-                                              "text", json_text(part->text)));
+                                              content(part->text)));
     return json_pack("[{so s[{so so}]}]", "description", message(finding->help), "artifactChanges",
                      "artifactLocation", artifact(log, finding->where.file), "replacements", list);
 }

@@ -143,3 +143,9 @@ def test_a_version_1_entry_answers_one_object_of_its_family(tenure, tmp_path):
                                   ("f", "leak", "`q` is never released", "*q"))})
     [finding] = check(tenure, "a.c", "--baseline=old.json", status=1)["findings"]
     assert "`q`" in finding["message"]
+
+
+def test_a_new_exit_on_the_line_of_an_old_one(gate):
+    old, new = STYLES["plain"] % 1, STYLES["plain"] % 2
+    [finding] = gate(source(old), source(f"{old} {new}"), status=1)["findings"]
+    assert finding["column"] > len(old) and not finding["other_exits"]

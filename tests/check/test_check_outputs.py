@@ -1,4 +1,5 @@
 """The forms of a report, and that source text stays text in each."""
+import base64
 import json
 import re
 
@@ -132,3 +133,14 @@ def test_fingerprints_survive_moved_lines_and_another_folder(tenure, tmp_path):
     one, two = ([f["fingerprint"] for f in check(tenure, ".", status=1, cwd=folder)["findings"]]
                 for folder in (tmp_path / "one", tmp_path / "two"))
     assert one == two and len(set(one)) == 2
+
+
+def test_a_patch_keeps_the_bytes_that_are_not_utf8(tenure, tmp_path):
+    text = b'#include <stdio.h>\n#include <string.h>\nvoid f(void) { puts(strdup("caf\xe9")); }\n'
+    write(tmp_path, {"a.c": HEADERS.encode() + text, "b.c": HEADERS + leaking("g")})
+    latin, plain = check(tenure, "--fix", ".", status=1)["findings"]
+    assert base64.b64decode(latin["patch_base64"]).count(b"caf\xe9") == 2
+    assert "caf\ufffd" in latin["patch"] and "patch_base64" not in plain
+    [change] = sarif_run(tenure, "--fix", "a.c")["results"][0]["fixes"][0]["artifactChanges"]
+    inserted = [part["insertedContent"] for part in change["replacements"]]
+    assert b"caf\xe9" in base64.b64decode(inserted[0]["binary"]) and "text" in inserted[1]
