@@ -248,13 +248,17 @@ static const Model *model_in(const Binder *binder, const Library *library, const
 
 static const Model *users_model(const Binder *binder, const Entity *entity) {
     const Model *model = NULL;
-    /* A line that a later file outweighs has matched all the same. */
+    /* A line that a later file or the source outweighs has matched all the same. */
     for (guint i = 0; i < binder->models->users->len; i++) {
         const Library *library = binder->models->users->pdata[i];
         bool holds = !library->headers->len;
         for (guint j = 0; !holds && j < library->headers->len; j++)
             holds = !is_defined_apart(entity) &&
                     header_matches(library->headers->pdata[j], header_of(entity));
+        const Entry *outweighed =
+            !holds && is_defined_apart(entity) ? find_by_name(library, entity->name) : NULL;
+        if (outweighed)
+            outweighed->line->is_used = true;
         const Model *found = holds ? model_in(binder, library, entity) : NULL;
         model = found ? found : model;
     }

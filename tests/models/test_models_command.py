@@ -54,3 +54,10 @@ def test_one_file_is_checked_against_the_model_of_its_project(tenure, tmp_path):
     assert leaking("--model", "all.model") == {"other", "shipped"}
     result = tenure("check", "user.c", "--model", "none.model")
     assert result.returncode == 2 and "none.model" in result.stderr
+
+
+def test_a_line_that_gives_way_to_its_source_has_matched(tenure, tmp_path):
+    (tmp_path / "a.c").write_text("int first(char *text) { return *text; }\n")
+    assert tenure("model", "a.c", "-o", "all.model").returncode == 0
+    result = tenure("check", "--model", "all.model", "a.c")
+    assert (result.returncode, result.stderr) == (0, "")
