@@ -30,6 +30,9 @@ static gboolean is_same_file(void *path, void *value G_GNUC_UNUSED, void *wanted
 }
 
 bool read_files_spare(const char *option, const char *output, GError **error) {
+    /* `-o` before a forgotten name takes a source file, which the run then does not read. */
+    if (g_str_has_suffix(output, ".c") || g_str_has_suffix(output, ".h"))
+        return error_set(error, "%s would write over the source file %s", option, output);
     struct stat status;
     if (stat(output, &status) != 0 || !S_ISREG(status.st_mode))
         return true;

@@ -16,7 +16,8 @@ void read_files_note(const char *path);
 /* Their paths, sorted. Free only the list. */
 GList *tn_own read_files_list(void);
 
-/* False when `output`, the value of `option`, is a regular file that has been noted. */
+/* False when `output`, the value of `option`, is a regular file that has been noted, or is named
+ * like a C source or header. */
 bool read_files_spare(const char *option, const char *output, GError **error);
 
 #endif

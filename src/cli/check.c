@@ -36,6 +36,19 @@ static void check_clear(Check *check) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Check, check_clear)
 
+/* `--why` and `--dump-ir` make no report, so an option that is about one would come to nothing. */
+static bool options_agree(const Check *check, GError **error) {
+    const char *instead = check->why ? "--why" : check->dumps_ir ? "--dump-ir" : NULL;
+    const char *wasted = check->output_path         ? "--output"
+                         : check->format            ? "--format"
+                         : check->gate.new_baseline ? "--write-baseline"
+                         : check->fixes             ? "--fix"
+                                                    : NULL;
+    if (instead && wasted)
+        return error_set(error, "%s makes no report, so it does not go with %s", instead, wasted);
+    return check->fixes || !check->writes || error_set(error, "--write goes with --fix");
+}
+
 static bool parse_arguments(Check *check, int argc, char **argv, GError **error) {
     const GOptionEntry options[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &check->format,
@@ -79,7 +92,7 @@ static bool parse_arguments(Check *check, int argc, char **argv, GError **error)
         .options = options,
     };
     return inputs_parse(&check->inputs, &syntax, argc, argv, error) &&
-           (check->fixes || !check->writes || error_set(error, "--write goes with --fix")) &&
+           options_agree(check, error) &&
            output_choose(&check->output, check->format, check->colour, check->output_path, error);
 }
 
@@ -123,14 +136,13 @@ static bool run_check(Check *check, Report *report, GError **error) {
     if (!pipeline || (revision && !since_check_repository(revision, pipeline->loaded, error)))
         return false;
     bool has_colour = output_has_colour(&check->output, STDERR_FILENO);
-    if (check->why && !why_print(pipeline, report, check->why, error))
-        return false;
     if (check->dumps_ir)
         dump_ir(pipeline);
     if (check->dumps_ir || check->why) {
+        bool is_answered = !check->why || why_print(pipeline, report, check->why, error);
         report_settle(report);
         pipeline_complain(pipeline, report, has_colour);
-        return true;
+        return is_answered;
     }
     gate_analyse(&check->gate, pipeline, report);
     report->coverage.lists_gaps = check->lists_gaps;

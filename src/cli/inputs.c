@@ -25,9 +25,10 @@ static void words_clear(Words *words) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Words, words_clear)
 
 static bool is_compiler_flag(const char *word) {
-    return g_regex_match_simple("^-([DUIWOfgimx]|M[DMFPTQ]|std=|nostd|ansi$|w$|pthread$|pipe$|pg$|"
-                                "pedantic|-(arch|os|param|sysroot|target)(=|$))",
-                                word, G_REGEX_RAW, 0);
+    return g_regex_match_simple(
+        "^-([DUIWOfgimx]|M[DMFPTQ]|std=|nostd|ansi$|[cw]$|pthread$|pipe$|pg$|"
+        "pedantic|-(arch|os|param|sysroot|target)(=|$))",
+        word, G_REGEX_RAW, 0);
 }
 
 /* GOption does not know `-j4` and `-pbuild`, which compilers and make have taught everyone. */
@@ -42,6 +43,9 @@ static Words sort_words(char **argv) {
             g_strv_builder_add(flags, word);
             if (flag_takes_next(word) && argv[1])
                 g_strv_builder_add(flags, *++argv);
+        } else if (has_flags && g_str_equal(word, "-o") && argv[1] &&
+                   g_str_has_suffix(argv[1], ".o")) {
+            argv++; /* the compiler's object file, which a report must not replace */
         } else if (word[0] == '-' && word[1] && strchr("jpo", word[1]) && word[2]) {
             g_strv_builder_add_many(own, (char[]){'-', word[1], '\0'}, word + 2 + (word[2] == '='),
                                     NULL);
@@ -93,6 +97,17 @@ static bool add_flags_and_models(Inputs *inputs, char **given_flags, char **give
     return true;
 }
 
+/* `-fix` and `-minor` look like compiler flags, and would be passed over as such. */
+static bool has_both_dashes(char **argv, const GOptionEntry *options, GError **error) {
+    for (; *argv && !g_str_equal(*argv, "--"); argv++) {
+        g_autofree char *name = g_strndup(*argv, strcspn(*argv, "="));
+        for (const GOptionEntry *option = options; option && option->long_name; option++)
+            if (name[0] == '-' && g_str_equal(name + 1, option->long_name))
+                return error_set(error, "%s takes two dashes: -%s", name, *argv);
+    }
+    return true;
+}
+
 static bool parse_options(const CommandSyntax *syntax, const GOptionEntry *common, char ***words,
                           GError **error) {
     g_autofree char *name = g_strconcat("tenure ", (*words)[0], NULL);
@@ -136,7 +151,8 @@ bool inputs_parse(Inputs *inputs, const CommandSyntax *syntax, int argc, char **
          "Read the settings from FILE (default: the nearest tenure.ini)", "FILE"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!parse_options(syntax, common, &sorted.own, error))
+    if (!has_both_dashes(argv, common, error) || !has_both_dashes(argv, syntax->options, error) ||
+        !parse_options(syntax, common, &sorted.own, error))
         return false;
     char **words = sorted.own;
     if (jobs < 0 || jobs > MOST_JOBS)

@@ -32,6 +32,14 @@ static void print_usage(FILE *out) {
     fputs("\n`tenure COMMAND --help` lists a command's options.\n", out);
 }
 
+/* An answer that was cut short, as on a full disk, must not pass for a whole one. */
+static int finish(int status) {
+    if ((!fflush(stdout) && !ferror(stdout)) || status == EXIT_TROUBLE)
+        return status;
+    perror("tenure: cannot write to standard output");
+    return EXIT_TROUBLE;
+}
+
 int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "");
     exhaustion_watch("tenure: memory ran out\n", EXIT_TROUBLE);
@@ -53,7 +61,7 @@ int main(int argc, char **argv) {
     }
     for (const Command *command = commands; command->name; command++)
         if (!strcmp(argv[1], command->name))
-            return command->run(argc - 1, argv + 1);
+            return finish(command->run(argc - 1, argv + 1));
     fprintf(stderr, "tenure: there is no command `%s`; `tenure --help` lists them\n", argv[1]);
     return EXIT_TROUBLE;
 }

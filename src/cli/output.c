@@ -27,11 +27,8 @@ bool output_choose(Output *output, const char *format, const char *colour, const
                    GError **error) {
     int form = choose("--format", format_names, format, error);
     int choice = form < 0 ? -1 : choose("--color", colour_names, colour, error);
-    if (choice < 0)
+    if (choice < 0 || (path && !read_files_spare("--output", path, error)))
         return false;
-    /* `-o` before a forgotten name would take the first source file for the report. */
-    if (path && (g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h")))
-        return error_set(error, "--output would write the report over the source file %s", path);
     *output = (Output){form, choice, g_strcmp0(path, "-") == 0 ? NULL : path};
     return true;
 }

@@ -41,6 +41,8 @@ static bool is_whole(const LoadedProject *loaded, GError **error) {
 static bool parse(Inputs *inputs, const char *output, const char *depfile, GError **error) {
     if (!output)
         return error_set(error, "name the file to write with -o");
+    if (!g_strcmp0(output, depfile))
+        return error_set(error, "--output and --depfile both name %s", output);
     g_autoptr(GHashTable) shard = inputs->new_shard = shard_new();
     g_autoptr(Report) report = report_new();
     g_autoptr(Pipeline) pipeline = pipeline_load(inputs, NULL, report, error);

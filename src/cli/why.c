@@ -46,7 +46,7 @@ static void answer_in_program(const Program *program, const Inference *inference
         Question *question = &g_array_index(inquiry->questions, Question, i);
         for (uint32_t j = 0; j < program->entity_count; j++) {
             const Entity *function = program->entities[j];
-            if (!function->body || !is_about(question, function))
+            if (!function->body || function->body->flaw.index || !is_about(question, function))
                 continue;
             char *answer =
                 infer_why(inference, function, (uint32_t)question->line, &inquiry->names);
@@ -71,9 +71,16 @@ static bool read_question(const char *text, Question *question, GError **error) 
     *question = (Question){.text = text};
     if (!colon)
         return true;
-    if (!g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXUINT32, &question->line, NULL))
-        return error_set(error, "--why %s: expected FILE:LINE, with a line from 1 up", text);
     g_autofree char *file = g_strndup(text, colon - text);
+    const char *line = colon + 1;
+    /* A place that is copied from a report has a column too. */
+    if (g_regex_match_simple(":[0-9]+:[0-9]+$", text, G_REGEX_RAW, 0) &&
+        !g_file_test(file, G_FILE_TEST_EXISTS)) {
+        line = strrchr(file, ':') + 1;
+        *strrchr(file, ':') = '\0';
+    }
+    if (!g_ascii_string_to_unsigned(line, 10, 1, G_MAXUINT32, &question->line, NULL))
+        return error_set(error, "--why %s: expected FILE:LINE, with a line from 1 up", text);
     if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
         return error_set(error, "--why %s: there is no such file", text);
     question->file = path_resolve(file);

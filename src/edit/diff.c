@@ -6,10 +6,12 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/paths.h"
 #include "edit/file.h"
+#include "report/display.h"
 
 enum { CONTEXT = 3, MOST_PAIRS_COMPARED = 1 << 22 };
 
@@ -163,9 +165,26 @@ void edits_diff(const Edits *edits, GString *out) {
     }
 }
 
+/* Tabs stay, so that the diff can still be copied from the screen. */
+static void make_displayable(GString *diff) {
+    g_autofree char *raw = g_memdup2(diff->str, diff->len + 1);
+    const char *end = raw + diff->len;
+    g_string_truncate(diff, 0);
+    for (const char *at = raw, *start = raw; at < end; at++) {
+        if (*at != '\t' && *at != '\n')
+            continue;
+        bool has_return = *at == '\n' && at > start && at[-1] == '\r';
+        display_append(diff, (Text){start, at - start - has_return});
+        g_string_append_c(diff, *at);
+        start = at + 1;
+    }
+}
+
 bool edits_print(const Edits *edits, GError **error) {
     g_autoptr(GString) out = g_string_new(NULL);
     edits_diff(edits, out);
+    if (isatty(STDOUT_FILENO))
+        make_displayable(out);
     if (fwrite(out->str, 1, out->len, stdout) != out->len || fflush(stdout) != 0)
         return error_set(error, "cannot write the patch: %s", g_strerror(errno));
     return true;

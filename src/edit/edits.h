@@ -36,7 +36,7 @@ GHashTable *edits_texts(const Edits *edits);
 /* Appends a unified diff for `git apply` or `patch -p1` in the current folder. */
 void edits_diff(const Edits *edits, GString *out);
 
-/* Writes that diff to standard output. */
+/* Writes that diff to standard output: byte for byte, unless that is a terminal. */
 bool edits_print(const Edits *edits, GError **error);
 
 /* Changes every file, or none. It refuses a file that is read-only or has changed since it was

@@ -78,6 +78,11 @@ def test_dump_ir(tenure, tmp_path):
     (["-o", "a.c", "."], "over the source file a.c"),
     (["-o", "no/folder/out", "a.c"], "cannot write no/folder/out"),
     (["-o", "/dev/full", "a.c"], "No space left"),
+    (["-fix", "a.c"], "-fix takes two dashes: --fix"),
+    (["-model=m.model", "a.c"], "-model takes two dashes: --model=m.model"),
+    (["--why=f", "-o", "out", "a.c"], "--why makes no report, so it does not go with --output"),
+    (["--why=f", "--fix", "--write", "a.c"], "does not go with --fix"),
+    (["--dump-ir", "--write-baseline=old", "a.c"], "does not go with --write-baseline"),
 ])
 def test_bad_arguments(tenure, tmp_path, arguments, cause):
     write(tmp_path, {"a.c": CLEAN})
@@ -177,11 +182,11 @@ def test_help_on_a_command(tenure):
     assert "--since" in tenure("help", "check").stdout
 
 
-def on_terminal(build_folder, folder, **environment):
+def on_terminal(build_folder, folder, *options, **environment):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **environment}
-    process = subprocess.Popen([build_folder / "tenure", "check", "--no-cache", "."], cwd=folder,
-                               env=environment, stdout=theirs, stderr=theirs)
+    process = subprocess.Popen([build_folder / "tenure", "check", "--no-cache", ".", *options],
+                               cwd=folder, env=environment, stdout=theirs, stderr=theirs)
     with process, open(ours, "rb", 0) as screen:
         os.close(theirs)
         shown = b""
@@ -200,6 +205,64 @@ def test_colour_and_progress_only_on_a_terminal(tenure, build_folder, tmp_path):
     piped = tenure("check", ".")
     assert "\033" not in piped.stdout + piped.stderr
     assert "\033[1;31m" in tenure("check", "--color=always", ".").stdout
+
+
+def test_a_diff_is_exact_in_a_pipe_and_only_text_on_a_terminal(tenure, build_folder, tmp_path):
+    write(tmp_path, {"a.c": HEADERS + leaking("f").replace("(8);", "(8);\t/* \033[2J */\r")})
+    assert "(8);\t/* \033[2J */" in tenure("check", "--fix", ".").stdout
+    shown = on_terminal(build_folder, tmp_path, "--fix", TERM="dumb").decode()
+    assert "(8);\t/* \u241b[2J */\r\n" in shown and "\033" not in shown
+
+
+@pytest.mark.parametrize("words", [["check", "--why=f"], ["check", "--dump-ir"], ["explain", "f"]])
+def test_an_answer_that_cannot_be_written_is_an_error(build_folder, tmp_path, words):
+    write(tmp_path, {"a.c": HEADERS + leaking("f")})
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([build_folder / "tenure", *words, "--no-cache", "a.c"],
+                                cwd=tmp_path, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 2 and "cannot write to standard output" in result.stderr
+
+
+def test_why_takes_a_place_as_a_report_prints_it(tenure, tmp_path):
+    write(tmp_path, {"a.c": HEADERS + leaking("f")})
+    plain, with_column = (tenure("check", "--why", at, "a.c") for at in ("a.c:3", "a.c:3:15"))
+    assert "`malloc` makes `p`" in plain.stdout and with_column.stdout == plain.stdout
+
+
+@pytest.mark.parametrize("place", ["f", "a.c:3"])
+def test_why_does_not_answer_for_a_function_with_an_error(tenure, tmp_path, place):
+    write(tmp_path, {"a.c": HEADERS + leaking("f").replace("-1", "1 +")})
+    result = tenure("check", "--why", place, "a.c")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "expected expression" in result.stderr and "that was analysed" in result.stderr
+
+
+NESTED = HEADERS + """
+typedef struct page_s {
+    struct { char *left; } margins[2];
+    union { char *title; long number; };
+} Page;
+static struct { char *title; } settings;
+void clear(Page *page) {
+    free(page->margins[0].left);
+    free(page->title);
+    free(settings.title);
+}
+"""
+
+
+@pytest.mark.parametrize("name", ["page_s.margins.left", "page_s.title", "settings.title"])
+def test_explain_names_a_record_without_a_name_after_its_holder(tenure, tmp_path, name):
+    write(tmp_path, {"a.c": NESTED})
+    result = tenure("explain", name, "a.c")
+    assert result.stdout.count("declared at") == 1 and "is released in `clear`" in result.stdout
+
+
+@pytest.mark.parametrize("name", ["Page.title", "page->title", "title"])
+def test_explain_lists_the_fields_that_may_be_meant(tenure, tmp_path, name):
+    write(tmp_path, {"a.c": NESTED})
+    result = tenure("explain", name, "a.c")
+    assert result.returncode == 2 and "name: `page_s.title`, `settings.title`\n" in result.stderr
 
 
 def test_explain(tenure, tmp_path):

@@ -38,6 +38,23 @@ def test_check(tenure, project, name):
         spared(project / name, lambda: tenure("check", *options, name))
 
 
+@pytest.mark.parametrize("options", [["-o"], ["-o", "a.parsed", "--depfile"]])
+def test_parse_spares_a_source_that_it_does_not_read(tenure, project, options):
+    (project / "b.c").write_text("int b;\n")
+    spared(project / "b.c", lambda: tenure("parse", *options, "b.c", "a.c"))
+
+
+def test_the_two_outputs_of_parse_are_two_files(tenure, project):
+    result = tenure("parse", "a.c", "-o", "out", "--depfile", "out")
+    assert result.returncode == 2 and "both name out" in result.stderr
+
+
+def test_the_object_file_of_a_compiler_command_is_left_alone(tenure, project):
+    result = tenure("check", "-c", "a.c", "-o", "a.o")
+    assert result.returncode == 0 and "0 findings" in result.stdout
+    assert not (project / "a.o").exists()
+
+
 def test_a_baseline_is_an_input_but_may_be_written_again(tenure, project):
     for _ in range(2):
         assert tenure("check", "--write-baseline", "old").returncode == 0

@@ -95,7 +95,7 @@ def test_a_file_is_parsed_with_the_flags_of_its_command(tenure, tmp_path):
 
 @pytest.mark.parametrize("arguments, cause", [
     (["parse", "a.c"], "-o"),
-    (["parse", "a.c", "-o", "a.c"], "an input of this run"),
+    (["parse", "a.c", "-o", "a.c"], "over the source file a.c"),
     (["parse", "gone.c", "-o", "out"], "gone.c"),
     (["check", "--parsed", "a.c", "a.c"], "not written by `tenure parse`"),
     (["check", "--parsed", "gone", "a.c"], "gone"),
