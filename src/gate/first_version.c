@@ -115,6 +115,12 @@ static bool end_in_one_field(char **names, const char *other) {
     return false;
 }
 
+/* As in "the object from `make`", for what has no name, or only one that a macro hides. */
+static bool names_only_maker(const json_t *entry) {
+    const char *message = entry_text(entry, "message"), *maker = strstr(message, " from `");
+    return maker && strchr(message, '`') > maker;
+}
+
 static bool agree(const json_t *a, const json_t *b, const char *key) {
     return json_equal(json_object_get(a, key), json_object_get(b, key));
 }
@@ -137,7 +143,8 @@ static Likeness compare(const json_t *entry, char **names, const Site *site) {
         return has_code ? SOME_NAMES_AND_CODE : SOME_NAMES;
     if (has_code && *site->names && end_in_one_field(names, last_name(site->names)))
         return SOME_NAMES_AND_CODE;
-    return has_code && may_be_one_object(names, site->names) ? SAME_CODE : UNLIKE;
+    bool has_one_name = names_only_maker(entry) != names_only_maker(site->record);
+    return has_code && (has_one_name || may_be_one_object(names, site->names)) ? SAME_CODE : UNLIKE;
 }
 
 static void add_candidates(const Pairing *pairing, json_t *entry, const GPtrArray *sites,

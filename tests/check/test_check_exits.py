@@ -136,6 +136,15 @@ def test_a_version_1_entry_may_spell_its_object_differently(tenure, tmp_path, me
     check(tenure, "a.c", "--baseline=old.json", status=status)
 
 
+@pytest.mark.parametrize("message, status", [
+    ("`copy` is never released", 0), ("the memory from `strdup` is never released", 1)])
+def test_a_version_1_entry_may_name_the_variable_of_a_macro(tenure, tmp_path, message, status):
+    write(tmp_path, {"a.c": HEADERS + "#define TRY(n) { char *copy = malloc(1); "
+                     "if (n) return; free(copy); }\nvoid f(int n) { TRY(n); }\n",
+                     "old.json": first_version(("f", "leak", message, "TRY(n)"))})
+    check(tenure, "a.c", "--baseline=old.json", status=status)
+
+
 def test_a_version_1_entry_answers_one_object_of_its_family(tenure, tmp_path):
     write(tmp_path, {
         "a.c": HEADERS + "int f(char *p, char *q) { free(p); free(q);\n*q = 1;\nreturn *p; }\n",
