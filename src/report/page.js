@@ -5,7 +5,20 @@
 
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
-const findingsById = new Map(report.findings.map((finding) => [finding.id, finding]));
+const findingsById = new Map();
+
+// The fingerprints of look-alikes differ only in a count, so one takes another's when that is gone.
+// They go by the code around them instead, and the last that is left still answers to that name.
+function nameFindings() {
+  const stemOf = (finding) => finding.id.split(":")[0];
+  const repeated = new Set(report.findings.filter((finding) => !finding.id.endsWith(":1")).map(stemOf));
+  for (const finding of report.findings) {
+    finding.longId = [stemOf(finding), finding.entries[0].after, finding.entries[0].guard].join(":");
+    if (findingsById.has(finding.longId)) finding.longId += `:${finding.id}`;
+    if (repeated.has(stemOf(finding))) finding.id = finding.longId;
+    findingsById.set(finding.id, finding).set(finding.longId, finding);
+  }
+}
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -33,7 +46,8 @@ const STORAGE_PREFIX = "tenure-mark ";
 // A mark was given to the exits that were there, so a finding that has gained one is unmarked.
 function loadMark(finding) {
   try {
-    const kept = JSON.parse(localStorage.getItem(STORAGE_PREFIX + finding.id));
+    const kept = JSON.parse(localStorage.getItem(STORAGE_PREFIX + finding.id) ??
+      localStorage.getItem(STORAGE_PREFIX + finding.longId));
     finding.mark = kept?.exits >= finding.entries.length ? kept.mark : "unmarked";
   } catch {
     finding.mark ??= "unmarked";
@@ -321,6 +335,7 @@ byId("gaps").hidden = !report.gaps;
 byId("gaps").open = !report.findings.length;
 byId("gaps").lastChild.textContent = report.gaps;
 byId("filters").hidden = !report.findings.length;
+nameFindings();
 report.findings.forEach(loadMark);
 report.findings.forEach(addToList);
 for (const key of ["rank", "tier"]) {

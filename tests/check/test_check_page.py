@@ -132,6 +132,25 @@ def test_an_address_names_the_same_fault_in_a_later_report(tenure, tmp_path, pag
     assert "not in this report" in page.texts("#notice")[0] and not page.texts("#headline")
 
 
+def test_a_look_alike_inherits_neither_mark_nor_address(tenure, tmp_path, page):
+    def blocks(*numbers):
+        return {"a.c": HEADERS + "int f(int n) {\n" + "".join(
+            f"{{ char *p = malloc(1); if (n == {i}) return -1; free(p); }}\n" for i in numbers)
+            + "return 0;\n}\n"}
+
+    write(tmp_path, blocks(1, 2))
+    open_report(tenure, page, tmp_path)
+    page.press(*"fjr")
+    second = page.evaluate("location.hash")
+    page.press("k")
+    first = page.evaluate("location.hash")
+    write(tmp_path, blocks(2))
+    open_report(tenure, page, tmp_path, address=first)
+    assert "not in this report" in page.texts("#notice")[0]
+    open_report(tenure, page, tmp_path, address=second)
+    assert page.texts("#verdicts [aria-pressed=true]") == ["Real"]
+
+
 def test_marks_outlive_the_report_but_not_a_new_exit(tenure, tmp_path, page):
     rest = leaking("g") + leaking("h") + leaking("k")
     write(tmp_path, {"a.c": HEADERS + leaking("f") + rest})
