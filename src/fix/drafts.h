@@ -41,4 +41,11 @@ static inline Position position_in(const Function *function, Location where) {
     return is_here ? location_position(where) : 0;
 }
 
+static inline bool lists_exit(const Function *function, const Finding *finding, Position at) {
+    for (uint32_t i = 0; i < finding_exit_count(finding); i++)
+        if (position_in(function, finding_exit_at(finding, i)->where) == at)
+            return true;
+    return false;
+}
+
 #endif

@@ -9,6 +9,7 @@
 #include "base/paths.h"
 #include "fix/drafts.h"
 #include "fix/trial.h"
+#include "report/listing.h"
 
 typedef enum { STAGE_WAITING, STAGE_TRIED, STAGE_PASSED, STAGE_FAILED } Stage;
 
@@ -24,7 +25,8 @@ struct Fixer {
     Report *report;
     Known known;
     GArray *fixes;
-    GHashTable *changes; /* of the trial in hand: path -> sorted GArray of Change */
+    GHashTable *minor_exits; /* the key of a leak -> GArray of Location */
+    GHashTable *changes;     /* of the trial in hand: path -> sorted GArray of Change */
     Pool *pool;
     guint batch_count, trial_count;
     bool is_combining, has_rejected;
@@ -38,10 +40,30 @@ static void clear_fix(void *fix) {
     g_ptr_array_unref(((Fix *)fix)->drafts);
 }
 
+static GHashTable *find_minor_exits(const Report *report) {
+    GHashTable *faults =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < report->findings->len; i++) {
+        const Finding *exit = report_finding_at(report, i);
+        if (exit->tier != TIER_MINOR || exit->remedy.kind != REMEDY_RELEASE_AT_EXIT)
+            continue;
+        g_autofree char *key = listing_fault_key(exit);
+        GArray *exits = g_hash_table_lookup(faults, key);
+        if (!exits)
+            g_hash_table_insert(faults, g_steal_pointer(&key),
+                                exits = g_array_new(false, false, sizeof(Location)));
+        g_array_append_val(exits, exit->where);
+    }
+    return faults;
+}
+
 Fixer *fixer_new(Report *report) {
     Fixer *fixer = g_new(Fixer, 1);
     *fixer = (Fixer){
-        report, known_of(report), g_array_new(false, false, sizeof(Fix)),
+        report,
+        known_of(report),
+        g_array_new(false, false, sizeof(Fix)),
+        find_minor_exits(report),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
         .pool = pool_new()};
     g_array_set_clear_func(fixer->fixes, clear_fix);
@@ -51,6 +73,7 @@ Fixer *fixer_new(Report *report) {
 void fixer_free(Fixer *fixer) {
     known_clear(&fixer->known);
     g_array_unref(fixer->fixes);
+    g_hash_table_unref(fixer->minor_exits);
     g_hash_table_unref(fixer->changes);
     pool_free(fixer->pool);
     g_free(fixer);
@@ -85,6 +108,31 @@ static void draft_all(const Function *function, const Finding *finding, GPtrArra
     }
 }
 
+/* Whoever mends a leak wants its minor exits mended too, unless a comment may have answered one. */
+static void draft_with_minor_exits(const Fixer *fixer, const Function *function, Fix *fix) {
+    Finding whole = *fix->finding;
+    g_autofree char *key = listing_fault_key(&whole);
+    const GArray *minor = g_hash_table_lookup(fixer->minor_exits, key);
+    const Syntax *body = function->syntax.body;
+    if (!minor || whole.remedy.kind != REMEDY_RELEASE_AT_EXIT ||
+        g_strstr_len(body->first->text, body->last->text - body->first->text, "tenure-ignore"))
+        return;
+    g_autofree Finding *others = g_new0(Finding, whole.other_exit_count + minor->len);
+    for (uint32_t i = 0; i < finding_exit_count(&whole); i++) {
+        if (finding_exit_at(&whole, i)->tier == TIER_MINOR)
+            return;
+        if (i)
+            others[i - 1] = *finding_exit_at(&whole, i);
+    }
+    for (guint i = 0; i < minor->len; i++)
+        others[whole.other_exit_count++].where = g_array_index(minor, Location, i);
+    whole.other_exits = others;
+    g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
+    draft_releases(function, &whole, drafts);
+    if (drafts->len)
+        g_ptr_array_insert(fix->drafts, 0, g_ptr_array_steal_index(drafts, 0));
+}
+
 /* What a generator such as Bison has written is lost when it runs again. */
 static bool is_generated(const Function *function) {
     return strstr(function->syntax.text.start, "\n#line ");
@@ -103,8 +151,10 @@ void fixer_draft(Fixer *fixer, const Program *program, const Inference *inferenc
         const Finding *finding = fix->finding;
         const Function *function =
             fix->drafts->len ? NULL : function_at(&workshop, finding->where, finding->function);
-        if (function && !is_generated(function))
+        if (function && !is_generated(function)) {
             draft_all(function, finding, fix->drafts);
+            draft_with_minor_exits(fixer, function, fix);
+        }
         fix->stage = fix->drafts->len ? STAGE_WAITING : STAGE_FAILED;
     }
 }

@@ -253,6 +253,22 @@ bool function_hands_over(const Function *function, const Statement *statement, i
            place->local.index == (output < 0 ? RESULT_LOCAL : FIRST_PARAMETER + (uint32_t)output);
 }
 
+bool *function_reach(const Function *function, const Item *start, const bool *stops) {
+    bool *is_reached = g_new0(bool, function->item_count);
+    g_autofree Rows *waiting = g_new(Rows, function->item_count + 1);
+    waiting[0] = start->steps;
+    for (uint32_t count = 1; count;) {
+        Rows steps = waiting[--count];
+        for (uint32_t i = steps.first; i < steps.first + steps.count; i++) {
+            uint32_t to = function->steps[i].to;
+            if (!is_reached[to] && !(stops && stops[to]))
+                waiting[count++] = function->items[to].steps;
+            is_reached[to] = true;
+        }
+    }
+    return is_reached;
+}
+
 bool function_has_items(const Function *function, const Syntax *statement) {
     for (uint32_t i = 0; i < function->item_count; i++)
         if (syntax_holds(statement, function->items[i].at))

@@ -99,6 +99,10 @@ const Statement *function_source(const Function *function, const Item *assignmen
  */
 bool function_hands_over(const Function *function, const Statement *statement, int output);
 
+/* By item: can control come there after `start`? It goes no further than those that `stops` marks,
+ * which may be NULL. */
+bool *tn_own function_reach(const Function *function, const Item *start, const bool *stops);
+
 bool function_has_items(const Function *function, const Syntax *statement);
 
 /* Is it a simple statement that declares nothing, and that hides no jump or return in a macro? */
@@ -111,6 +115,13 @@ typedef struct {
     uint32_t step_count; /* 0: there is no such site, or its steps cannot be told */
     bool is_else;        /* a new `else` of the statement */
 } Site;
+
+static inline bool site_has_step(Site site, uint32_t step) {
+    for (uint32_t i = 0; i < site.step_count; i++)
+        if (site.steps[i] == step)
+            return true;
+    return false;
+}
 
 Site site_before(const Function *function, const Syntax *statement);
 Site site_after(const Function *function, const Syntax *statement);

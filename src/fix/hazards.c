@@ -108,6 +108,11 @@ bool subject_is_set_between(const Subject *subject, Position a, Position b) {
     return false;
 }
 
+/* One of two alternatives is not claimed. */
+static bool makes_claim(const char *assertion, const char *pattern) {
+    return !strstr(assertion, "||") && g_regex_match_simple(pattern, assertion, G_REGEX_RAW, 0);
+}
+
 bool subject_is_asserted_empty(const Subject *subject, Position site) {
     const Function *function = subject->function;
     g_autofree char *name = g_regex_escape_string(subject->spelling, -1);
@@ -120,9 +125,7 @@ bool subject_is_asserted_empty(const Subject *subject, Position site) {
         if (statement->kind == SYNTAX_SIMPLE && subject->origin < at && at < site &&
             syntax_holds(statement->parent, site) &&
             strcasestr(tokens_text(function->pool, statement->first, statement->first), "assert") &&
-            g_regex_match_simple(claim,
-                                 tokens_text(function->pool, statement->first, statement->last),
-                                 G_REGEX_RAW, 0) &&
+            makes_claim(tokens_text(function->pool, statement->first, statement->last), claim) &&
             !subject_is_set_between(subject, at, site))
             return true;
     }

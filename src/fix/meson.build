@@ -1,6 +1,7 @@
 tool_sources += files(
   'callees.c',
   'calls.c',
+  'clearing.c',
   'fix.c',
   'function.c',
   'hazards.c',

@@ -4,7 +4,7 @@
 #include "fix/drafts.h"
 #include "fix/holders.h"
 #include "fix/keeping.h"
-#include "fix/releasing.h"
+#include "fix/makers.h"
 #include "ownership/naming.h"
 
 enum { MOST_DOUBTED_CALLS = 32 };
@@ -184,28 +184,69 @@ static bool releases_such(const Subject *subject, const Function *callback) {
     return false;
 }
 
-/* As in `channel = connect_async(address, on_connected);`. */
-static bool is_left_to_callback(const Subject *subject) {
+static bool goes_with_callback(const Subject *subject, const Item *item) {
     const Function *function = subject->function;
-    bool has_callback = false;
+    bool has_object = item->at == subject->origin, releases = false;
+    for (uint32_t i = 0; item_is_call(item) && i < item->statement->arguments.count; i++) {
+        Operand argument = call_argument(function->unit, item->statement, i);
+        const Function *callback =
+            argument.kind == OPERAND_SYMBOL
+                ? function_of(function->workshop,
+                              function->entity->module->entities[argument.symbol.index])
+                : NULL;
+        has_object |=
+            subject_tie(subject, argument_place(function, item->statement, i)) == TIE_SELF;
+        releases |= callback && releases_such(subject, callback);
+    }
+    return has_object && releases;
+}
+
+bool subject_is_left_to_callback(const Subject *subject, Position loss) {
+    const Function *function = subject->function;
+    bool is_left = false;
     EACH_ITEM(item, function) {
         if (subject_is_released_by(subject, item))
             return false;
-        bool has_object = item->at == subject->origin, releases = false;
-        for (uint32_t i = 0; item_is_call(item) && i < item->statement->arguments.count; i++) {
-            Operand argument = call_argument(function->unit, item->statement, i);
-            const Function *callback =
-                argument.kind == OPERAND_SYMBOL
-                    ? function_of(function->workshop,
-                                  function->entity->module->entities[argument.symbol.index])
-                    : NULL;
-            has_object |=
-                subject_tie(subject, argument_place(function, item->statement, i)) == TIE_SELF;
-            releases |= callback && releases_such(subject, callback);
-        }
-        has_callback |= has_object && releases;
+        if (!goes_with_callback(subject, item))
+            continue;
+        g_autofree bool *follows = function_reach(function, item, NULL);
+        for (uint32_t i = 0; i < function->item_count; i++)
+            is_left |= follows[i] && function->items[i].at == loss;
     }
-    return has_callback;
+    return is_left;
+}
+
+/* Does it close a descriptor, itself or by a function that it calls? */
+static bool closes_descriptor(const Workshop *workshop, const Entity *entity, int depth) {
+    if (!entity->body)
+        return parameter_type(entity, 0) && parameter_type(entity, 0)->kind == TYPE_INTEGER &&
+               infer_parameter_role(workshop->inference, entity, 0) == PARAMETER_RELEASED;
+    const Unit *unit = entity->module->unit;
+    Rows rows = body_statements(unit, entity->body);
+    for (uint32_t i = rows.first; depth && i < rows.first + rows.count; i++) {
+        const Entity *callee = called_entity(entity->module, &unit->statements[i]);
+        if (callee && closes_descriptor(workshop, callee, depth - 1))
+            return true;
+    }
+    return false;
+}
+
+/* Is the position within the `if` that holds the origin, or that stands right after it? */
+static bool is_on_failure(const Subject *subject, Position at) {
+    const Syntax *test = syntax_at(&subject->function->syntax, subject->origin);
+    if (test && test->kind == SYNTAX_SIMPLE && !syntax_is_unbraced(test))
+        test = test->next;
+    if (!test || test->kind != SYNTAX_IF || !syntax_holds(test->child, at))
+        return false;
+    /* Where the code uses the object, the call has succeeded. */
+    return !tokens_mention(test->child->first, test->child->last, subject->root_name);
+}
+
+bool subject_may_be_half_open(const Subject *subject, Position at) {
+    enum { DEEPEST = 3 };
+    return subject->destructor && subject->destructor->body && !subject_is_descriptor(subject) &&
+           maker_of(subject).output >= 0 && is_on_failure(subject, at) &&
+           closes_descriptor(subject->function->workshop, subject->destructor, DEEPEST);
 }
 
 /* The IR has `rows[0]` for `rows[FIRST_ROW]`, and a patch must not bring in the number. */
@@ -254,7 +295,7 @@ bool subject_of_leak(Subject *subject, const Function *function, const Finding *
         return false;
     subject->origin = position_in(function, finding->origin);
     if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT &&
-        (maker_keeps(subject) || is_placeholder(subject) || is_left_to_callback(subject)))
+        (maker_keeps(subject) || is_placeholder(subject)))
         return false;
     /* Where a parameter is given up on other paths, the origin is the function's head. */
     if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT && subject->root.index &&

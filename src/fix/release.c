@@ -10,7 +10,7 @@
 #include "fix/premises.h"
 #include "fix/releasers.h"
 
-enum { MOST_RELEASERS = 3, MOST_EARLY_SITES = 3, MOST_TRIALS = 40, MOST_EXITS = 200 };
+enum { MOST_DRAFTS = 4, MOST_EARLY_SITES = 3, MOST_TRIALS = 40, MOST_EXITS = 200 };
 
 typedef struct {
     Subject subject;
@@ -19,6 +19,7 @@ typedef struct {
     Seen example;  /* where the function itself calls the releaser */
     GArray *sites; /* those that were chosen */
     Draft *draft;
+    Position loss;     /* the one in hand */
     const char *label; /* of the clean-up that an exit jumps to */
     const char *flag;  /* the variable that guards each release, or NULL */
     bool adds_call;
@@ -58,11 +59,13 @@ static bool take_site(Plan *plan, const Trace *trace, Site site) {
         !can_add_at(site.statement) || !(subject->is_shallow || seen_is_like(seen, plan->example)))
         return false;
     Position at = site.statement->first->at;
-    bool is_last = site.statement->kind == SYNTAX_RETURN;
+    bool is_last = site.statement->kind == SYNTAX_RETURN ||
+                   (!site.statement->child && syntax_holds(site.statement, plan->loss));
     if (function_local(plan->function, subject->root_name, at).index != subject->root.index ||
         (is_last ? subject_is_hidden_before(subject, site.statement)
                  : subject_is_hidden(subject, at)) ||
         !has_arguments(plan, site) || subject_is_asserted_empty(subject, at) ||
+        subject_may_be_half_open(subject, at) ||
         (strstr(plan->releaser->call, "Py") && lacks_interpreter_lock(site)))
         return false;
     g_array_append_val(plan->sites, site);
@@ -171,18 +174,9 @@ static bool release_at(Plan *plan, const Trace *trace, Position loss, bool may_j
                                guard_for(plan, trace_at(trace, site)), code_of(plan));
 }
 
-static bool site_has_step(Site site, uint32_t step) {
-    for (uint32_t i = 0; i < site.step_count; i++)
-        if (site.steps[i] == step)
-            return true;
-    return false;
-}
-
 static bool is_chosen(const Plan *plan, uint32_t step) {
-    for (guint i = 0; i < plan->sites->len; i++)
-        if (site_has_step(g_array_index(plan->sites, Site, i), step))
-            return true;
-    return false;
+    Trial trial = trial_of(plan);
+    return trial_has_step(&trial, step);
 }
 
 /* Of those that share a step, the later one is the plainer. */
@@ -238,6 +232,16 @@ static bool release_earlier(Plan *plan, const Trace *trace, Position loss) {
     return found && found <= MOST_EARLY_SITES;
 }
 
+/* A variable that a loop declares and reads unset has, in practice, its value from the last turn.
+ */
+static bool may_rely_on_last_turn(const Subject *subject, const Syntax *declaration) {
+    const Syntax *loop = declaration;
+    while (loop && loop->kind != SYNTAX_LOOP)
+        loop = loop->parent;
+    g_auto(Trace) trace = loop ? trace_subject(subject, NULL) : (Trace){0};
+    return trace.reads_unset;
+}
+
 /* Gives `char *p;` its initialiser. */
 static bool initialise(Plan *plan) {
     const Function *function = plan->function;
@@ -249,7 +253,8 @@ static bool initialise(Plan *plan) {
     Position at = span_position(span);
     const Syntax *declaration = syntax_at(&function->syntax, at);
     const Token *name = declaration && !span.in_macro ? syntax_token_at(declaration, at) : NULL;
-    if (!name || name->is_conditional || !(token_is(name + 1, ";") || token_is(name + 1, ",")))
+    if (!name || name->is_conditional || !(token_is(name + 1, ";") || token_is(name + 1, ",")) ||
+        may_rely_on_last_turn(subject, declaration))
         return false;
     draft_append(plan->draft, function, name,
                  pool_format(function->pool, " = %s", subject_nothing(subject)));
@@ -259,9 +264,49 @@ static bool initialise(Plan *plan) {
 typedef enum { MARK_NONE, MARK_MOVES, MARK_ORIGIN } Mark;
 
 typedef struct {
-    bool may_jump, may_go_back, initialises;
+    bool may_jump, may_go_back, initialises, goes_on;
     Mark mark;
 } Way;
+
+static bool mend_exit(Plan *plan, Position loss, Way way) {
+    Trial trial = trial_of(plan);
+    g_auto(Trace) trace = trace_subject(&plan->subject, &trial);
+    if (trace.is_unsafe || !syntax_at(&plan->function->syntax, loss) ||
+        subject_is_left_to_callback(&plan->subject, loss))
+        return false;
+    uint32_t holds = trace_reaching(&trace, plan->function, loss).holds;
+    if ((holds & HOLDS(PATCHED) || plan->is_one_of_two) && !(holds & HOLDS_OBJECT))
+        return true;
+    plan->loss = loss;
+    return release_at(plan, &trace, loss, way.may_jump) ||
+           (way.may_go_back && release_earlier(plan, &trace, loss));
+}
+
+static bool ends_variable(const Subject *subject, const Item *item) {
+    return item_is_return(item) ||
+           (item->statement && item->statement->kind == STATEMENT_DEAD &&
+            unit_place(subject->function->unit, item->statement->target)->local.index ==
+                subject->root.index);
+}
+
+/* A finding need not list each exit: others may show once these are mended. False when there is no
+ * other, or one cannot be mended. */
+static bool mend_further_exits(Plan *plan, const Finding *finding, Way way) {
+    const Function *function = plan->function;
+    Trial trial = trial_of(plan);
+    g_auto(Trace) trace = trace_subject(&plan->subject, &trial);
+    uint32_t count = 0;
+    Position last = 0;
+    EACH_ITEM(item, function) {
+        if (!ends_variable(&plan->subject, item) || item->at == last ||
+            lists_exit(function, finding, item->at) ||
+            !(trace_before(&trace, function, item - function->items).holds & HOLDS(OWNED)))
+            continue;
+        if (++count > MOST_EXITS || !mend_exit(plan, last = item->at, way))
+            return false;
+    }
+    return count;
+}
 
 static bool mend_exits(Plan *plan, const Finding *finding, Way way) {
     plan->subject.is_cleared = !way.may_go_back;
@@ -270,20 +315,10 @@ static bool mend_exits(Plan *plan, const Finding *finding, Way way) {
         (way.mark == MARK_ORIGIN &&
          !(plan->flag = mark_origin(plan->draft, &plan->subject, finding))))
         return false;
-    for (uint32_t i = 0; i < finding_exit_count(finding); i++) {
-        Position loss = position_in(plan->function, finding_exit_at(finding, i)->where);
-        Trial trial = trial_of(plan);
-        g_auto(Trace) trace = trace_subject(&plan->subject, &trial);
-        if (trace.is_unsafe || !syntax_at(&plan->function->syntax, loss))
+    for (uint32_t i = 0; i < finding_exit_count(finding); i++)
+        if (!mend_exit(plan, position_in(plan->function, finding_exit_at(finding, i)->where), way))
             return false;
-        uint32_t holds = trace_reaching(&trace, plan->function, loss).holds;
-        if ((holds & HOLDS(PATCHED) || plan->is_one_of_two) && !(holds & HOLDS_OBJECT))
-            continue;
-        if (!release_at(plan, &trace, loss, way.may_jump) &&
-            !(way.may_go_back && release_earlier(plan, &trace, loss)))
-            return false;
-    }
-    return true;
+    return !way.goes_on || mend_further_exits(plan, finding, way);
 }
 
 static char *title_of(const Plan *plan, const Finding *finding) {
@@ -408,7 +443,7 @@ void draft_releases(const Function *function, const Finding *finding, GPtrArray 
                         {.may_jump = true, .may_go_back = true, .initialises = true}};
     const Way marked[] = {
         {.mark = MARK_MOVES}, {.initialises = true, .mark = MARK_MOVES}, {.mark = MARK_ORIGIN}};
-    for (guint i = 0; i < releasers->len && drafts->len < MOST_RELEASERS; i++) {
+    for (guint i = 0; i < releasers->len && drafts->len < MOST_DRAFTS; i++) {
         Plan plan = {.function = function};
         if (!make_plan(&plan, finding, &g_array_index(releasers, Releaser, i), is_sure))
             continue;
@@ -416,5 +451,10 @@ void draft_releases(const Function *function, const Finding *finding, GPtrArray 
         /* Going back may have covered only some of the paths. */
         if (!i && (!plain || plain->is_early))
             add_first(drafts, plan, finding, marked, G_N_ELEMENTS(marked));
+        Draft *further = plain && is_exit && !plan.subject.is_indirect
+                             ? try_way(plan, finding, (Way){.goes_on = true})
+                             : NULL;
+        if (further)
+            g_ptr_array_add(drafts, further);
     }
 }

@@ -1,5 +1,5 @@
-/* Mends a use or a release of what has been released: by clearing the place, by dropping the
- * second release, or by moving the first. */
+/* Mends a use or a release of what has been released: by dropping the second release, or by
+ * moving the first. */
 #include "fix/drafts.h"
 #include "fix/hazards.h"
 #include "fix/releasers.h"
@@ -59,49 +59,6 @@ void draft_removal(const Function *function, const Finding *finding, GPtrArray *
     Draft *draft = draft_new(function);
     draft_remove(draft, function, second.whole);
     draft->title = g_strdup_printf("remove the second `%s`", second.text);
-    g_ptr_array_add(drafts, draft);
-}
-
-/* After the release; or, for `if (close(fd) < 0)`, where its failure is dealt with. */
-static Site site_of_clearing(const Function *function, const Syntax *statement) {
-    if (statement->kind != SYNTAX_IF)
-        return function_is_plain(function, statement) ? site_after(function, statement) : (Site){0};
-    const Syntax *then = statement->child;
-    return site_before(function, then->kind == SYNTAX_BLOCK ? then->child : then);
-}
-
-/* In `free(PRIVATE(self)->name);` the macro hides a cast, without which the place has no name. */
-static const char *written_place(const Subject *subject, const Syntax *release) {
-    const Token *first = release->first + 2, *last = release->last - 2;
-    bool is_through_macro = release->kind == SYNTAX_SIMPLE && subject->member &&
-                            last - first == 5 && token_is(first + 2, subject->root_name) &&
-                            token_is(last - 1, "->") && token_is(last, subject->member->name);
-    return is_through_macro ? tokens_text(subject->function->pool, first, last) : subject->spelling;
-}
-
-/* The release must name the place: through another variable it may be of another object. */
-void draft_clearing(const Function *function, const Finding *finding, GPtrArray *drafts) {
-    const Syntax *statement = syntax_at(&function->syntax, position_in(function, finding->origin));
-    Site site = statement ? site_of_clearing(function, statement) : (Site){0};
-    Subject subject;
-    if (!site.step_count || !can_add_at(site.statement) ||
-        !subject_find(&subject, function, finding->object, statement->first->at) ||
-        (subject.type->kind != TYPE_POINTER && !subject_is_descriptor(&subject)) ||
-        !tokens_mention(statement->first, statement->last, subject.root_name) ||
-        subject_is_hidden(&subject, UINT64_MAX))
-        return;
-    const Statement *call = function_first(function, statement, STATEMENT_CALL);
-    if (call && released_argument(function, call) >= 0)
-        subject.releaser = call_identity(function, call);
-    g_auto(Trace) trace = trace_subject(&subject, NULL);
-    if ((trace_at(&trace, site).holds & ~HOLDS(EMPTY)) != HOLDS(RELEASED) ||
-        !trial_is_safe(&subject, &(Trial){.sites = &site, .site_count = 1, .clears = true}))
-        return;
-    subject.spelling = written_place(&subject, statement);
-    Draft *draft = draft_new(function);
-    draft_add(draft, function, site, TURN_STATEMENT, NULL, subject_clearing(&subject));
-    draft->title = g_strdup_printf("set `%s` to %s after its release", subject.spelling,
-                                   subject_nothing(&subject));
     g_ptr_array_add(drafts, draft);
 }
 

@@ -134,18 +134,11 @@ Site site_else(const Function *function, const Syntax *statement) {
 
 /* Does each path from this item on end within the statement? */
 static bool stays_within(const Function *function, const Syntax *statement, uint32_t first) {
-    g_autofree bool *is_reached = g_new0(bool, function->item_count);
-    g_autofree uint32_t *waiting = g_new0(uint32_t, function->step_count + 1);
-    waiting[0] = first;
-    for (uint32_t count = 1; count;) {
-        uint32_t index = waiting[--count];
-        const Item *item = &function->items[index];
-        if (!syntax_holds(statement, item->at))
+    g_autofree bool *is_reached = function_reach(function, &function->items[first], NULL);
+    is_reached[first] = true;
+    for (uint32_t i = 0; i < function->item_count; i++)
+        if (is_reached[i] && !syntax_holds(statement, function->items[i].at))
             return false;
-        for (uint32_t i = 0; !is_reached[index] && i < item->steps.count; i++)
-            waiting[count++] = function->steps[item->steps.first + i].to;
-        is_reached[index] = true;
-    }
     return true;
 }
 

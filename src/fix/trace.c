@@ -99,7 +99,8 @@ static void add_at(uint8_t *additions, const Site *sites, uint32_t count, uint8_
 Trace trace_subject(const Subject *subject, const Trial *trial) {
     const Function *function = subject->function;
     uint32_t count = function->item_count;
-    Trace trace = {g_new(Seen, function->step_count), false, g_ptr_array_new(), g_ptr_array_new()};
+    Trace trace = {g_new(Seen, function->step_count), .unknown_calls = g_ptr_array_new(),
+                   .keeping_calls = g_ptr_array_new()};
     for (uint32_t i = 0; i < function->step_count; i++)
         trace.seen[i] = NOTHING_SEEN;
     g_autoptr(GArray) reliances = g_array_new(false, false, sizeof(Reliance));
@@ -148,6 +149,13 @@ void trace_clear(Trace *trace) {
 bool trial_is_safe(const Subject *subject, const Trial *trial) {
     g_auto(Trace) trace = trace_subject(subject, trial);
     return !trace.is_unsafe;
+}
+
+bool trial_has_step(const Trial *trial, uint32_t step) {
+    for (uint32_t i = 0; i < trial->site_count; i++)
+        if (site_has_step(trial->sites[i], step))
+            return true;
+    return false;
 }
 
 Seen trace_at(const Trace *trace, Site site) {

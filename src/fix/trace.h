@@ -40,6 +40,7 @@ typedef struct {
     /* The change leads to a use after release, a second release or a use of NULL; or there were
      * too many paths to tell. */
     bool is_unsafe;
+    bool reads_unset; /* the code reads the subject with no value, or after its maker has failed */
     /* Of Statement, each of which got the object: nothing is known of the first kind, and the
      * second seems to keep it. */
     GPtrArray *unknown_calls, *keeping_calls;
@@ -51,6 +52,7 @@ void trace_clear(Trace *trace);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trace, trace_clear)
 
 bool trial_is_safe(const Subject *subject, const Trial *trial);
+bool trial_has_step(const Trial *trial, uint32_t step);
 
 Seen trace_at(const Trace *trace, Site site);
 

@@ -21,6 +21,8 @@ static void remember(Tracer *tracer, Path *path, Fact fact) {
 
 void path_use_subject(Tracer *tracer, Path *path) {
     tracer->trace->is_unsafe |= path->hold == HOLD_PATCHED || path->hold == HOLD_MOVED;
+    tracer->trace->reads_unset |=
+        1U << path->hold & HOLDS_NO_VALUE || (path->hold == HOLD_OUTPUT && path->verdict.high < 0);
     if (path->hold != HOLD_OUTPUT)
         return;
     g_array_append_val(tracer->reliances, ((Reliance){path->call, path->verdict}));

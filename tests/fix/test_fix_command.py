@@ -89,3 +89,25 @@ def test_a_function_in_a_header_is_patched_once(tenure, tmp_path):
     assert tenure("check", "--fix", "--write", "a.c", "b.c").returncode == 0
     assert (tmp_path / "a.h").read_text().count("free(p)") == 2
     assert tenure("check", "a.c", "b.c").returncode == 0
+
+
+TWO_TIERS = """
+int count(const char *text) {
+    char *p = strdup(text);
+    if (!p)
+        return -1;
+    char *q = strdup(p);
+    if (!q)
+        return -2;%s
+    free(q);
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("comment, releases", [("", 2), (" // tenure-ignore leak: it ends", 1)])
+def test_the_minor_exits_of_a_listed_leak_are_mended_with_it(tenure, tmp_path, comment, releases):
+    write(tmp_path, {"a.c": HEADERS + TWO_TIERS % comment})
+    finding, = check(tenure, "--fix", "a.c", status=1)["findings"]
+    assert finding["other_exits"] == []
+    assert finding["patch"].count("free(p);") == releases
