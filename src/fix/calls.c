@@ -1,5 +1,6 @@
 /* What a call does to a path: to an object that it gets, to a place that it can reach, and with its
  * result. */
+#include "fix/precedents.h"
 #include "fix/transfer.h"
 #include "ownership/naming.h"
 
@@ -31,6 +32,19 @@ static bool makes_object(const Tracer *tracer, const Item *item) {
             (other == item || (callee && callee == call_identity(function, other->statement))))
             return true;
     return false;
+}
+
+/* Is what the call leaves in an output, or (-1) its result, of the subject's type and new? */
+static bool makes_by_precedent(const Tracer *tracer, const Statement *call, int output) {
+    const Subject *subject = tracer->subject;
+    const Type *made = output < 0 ? call_result_type(tracer->function, call) : subject->type;
+    Maker maker = call_maker(tracer->function, call);
+    maker.output = output;
+    return made->kind == subject->type->kind &&
+           (output >= 0 || !subject_is_descriptor(subject) ||
+            has_name_word(call_name(tracer->function, call), "open socket connect accept dup")) &&
+           (subject->origin || subject->field_owns) &&
+           callers_release_made(tracer->function->workshop, maker);
 }
 
 static bool points_to(const Unit *unit, const Type *type, const char *tag) {
@@ -139,9 +153,12 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
     if (is_releaser(tracer, call) || (callee && is_named_like_destructor(callee->name))) {
         path_use_subject(tracer, path);
         release(tracer, path);
-    } else if (!only_looks(role) && role != PARAMETER_UNKNOWN && !subject->is_indirect) {
+    } else if (!only_looks(role) && role != PARAMETER_UNKNOWN && !subject->is_indirect &&
+               !(role == PARAMETER_KEPT && subject->origin_is_sure && makes_object(tracer, item))) {
         path_set_hold(tracer, path, HOLD_GIVEN);
-    } else if ((makes_object(tracer, item) && !may_lend_output(tracer->function, call, index)) ||
+    } else if (((makes_object(tracer, item) ||
+                 (tie == TIE_SELF && !is_whole && makes_by_precedent(tracer, call, (int)index))) &&
+                !may_lend_output(tracer->function, call, index)) ||
                is_error_output(subject, tie)) {
         bool is_set = 1U << path->hold & (HOLDS_OBJECT | HOLDS(EMPTY)) ||
                       (path->hold == HOLD_PATCHED && subject->is_cleared);
@@ -203,6 +220,10 @@ static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
             result.alias =
                 MAX(result.alias, arguments[i].alias == ALIAS_PART ? ALIAS_PART : ALIAS_INSIDE);
     }
+    /* What its callers release may also be the argument that it hands back. */
+    if (!result.alias && contract.role == RESULT_UNKNOWN && !is_untyped &&
+        makes_by_precedent(tracer, call, -1))
+        result.alias = ALIAS_FRESH;
     return result;
 }
 
@@ -227,6 +248,26 @@ static void alias_outputs(Tracer *tracer, Path *path, const Statement *call) {
     }
 }
 
+/* `memset(&place, 0, sizeof place)`, or the same of the record that has the subject. */
+static bool run_zeroing(Tracer *tracer, Path *path, const Statement *call) {
+    const Unit *unit = tracer->function->unit;
+    uint32_t count = call->arguments.count;
+    const char *name = call_name(tracer->function, call);
+    if (!(count == 2 && has_name_word(name, "bzero")) &&
+        !(count == 3 && has_name_word(name, "memset") &&
+          range_is(path_read(tracer, path, call_argument(unit, call, 1)).range, 0)))
+        return false;
+    Operand first = call_argument(unit, call, 0), size = call_argument(unit, call, count - 1);
+    PlaceId lent = function_address(tracer->function, first);
+    Tie tie = subject_tie(tracer->subject, lent);
+    if (call->target.index || (tie != TIE_SELF && tie != TIE_OWNER) ||
+        size.kind != OPERAND_INTEGER ||
+        (uint64_t)size.integer != type_at(tracer, place_at(tracer, lent)->type)->size)
+        return false;
+    path_assign(tracer, path, lent, (Fact){.range = range_between(0, 0)});
+    return true;
+}
+
 bool path_run_call(Tracer *tracer, Path *path, const Item *item) {
     const Function *function = tracer->function;
     const Statement *call = item->statement;
@@ -237,6 +278,8 @@ bool path_run_call(Tracer *tracer, Path *path, const Item *item) {
             path_set_hold(tracer, path, HOLD_DUE);
         return true;
     }
+    if (run_zeroing(tracer, path, call))
+        return true;
     tracer->trace->is_unsafe |= callee && callee->symbol->returns_twice;
     g_autofree Fact *arguments = g_new0(Fact, call->arguments.count);
     bool has_object = false;

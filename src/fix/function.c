@@ -28,11 +28,15 @@ Workshop workshop_open(const Program *program, const Inference *inference, Sourc
                       g_hash_table_new(NULL, NULL),
                       0,
                       g_hash_table_new(NULL, NULL),
+                      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                       find_cleanups(program)};
 }
 
 void workshop_close(Workshop *workshop) {
     g_hash_table_unref(workshop->cleanups);
+    g_hash_table_unref(workshop->precedents);
+    g_hash_table_unref(workshop->calls);
     g_hash_table_unref(workshop->holders);
     g_hash_table_unref(workshop->nulls);
     g_hash_table_unref(workshop->functions);

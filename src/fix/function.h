@@ -22,8 +22,10 @@ typedef struct {
     GHashTable *functions; /* Entity -> Function */
     GHashTable *nulls;     /* the Local of a parameter -> whether it may be NULL */
     unsigned null_depth;
-    GHashTable *holders;  /* Slot -> the answer of sole_holder_maker */
-    GHashTable *cleanups; /* each Entity that a `cleanup` attribute names */
+    GHashTable *holders;    /* Slot -> the answer of sole_holder_maker */
+    GHashTable *calls;      /* a call_identity -> the answer of calls_of */
+    GHashTable *precedents; /* a question about the callers of a function -> its answer */
+    GHashTable *cleanups;   /* each Entity that a `cleanup` attribute names */
 } Workshop;
 
 Workshop workshop_open(const Program *program, const Inference *inference, Sources *sources);

@@ -1,6 +1,10 @@
 /* Reads the statements that left no IR, or whose meaning the IR does not show. */
 #include "fix/hazards.h"
 
+#include "fix/keeping.h"
+#include "fix/releasing.h"
+#include "ownership/naming.h"
+
 /* `(void)fd;` or `UNUSED(fd);` says that the author means to do nothing with it. */
 static bool is_unused_mark(const Syntax *statement) {
     const Token *first = statement->first;
@@ -15,11 +19,65 @@ static bool only_prints(const Subject *subject, const Syntax *statement) {
                          "print printf fprintf dprintf debug dbg trace log assert");
 }
 
+/* The `(` of the call in whose arguments a token stands, or NULL. */
+static const Token *enclosing_call(const Token *first, const Token *token, uint32_t *argument) {
+    for (*argument = 0; --token > first;) {
+        if (token->partner && token->partner < token)
+            token = token->partner;
+        else if (token_is(token, "(") && token_is_word(token - 1))
+            return token;
+        else
+            *argument += token_is(token, ",");
+    }
+    return NULL;
+}
+
+static const Entity *function_named(const Program *program, const char *name) {
+    for (uint32_t i = 0; i < program->entity_count; i++)
+        if (program->entities[i]->symbol->is_function &&
+            g_str_equal(program->entities[i]->name, name))
+            return program->entities[i];
+    return NULL;
+}
+
+/* Does an alternative to this text pass the subject to a call too? */
+static bool has_compiled_twin(const Subject *subject, const Token *token) {
+    const Function *function = subject->function;
+    EACH_ITEM(item, function) {
+        const Syntax *twin = item_is_call(item) ? syntax_at(&function->syntax, item->at) : NULL;
+        for (uint32_t i = 0;
+             twin && tokens_exclude(twin->first, token) && i < item->statement->arguments.count;
+             i++)
+            if (subject_tie(subject, argument_place(function, item->statement, i)) == TIE_SELF)
+                return true;
+    }
+    return false;
+}
+
+/* Is the token the argument of a function that only looks at it? One that this configuration lacks
+ * is taken to do so when it stands in for another call, and its name says nothing else. */
+static bool is_only_shown(const Subject *subject, const Token *first, const Token *token) {
+    const Function *function = subject->function;
+    uint32_t argument;
+    const Token *open = enclosing_call(first, token, &argument);
+    if (!open || token_is(token - 1, "&") || token_is(token + 1, "="))
+        return false;
+    const char *name = tokens_text(function->pool, open - 1, open - 1);
+    const Entity *callee = function_named(function->workshop->program, name);
+    if (callee && function_result_type(callee)->kind < TYPE_POINTER &&
+        only_looks(infer_parameter_role(function->workshop->inference, callee, argument)))
+        return true;
+    return !callee && !is_named_like_keeper(name) && !is_named_like_release(name) &&
+           !has_release_word(name) && !has_name_word(name, "assign realloc return new create") &&
+           has_compiled_twin(subject, token);
+}
+
 /* Could the text do more to the subject than reach through its variable, to other data? */
 static bool may_handle(const Subject *subject, const Token *first, const Token *last) {
     bool is_variable = g_str_equal(subject->spelling, subject->root_name);
     for (const Token *token = first; token <= last; token++) {
-        if (!tokens_mention(token, token, subject->root_name))
+        if (!tokens_mention(token, token, subject->root_name) ||
+            (is_variable && is_only_shown(subject, first, token)))
             continue;
         bool selects = token_is(token + 1, "->") || token_is(token + 1, ".");
         if (is_variable ? !subject->is_shallow || token_is(token - 1, "&") ||
@@ -35,7 +93,7 @@ static bool may_handle(const Subject *subject, const Token *first, const Token *
 /* Is the variable given its new object after the statement, on each path to the release? */
 static bool is_superseded(const Subject *subject, const Syntax *statement, Position release) {
     const Syntax *origin = syntax_at(&subject->function->syntax, subject->origin);
-    if (!origin || origin->kind != SYNTAX_SIMPLE || origin->first->is_conditional ||
+    if (!origin || origin->kind != SYNTAX_SIMPLE || origin->first->arm ||
         !token_is(origin->first, subject->spelling) || !token_is(origin->first + 1, "=") ||
         tokens_mention(origin->first + 1, origin->last, subject->spelling) ||
         statement->last >= origin->first || subject->is_indirect || release < subject->origin ||
@@ -50,10 +108,25 @@ static bool is_superseded(const Subject *subject, const Syntax *statement, Posit
     return true;
 }
 
+/* Can no run of the function pass both? They are alternatives of an `#if`, or the statement is in
+ * a block of plain statements that ends in a `return`. */
+static bool is_apart(const Subject *subject, const Syntax *statement, Position release) {
+    const Syntax *site = syntax_at(&subject->function->syntax, release);
+    if (!site || site == statement)
+        return false;
+    if (tokens_exclude(statement->first, site->first))
+        return true;
+    const Syntax *end = statement;
+    while (end->kind == SYNTAX_SIMPLE && !syntax_is_unbraced(end))
+        end = end->next;
+    return end->kind == SYNTAX_RETURN && end->first->arm == statement->first->arm &&
+           end->last->at < release;
+}
+
 /* `is_before`: it cannot run after the release. */
 static bool hides(const Subject *subject, const Syntax *statement, bool is_before) {
     const Token *last = statement->child ? statement->child->first - 1 : statement->last;
-    if (!(statement->first->is_conditional || !is_before || is_unused_mark(statement)) ||
+    if (!(statement->first->arm || !is_before || is_unused_mark(statement)) ||
         !tokens_mention(statement->first, last, subject->root_name) ||
         function_has_items(subject->function, statement))
         return false;
@@ -66,7 +139,7 @@ bool subject_is_hidden(const Subject *subject, Position release) {
     for (guint i = 0; i < all->len; i++) {
         const Syntax *statement = all->pdata[i];
         if (hides(subject, statement, statement->first->at <= release) &&
-            !is_superseded(subject, statement, release))
+            !is_superseded(subject, statement, release) && !is_apart(subject, statement, release))
             return true;
     }
     return false;
@@ -92,7 +165,9 @@ bool subject_is_hidden_before(const Subject *subject, const Syntax *exit) {
     for (guint i = 0; i < all->len; i++) {
         const Syntax *statement = all->pdata[i];
         if ((statement->first->at <= reach || is_unused_mark(statement)) &&
-            hides(subject, statement, true) && !is_superseded(subject, statement, exit->first->at))
+            hides(subject, statement, true) &&
+            !is_superseded(subject, statement, exit->first->at) &&
+            !is_apart(subject, statement, exit->first->at))
             return true;
     }
     return false;

@@ -15,7 +15,7 @@ static bool is_variable(const Subject *subject) {
 
 static bool can_mark(const Subject *subject, const Syntax *statement) {
     const Function *function = subject->function;
-    return statement->kind == SYNTAX_SIMPLE && !statement->first->is_conditional &&
+    return statement->kind == SYNTAX_SIMPLE && !statement->first->arm &&
            tokens_mention(statement->first, statement->last, subject->root_name) &&
            function_local(function, subject->root_name, statement->first->at).index ==
                subject->root.index &&

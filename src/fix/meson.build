@@ -11,6 +11,7 @@ tool_sources += files(
   'marks.c',
   'patch.c',
   'path.c',
+  'precedents.c',
   'premises.c',
   'regrow.c',
   'release.c',

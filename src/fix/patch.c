@@ -214,7 +214,7 @@ void draft_declare(Draft *draft, const Function *function, const Syntax *user, c
         while (site.statement->kind == SYNTAX_LABEL)
             site.statement = site.statement->next;
         for (const Syntax *other = site.statement;
-             other != user && is_declaration(function, other) && !other->first->is_conditional;
+             other != user && is_declaration(function, other) && !other->first->arm;
              other = other->next)
             site = (Site){.statement = other, .is_after = true};
     }

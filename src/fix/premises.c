@@ -5,6 +5,7 @@
 #include "fix/holders.h"
 #include "fix/keeping.h"
 #include "fix/makers.h"
+#include "fix/precedents.h"
 #include "ownership/naming.h"
 
 enum { MOST_DOUBTED_CALLS = 32 };
@@ -17,23 +18,6 @@ static bool reaches_each_exit(const Trace *trace, const Function *function,
             return false;
     }
     return true;
-}
-
-/* Does the code run on from a call to a statement, unless a branch leaves early? What follows only
- * a failure does not count: a call that keeps its argument on success leaves it there. */
-static bool follows_on_success(const Function *function, const Statement *call, Position at) {
-    Position start = span_position(call->span);
-    const Syntax *statement = syntax_at(&function->syntax, at);
-    if (statement && statement->parent && syntax_is_unbraced(statement))
-        statement = statement->parent;
-    for (statement = statement ? statement->previous : NULL; statement;
-         statement = statement->previous) {
-        if (syntax_holds(statement, start))
-            return !is_named_like_keeper(call_name(function, call));
-        if (statement->kind == SYNTAX_RETURN || statement->kind == SYNTAX_JUMP)
-            break;
-    }
-    return false;
 }
 
 /* Does the function itself release the object where this call alone would have kept it? */
@@ -49,6 +33,24 @@ static bool is_released_after(const Subject *subject, const Statement *call, con
             return true;
     }
     return false;
+}
+
+/* A store that inference has seen is not outweighed: that caller may end the store's life first. */
+static bool is_released_after_elsewhere(const Subject *subject, const Statement *call) {
+    const Function *function = subject->function;
+    const Entity *callee = function_callee(function, call);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < call->arguments.count; i++) {
+        Operand argument = call_argument(function->unit, call, i);
+        if (argument.kind != OPERAND_PLACE || subject_tie(subject, argument.place) != TIE_SELF)
+            continue;
+        if (!callee ||
+            infer_parameter_role(function->workshop->inference, callee, i) > PARAMETER_WRITTEN ||
+            !caller_releases_argument(function->workshop, callee, i))
+            return false;
+        count++;
+    }
+    return count && !subject_is_descriptor(subject);
 }
 
 void subject_trust_calls(Subject *subject, const Finding *finding) {
@@ -72,7 +74,8 @@ void subject_trust_calls(Subject *subject, const Finding *finding) {
         calls->pdata[0] = (Statement *)call;
         g_auto(Trace) doubting = trace_subject(subject, NULL);
         if ((i < unknown_count && !reaches_each_exit(&doubting, subject->function, finding)) ||
-            is_released_after(subject, call, &trusting, &doubting))
+            is_released_after(subject, call, &trusting, &doubting) ||
+            is_released_after_elsewhere(subject, call))
             trusted[found++] = call;
     }
     subject->harmless = trusted;

@@ -18,7 +18,7 @@ bool subject_is_left_to_callback(const Subject *subject, Position loss);
  * pointer that is not set yet is mostly NULL, but a descriptor of 0 is standard input. */
 bool subject_may_be_half_open(const Subject *subject, Position at);
 
-/* Finds the calls that keep nothing: those after which the function itself releases the object, and
+/* Finds the calls that keep nothing: those after which some function releases the object, and
  * those of unknown effect that inference must have passed on its way to the fault. */
 void subject_trust_calls(Subject *subject, const Finding *finding);
 

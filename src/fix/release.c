@@ -253,7 +253,7 @@ static bool initialise(Plan *plan) {
     Position at = span_position(span);
     const Syntax *declaration = syntax_at(&function->syntax, at);
     const Token *name = declaration && !span.in_macro ? syntax_token_at(declaration, at) : NULL;
-    if (!name || name->is_conditional || !(token_is(name + 1, ";") || token_is(name + 1, ",")) ||
+    if (!name || name->arm || !(token_is(name + 1, ";") || token_is(name + 1, ",")) ||
         may_rely_on_last_turn(subject, declaration))
         return false;
     draft_append(plan->draft, function, name,
@@ -419,12 +419,10 @@ static const Draft *add_first(GPtrArray *drafts, Plan plan, const Finding *findi
     return draft;
 }
 
-void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts) {
+static void draft_by_name(const Function *function, const Finding *finding, const char *name,
+                          GPtrArray *drafts) {
     Subject object;
-    /* Each exit takes a trace of the whole function. */
-    if (finding_exit_count(finding) > MOST_EXITS ||
-        !subject_of_leak(&object, function, finding,
-                         overwritten_field(function, finding) ?: finding->object))
+    if (!subject_of_leak(&object, function, finding, name))
         return;
     if (object.type->kind == TYPE_ARRAY) {
         if (unit_type(object.type_unit, object.type->target)->kind == TYPE_INTEGER)
@@ -456,5 +454,51 @@ void draft_releases(const Function *function, const Finding *finding, GPtrArray 
                              : NULL;
         if (further)
             g_ptr_array_add(drafts, further);
+    }
+}
+
+/* For `key.data`, where `key` is a record that the function declares; else NULL. */
+static const char *enclosing_variable(const Function *function, const Finding *finding) {
+    const char *name =
+        pool_format(function->pool, "%.*s", (int)strcspn(finding->object, ".["), finding->object);
+    LocalId id = function_local(function, name, position_in(function, finding->where));
+    TypeId type = body_local(function->unit, function->body, id)->type;
+    return id.index > function->body->parameter_count && !g_str_equal(name, finding->object) &&
+                   type_is_record(unit_type(function->unit, type))
+               ? name
+               : NULL;
+}
+
+/* The one place of the function's own to which the variable is copied; or NULL. */
+static const char *next_holder(const Function *function, const char *variable) {
+    const char *found = NULL;
+    EACH_ITEM(item, function) {
+        const Statement *copy = item->statement;
+        if (!copy || copy->kind != STATEMENT_COPY || copy->a.kind != OPERAND_PLACE ||
+            g_strcmp0(function_spelling(function, copy->a.place), variable) ||
+            copy->span.in_macro || !place_variable(function->unit, copy->target))
+            continue;
+        const char *name = function_spelling(function, copy->target);
+        if (name && found && !g_str_equal(name, found))
+            return NULL;
+        found = name ?: found;
+    }
+    return found;
+}
+
+void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts) {
+    const char *name = overwritten_field(function, finding) ?: finding->object;
+    /* Each exit takes a trace of the whole function. */
+    if (!name || finding_exit_count(finding) > MOST_EXITS)
+        return;
+    draft_by_name(function, finding, name, drafts);
+    if (finding->remedy.kind != REMEDY_RELEASE_AT_EXIT)
+        return;
+    const char *const others[] = {enclosing_variable(function, finding),
+                                  next_holder(function, name)};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        g_autoptr(GPtrArray) more = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
+        draft_by_name(function, finding, others[i], more);
+        g_ptr_array_extend_and_steal(drafts, g_steal_pointer(&more));
     }
 }

@@ -3,6 +3,7 @@
 #include "fix/releasers.h"
 
 #include "fix/makers.h"
+#include "fix/precedents.h"
 
 /* The `(` of the call as it is written at an item, or NULL. A macro must be the whole statement. */
 static const Token *written_call(const Function *function, const Item *item, const Token **first) {
@@ -135,16 +136,6 @@ static void add_entity(GArray *all, const Subject *subject, const Entity *entity
     add_by_name(all, subject, releaser, name_in_file(subject->function, entity->name), is_lent);
 }
 
-static bool calls(const Entity *caller, const void *callee) {
-    const Unit *unit = caller->module->unit;
-    Rows rows = body_statements(unit, caller->body);
-    for (uint32_t i = rows.first; i < rows.first + rows.count; i++)
-        if (unit->statements[i].kind == STATEMENT_CALL &&
-            module_call_identity(caller->module, &unit->statements[i]) == callee)
-            return true;
-    return false;
-}
-
 /* Is it text, such as `self->pool`, that starts with a parameter which never changes, and that the
  * object was made with? */
 static bool is_context(const Subject *subject, const Token *first, const Token *last) {
@@ -194,25 +185,17 @@ static void add_in_context(GArray *all, const Subject *subject, const void *iden
     for (guint i = 0; i < all->len; i++)
         if (g_array_index(all, Releaser, i).identity == identity)
             return;
-    for (uint32_t i = 0; identity && i < workshop->program->entity_count; i++) {
-        const Entity *user = workshop->program->entities[i];
-        const Function *other =
-            user->body && calls(user, identity) ? function_of(workshop, user) : NULL;
-        for (uint32_t j = 0; other && j < other->item_count; j++) {
-            const Item *item = &other->items[j];
-            const char *call =
-                item_is_call(item) && call_identity(other, item->statement) == identity
-                    ? call_in_context(subject, other, item)
-                    : NULL;
-            if (!call)
-                continue;
-            int index = released_argument(other, item->statement);
-            add(all,
-                (Releaser){identity, called_entity(user->module, item->statement), call,
-                           subject->spelling, is_shallow_release(other, item->statement, index),
-                           accepts_null(other, item->statement, index), is_proven, 0});
-            return;
-        }
+    EACH_CALL(site, calls_of(workshop, identity)) {
+        const Function *other = site->caller;
+        const Statement *release = site->item->statement;
+        const char *call = call_in_context(subject, other, site->item);
+        if (!call)
+            continue;
+        int index = released_argument(other, release);
+        add(all, (Releaser){identity, function_callee(other, release), call, subject->spelling,
+                            is_shallow_release(other, release, index),
+                            accepts_null(other, release, index), is_proven, 0});
+        return;
     }
 }
 
@@ -282,23 +265,48 @@ static const Item *release_after(const Function *function, const Item *making, M
 
 static bool add_from_callers(GArray *all, const Subject *subject, Maker maker, bool is_proven) {
     enum { ENOUGH = 12 };
-    Workshop *workshop = subject->function->workshop;
     uint32_t seen = 0;
-    for (uint32_t i = 0; i < workshop->program->entity_count && seen < ENOUGH; i++) {
-        const Entity *caller = workshop->program->entities[i];
-        const Function *other =
-            caller->body && calls(caller, maker.identity) ? function_of(workshop, caller) : NULL;
-        for (uint32_t j = 0; other && j < other->item_count; j++) {
-            const Item *item = &other->items[j];
-            bool makes =
-                item_is_call(item) && call_identity(other, item->statement) == maker.identity;
-            const Item *release = makes ? release_after(other, item, maker) : NULL;
-            if (release)
-                add_example(all, subject, other, release, is_proven);
-            seen += release != NULL;
-        }
+    EACH_CALL(site, calls_of(subject->function->workshop, maker.identity)) {
+        const Item *release = seen < ENOUGH ? release_after(site->caller, site->item, maker) : NULL;
+        if (release)
+            add_example(all, subject, site->caller, release, is_proven);
+        seen += release != NULL;
     }
     return seen;
+}
+
+static bool passes_member(const Entity *user, const Member *member) {
+    const Unit *unit = user->module->unit;
+    Rows rows = body_statements(unit, user->body);
+    for (const Statement *call = unit->statements + rows.first;
+         call < unit->statements + rows.first + rows.count; call++) {
+        for (uint32_t i = 0; i < call->arguments.count; i++) {
+            Operand argument = call_argument(unit, call, i);
+            if (argument.kind == OPERAND_PLACE &&
+                place_member(user->module, argument.place) == member)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* As the program releases the same field of other records. */
+static void add_from_field(GArray *all, const Subject *subject) {
+    Workshop *workshop = subject->function->workshop;
+    for (uint32_t i = 0; i < workshop->program->entity_count; i++) {
+        const Entity *user = workshop->program->entities[i];
+        const Function *other =
+            user->body && passes_member(user, subject->member) ? function_of(workshop, user) : NULL;
+        for (uint32_t j = 0; other && j < other->item_count; j++) {
+            const Item *item = &other->items[j];
+            int index = item_is_call(item) ? released_argument(other, item->statement) : -1;
+            PlaceId place =
+                index < 0 ? (PlaceId){0} : argument_place(other, item->statement, index);
+            if (place.index && unit_place(other->unit, place)->kind == PLACE_FIELD &&
+                place_member(user->module, place) == subject->member)
+                add_example(all, subject, other, item, false);
+        }
+    }
 }
 
 /* `cipher_free` for `cipher_fetch`, and `list_unref` for `list_new_full`. The check refuses a name
@@ -397,6 +405,8 @@ GArray *releasers_of(const Subject *subject, const Remedy *remedy) {
     GArray *all = g_array_new(false, false, sizeof(Releaser));
     add_own(all, subject);
     add_from_remedy(all, subject, remedy);
+    if (!all->len && subject->slot && subject->member)
+        add_from_field(all, subject);
     Maker maker = maker_of(subject);
     for (int depth = 0; maker.identity && depth < MOST_WRAPPERS; depth++) {
         if (add_from_callers(all, subject, maker, !depth) || all->len)

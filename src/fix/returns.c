@@ -148,7 +148,7 @@ static bool can_pass(Jump *jump, const Syntax *statement) {
     if (body != statement && body->kind == SYNTAX_BLOCK && body->child->next &&
         body->child->next->kind == SYNTAX_CLOSE)
         body = body->child;
-    if (!function_is_plain(function, body) || body->first->is_conditional)
+    if (!function_is_plain(function, body) || body->first->arm)
         return false;
     const Item *release = NULL, *test = NULL;
     EACH_ITEM(item, function) {
@@ -188,7 +188,7 @@ static bool jump_to(Draft *draft, Jump jump, const Syntax *label, const char *na
     for (; is_used && end->kind != SYNTAX_RETURN && end->kind != SYNTAX_CLOSE; end = end->next)
         if (!can_pass(&jump, end))
             return false;
-    if (!jump.releases_subject || label->first->is_conditional)
+    if (!jump.releases_subject || label->first->arm)
         return false;
     Value ours = value_of(exit), theirs = end->kind == SYNTAX_RETURN ? value_of(end) : ours;
     const char *code = pool_format(function->pool, "goto %s;", name);

@@ -88,8 +88,7 @@ void draft_later_release(const Function *function, const Finding *finding, GPtrA
         bool is_return = user->kind == SYNTAX_RETURN;
         Site site = is_return ? site_leaving(function, user) : site_after(function, user);
         if (user->last->at < location_position(finding->where) ||
-            user->last->is_conditional != whole->first->is_conditional ||
-            !can_move_to(&release, site))
+            user->last->arm != whole->first->arm || !can_move_to(&release, site))
             continue;
         g_autoptr(Draft) draft = draft_new(function);
         draft_remove(draft, function, whole);

@@ -6,7 +6,8 @@ enum { DEEPEST = 500 };
 typedef struct {
     const char *at, *end, *line_start;
     uint32_t line;
-    int open_conditions;
+    Pool *pool;
+    const Arm *arm;
     bool saw_directive, line_has_token;
 } Lexer;
 
@@ -63,7 +64,14 @@ static void skip_token(Lexer *lexer) {
 
 static void skip_directive(Lexer *lexer) {
     const char *word = lexer->at + 1 + strspn(lexer->at + 1, " \t");
-    lexer->open_conditions += g_str_has_prefix(word, "if") - g_str_has_prefix(word, "endif");
+    const Arm *old = lexer->arm;
+    if (g_str_has_prefix(word, "if") || g_str_has_prefix(word, "el")) {
+        Arm *arm = POOL_NEW(lexer->pool, Arm, 1);
+        *arm = *word == 'e' && old ? *old : (Arm){old, arm};
+        lexer->arm = arm;
+    } else if (g_str_has_prefix(word, "endif") && old) {
+        lexer->arm = old->outer;
+    }
     lexer->saw_directive = true;
     while (lexer->at < lexer->end && !is_line_end(*lexer->at)) {
         if (*lexer->at == '\\')
@@ -88,7 +96,7 @@ static Token next_token(Lexer *lexer) {
     Token token = {.text = lexer->at,
                    .at = position_at(lexer->line, lexer->at - lexer->line_start + 1),
                    .follows_directive = lexer->saw_directive,
-                   .is_conditional = lexer->open_conditions > 0};
+                   .arm = lexer->arm};
     if (lexer->at < lexer->end)
         skip_token(lexer);
     token.length = lexer->at - token.text;
@@ -256,8 +264,12 @@ bool syntax_read(FunctionSyntax *function, Pool *pool, Sources *sources, Locatio
     Excerpt excerpt = sources_excerpt(sources, name);
     if (!excerpt.marked.start)
         return false;
-    Lexer lexer = {excerpt.marked.start, function->text.start + function->text.length,
-                   excerpt.before.start, name.line, .line_has_token = true};
+    Lexer lexer = {excerpt.marked.start,
+                   function->text.start + function->text.length,
+                   excerpt.before.start,
+                   name.line,
+                   pool,
+                   .line_has_token = true};
     const Token *close = read_tokens(lexer, pool, &function->name);
     if (close && close->partner)
         function->body =
@@ -303,6 +315,14 @@ bool tokens_assign(const Token *first, const Token *last, const char *name) {
         if (token_is(token, name) &&
             (token_is(token + 1, "=") || (token_is(token - 1, "&") && !token_is(token + 1, "->"))))
             return true;
+    return false;
+}
+
+bool tokens_exclude(const Token *a, const Token *b) {
+    for (const Arm *ours = a->arm; ours; ours = ours->outer)
+        for (const Arm *theirs = b->arm; theirs; theirs = theirs->outer)
+            if (ours != theirs && ours->first == theirs->first)
+                return true;
     return false;
 }
 

@@ -23,6 +23,12 @@ static inline Position location_position(Location where) {
     return position_at(where.line, where.column);
 }
 
+/* The text after one `#if`, `#elif` or `#else`. */
+typedef struct Arm {
+    const struct Arm *outer;
+    const struct Arm *first; /* of its `#if` */
+} Arm;
+
 /* A word, a number, a literal, `->`, an operator that ends in `=`, or one other character. */
 typedef struct Token {
     const char *text;
@@ -30,7 +36,7 @@ typedef struct Token {
     Position at;
     const struct Token *partner; /* of a bracket */
     bool follows_directive;
-    bool is_conditional; /* within an `#if` of this function */
+    const Arm *arm; /* NULL unless it is within an `#if` of this function */
 } Token;
 
 typedef enum {
@@ -74,6 +80,9 @@ bool tokens_mention(const Token *first, const Token *last, const char *word);
 
 /* Is a variable of that name assigned there, or its address taken? */
 bool tokens_assign(const Token *first, const Token *last, const char *name);
+
+/* Is there no configuration that compiles both? */
+bool tokens_exclude(const Token *a, const Token *b);
 
 /* The text from `first` to `last`, as it is written. */
 char *tokens_text(Pool *pool, const Token *first, const Token *last);
