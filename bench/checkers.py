@@ -56,6 +56,7 @@ class Finding:
     object: str = field(default="", compare=False)
     tier: str = field(default="default", compare=False)
     affected: tuple[str, ...] = field(default=(), compare=False)  # other functions that it breaks
+    other_exits: tuple[Location, ...] = field(default=(), compare=False)
 
 
 @dataclass
@@ -88,11 +89,13 @@ def run_tenure(database: Path, *options: str, cache: Path | None = None,
     for entry in report["findings"]:
         at, *notes = [(Location((database.parent / part["file"]).resolve(), part["line"]),
                        part["message"]) for part in [entry, *entry["notes"]]]
-        # A build from before tiers can be scored too, and has none of the last three keys.
+        # A build from before tiers can be scored too, and has none of the last four keys.
         outcome.findings.append(Finding(
             entry["kind"], *at, notes, entry["function"], entry.get("object") or "",
             entry.get("tier", "default"),
-            tuple(place["function"] for place in entry.get("affected", []))))
+            tuple(place["function"] for place in entry.get("affected", [])),
+            tuple(Location((database.parent / part["file"]).resolve(), part["line"])
+                  for part in entry.get("other_exits", []))))
     return outcome
 
 

@@ -5,6 +5,7 @@ found when a finding of its kind, minor or not, is new and belongs to it: see `b
 """
 import argparse
 import contextlib
+import dataclasses
 import os
 import random
 import re
@@ -135,7 +136,10 @@ def checker(project: Project, program: Tenure | Peer) -> Checker:
         check = program.check
         return lambda files: check([u for u in project.units() if u.file in files]).findings
     tenure = program
-    return lambda _: tenure.findings(project.database, minor=True)
+    # A peer reports each exit of a leak apart, so a new exit counts as a new finding here too.
+    return lambda _: [dataclasses.replace(finding, at=at)
+                      for finding in tenure.findings(project.database, minor=True)
+                      for at in (finding.at, *finding.other_exits)]
 
 
 def score(project: Project, options: argparse.Namespace) -> Iterator[Row]:
