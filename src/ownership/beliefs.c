@@ -157,6 +157,9 @@ static void believe_argument(const Believer *believer, const Statement *call, ui
     if (!index && type_is_record(pointee) && !is_returned && is_method(text, call, effects))
         belief->lent |= bit;
     uint32_t output = text_output(text, call, index);
+    if (output && !(effects->may_keep & bit) && !is_returned && !has_callback(text, call) &&
+        rule_is_on(RULE_OUTPUT_LENT))
+        belief->forgets |= bit;
     if (output && !(effects->releases & bit) &&
         ((effects->outputs & bit && rule_is_on(RULE_VOTES_OUTPUT)) ||
          ((effects->gives & bit || is_unknown_library(believer, call)) &&

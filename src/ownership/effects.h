@@ -72,14 +72,14 @@ typedef struct {
 typedef struct {
     Parameters lent;     /* the arguments stay the caller's */
     Parameters releases; /* the call is for releasing them */
-
-    Parameters outputs;        /* they get a new object when the call succeeds */
-    Parameters refills;        /* they point to records that stay in need of their clean-up */
-    uint32_t removes;          /* the variable of a node that the callee finds again and releases */
-    uint32_t settles;          /* a local record whose pointers it may hand on; 0 for none */
-    uint8_t success;           /* Success */
-    bool makes;                /* the result is the caller's to release */
-    bool lacks_memory;         /* it runs only once memory has run out */
+    Parameters forgets;  /* they are the addresses of variables, and are not kept past the call */
+    Parameters outputs;  /* they get a new object when the call succeeds */
+    Parameters refills;  /* they point to records that stay in need of their clean-up */
+    uint32_t removes;    /* the variable of a node that the callee finds again and releases */
+    uint32_t settles;    /* a local record whose pointers it may hand on; 0 for none */
+    uint8_t success;     /* Success */
+    bool makes;          /* the result is the caller's to release */
+    bool lacks_memory;   /* it runs only once memory has run out */
     bool fails_for_memory : 1; /* and for no other cause that is worth a thought */
     bool returns_size : 1;     /* of what it has allocated */
     uint8_t zero : 6;          /* the cache hashes beliefs as bytes */

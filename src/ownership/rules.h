@@ -8,6 +8,8 @@
 #include <stdbool.h>
 
 #define RULES(X)                                                                                   \
+    X(OUTPUT_LENT, "output-lent")                                                                  \
+    X(BUFFER_LENT, "buffer-lent")                                                                  \
     X(LOCK_FILE, "lock-file")                                                                      \
     X(OPTION_LOOP, "option-loop")                                                                  \
     X(POSITIVE_STATUS, "positive-status")                                                          \

@@ -71,6 +71,8 @@ EXAMPLES = {
     "early-return": (FINDS, "till_close", "leak"),
     "keyed-setter": (FINDS, "recipe_read_line", "leak"),
     "positive-status": (DOUBTS, "punch", "use-after-free"),
+    "output-lent": (FINDS, "collect", "leak"),
+    "buffer-lent": (FINDS, "weigh", "leak"),
 }
 
 

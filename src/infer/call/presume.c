@@ -23,12 +23,14 @@ static bool may_add_reference(const Walk *walk, const Call *call, uint32_t index
 Loans presume_loans(const Walk *walk, State *state, const Call *call) {
     const Belief *belief = walk_belief(walk);
     Loans loans;
-    loans.count = 0;
-
+    loans.count = loans.confined = 0;
     for (uint32_t i = 0; i < call->count; i++) {
         const Term *object = call->arguments[i].value->root;
         Holding *holding = state_holding(state, object);
         uint32_t flags = holding ? holding->flags : 0;
+        if (belief->forgets & parameter_bit(i) && object->kind == TERM_LOCAL &&
+            !(flags & HELD_ESCAPED))
+            loans.confined |= parameter_bit(i);
         if (!call->arguments[i].pointee || (!holding && object->kind != TERM_PARAMETER))
             continue;
         Parameters bit = bit_of(walk, i);
@@ -207,7 +209,11 @@ State *presume_after(Walk *walk, State *state, const Call *call, const Loans *lo
         else
             take_back(state, &loans->at[i]);
     }
-
+    for (uint32_t i = 0; loans->confined && i < call->count; i++) {
+        Holding *variable = state_holding(state, call->arguments[i].value->root);
+        if (variable && loans->confined & parameter_bit(i))
+            variable->flags &= ~HELD_ESCAPED;
+    }
     for (uint32_t i = 0; belief->refills && i < call->count; i++)
         if (belief->refills & bit_of(walk, i))
             filled_note(walk, state, call->arguments[i].value->root);

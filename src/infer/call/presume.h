@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     Loan at[MOST_LOANS];
     uint32_t count;
+    uint32_t confined; /* a bit for each argument that points to a variable which no other knows */
 } Loans;
 
 Loans presume_loans(const Walk *walk, State *state, const Call *call);

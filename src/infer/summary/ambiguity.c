@@ -182,7 +182,8 @@ bool shares_result(const Application *application, const Outcome *outcome) {
             (theirs->kind == TERM_GLOBAL && other->state.lacks_memory))
             continue;
         if (theirs->kind == TERM_PARAMETER
-                ? is_nothing(&outcome->state, theirs) && !ours(application, theirs)->has_fresh
+                ? is_nothing(&outcome->state, theirs) && !ours(application, theirs)->has_fresh &&
+                      ours(application, theirs) != application->walk->terms.zero
                 : !(holding_in(other, theirs)->flags & (HELD_OWNED | HELD_BORROWED)) &&
                       !holding_in(other, theirs)->parent &&
                       !are_told_apart(application, outcome, other))

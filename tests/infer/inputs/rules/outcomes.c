@@ -175,3 +175,21 @@ struct bead *points_to_itself_and_is_lost(void) {
         return NULL; //~ leak
     return bead;
 }
+
+struct pearl { struct pearl *next; };
+
+static struct pearl *pearl_add(struct pearl *string) {
+    struct pearl *pearl = calloc(1, sizeof *pearl), *last = string;
+    if (!pearl || !string)
+        return string ? string : pearl;
+    while (last->next)
+        last = last->next;
+    last->next = pearl;
+    return string;
+}
+
+/* The result is the argument on some paths, but not when that is NULL. */
+void starts_a_list_and_drops_it(void) {
+    struct pearl *string = pearl_add(NULL);
+    (void)string;
+} //~ leak
