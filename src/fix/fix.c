@@ -124,9 +124,14 @@ static void draft_with_minor_exits(const Fixer *fixer, const Function *function,
         if (i)
             others[i - 1] = *finding_exit_at(&whole, i);
     }
-    for (guint i = 0; i < minor->len; i++)
-        others[whole.other_exit_count++].where = g_array_index(minor, Location, i);
+    whole.other_exit_count = finding_exit_count(&whole) - 1;
+    whole.jump_count = 0;
     whole.other_exits = others;
+    for (guint i = 0; i < minor->len; i++) {
+        Location where = g_array_index(minor, Location, i);
+        if (!lists_exit(function, &whole, position_in(function, where)))
+            others[whole.other_exit_count++].where = where;
+    }
     g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
     draft_releases(function, &whole, drafts);
     if (drafts->len)

@@ -294,6 +294,13 @@ static void lower_asm(Flow *flow, Node *node) {
     start_block(flow, next);
 }
 
+static void lower_goto(Flow *flow, Node *node) {
+    BlockId label = block_named(flow, node);
+    Span span = draft_of(flow, label)->is_started ? (Span){0} : node_span(flow->builder, node);
+    BlockId next = leap_from(flow, flow->scope, label, node);
+    end_block(flow, (Block){.exit = EXIT_JUMP, .next = next, .span = span});
+}
+
 static void lower_computed_goto(Flow *flow, Node *node) {
     Node *outer = enter_site(flow, node);
     lower_effects(flow, child(flow->builder, node, 0));
@@ -358,7 +365,7 @@ static void lower_statement(Flow *flow, Node *node) {
         lower_children(flow, node);
         break;
     case CXCursor_GotoStmt:
-        leap(flow, block_named(flow, node), node);
+        lower_goto(flow, node);
         break;
     case CXCursor_IndirectGotoStmt:
         lower_computed_goto(flow, node);

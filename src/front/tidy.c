@@ -18,8 +18,13 @@ static BlockId *successor(const Flow *flow, Block *block, uint32_t which) {
     return block->exit != EXIT_SWITCH && which == 0 ? &block->next : &block->otherwise;
 }
 
+/* A `goto` stays, since it tells one way out of a function from another. */
+static bool is_scaffolding(const Block *block) {
+    return block->exit == EXIT_JUMP && !block_is_goto(block);
+}
+
 static bool is_empty_jump(const Block *block) {
-    return block->exit == EXIT_JUMP && !block->statements.count;
+    return is_scaffolding(block) && !block->statements.count;
 }
 
 /* The first block from here on that does something. Each chain is shortened as it is followed. */
@@ -46,7 +51,7 @@ static void count_entries(const Flow *flow, Mark *marks) {
         for (uint32_t i = 0; i < block_successor_count(block); i++) {
             BlockId *next = successor(flow, block, i);
             *next = skip_empty(flow, marks, *next);
-            marks[next->index].is_joined = !marks[next->index].entries && block->exit == EXIT_JUMP;
+            marks[next->index].is_joined = !marks[next->index].entries && is_scaffolding(block);
             if (!marks[next->index].entries++)
                 pending[count++] = *next;
         }

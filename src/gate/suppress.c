@@ -188,16 +188,32 @@ static bool take_comments_at_harm(GHashTable *by_place, const Finding *finding) 
     return is_taken;
 }
 
-/* Each exit of a leak needs a change of its own. The uses after one release do not. */
-static void answer_findings(Report *report, GHashTable *by_place) {
-    g_autoptr(GHashTable) whole = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+/* A comment at a `goto` answers that jump, and one at the place that it leads to answers all. */
+static void answer_exits(Report *report, GHashTable *by_place) {
+    g_autoptr(GHashTable) answered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (Fit fit = FITS_NAME; fit <= FITS_FAMILY; fit++) {
         for (size_t i = 0; i < report->findings->len; i++) {
             Finding *finding = report_row(report, i);
-            if (!finding->answer && take_comment(by_place, finding->where, finding, fit))
+            if (finding->answer)
+                continue;
+            g_autofree char *fault = listing_fault_key(finding);
+            g_autofree char *exit =
+                g_strdup_printf("%s %u %u", fault, finding->where.line, finding->where.column);
+            if ((finding->jump.file && take_comment(by_place, finding->jump, finding, fit)) ||
+                (g_str_equal(finding->kind, "leak") && g_hash_table_contains(answered, exit))) {
                 finding->answer = ANSWER_COMMENT;
+            } else if (take_comment(by_place, finding->where, finding, fit)) {
+                finding->answer = ANSWER_COMMENT;
+                g_hash_table_add(answered, g_steal_pointer(&exit));
+            }
         }
     }
+}
+
+/* Each exit of a leak needs a change of its own. The uses after one release do not. */
+static void answer_findings(Report *report, GHashTable *by_place) {
+    g_autoptr(GHashTable) whole = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    answer_exits(report, by_place);
     for (size_t i = 0; i < report->findings->len; i++) {
         const Finding *finding = report_finding_at(report, i);
         if (take_comments_at_harm(by_place, finding) ||

@@ -254,7 +254,7 @@ typedef struct {
 /* `&&`, `||`, `!` and `?:` become control flow. A constant condition becomes a jump, so that
  * `do {} while (0)` is no loop. `__builtin_expect` is looked through. */
 typedef enum {
-    EXIT_JUMP,   /* to `next` */
+    EXIT_JUMP,   /* to `next`; only a `goto` to a later label has a span */
     EXIT_BRANCH, /* to `next` when `a OPERATOR b` holds, else to `otherwise` */
     EXIT_SWITCH, /* on a, through `cases`, else to `otherwise`; a computed goto has an unknown a */
     EXIT_RETURN, /* the value is in RESULT_LOCAL; each `return`, and the last `}`, has its own */
@@ -281,6 +281,10 @@ typedef struct {
     Span span;
     EvaluationId evaluation; /* of the exit */
 } Block;
+
+static inline bool block_is_goto(const Block *block) {
+    return block->exit == EXIT_JUMP && block->span.line;
+}
 
 /* A temporary has no name. It is assigned before it is read, in each arm when it joins several. */
 typedef struct {

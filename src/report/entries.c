@@ -46,7 +46,8 @@ static json_t *record_place(Recorder *recorder, const Affected *place, const cha
 json_t *record_exit(Recorder *recorder, const Finding *finding) {
     json_t *entry = record_place(
         recorder, &(Affected){finding->where, finding->function, finding->message}, finding->kind);
-    Surroundings around = sources_surroundings(recorder->report->sources, finding->where);
+    Surroundings around = sources_surroundings(recorder->report->sources,
+                                               finding->jump.file ? finding->jump : finding->where);
     g_autofree char *guard = outline_squeeze(around.guard, LONGEST_STATEMENT);
     g_autofree char *after = outline_squeeze(around.after, LONGEST_STATEMENT);
     json_object_set_new(entry, "guard", json_string(guard));

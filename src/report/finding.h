@@ -101,11 +101,14 @@ typedef struct Finding {
     const Affected *affected;
     uint32_t affected_count;
     Remedy remedy;
+    /* The `goto` that leads to `where`, since each is an exit of its own; no file for none. */
+    Location jump;
 
     /* An analysis leaves the rest empty: see report/listing.h. */
     Answer answer;
     const struct Finding *other_exits;
     uint32_t other_exit_count;
+    uint32_t jump_count;       /* how many of the last of those stand at a jump to an earlier one */
     const CheckedPatch *patch; /* under `--fix`; or NULL */
 } Finding;
 

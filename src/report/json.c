@@ -62,7 +62,9 @@ static json_t *exits_to_json(const Report *report, const Finding *finding) {
     json_t *list = json_array();
     for (uint32_t i = 0; i < finding->other_exit_count; i++) {
         const Finding *other = &finding->other_exits[i];
-        json_t *place = note_to_json(report, finding_step(other, finding_fault_step(other)));
+        Note fault = finding_step(other, finding_fault_step(other));
+        fault.where = finding_other_place(finding, i);
+        json_t *place = note_to_json(report, fault);
         json_object_set_new(place, "tier", json_string(tier_name(other->tier)));
         json_array_append_new(list, place);
     }

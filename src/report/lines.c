@@ -39,7 +39,7 @@ void format_lines(const Report *report, GString *out) {
             g_string_append_printf(out, " (%s)", finding_remark(finding));
         for (uint32_t j = 0; j < finding->other_exit_count; j++)
             g_string_append_printf(out, "%s%u%s", j ? ", " : " (also at line ",
-                                   finding->other_exits[j].where.line,
+                                   finding_other_place(finding, j).line,
                                    j + 1 == finding->other_exit_count ? ")" : "");
         if (finding->affected_count) {
             append_count(out, " (affects ", finding->affected_count, "other place");

@@ -32,7 +32,7 @@ static int compare_exits(const void *left, const void *right) {
     const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
     if (a->tier != b->tier)
         return a->tier < b->tier ? -1 : 1;
-    return location_compare(a->where, b->where);
+    return location_compare(a->where, b->where) ?: jump_compare(a, b);
 }
 
 /* Fault key -> GPtrArray of its exits. */
@@ -50,20 +50,32 @@ static GHashTable *exits_by_fault(Report *report) {
     return faults;
 }
 
+static bool is_first_at(GHashTable *places, Location where) {
+    return g_hash_table_add(places, g_strdup_printf("%u %u", where.line, where.column));
+}
+
 /* Moves the other exits into the first, and leaves their rows empty. */
 static void gather(GPtrArray *exits, const bool is_listed[TIER_COUNT]) {
     Finding *leader = exits->pdata[0], *others = g_new(Finding, exits->len - 1);
+    g_autoptr(GArray) jumps = g_array_new(FALSE, FALSE, sizeof(Finding));
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    is_first_at(places, leader->where);
+    leader->other_exits = others;
     for (guint i = 1; i < exits->len; i++) {
         Finding *other = exits->pdata[i];
-        if (is_listed[other->tier]) {
-            finding_add_affected(leader, other);
-            others[leader->other_exit_count++] = *other;
-        } else {
+        if (!is_listed[other->tier]) {
             finding_clear(other);
+        } else {
+            finding_add_affected(leader, other);
+            if (is_first_at(places, other->where))
+                others[leader->other_exit_count++] = *other;
+            else
+                g_array_append_val(jumps, *other);
         }
         *other = (Finding){0};
     }
-    leader->other_exits = others;
+    for (; leader->jump_count < jumps->len; leader->jump_count++)
+        others[leader->other_exit_count++] = g_array_index(jumps, Finding, leader->jump_count);
     finding_settle_affected(leader);
 }
 

@@ -80,6 +80,8 @@ void report_finding(Report *report, const Finding *finding) {
     copy.object = finding->object ? intern(report, finding->object) : NULL;
     if (finding->origin.file)
         copy.origin = intern_location(report, finding->origin);
+    if (finding->jump.file)
+        copy.jump = intern_location(report, finding->jump);
     g_array_append_val(report->findings, copy);
     g_mutex_unlock(&report->lock);
 }
@@ -121,6 +123,10 @@ int location_compare(Location a, Location b) {
     return compare_lines(a, b) ?: ORDER(a.column, b.column) ?: ORDER(a.length, b.length);
 }
 
+int jump_compare(const Finding *a, const Finding *b) {
+    return ORDER(a->jump.line, b->jump.line) ?: ORDER(a->jump.column, b->jump.column);
+}
+
 /* The shorter path comes first: it is the one that a reader is shown. */
 static int compare_paths(const Finding *a, const Finding *b) {
     int order = ORDER(a->note_count, b->note_count);
@@ -135,7 +141,7 @@ static int compare_findings(const void *left, const void *right) {
     int order = ORDER(a->tier, b->tier) ?: ORDER(a->rank, b->rank);
     order = order ?: location_compare(a->where, b->where);
     order = order ?: strcmp(a->kind, b->kind) ?: strcmp(a->function, b->function);
-    order = order ?: strcmp(a->message, b->message) ?: compare_paths(a, b);
+    order = order ?: strcmp(a->message, b->message) ?: jump_compare(a, b) ?: compare_paths(a, b);
     order = order ?: strcmp(a->label, b->label) ?: g_strcmp0(a->help, b->help);
     order = order ?: g_strcmp0(a->object, b->object) ?: g_strcmp0(a->origin.file, b->origin.file);
     return order || !a->origin.file ? order : location_compare(a->origin, b->origin);
@@ -237,8 +243,9 @@ static bool repeats_finding(const Finding *finding, void *data) {
     }
     /* Two exits of a leak stay two where they share a line, or one would hide the other. */
     bool is_exit = finding->remedy.kind == REMEDY_RELEASE_AT_EXIT;
-    g_autofree char *key = g_strdup_printf("%s %p %p %u", line, finding->kind, finding->message,
-                                           is_exit ? finding->where.column : 0);
+    g_autofree char *key = g_strdup_printf("%s %p %p %u %u %u", line, finding->kind,
+                                           finding->message, is_exit ? finding->where.column : 0,
+                                           finding->jump.line, finding->jump.column);
     void *turn;
     if (g_hash_table_lookup_extended(seen->turns, key, NULL, &turn)) {
         finding_add_affected(&g_array_index(seen->findings, Finding, GPOINTER_TO_UINT(turn)),

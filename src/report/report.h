@@ -81,6 +81,7 @@ static inline Finding *report_row(Report *report, size_t index) {
 }
 
 int location_compare(Location a, Location b);
+int jump_compare(const Finding *a, const Finding *b);
 
 /* For the rows of a report, which own their lists. */
 void finding_clear(Finding *finding);
@@ -88,13 +89,20 @@ void finding_add_affected(Finding *to, const Finding *from);
 /* Sorts the affected places, and drops repeats. */
 void finding_settle_affected(Finding *finding);
 
-/* A listed finding is its own first exit. */
+/* A listed finding is its own first exit. Further jumps to an exit are not counted. */
 static inline uint32_t finding_exit_count(const Finding *finding) {
-    return finding->other_exit_count + 1;
+    return finding->other_exit_count - finding->jump_count + 1;
 }
 
 static inline const Finding *finding_exit_at(const Finding *finding, uint32_t index) {
     return index ? &finding->other_exits[index - 1] : finding;
+}
+
+/* Where a reader is shown one of `other_exits`. */
+static inline Location finding_other_place(const Finding *finding, uint32_t index) {
+    const Finding *other = &finding->other_exits[index];
+    return other->jump.file && index + 1 >= finding_exit_count(finding) ? other->jump
+                                                                        : other->where;
 }
 
 /* The path of a finding is its notes, with the fault itself at its turn among them. */

@@ -158,7 +158,7 @@ static void add_message(Log *log, const Finding *finding, json_t *object) {
     json_auto_t *related = json_array();
     for (uint32_t i = 0; i < finding->other_exit_count; i++)
         relate(log, related, text, i ? ", " : "\nnote: also at ",
-               &(Affected){finding->other_exits[i].where, finding->function, "and here too"});
+               &(Affected){finding_other_place(finding, i), finding->function, "and here too"});
     for (uint32_t i = 0; i < finding->affected_count; i++)
         relate(log, related, text, i ? ", " : "\nnote: this affects ", &finding->affected[i]);
     if (related_count > MOST_RELATED)

@@ -38,10 +38,10 @@ static int compare_steps(const void *left, const void *right) {
     return a->turn < b->turn ? -1 : 1;
 }
 
-static Note other_exit(const Finding *other) {
+static Note other_exit(const Finding *finding, uint32_t index) {
     static const char *const words[TIER_COUNT] = {"and here too", "and here too (minor)",
                                                   "and perhaps here too"};
-    return (Note){other->where, words[other->tier], 0};
+    return (Note){finding_other_place(finding, index), words[finding->other_exits[index].tier], 0};
 }
 
 /* The steps of the path, and as many other exits as make up the count. */
@@ -51,8 +51,8 @@ static Step *arrange_steps(const Finding *finding, uint32_t count) {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_ptr_array_add(files, (char *)finding->where.file);
     for (uint32_t i = 0; i < count; i++) {
-        Note note = i < path_length ? finding_step(finding, i)
-                                    : other_exit(&finding->other_exits[i - path_length]);
+        Note note =
+            i < path_length ? finding_step(finding, i) : other_exit(finding, i - path_length);
         guint file_turn;
         if (!g_ptr_array_find(files, note.where.file, &file_turn)) {
             file_turn = files->len;
@@ -148,7 +148,7 @@ static void print_further_exits(Page *page, const Finding *finding) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t i = MOST_OTHER_EXITS; i < finding->other_exit_count; i++)
         g_string_append_printf(text, "%s%u", text->len ? ", " : "also at line ",
-                               finding->other_exits[i].where.line);
+                               finding_other_place(finding, i).line);
     print_remark(page, "note", text->len ? text->str : NULL);
 }
 

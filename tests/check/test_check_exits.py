@@ -158,3 +158,49 @@ def test_a_new_exit_on_the_line_of_an_old_one(gate):
     old, new = STYLES["plain"] % 1, STYLES["plain"] % 2
     [finding] = gate(source(old), source(f"{old} {new}"), status=1)["findings"]
     assert finding["column"] > len(old) and not finding["other_exits"]
+
+
+def jumping(*statements, last="free(p);"):
+    return (HEADERS + "int step(int);\nint f(int n) {\nchar *p = malloc(1);\n"
+            + "\n".join(statements) + f"\n{last}\nout:\nif (n) step(n);\nreturn n;\n}}\n")
+
+
+def jumps(report):
+    """The first is a step of the path, and the others are other exits."""
+    [finding] = report["findings"]
+    first = [note for note in finding["notes"] if "jumps" in note["message"]]
+    return [place["line"] for place in first + finding["other_exits"]]
+
+
+JUMPS = [f"if (step({i})) goto out;" for i in (1, 2, 3)]
+
+
+def test_each_jump_to_one_return_is_shown(tenure, tmp_path):
+    text = jumping(*JUMPS)
+    write(tmp_path, {"a.c": text})
+    assert jumps(check(tenure, "a.c", status=1)) == lines_with(text, "goto")
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_new_jump_to_an_old_return_is_new(gate, count):
+    for at in range(count + 1):
+        text = jumping(*JUMPS[:at], "if (step(9)) goto out; /* NEW */", *JUMPS[at:count])
+        report = gate(jumping(*JUMPS[:count]) + f"// {at}\n", text, status=1)
+        assert jumps(report) == lines_with(text, "NEW")
+
+
+def test_an_old_jump_does_not_answer_the_way_without_one(gate):
+    assert jumps(gate(jumping(*JUMPS), jumping(*JUMPS, last=""), status=1)) == []
+
+
+def test_a_jump_stays_old_when_the_others_are_mended(gate):
+    gate(jumping(*JUMPS), jumping(JUMPS[1]), status=0)
+
+
+def test_a_comment_answers_its_jump_or_all_that_lead_to_it(tenure, tmp_path):
+    comment = " // tenure-ignore leak: meant"
+    text = jumping(JUMPS[0] + comment, JUMPS[1])
+    write(tmp_path, {"a.c": text})
+    assert jumps(check(tenure, "a.c", status=1)) == lines_with(text, "step(2)")
+    write(tmp_path, {"a.c": jumping(*JUMPS).replace("return n;", "return n;" + comment)})
+    assert check(tenure, "a.c", status=0)["warnings"] == []

@@ -74,7 +74,7 @@ static const Shape fault_shape = {sizeof(Fault), {
     TO(TEXT, Fault, finding.message), TO(TEXT, Fault, finding.label), TO(TEXT, Fault, finding.help),
     TO(TEXT, Fault, finding.object), TO(TEXT, Fault, finding.remedy.releaser),
     TO(FILE, Fault, finding.where.file), TO(FILE, Fault, finding.origin.file),
-    TO(FILE, Fault, finding.remedy.example.file),
+    TO(FILE, Fault, finding.remedy.example.file), TO(FILE, Fault, finding.jump.file),
     LIST(Fault, finding.notes, finding.note_count, note_shape),
     TO(CHAIN, Fault, site), TO(CHAIN, Fault, cause)}};
 static const Shape faults_shape = {sizeof(Faults), {LIST(Faults, at, count, fault_shape)}};

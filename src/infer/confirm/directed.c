@@ -24,6 +24,7 @@ typedef struct {
     const Loop *loop; /* the innermost that it is in */
     Leg leg;
     uint32_t cost;
+    const Jump *jump;
 } Step;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     const Aim *aim;
     uint32_t *distances[LEG_COUNT]; /* by position, to the nearest goal of the leg */
     uint8_t *visits[LEG_COUNT];
+    uint8_t *visits_after_jump;
     IndexMap seen, hints;
     GArray *stack; /* Step */
     bool has_cause, is_exhaustive;
@@ -73,6 +75,32 @@ static void measure(Search *search) {
         }
         spread_distances(walk, distances);
     }
+    search->visits_after_jump = POOL_NEW(walk->pool, uint8_t, walk->flow.count);
+}
+
+const bool *directed_jumps_to(const Walk *walk, const Node *goal) {
+    const Flow *flow = &walk->flow;
+    bool *can_miss = POOL_NEW(walk->pool, bool, flow->count);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (uint32_t position = flow->count; position--;) {
+            const Block *block = flow->nodes[position].block;
+            bool misses = block->exit == EXIT_RETURN;
+            for (uint32_t i = 0; i < block_successor_count(block); i++)
+                misses |= can_miss[successor(walk, block, i)];
+            if (misses && !can_miss[position] && block != goal->block)
+                has_grown = can_miss[position] = true;
+        }
+    }
+    bool *jumps = NULL;
+    for (const Node *node = flow->nodes; node < goal; node++) {
+        if (!block_is_goto(node->block) || node->is_in_loop || !node->can_return ||
+            can_miss[node - flow->nodes])
+            continue;
+        jumps = jumps ?: POOL_NEW(walk->pool, bool, flow->count);
+        jumps[node - flow->nodes] = true;
+    }
+    return jumps;
 }
 
 static bool is_in_question(const Holding *holding, const Span *cause) {
@@ -81,15 +109,22 @@ static bool is_in_question(const Holding *holding, const Span *cause) {
            (holding->change && holding->change->span == cause);
 }
 
-static Leg leg_of(const Search *search, const State *state) {
-    const Span *cause = search->aim->cause;
+/* The loss of the object in question that waits for this path to return; else NULL. */
+static const Candidate *pending_loss(const Search *search, const State *state) {
     int count = 0;
     for (const Pending *at = state->pending; at && count++ < MOST_PENDING; at = at->earlier) {
         const Site *made =
             at->candidate && at->candidate->is_tentative ? candidate_cause(at->candidate) : NULL;
-        if (made && made->span == cause)
-            return LEG_RETURN;
+        if (made && made->span == search->aim->cause)
+            return at->candidate;
     }
+    return NULL;
+}
+
+static Leg leg_of(const Search *search, const State *state) {
+    const Span *cause = search->aim->cause;
+    if (pending_loss(search, state))
+        return LEG_RETURN;
     EACH(const Holding, holding, state->holdings)
         if (is_in_question(holding, cause))
             return LEG_FAULT;
@@ -114,6 +149,9 @@ static uint64_t likeness(const Search *search, const Step *step) {
     const Span *cause = search->aim->cause;
     uint64_t sum = mix(step->at.position, step->leg << 16 | state->needs << 1 | state->lacks_memory,
                        step->loop ? step->loop->turn : 0);
+    /* Several exits may lose an object and then meet, and each needs its own way to a return. */
+    const Candidate *loss = pending_loss(search, state);
+    sum += mix(loss ? (uintptr_t)loss->site->span : 0, (uintptr_t)jump_span(step->jump), 0);
     EACH(const Cell, cell, state->cells) {
         const Holding *holding = state_holding(state, cell->value->root);
         if (holding && (is_in_question(holding, cause) ||
@@ -178,8 +216,9 @@ static bool is_new(Search *search, Step *step) {
     if (index_map_get(&search->seen, key))
         return false;
     index_map_put(&search->seen, key, 1);
-    bool has_room = search->visits[step->leg][position] < MOST_VISITS;
-    search->visits[step->leg][position] += has_room;
+    uint8_t *visits = step->jump ? search->visits_after_jump : search->visits[step->leg];
+    bool has_room = visits[position] < MOST_VISITS;
+    visits[position] += has_room;
     search->is_exhaustive &= has_room;
     return has_room;
 }
@@ -194,15 +233,27 @@ static int compare_steps(const void *a, const void *b, void *context G_GNUC_UNUS
     return (left < right) - (left > right);
 }
 
+/* Only the first counts, since a clean-up may jump on. */
+static const Jump *jump_after(Search *search, const Step *from, const Arrival *arrival) {
+    Walk *walk = search->walk;
+    const bool *jumps = search->aim->jumps;
+    if (from->jump || !jumps || !jumps[from->at.position] || from->leg == LEG_CAUSE)
+        return from->jump;
+    memset(search->visits_after_jump, 0, walk->flow.count);
+    Jump jump = {&walk->flow.nodes[from->at.position].block->span, arrival->state->trail};
+    return pool_copy(walk->pool, &jump, sizeof jump);
+}
+
 /* The most promising comes to lie on top. */
 static void push_all(Search *search, const Step *from, const GArray *arrivals) {
     enum { DETOUR = 1 << 20 };
     guint first = search->stack->len;
     for (guint i = 0; i < arrivals->len; i++) {
-        Step step = {g_array_index(arrivals, Arrival, i), from->loop, LEG_CAUSE, 0};
+        Step step = {g_array_index(arrivals, Arrival, i), .loop = from->loop};
         const State *state = step.at.state;
         bool is_unlikely = state->lacks_memory || state->needs;
         step.leg = leg_of(search, state);
+        step.jump = jump_after(search, from, &step.at);
         step.cost = search->distances[step.leg][step.at.position];
         if (step.cost == FAR || state->is_defensive ||
             (is_unlikely && search->aim->is_choosy && step.leg != LEG_RETURN)) {
@@ -231,7 +282,7 @@ bool directed_search(Walk *walk, const Aim *aim) {
             index_map_put(&search.hints, (uintptr_t)at->span,
                           index_map_get(&search.hints, (uintptr_t)at->span) | 1U << at->kind);
     enter_loops(walk, NULL);
-    g_array_append_val(stack, ((Step){{frame_enter(walk), 0}, NULL, LEG_CAUSE, 0}));
+    g_array_append_val(stack, ((Step){{frame_enter(walk), 0}, .leg = LEG_CAUSE}));
     bool is_done = false;
     while (stack->len && !is_done && walk->steps < walk->budget) {
         Step step = g_array_index(stack, Step, stack->len - 1);
@@ -242,6 +293,7 @@ bool directed_search(Walk *walk, const Aim *aim) {
         }
         guint known = walk->candidates->len;
         g_array_set_size(arrivals, 0);
+        walk->replay->jump = step.jump;
         explore_block(walk, step.at, arrivals);
         if (walk->candidates->len != known ||
             walk->flow.nodes[step.at.position].block->exit == EXIT_RETURN)
@@ -251,6 +303,7 @@ bool directed_search(Walk *walk, const Aim *aim) {
     for (guint i = 0; i < stack->len; i++)
         state_discard(&walk->states, g_array_index(stack, Step, i).at.state);
     enter_loops(walk, NULL);
+    walk->replay->jump = NULL;
     index_map_clear(&search.seen);
     index_map_clear(&search.hints);
     return search.is_exhaustive && walk->steps < walk->budget;

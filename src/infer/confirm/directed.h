@@ -17,7 +17,12 @@ typedef struct {
     /* Called whenever `walk->candidates` may have changed. True ends the search. */
     bool (*is_done)(Walk *walk, void *context);
     void *context;
+    const bool *jumps; /* by position: each of these gets candidates of its own; or NULL */
 } Aim;
+
+/* By position, the `goto`s from which each way out of the function leads through the goal. NULL if
+ * there is none. */
+const bool *directed_jumps_to(const Walk *walk, const Node *goal);
 
 /* Returns whether it has tried every path that it could tell from the others. */
 bool directed_search(Walk *walk, const Aim *aim);

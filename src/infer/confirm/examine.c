@@ -20,7 +20,7 @@ static bool is_same_report(const Candidate *a, const Candidate *b) {
     const Site *cause = candidate_cause(a), *other = candidate_cause(b);
     bool has_same_cause = cause && other ? cause->span == other->span : a->object == b->object;
     if (candidate_is_leak(a) || candidate_is_leak(b))
-        return a->kind == b->kind && has_same_cause &&
+        return a->kind == b->kind && has_same_cause && jump_span(a->jump) == jump_span(b->jump) &&
                (a->site->span == b->site->span || a->kind == CANDIDATE_DETACHED) &&
                (a->kind != CANDIDATE_LEAK || a->object->name == b->object->name);
     if (a->kind == CANDIDATE_STALE_PLACE && b->kind == CANDIDATE_STALE_PLACE)
@@ -72,8 +72,7 @@ static bool speaks_for_fault(GHashTable *bins, const Judged *ours) {
     return true;
 }
 
-static Faults describe_each_once(const Walk *walk, const Judged *all, uint32_t count,
-                                 Pool *lasting) {
+static GArray *keep_each_once(const Judged *all, uint32_t count) {
     g_autoptr(GHashTable) bins = bins_new();
     for (const Judged *judged = all; judged < all + count; judged++) {
         void *keys[KEY_COUNT];
@@ -81,11 +80,11 @@ static Faults describe_each_once(const Walk *walk, const Judged *all, uint32_t c
         for (int i = 0; i < KEY_COUNT; i++)
             bins_add(bins, keys[i], judged);
     }
-    Faults faults = {POOL_NEW(lasting, Fault, count), 0};
+    GArray *kept = g_array_new(false, false, sizeof(Judged));
     for (const Judged *judged = all; judged < all + count; judged++)
         if (speaks_for_fault(bins, judged))
-            faults.at[faults.count++] = describe(walk, judged, lasting);
-    return faults;
+            g_array_append_val(kept, *judged);
+    return kept;
 }
 
 /* Returns why it is no fault after all, or NULL. */
@@ -157,6 +156,35 @@ static Judged *judge_all(Walk *walk, const Analysis *analysis, GPtrArray *candid
     return judged;
 }
 
+/* Replaces the report by one for each jump that leads to it, unless those are all weaker. */
+static void add_each_jump(Walk *walk, const Judged *whole, GArray *all) {
+    g_autoptr(GPtrArray) witnesses = g_ptr_array_new();
+    if (whole->candidate->kind == CANDIDATE_LEAK && whole->tier != TIER_DOUBTFUL)
+        replay_jumps(walk, whole->candidate, witnesses);
+    bool is_replaced = false;
+    for (guint i = 0; i < witnesses->len; i++) {
+        Judged judged;
+        if (judge(walk, (Trial){witnesses->pdata[i], VERDICT_CONFIRMED}, &judged))
+            continue;
+        g_array_append_val(all, judged);
+        is_replaced |= judged.tier <= whole->tier;
+    }
+    if (!is_replaced)
+        g_array_append_val(all, *whole);
+}
+
+static Faults describe_all(Walk *walk, const Judged *judged, uint32_t count, Pool *lasting) {
+    g_autoptr(GArray) faults = keep_each_once(judged, count);
+    g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(Judged));
+    for (guint i = 0; i < faults->len; i++)
+        add_each_jump(walk, &g_array_index(faults, Judged, i), jumps);
+    g_autoptr(GArray) exits = keep_each_once((const Judged *)jumps->data, jumps->len);
+    Faults told = {POOL_NEW(lasting, Fault, exits->len), exits->len};
+    for (guint i = 0; i < exits->len; i++)
+        told.at[i] = describe(walk, &g_array_index(exits, Judged, i), lasting);
+    return told;
+}
+
 Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysis *analysis,
                Pool *scratch, Pool *lasting) {
     Walk walk;
@@ -168,7 +196,7 @@ Faults examine(const Knowledge *knowledge, const Routine *routine, const Analysi
     replay_open(&walk, &replay);
     uint32_t count;
     const Judged *judged = judge_all(&walk, analysis, candidates, NULL, &count);
-    Faults faults = describe_each_once(&walk, judged, count, lasting);
+    Faults faults = describe_all(&walk, judged, count, lasting);
     replay_close(&walk);
     walk_close(&walk);
     return faults;

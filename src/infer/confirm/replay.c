@@ -92,6 +92,18 @@ typedef struct {
     uint32_t depth;
 } Attempt;
 
+static void aim_at(Walk *walk, const Candidate *candidate, bool *goals) {
+    want_calls(walk->replay, candidate->site);
+    want_calls(walk->replay, candidate_cause(candidate));
+    const Site *origin = candidate->object->origin;
+    /* Earlier calls of the function that fills a record may decide what this one does. */
+    const Term *holder = candidate->object->holder;
+    if (origin && origin->inner && holder && holder->root->kind == TERM_LOCAL)
+        index_map_put(&walk->replay->wanted, (uintptr_t)origin->inner->function, 1);
+    walk->replay->origin = walk->replay->origin ?: origin ? origin->span : candidate->site->span;
+    goals[candidate->node - walk->flow.nodes] = true;
+}
+
 static void attempt(Walk *walk, Group *group, Attempt how) {
     const Candidate *first = NULL;
     bool *goals = POOL_NEW(walk->pool, bool, walk->flow.count);
@@ -101,23 +113,16 @@ static void attempt(Walk *walk, Group *group, Attempt how) {
         if (!is_open(group->trials[i]) || (how.is_choosy && candidate->lacks_memory))
             continue;
         first = first ? first : candidate;
-        want_calls(walk->replay, candidate->site);
-        want_calls(walk->replay, candidate_cause(candidate));
-        /* Earlier calls of the function that fills a record may decide what this one does. */
-        const Site *origin = candidate->object->holder ? candidate->object->origin : NULL;
-        if (origin && origin->inner && candidate->object->holder->root->kind == TERM_LOCAL)
-            index_map_put(&walk->replay->wanted, (uintptr_t)origin->inner->function, 1);
-        goals[candidate->node - walk->flow.nodes] = true;
+        aim_at(walk, candidate, goals);
     }
     if (!first)
         return;
     const Site *cause = candidate_cause(first);
     walk->replay->depth = how.depth;
-    walk->replay->origin = first->object->origin ? first->object->origin->span : first->site->span;
     group->is_choosy = how.is_choosy;
     bool is_exhaustive = directed_search(walk, &(Aim){cause ? cause->span : NULL, goals,
                                                       how.is_hinted ? first->trail : NULL,
-                                                      how.is_choosy, take_witnesses, group});
+                                                      how.is_choosy, take_witnesses, group, NULL});
     g_ptr_array_unref(walk_take_candidates(walk));
     for (uint32_t i = 0; is_exhaustive && !how.is_choosy && how.depth &&
                          !walk->replay->is_partial && i < group->count;
@@ -238,6 +243,27 @@ void replay_restart(Walk *walk, uint64_t search_steps) {
 
 static bool never_done(Walk *walk G_GNUC_UNUSED, void *context G_GNUC_UNUSED) {
     return false;
+}
+
+void replay_jumps(Walk *walk, const Candidate *leak, GPtrArray *found) {
+    const Site *cause = candidate_cause(leak);
+    const bool *jumps = cause ? directed_jumps_to(walk, leak->node) : NULL;
+    /* Unlikely paths come second, so that they do not use up the budget of the others. */
+    for (int round = leak->lacks_memory; jumps && round < 2; round++) {
+        bool *goals = POOL_NEW(walk->pool, bool, walk->flow.count);
+        replay_restart(walk, walk->knowledge->costs[walk->routine->number]);
+        aim_at(walk, leak, goals);
+        directed_search(walk, &(Aim){cause->span, goals, .is_choosy = !round, .is_done = never_done,
+                                     .jumps = jumps});
+        g_autoptr(GPtrArray) seen = walk_take_candidates(walk);
+        for (guint i = 0; i < seen->len; i++) {
+            const Candidate *witness = seen->pdata[i];
+            if (witness->is_tentative || !is_same_fault(leak, witness))
+                continue;
+            inherit_notes(witness->object, leak->object);
+            g_ptr_array_add(found, seen->pdata[i]);
+        }
+    }
 }
 
 /* The candidates on the paths through a statement, with no callee inlined. */

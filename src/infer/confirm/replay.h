@@ -28,6 +28,10 @@ void replay_restart(Walk *walk, uint64_t search_steps);
 /* `trials` start as doubtful. The walk has just done its search. */
 void replay_all(Walk *walk, Trial *trials, uint32_t count);
 
+/* Where `goto`s lead to the place of a leak, adds witnesses for each that loses the object, and for
+ * the way without one. */
+void replay_jumps(Walk *walk, const Candidate *leak, GPtrArray *found);
+
 /* Did a join lose an object that the user has a name for? */
 static inline bool ending_wants_replay(const Ending *ending) {
     return ending->kind == ENDING_JOIN && ending->name && rule_is_on(RULE_JOINED_OBJECTS);

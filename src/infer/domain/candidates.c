@@ -5,7 +5,9 @@
 /* Candidates that differ in how sure they are stay apart until they are confirmed. */
 static uint64_t identity(const Candidate *candidate) {
     const Site *cause = candidate_cause(candidate);
-    uint64_t words[] = {candidate->kind, (uintptr_t)candidate->site->span,
+    uint64_t words[] = {candidate->kind,
+                        (uintptr_t)candidate->site->span,
+                        (uintptr_t)jump_span(candidate->jump),
                         cause ? (uintptr_t)cause->span : (uintptr_t)candidate->object,
                         (uint64_t)candidate->object->slot << 32 | candidate->place.slot,
                         (candidate->holding.flags & (HELD_MAYBE_ABSENT | HELD_SURELY_USED)) |
@@ -31,6 +33,7 @@ static Candidate *add(Walk *walk, const State *state, Candidate candidate) {
     candidate.statement = outermost.statement;
     candidate.node = outermost.node;
     candidate.trail = state->trail;
+    candidate.jump = walk->replay ? walk->replay->jump : NULL;
     candidate.lacks_memory = state->lacks_memory;
     candidate.needs = state->needs;
     if (!candidate.earlier && !candidate_is_leak(&candidate))

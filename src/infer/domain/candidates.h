@@ -21,6 +21,12 @@ typedef enum {
     CANDIDATE_TWO_OWNERS,   /* it is in `place`, and in `other_place` too */
 } CandidateKind;
 
+/* A `goto` after which a path can no longer miss its fault's place. */
+typedef struct Jump {
+    const Span *span;
+    const Branch *trail; /* up to there */
+} Jump;
+
 typedef struct Candidate {
     CandidateKind kind;
     const Term *object;
@@ -30,6 +36,7 @@ typedef struct Candidate {
     const Statement *statement; /* NULL at a return */
     const Node *node;
     const Branch *trail;
+    const Jump *jump;    /* or NULL */
     const Site *earlier; /* the release before; for a kept argument, the one elsewhere */
     const State *state;  /* a copy, except when the function is only summarised */
     Address other_place;
@@ -51,6 +58,10 @@ static inline const Site *candidate_cause(const Candidate *candidate) {
     if (candidate->kind == CANDIDATE_DETACHED)
         return candidate->holding.change;
     return candidate_is_leak(candidate) ? candidate->object->origin : candidate->earlier;
+}
+
+static inline const Span *jump_span(const Jump *jump) {
+    return jump ? jump->span : NULL;
 }
 
 /* A tree of tentative candidates, shared between the states that come from theirs. */

@@ -72,9 +72,10 @@ typedef struct {
     IndexMap wanted; /* the spans of calls that candidates lead through; functions to inline */
     IndexMap frames; /* a function's number -> 1 + its row in `prepared` */
     GPtrArray *prepared;
-    const Span *origin; /* of the object in question; NULL for any */
-    bool has_objection; /* an inlined callee has kept the object in question */
-    bool is_partial;    /* a path that differs from all the others was dropped */
+    const Span *origin;      /* of the object in question; NULL for any */
+    const struct Jump *jump; /* that the path at hand has taken, if the search tells them apart */
+    bool has_objection;      /* an inlined callee has kept the object in question */
+    bool is_partial;         /* a path that differs from all the others was dropped */
 } Replay;
 
 /* The function must have a body that could be lowered. */

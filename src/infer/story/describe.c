@@ -354,6 +354,8 @@ Fault describe(const Walk *walk, const Judged *judged, Pool *lasting) {
                     .tier = judged->tier,
                     .origin = cause ? site_location(cause)
                                     : span_location(walk->unit, walk->function->symbol->span)}};
+    if (candidate->jump)
+        story.finding.jump = span_location(walk->unit, *candidate->jump->span);
     story.subject = subject_of(&story, candidate->object);
     story.finding.object = spelling_of(&story, candidate->object);
     story.finding.rank = candidate->lacks_memory        ? RANK_NEEDS_NO_MEMORY

@@ -136,11 +136,13 @@ static bool decides(const Candidate *candidate, const Branch *outcome) {
            outcome->may_take;
 }
 
-void note_branches(Story *story, uint32_t since) {
+/* The last few, from `latest` back to `end`. */
+static void note_trail(Story *story, const Branch *latest, const Branch *end, uint32_t since,
+                       int most) {
     const Branch *shown[MOST_BRANCHES + MOST_OUTCOMES_TOLD], *last = NULL;
     int branches = 0, outcomes = 0;
-    for (const Branch *at = story->candidate->trail;
-         at && at->stamp >= since && branches < MOST_BRANCHES; at = at->earlier) {
+    for (const Branch *at = latest; at != end && at->stamp >= since && branches < most;
+         at = at->earlier) {
         if (at->kind == BRANCH_OUTCOME) {
             if (outcomes < MOST_OUTCOMES_TOLD && decides(story->candidate, at))
                 shown[branches + outcomes++] = at;
@@ -151,6 +153,16 @@ void note_branches(Story *story, uint32_t since) {
     }
     for (int i = branches + outcomes; i--;)
         (shown[i]->kind == BRANCH_OUTCOME ? note_outcome : note_branch)(story, shown[i]);
+}
+
+void note_branches(Story *story, uint32_t since) {
+    const Jump *jump = story->candidate->jump;
+    if (jump) {
+        note_trail(story, jump->trail, NULL, since, MOST_BRANCHES);
+        note(story, span_location(story->walk->unit, *jump->span), "it jumps from here");
+    }
+    note_trail(story, story->candidate->trail, jump ? jump->trail : NULL, since,
+               jump ? MOST_BRANCHES - 1 : MOST_BRANCHES);
 }
 
 void note_inner_fault(Story *story, const char *event) {

@@ -79,3 +79,20 @@ void leaks_among_many_optional_owners(int leaves) {
     if (!is_gone && is_frayed(2))
         free(rope);
 } //~ leak
+
+/* Both jumps lose the block's variable before they meet, and only the second can be taken. */
+int jumps_meet_at_one_label(int count, const int *sizes) {
+    for (int i = 0; i < count; i++) {
+        char *row = malloc(8);
+        if (!row)
+            return -1;
+        if (sizes[i] > 9 && sizes[i] < 3)
+            goto failed;
+        if (sizes[i] == 5)
+            goto failed; //~ leak
+        free(row);
+    }
+    return 0;
+failed:
+    return -1;
+}
