@@ -47,17 +47,6 @@ static bool makes_by_precedent(const Tracer *tracer, const Statement *call, int 
            callers_release_made(tracer->function->workshop, maker);
 }
 
-static bool points_to(const Unit *unit, const Type *type, const char *tag) {
-    const Type *target = pointee(unit, type);
-    return target && g_str_equal(unit_string(unit, target->name), tag);
-}
-
-/* By GLib's convention, whatever sets a `GError *` through its address leaves a new one there. */
-static bool is_error_output(const Subject *subject, Tie tie) {
-    return tie == TIE_SELF && !subject->is_indirect &&
-           points_to(subject->type_unit, subject->type, "_GError");
-}
-
 static bool is_releaser(const Tracer *tracer, const Statement *call) {
     return tracer->subject->releaser &&
            tracer->subject->releaser == call_identity(tracer->function, call);
@@ -159,7 +148,7 @@ static void pass_place(Tracer *tracer, Path *path, const Item *item, uint32_t in
     } else if (((makes_object(tracer, item) ||
                  (tie == TIE_SELF && !is_whole && makes_by_precedent(tracer, call, (int)index))) &&
                 !may_lend_output(tracer->function, call, index)) ||
-               is_error_output(subject, tie)) {
+               (tie == TIE_SELF && subject_is_error(subject))) {
         bool is_set = 1U << path->hold & (HOLDS_OBJECT | HOLDS(EMPTY)) ||
                       (path->hold == HOLD_PATCHED && subject->is_cleared);
         if (path->hold != HOLD_FOREIGN || is_whole)
@@ -190,6 +179,18 @@ static bool lends_unseen(const Tracer *tracer, const char *name, const Fact *fir
                                          range_is(first->range, 0));
 }
 
+/* As `realpath` does, a library's function may allocate only when it is given no place to fill. */
+static bool allocates_for_null(const Tracer *tracer, const Item *item, const Fact *arguments) {
+    const Statement *call = item->statement;
+    const Entity *callee = function_callee(tracer->function, call);
+    for (uint32_t i = 0; callee && !callee->body && i < call->arguments.count; i++)
+        if (is_origin(tracer, item) && range_is(arguments[i].range, 0) &&
+            type_at(tracer, call_argument(tracer->function->unit, call, i).type)->kind ==
+                TYPE_POINTER)
+            return true;
+    return false;
+}
+
 static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
                       const Fact *arguments) {
     const Statement *call = item->statement;
@@ -197,7 +198,8 @@ static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
     bool is_untyped = call_is_untyped(tracer->function, call);
     ResultContract contract = call_result(tracer->function, call);
     if (contract.role == RESULT_OWNED ||
-        (tracer->subject->origin_is_sure && makes_object(tracer, item)))
+        (tracer->subject->origin_is_sure && makes_object(tracer, item)) ||
+        (contract.role == RESULT_UNKNOWN && allocates_for_null(tracer, item, arguments)))
         return (Fact){RANGE_ANY, .alias = ALIAS_FRESH, .is_raw = is_untyped,
                       .is_zeroed = is_untyped && is_zeroing(call_name(tracer->function, call))};
     Fact result = {.range = RANGE_ANY};

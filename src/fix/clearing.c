@@ -79,6 +79,23 @@ static void drop_spare_sites(Clearing *clearing, const Finding *finding) {
     }
 }
 
+/* NULL mends a stale use only where that is a release, or a call that may set an error there. */
+static bool wants_nothing(const Subject *subject, Position use) {
+    const Function *function = subject->function;
+    EACH_ITEM(item, function) {
+        if (item->at != use || !item_is_call(item))
+            continue;
+        if (subject_is_released_by(subject, item))
+            return true;
+        for (uint32_t i = 0; subject_is_error(subject) && i < item->statement->arguments.count; i++)
+            if (subject_tie(subject, function_address(function,
+                                                      call_argument(function->unit, item->statement,
+                                                                    i))) == TIE_SELF)
+                return true;
+    }
+    return false;
+}
+
 /* The release must name the place: through another variable it may be of another object. */
 void draft_clearing(const Function *function, const Finding *finding, GPtrArray *drafts) {
     const Syntax *release = syntax_at(&function->syntax, position_in(function, finding->origin));
@@ -87,7 +104,9 @@ void draft_clearing(const Function *function, const Finding *finding, GPtrArray 
     if (!release || !subject_find(subject, function, finding->object, release->first->at) ||
         (subject->type->kind != TYPE_POINTER && !subject_is_descriptor(subject)) ||
         !tokens_mention(release->first, release->last, subject->root_name) ||
-        subject_is_hidden(subject, UINT64_MAX))
+        subject_is_hidden(subject, UINT64_MAX) ||
+        (finding->remedy.kind == REMEDY_RELEASE_LATER &&
+         !wants_nothing(subject, position_in(function, finding->where))))
         return;
     const Statement *call = function_first(function, release, STATEMENT_CALL);
     if (call && released_argument(function, call) >= 0)

@@ -21,6 +21,8 @@ void draft_later_release(const Function *function, const Finding *finding, GPtrA
  * NULL. */
 const char *jump_to_cleanup(Draft *draft, const Subject *subject, const Syntax *exit);
 
+bool returns_constant(const Function *function, const Syntax *exit);
+
 typedef struct {
     const Token *first, *last;
     const char *text;
@@ -39,6 +41,12 @@ char *declaration_of_result(const Function *function, const char *name);
 static inline Position position_in(const Function *function, Location where) {
     bool is_here = where.file && g_str_equal(where.file, function->file);
     return is_here ? location_position(where) : 0;
+}
+
+/* A comment may have answered an exit that a finding leaves out. */
+static inline bool has_answered_exit(const Function *function) {
+    const Syntax *body = function->syntax.body;
+    return g_strstr_len(body->first->text, body->last->text - body->first->text, "tenure-ignore");
 }
 
 static inline bool lists_exit(const Function *function, const Finding *finding, Position at) {

@@ -96,6 +96,8 @@ static void draft_all(const Function *function, const Finding *finding, GPtrArra
         break;
     case REMEDY_RELEASE_LATER:
         draft_later_release(function, finding, drafts);
+        if (!drafts->len)
+            draft_clearing(function, finding, drafts);
         break;
     case REMEDY_CLEAR_PLACE:
     case REMEDY_NONE:
@@ -113,9 +115,7 @@ static void draft_with_minor_exits(const Fixer *fixer, const Function *function,
     Finding whole = *fix->finding;
     g_autofree char *key = listing_fault_key(&whole);
     const GArray *minor = g_hash_table_lookup(fixer->minor_exits, key);
-    const Syntax *body = function->syntax.body;
-    if (!minor || whole.remedy.kind != REMEDY_RELEASE_AT_EXIT ||
-        g_strstr_len(body->first->text, body->last->text - body->first->text, "tenure-ignore"))
+    if (!minor || whole.remedy.kind != REMEDY_RELEASE_AT_EXIT || has_answered_exit(function))
         return;
     g_autofree Finding *others = g_new0(Finding, whole.other_exit_count + minor->len);
     for (uint32_t i = 0; i < finding_exit_count(&whole); i++) {

@@ -151,6 +151,11 @@ const Type *parameter_type(const Entity *function, uint32_t index);
 /* NULL unless the type is a pointer. */
 const Type *pointee(const Unit *unit, const Type *type);
 
+static inline bool points_to(const Unit *unit, const Type *type, const char *tag) {
+    const Type *target = pointee(unit, type);
+    return target && g_str_equal(unit_string(unit, target->name), tag);
+}
+
 /* Either may be NULL. */
 bool is_same_record(const Unit *a_unit, const Type *a, const Unit *b_unit, const Type *b);
 

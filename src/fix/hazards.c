@@ -173,6 +173,17 @@ bool subject_is_hidden_before(const Subject *subject, const Syntax *exit) {
     return false;
 }
 
+bool subject_is_hidden_after(const Subject *subject, const Syntax *start) {
+    const GPtrArray *all = subject->function->syntax.all;
+    for (guint i = 0; i < all->len; i++) {
+        const Syntax *statement = all->pdata[i];
+        if (statement->first > start->last && statement->last <= start->parent->last &&
+            hides(subject, statement, false))
+            return true;
+    }
+    return false;
+}
+
 bool subject_is_set_between(const Subject *subject, Position a, Position b) {
     const Function *function = subject->function;
     EACH_ITEM(item, function)

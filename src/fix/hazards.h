@@ -11,6 +11,9 @@ bool subject_is_hidden(const Subject *subject, Position release);
 /* The same, of text that could run before a `return`. */
 bool subject_is_hidden_before(const Subject *subject, const Syntax *exit);
 
+/* The same, of the rest of a statement's block. */
+bool subject_is_hidden_after(const Subject *subject, const Syntax *start);
+
 bool subject_is_set_between(const Subject *subject, Position a, Position b);
 
 /* After `assert(!p)` the author holds that there is nothing to release. */

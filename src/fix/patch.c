@@ -254,6 +254,27 @@ const char *unused_name(const Function *function, const char *wish) {
     return name;
 }
 
+const char *written_type(const Function *function, const Type *target) {
+    const Unit *unit = function->unit;
+    if (target->kind == TYPE_INTEGER && target->size == 1)
+        return target->is_signed ? "char" : "unsigned char";
+    for (uint32_t i = FIRST_PARAMETER; type_is_record(target) && i < function->body->locals.count;
+         i++) {
+        const Local *local = body_local(unit, function->body, (LocalId){i});
+        const Type *type = unit_type(unit, local->type);
+        if (type->kind != TYPE_POINTER || !local->name.index || local->span.in_macro ||
+            !type_is_record(unit_type(unit, type->target)) ||
+            unit_type(unit, type->target)->is_const ||
+            unit_type(unit, type->target)->name.index != target->name.index)
+            continue;
+        Syntax whole = {.first = function->syntax.name, .last = function->syntax.body->last};
+        const Token *name = syntax_token_at(&whole, span_position(local->span));
+        if (name && token_is(name - 1, "*") && token_is_word(name - 2))
+            return tokens_text(function->pool, name - 2 - token_is(name - 3, "struct"), name - 2);
+    }
+    return NULL;
+}
+
 const char *null_test(const Function *function, const char *pointer, bool is_null) {
     int votes = 0;
     for (const Token *token = function->syntax.body->first; token->length; token++) {

@@ -57,6 +57,9 @@ void draft_remove(Draft *draft, const Function *function, const Syntax *statemen
 /* A name like `wish` that the function's text does not have. */
 const char *unused_name(const Function *function, const char *wish);
 
+/* What a declaration has before the `*`, as the function writes it for a variable; or NULL. */
+const char *written_type(const Function *function, const Type *target);
+
 /* `p` or `p != NULL`, and `!p` or `p == NULL`, as the function has them. */
 const char *null_test(const Function *function, const char *pointer, bool is_null);
 

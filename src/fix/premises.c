@@ -171,6 +171,19 @@ static bool is_placeholder(const Subject *subject) {
     return is_null_device && subject_is_descriptor(subject);
 }
 
+/* A function that closes its caller's descriptor and opens another gets the same number, which the
+ * caller goes on to close. */
+static bool is_reopened_for_caller(const Subject *subject) {
+    const Function *function = subject->function;
+    if (!subject_is_descriptor(subject) || subject->is_indirect ||
+        subject->root.index > function->body->parameter_count)
+        return false;
+    EACH_ITEM(item, function)
+        if (item->at < subject->origin && subject_is_released_by(subject, item))
+            return true;
+    return false;
+}
+
 /* Does it release a record of the subject's type? */
 static bool releases_such(const Subject *subject, const Function *callback) {
     const Type *ours = pointee(subject->type_unit, subject->type);
@@ -269,12 +282,27 @@ static bool is_let_go(const Subject *subject, Position at) {
     return false;
 }
 
+/* Does the variable get a new object, and not one that a caller or a container has had? */
+static bool is_root_made_here(const Subject *subject) {
+    const Function *function = subject->function;
+    EACH_ITEM(item, function) {
+        PlaceId target = item->statement ? item->statement->target : (PlaceId){0};
+        const Place *place = target.index ? unit_place(function->unit, target) : NULL;
+        if (place && place->kind == PLACE_LOCAL && place->local.index == subject->root.index &&
+            item->statement->kind == STATEMENT_COPY) {
+            const Statement *source = function_source(function, item);
+            if (source->kind != STATEMENT_CALL && source->a.kind == OPERAND_PLACE)
+                return false;
+        }
+    }
+    return subject->root.index > function->body->parameter_count;
+}
+
 /* May a patch release what the field or global holds before the function gives it anything? */
 static void judge_old_value(Subject *subject, Position loss) {
     const Function *function = subject->function;
     subject->usual_maker = sole_holder_maker(subject);
-    bool is_made_here =
-        subject->owner_goes && subject->root.index > function->body->parameter_count;
+    bool is_made_here = subject->owner_goes && is_root_made_here(subject);
     subject_set_owning(subject,
                        (subject->usual_maker.identity || (is_made_here && subject->field_owns)) &&
                            !is_let_go(subject, loss));
@@ -298,7 +326,7 @@ bool subject_of_leak(Subject *subject, const Function *function, const Finding *
         return false;
     subject->origin = position_in(function, finding->origin);
     if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT &&
-        (maker_keeps(subject) || is_placeholder(subject)))
+        (maker_keeps(subject) || is_placeholder(subject) || is_reopened_for_caller(subject)))
         return false;
     /* Where a parameter is given up on other paths, the origin is the function's head. */
     if (finding->remedy.kind == REMEDY_RELEASE_AT_EXIT && subject->root.index &&

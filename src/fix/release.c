@@ -263,8 +263,12 @@ static bool initialise(Plan *plan) {
 
 typedef enum { MARK_NONE, MARK_MOVES, MARK_ORIGIN } Mark;
 
+/* The exits that are mended. */
+typedef enum { EXITS_LISTED, EXITS_ALIKE, EXITS_ALL } Exits;
+
 typedef struct {
-    bool may_jump, may_go_back, initialises, goes_on;
+    bool may_jump, may_go_back, initialises;
+    Exits exits;
     Mark mark;
 } Way;
 
@@ -289,6 +293,22 @@ static bool ends_variable(const Subject *subject, const Item *item) {
                 subject->root.index);
 }
 
+/* Does it return the same constant as a listed exit above it? It then stands for the same outcome.
+ */
+static bool is_like_listed(const Function *function, const Finding *finding, Position at) {
+    const Syntax *exit = syntax_at(&function->syntax, at);
+    if (!exit || exit->kind != SYNTAX_RETURN || !returns_constant(function, exit))
+        return false;
+    const char *text = tokens_text(function->pool, exit->first, exit->last);
+    for (uint32_t i = 0; i < finding_exit_count(finding); i++) {
+        const Syntax *listed =
+            syntax_at(&function->syntax, position_in(function, finding_exit_at(finding, i)->where));
+        if (listed->last < exit->first && tokens_spell(listed->first, listed->last, text))
+            return true;
+    }
+    return false;
+}
+
 /* A finding need not list each exit: others may show once these are mended. False when there is no
  * other, or one cannot be mended. */
 static bool mend_further_exits(Plan *plan, const Finding *finding, Way way) {
@@ -299,8 +319,12 @@ static bool mend_further_exits(Plan *plan, const Finding *finding, Way way) {
     Position last = 0;
     EACH_ITEM(item, function) {
         if (!ends_variable(&plan->subject, item) || item->at == last ||
-            lists_exit(function, finding, item->at) ||
-            !(trace_before(&trace, function, item - function->items).holds & HOLDS(OWNED)))
+            lists_exit(function, finding, item->at))
+            continue;
+        uint32_t holds = trace_before(&trace, function, item - function->items).holds;
+        if (way.exits == EXITS_ALL
+                ? !(holds & HOLDS(OWNED))
+                : holds != HOLDS(OWNED) || !is_like_listed(function, finding, item->at))
             continue;
         if (++count > MOST_EXITS || !mend_exit(plan, last = item->at, way))
             return false;
@@ -318,7 +342,7 @@ static bool mend_exits(Plan *plan, const Finding *finding, Way way) {
     for (uint32_t i = 0; i < finding_exit_count(finding); i++)
         if (!mend_exit(plan, position_in(plan->function, finding_exit_at(finding, i)->where), way))
             return false;
-    return !way.goes_on || mend_further_exits(plan, finding, way);
+    return way.exits == EXITS_LISTED || mend_further_exits(plan, finding, way);
 }
 
 static char *title_of(const Plan *plan, const Finding *finding) {
@@ -419,6 +443,23 @@ static const Draft *add_first(GPtrArray *drafts, Plan plan, const Finding *findi
     return draft;
 }
 
+/* Exits like the listed ones are best mended with them; any others only if the check asks for it.
+ */
+static void add_wider(GPtrArray *drafts, Plan plan, const Finding *finding, const Draft *plain) {
+    /* Where an output is not listed, the call that was to set it has mostly failed. */
+    bool may_widen = !plain->is_early && !has_answered_exit(plan.function) &&
+                     !plan.function->flow.is_addressed[plan.subject.root.index];
+    Way way = {.may_jump = plain == drafts->pdata[0], .exits = EXITS_ALIKE};
+    Draft *alike = may_widen ? try_way(plan, finding, way) : NULL;
+    guint index = 0;
+    g_ptr_array_find(drafts, plain, &index);
+    if (alike)
+        g_ptr_array_insert(drafts, (int)index, alike);
+    Draft *all = try_way(plan, finding, (Way){.exits = EXITS_ALL});
+    if (all)
+        g_ptr_array_add(drafts, all);
+}
+
 static void draft_by_name(const Function *function, const Finding *finding, const char *name,
                           GPtrArray *drafts) {
     Subject object;
@@ -449,11 +490,8 @@ static void draft_by_name(const Function *function, const Finding *finding, cons
         /* Going back may have covered only some of the paths. */
         if (!i && (!plain || plain->is_early))
             add_first(drafts, plan, finding, marked, G_N_ELEMENTS(marked));
-        Draft *further = plain && is_exit && !plan.subject.is_indirect
-                             ? try_way(plan, finding, (Way){.goes_on = true})
-                             : NULL;
-        if (further)
-            g_ptr_array_add(drafts, further);
+        if (plain && is_exit && !plan.subject.is_indirect)
+            add_wider(drafts, plan, finding, plain);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "fix/releasers.h"
 
 #include "fix/makers.h"
+#include "fix/patch.h"
 #include "fix/precedents.h"
 
 /* The `(` of the call as it is written at an item, or NULL. A macro must be the whole statement. */
@@ -309,9 +310,16 @@ static void add_from_field(GArray *all, const Subject *subject) {
     }
 }
 
-/* `cipher_free` for `cipher_fetch`, and `list_unref` for `list_new_full`. The check refuses a name
- * that is not declared for this type. */
+/* `cipher_free` for `cipher_fetch`, `list_unref` for `list_new_full`, and `KEY_free` for a `KEY *`.
+ * The check refuses a name that is not declared for this type. */
 static void add_namesakes(GArray *all, const Subject *subject, const Entity *entity) {
+    const Type *target = pointee(subject->type_unit, subject->type);
+    const char *type = target && subject->type_unit == subject->function->unit
+                           ? written_type(subject->function, target)
+                           : NULL;
+    if (type && !strpbrk(type, "abcdefghijklmnopqrstuvwxyz"))
+        add_by_name(all, subject, (Releaser){0},
+                    pool_format(subject->function->pool, "%s_free", type), false);
     const char *maker = entity->name;
     const char *end = strstr(maker, "_new") ?: strrchr(maker, '_');
     const char *const endings[] = {"_unref", "_free"};
@@ -323,6 +331,23 @@ static void add_namesakes(GArray *all, const Subject *subject, const Entity *ent
     /* What GIO makes without a releaser of its own is an object. */
     if (strstr(unit_string(entity->module->unit, entity->symbol->declared.file), "/gio/"))
         add_by_name(all, subject, (Releaser){0}, "g_object_unref", false);
+}
+
+/* For text, a library has a `free` of its own: `bus_free` for `bus_get_name`, `xmlFree` for
+ * `xmlGetProp`, or `CRYPT_free` for `BN_to_text` from a header in `crypt/`. */
+static void add_library_free(GArray *all, const Subject *subject, const Entity *maker) {
+    Pool *pool = subject->function->pool;
+    const char *name = maker->name;
+    int length = (int)strcspn(name, "_ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    g_autofree char *folder =
+        g_path_get_dirname(unit_string(maker->module->unit, maker->symbol->declared.file));
+    g_autofree char *library =
+        g_ascii_strup(strrchr(folder, '/') ? strrchr(folder, '/') + 1 : folder, -1);
+    add_by_name(
+        all, subject, (Releaser){.is_shallow = true},
+        length ? pool_format(pool, "%.*s%s", length, name, name[length] == '_' ? "_free" : "Free")
+               : pool_format(pool, "%s_free", library),
+        false);
 }
 
 /* For a program that releases no such object anywhere. The check refuses one of another family. */
@@ -351,6 +376,8 @@ static void add_standard(GArray *all, const Subject *subject, Maker maker) {
             (Releaser){.is_shallow = !is_record,
                        .accepts_null = g_str_equal(name, "free") || g_str_equal(name, "g_free")},
             name_in_file(function, name), false);
+    else if (made && made->kind == TYPE_INTEGER)
+        add_library_free(all, subject, maker.entity);
     if (is_record && !library_releaser(unit_string(unit, made->name)))
         add_namesakes(all, subject, maker.entity);
 }

@@ -31,6 +31,28 @@ static int only_object(const Function *function, const Statement *call) {
     return count == 1 ? found : -1;
 }
 
+static bool is_parameter(const Unit *unit, PlaceId id, uint32_t index) {
+    const Place *place = unit_place(unit, id);
+    return place->kind == PLACE_LOCAL && place->local.index == FIRST_PARAMETER + index;
+}
+
+/* Inference may see no release behind a counter. `node_free` is taken at its word if it passes the
+ * object on to one such as `object_unref`; else it may only empty it. */
+static bool passes_on_to_drop(const Entity *callee) {
+    const Unit *unit = callee->module->unit;
+    Rows rows = body_statements(unit, callee->body);
+    for (uint32_t i = rows.first; i < rows.first + rows.count; i++) {
+        const Statement *call = &unit->statements[i];
+        const Entity *inner = called_entity(callee->module, call);
+        Operand first =
+            inner && call->arguments.count == 1 ? call_argument(unit, call, 0) : (Operand){0};
+        if (first.kind == OPERAND_PLACE && is_parameter(unit, first.place, 0) &&
+            has_name_word(inner->name, "free unref decref release"))
+            return function_result_type(callee)->kind == TYPE_VOID;
+    }
+    return false;
+}
+
 int released_argument(const Function *function, const Statement *call) {
     const Entity *callee = function_callee(function, call);
     /* A function that consumes its argument for another purpose is no releaser. */
@@ -50,7 +72,9 @@ int released_argument(const Function *function, const Statement *call) {
     /* It drops a reference, or empties a place. */
     ParameterRole role = call_role(function, call, index, RANGE_ANY);
     bool is_lent = function_address(function, call_argument(function->unit, call, index)).index;
-    return is_lent || (callee && !callee->body) || role == PARAMETER_UNKNOWN ? index : -1;
+    bool drops =
+        callee && (!callee->body || (call->arguments.count == 1 && passes_on_to_drop(callee)));
+    return is_lent || drops || role == PARAMETER_UNKNOWN ? index : -1;
 }
 
 bool subject_is_released_by(const Subject *subject, const Item *item) {
@@ -63,11 +87,6 @@ bool is_guarded_release(const Function *function, const Syntax *statement) {
     const Syntax *then = statement->kind == SYNTAX_IF ? statement->child : NULL;
     const Statement *call = then ? function_first(function, then, STATEMENT_CALL) : NULL;
     return call && released_argument(function, call) >= 0;
-}
-
-static bool is_parameter(const Unit *unit, PlaceId id, uint32_t index) {
-    const Place *place = unit_place(unit, id);
-    return place->kind == PLACE_LOCAL && place->local.index == FIRST_PARAMETER + index;
 }
 
 /* Is the parameter only tested, and passed on as a `void *`? */

@@ -169,7 +169,7 @@ static bool can_pass(Jump *jump, const Syntax *statement) {
     return can_release(jump, release, index, test);
 }
 
-static bool is_constant(const Function *function, const Syntax *exit) {
+bool returns_constant(const Function *function, const Syntax *exit) {
     const Statement *copy = function_first(function, exit, STATEMENT_COPY);
     return copy && copy->a.kind == OPERAND_INTEGER &&
            !function_first(function, exit, STATEMENT_CALL);
@@ -196,7 +196,7 @@ static bool jump_to(Draft *draft, Jump jump, const Syntax *label, const char *na
     bool is_same =
         tokens_spell(ours.first, ours.last, tokens_text(function->pool, theirs.first, theirs.last));
     if (is_same && (ours.first > ours.last || variable ||
-                    (end->kind == SYNTAX_RETURN && is_constant(function, exit)))) {
+                    (end->kind == SYNTAX_RETURN && returns_constant(function, exit)))) {
         draft_replace(draft, function, exit->first, exit->last, code);
         return true;
     }

@@ -89,6 +89,11 @@ static inline bool subject_is_descriptor(const Subject *subject) {
     return subject->type->kind == TYPE_INTEGER;
 }
 
+/* By GLib's convention, whatever sets a `GError *` through its address leaves a new one there. */
+static inline bool subject_is_error(const Subject *subject) {
+    return !subject->is_indirect && points_to(subject->type_unit, subject->type, "_GError");
+}
+
 /* `NULL` or `-1`. */
 static inline const char *subject_nothing(const Subject *subject) {
     return subject_is_descriptor(subject) ? "-1" : "NULL";

@@ -48,32 +48,10 @@ static const Item *call_at(const Function *function, Position at) {
     return found;
 }
 
-/* What a declaration has before the `*`, as the function writes it for a variable; or NULL. */
-static const char *target_name(const Function *function, const Type *target) {
-    const Unit *unit = function->unit;
-    if (target->kind == TYPE_INTEGER && target->size == 1)
-        return target->is_signed ? "char" : "unsigned char";
-    for (uint32_t i = FIRST_PARAMETER; type_is_record(target) && i < function->body->locals.count;
-         i++) {
-        const Local *local = body_local(unit, function->body, (LocalId){i});
-        const Type *type = unit_type(unit, local->type);
-        if (type->kind != TYPE_POINTER || !local->name.index || local->span.in_macro ||
-            !type_is_record(unit_type(unit, type->target)) ||
-            unit_type(unit, type->target)->is_const ||
-            unit_type(unit, type->target)->name.index != target->name.index)
-            continue;
-        Syntax whole = {.first = function->syntax.name, .last = function->syntax.body->last};
-        const Token *name = syntax_token_at(&whole, span_position(local->span));
-        if (name && token_is(name - 1, "*") && token_is_word(name - 2))
-            return tokens_text(function->pool, name - 2 - token_is(name - 3, "struct"), name - 2);
-    }
-    return NULL;
-}
-
 /* Of a variable for what the call makes; or NULL. */
 static const char *declaration_for(const Function *function, const Statement *call,
                                    const Type *target, const char *name) {
-    const char *words = target->is_const ? NULL : target_name(function, target);
+    const char *words = target->is_const ? NULL : written_type(function, target);
     if (words || target->is_const)
         return words ? pool_format(function->pool, "%s *%s;", words, name) : NULL;
     const Function *maker = function_of(function->workshop, function_callee(function, call));
