@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #define RULES(X)                                                                                   \
+    X(REPLACED_SIBLINGS, "replaced-siblings")                                                      \
     X(OUTPUT_LENT, "output-lent")                                                                  \
     X(BUFFER_LENT, "buffer-lent")                                                                  \
     X(LOCK_FILE, "lock-file")                                                                      \

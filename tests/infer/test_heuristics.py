@@ -72,6 +72,7 @@ EXAMPLES = {
     "keyed-setter": (FINDS, "recipe_read_line", "leak"),
     "positive-status": (DOUBTS, "punch", "use-after-free"),
     "output-lent": (FINDS, "collect", "leak"),
+    "replaced-siblings": (FINDS, "order_read_option", "leak"),
     "buffer-lent": (FINDS, "weigh", "leak"),
 }
 

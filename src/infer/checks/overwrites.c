@@ -38,21 +38,40 @@ static bool reads_place(const Overwrite *overwrite, const Operand *value) {
            is_field(overwrite, overwrite->text, text_field_read(overwrite->text, value));
 }
 
+/* Its allocator may be a hook that nothing in the program sets. */
+static bool is_copy(const Text *text, const Statement *call) {
+    const Entity *callee = called_entity(text->module, call);
+    return callee && g_str_has_suffix(callee->name, "dup") &&
+           function_result_type(callee)->kind == TYPE_POINTER;
+}
+
 static bool is_new(const Knowledge *knowledge, const Text *text, const Source *source) {
     const Effects *effects =
         source->kind == SOURCE_CALL
             ? effects_of_call(knowledge->effect_table, text->module, source->call)
             : NULL;
-    return effects && (effects->may_allocate || effects->makes);
+    return effects && (effects->may_allocate || effects->makes || is_copy(text, source->call));
 }
 
-/* Such a call may resize the old object. */
+static bool stores_new(const Overwrite *overwrite) {
+    Sources sources;
+    sources_assigned(overwrite->text, overwrite->store, &sources);
+    EACH_SOURCE(source, sources)
+        if (is_new(overwrite->knowledge, overwrite->text, source))
+            return true;
+    return false;
+}
+
+/* Such a call may resize the old object, unless it copies another record's. */
 static bool is_given_field(const Overwrite *overwrite, const Statement *call) {
     for (uint32_t i = 0; i < call->arguments.count; i++) {
         Sources sources;
         sources_of(overwrite->text, text_argument(overwrite->text, call, i), &sources);
         EACH_SOURCE(source, sources)
-            if (source->kind == SOURCE_READ && is_field(overwrite, overwrite->text, source->place))
+            if (source->kind == SOURCE_READ &&
+                is_field(overwrite, overwrite->text, source->place) &&
+                (source->place.index == overwrite->store->target.index ||
+                 !is_copy(overwrite->text, call)))
                 return true;
     }
     return false;
@@ -363,14 +382,19 @@ static bool is_given_record(const Text *text, const Operand *pointer, int depth)
     return sources.count == 1;
 }
 
-/* `if (!strcmp(key, "name")) settings->name = strdup(value);` runs as often as the key occurs. */
-static bool is_chosen_by_key(const Overwrite *overwrite) {
+static bool copies_parameter(const Overwrite *overwrite) {
     const Text *text = overwrite->text;
     const Statement *copy = overwrite->store->kind == STATEMENT_CALL
                                 ? overwrite->store
                                 : text_definition(text, &overwrite->store->a);
-    if (!copy || copy->kind != STATEMENT_CALL || !copy->arguments.count ||
-        !is_parameter(text, text_argument(text, copy, 0)))
+    return copy && copy->kind == STATEMENT_CALL && copy->arguments.count &&
+           is_parameter(text, text_argument(text, copy, 0));
+}
+
+/* `if (!strcmp(key, "name")) settings->name = strdup(value);` runs as often as the key occurs. */
+static bool is_chosen_by_key(const Overwrite *overwrite) {
+    const Text *text = overwrite->text;
+    if (!copies_parameter(overwrite))
         return false;
     for (uint32_t i = 0; i < text->body->blocks.count && rule_is_on(RULE_KEYED_SETTER); i++) {
         const Block *block = body_block(text->unit, text->body, (BlockId){i});
@@ -387,6 +411,45 @@ static bool is_chosen_by_key(const Overwrite *overwrite) {
     return false;
 }
 
+static bool is_switch_case(const Overwrite *overwrite) {
+    const Text *text = overwrite->text;
+    const Block *home = text->blocks[overwrite->store - text->first];
+    for (uint32_t i = 0; i < text->body->blocks.count; i++) {
+        const Block *block = body_block(text->unit, text->body, (BlockId){i});
+        for (uint32_t j = 0; block->exit == EXIT_SWITCH && j < block->cases.count; j++)
+            if (body_block(text->unit, text->body, block_successor(text->unit, block, j)) == home)
+                return true;
+    }
+    return false;
+}
+
+static bool is_released_here(const Overwrite *overwrite, const Statement *store) {
+    const Knowledge *knowledge = overwrite->knowledge;
+    Slot slot = place_slot(knowledge->program, overwrite->text->module, store->target);
+    for (const Releaser *each = knowledge->table->slots[slot].releasers; each; each = each->next)
+        if (each->witness.routine == overwrite->routine)
+            return (uintptr_t)each->witness.span < (uintptr_t)store;
+    return false;
+}
+
+/* A function that releases and refills other fields of the record expects it to be in use. */
+static bool replaces_siblings(const Overwrite *overwrite) {
+    const Text *text = overwrite->text;
+    const Place *ours = text_place(text, overwrite->store->target);
+    PlaceId first = {0};
+    for (const Statement *at = text->first; ours->kind == PLACE_FIELD && at < text->end; at++) {
+        const Place *place = text_place(text, at->target);
+        if (!at->target.index || at->kind > STATEMENT_CALL || at->a.kind == OPERAND_INTEGER ||
+            place->kind != PLACE_FIELD || place->base.index != ours->base.index || place == ours ||
+            at->target.index == first.index || !is_released_here(overwrite, at))
+            continue;
+        if (first.index)
+            return rule_is_on(RULE_REPLACED_SIBLINGS);
+        first = at->target;
+    }
+    return false;
+}
+
 /* Nothing here shows an old value, so the rest of the program must. */
 static bool may_be_full(const Overwrite *overwrite, const Operand *record) {
     const Ownership *entry = entry_of(overwrite);
@@ -394,8 +457,12 @@ static bool may_be_full(const Overwrite *overwrite, const Operand *record) {
     const Routine *routine = overwrite->routine;
     const char *name = name_within_file(text->function);
     const Type *pointee = text_pointee(text, text_place(text, overwrite->store->target)->type);
-    if ((pointee && pointee->kind == TYPE_VOID) ||
-        may_be_new_record(overwrite->knowledge, text, overwrite->store, record))
+    if (pointee && pointee->kind == TYPE_VOID)
+        return false;
+    if (entry->confidence >= CONFIDENCE_HIGH && stores_new(overwrite) &&
+        is_switch_case(overwrite) && replaces_siblings(overwrite))
+        return true;
+    if (may_be_new_record(overwrite->knowledge, text, overwrite->store, record))
         return false;
     bool is_replaced = entry->uses & FIELD_REPLACED,
          is_sure = ownership_is_sure(entry) || entry->mode == MODE_COUNTS;
@@ -403,10 +470,14 @@ static bool may_be_full(const Overwrite *overwrite, const Operand *record) {
     /* Nothing in the program says how often its users call that one. */
     bool is_entry =
         !routine->caller_count && !routine->is_address_taken && !function_is_main(text->function);
-    bool is_full = is_named_like_setter(name)
-                       ? is_replaced || (is_sure && (is_entry || entry->evidence & EVIDENCE_BORN))
-                       : is_sure && is_given && is_replaced;
-    is_full &= !is_named_like_builder(name);
+    bool is_full =
+        is_named_like_setter(name)
+            ? is_replaced ||
+                  (is_sure && (is_entry || entry->evidence & EVIDENCE_BORN ||
+                               (is_given && copies_parameter(overwrite) && strstr(name, "set_"))))
+            : is_sure && is_given && is_replaced;
+    /* What stands before the verb is the module's prefix. */
+    is_full &= !is_named_like_builder(strstr(name, "_set_") ?: name);
     if (is_sure && record->kind && is_given && is_chosen_by_key(overwrite))
         return is_reached_in_use(overwrite, routine, DEEPEST_CALLER);
     is_full |=
