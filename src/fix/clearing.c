@@ -104,7 +104,7 @@ void draft_clearing(const Function *function, const Finding *finding, GPtrArray 
     if (!release || !subject_find(subject, function, finding->object, release->first->at) ||
         (subject->type->kind != TYPE_POINTER && !subject_is_descriptor(subject)) ||
         !tokens_mention(release->first, release->last, subject->root_name) ||
-        subject_is_hidden(subject, UINT64_MAX) ||
+        subject_is_hidden(subject, UINT64_MAX) || subject_is_reopened_by_callee(subject) ||
         (finding->remedy.kind == REMEDY_RELEASE_LATER &&
          !wants_nothing(subject, position_in(function, finding->where))))
         return;

@@ -13,6 +13,7 @@
 void draft_releases(const Function *function, const Finding *finding, GPtrArray *drafts);
 void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *drafts);
 void draft_kept_block(const Function *function, const Finding *finding, GPtrArray *drafts);
+void draft_renewal(const Function *function, const Finding *finding, GPtrArray *drafts);
 void draft_clearing(const Function *function, const Finding *finding, GPtrArray *drafts);
 void draft_removal(const Function *function, const Finding *finding, GPtrArray *drafts);
 void draft_later_release(const Function *function, const Finding *finding, GPtrArray *drafts);

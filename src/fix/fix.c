@@ -91,8 +91,10 @@ static void draft_all(const Function *function, const Finding *finding, GPtrArra
     case REMEDY_RELEASE_BEFORE:
     case REMEDY_KEEP_OLD_BLOCK:
         draft_kept_block(function, finding, drafts);
-        if (!drafts->len)
-            draft_releases(function, finding, drafts);
+        if (drafts->len)
+            break;
+        draft_releases(function, finding, drafts);
+        draft_renewal(function, finding, drafts);
         break;
     case REMEDY_RELEASE_LATER:
         draft_later_release(function, finding, drafts);

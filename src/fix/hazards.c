@@ -218,6 +218,28 @@ bool subject_is_asserted_empty(const Subject *subject, Position site) {
     return false;
 }
 
+bool subject_is_reopened_by_callee(const Subject *subject) {
+    const Function *function = subject->function;
+    EACH_ITEM(item, function) {
+        const Function *callee =
+            item_is_call(item) && subject_is_descriptor(subject)
+                ? function_of(function->workshop, function_callee(function, item->statement))
+                : NULL;
+        for (uint32_t i = 0;
+             callee && callee->syntax.body &&
+             i < MIN(item->statement->arguments.count, callee->body->parameter_count);
+             i++) {
+            const Local *parameter =
+                body_local(callee->unit, callee->body, (LocalId){FIRST_PARAMETER + i});
+            if (subject_tie(subject, argument_place(function, item->statement, i)) == TIE_SELF &&
+                tokens_assign(callee->syntax.body->first, callee->syntax.body->last,
+                              unit_string(callee->unit, parameter->name)))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool drops_interpreter_lock(const Syntax *statement) {
     return token_is(statement->first, "PyGILState_Release");
 }

@@ -19,6 +19,9 @@ bool subject_is_set_between(const Subject *subject, Position a, Position b);
 /* After `assert(!p)` the author holds that there is nothing to release. */
 bool subject_is_asserted_empty(const Subject *subject, Position site);
 
+/* A callee that closes the descriptor and opens another leaves that one under the same number. */
+bool subject_is_reopened_by_callee(const Subject *subject);
+
 /* Python's objects may be touched only under its lock. */
 bool drops_interpreter_lock(const Syntax *statement);
 bool lacks_interpreter_lock(Site site);

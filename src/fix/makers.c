@@ -76,6 +76,8 @@ const char *library_releaser(const char *record) {
 
 /* For a descriptor, or a block that is no record. `made` is what it points to. */
 static const char *plain_releaser(const Subject *subject, const Entity *maker, const Type *made) {
+    if (made && g_str_has_prefix(maker->name, "g_strsplit"))
+        return "g_strfreev";
     if (made && g_str_has_prefix(maker->name, "g_"))
         return made->kind == TYPE_INTEGER ? "g_free" : NULL;
     if (!maker->symbol->is_from_system)

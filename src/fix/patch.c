@@ -199,7 +199,7 @@ void draft_add(Draft *draft, const Function *function, Site site, Turn turn, con
     change(draft, function, at, at, turn, code);
 }
 
-static bool is_declaration(const Function *function, const Syntax *statement) {
+bool is_declaration(const Function *function, const Syntax *statement) {
     const Statement *live = function_first(function, statement, STATEMENT_LIVE);
     return statement->kind == SYNTAX_SIMPLE && live && !live->span.in_macro;
 }
@@ -252,6 +252,16 @@ const char *unused_name(const Function *function, const char *wish) {
     for (int i = 2; tokens_mention(function->syntax.name, function->syntax.body->last, name); i++)
         name = pool_format(function->pool, "%s%d", wish, i);
     return name;
+}
+
+const char *presence_test(const Subject *subject) {
+    return subject_is_descriptor(subject)
+               ? pool_format(subject->function->pool, "%s >= 0", subject->spelling)
+               : null_test(subject->function, subject->spelling, false);
+}
+
+const char *both_tests(const Function *function, const char *first, const char *second) {
+    return first && second ? pool_format(function->pool, "%s && %s", first, second) : first ?: second;
 }
 
 const char *written_type(const Function *function, const Type *target) {

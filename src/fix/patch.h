@@ -6,7 +6,7 @@
 #ifndef TENURE_FIX_PATCH_H
 #define TENURE_FIX_PATCH_H
 
-#include "fix/function.h"
+#include "fix/subject.h"
 
 /* The order of what is inserted at one offset. */
 typedef enum {
@@ -62,6 +62,14 @@ const char *written_type(const Function *function, const Type *target);
 
 /* `p` or `p != NULL`, and `!p` or `p == NULL`, as the function has them. */
 const char *null_test(const Function *function, const char *pointer, bool is_null);
+
+/* That the subject holds something: a test for NULL, or `fd >= 0`. */
+const char *presence_test(const Subject *subject);
+
+/* Either may be NULL, for a test that always holds. */
+const char *both_tests(const Function *function, const char *first, const char *second);
+
+bool is_declaration(const Function *function, const Syntax *statement);
 
 /* Adds changes to a sorted list, which borrows their texts: all, or none when one overlaps. */
 bool changes_merge(GArray *changes, const GArray *more);

@@ -53,6 +53,7 @@ typedef struct {
     Trace *trace;
     GArray *reliances;
     bool is_tokenised; /* some path has given the object to `strtok` */
+    bool is_renewing;  /* the statement in hand is the trial's renewal */
 } Tracer;
 
 Fact path_fact(const Path *path, uint32_t local);

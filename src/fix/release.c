@@ -7,6 +7,7 @@
 #include "fix/drafts.h"
 #include "fix/hazards.h"
 #include "fix/marks.h"
+#include "fix/parts.h"
 #include "fix/premises.h"
 #include "fix/releasers.h"
 
@@ -23,6 +24,8 @@ typedef struct {
     const char *label; /* of the clean-up that an exit jumps to */
     const char *flag;  /* the variable that guards each release, or NULL */
     bool adds_call;
+    bool takes_apart; /* the releaser is shallow, so what the fields hold is released first */
+    uint32_t part_count;
     bool is_one_of_two; /* a descriptor of a pair; the other may be the one that is lost */
 } Plan;
 
@@ -49,7 +52,7 @@ static bool has_arguments(const Plan *plan, Site site) {
 }
 
 static Trial trial_of(const Plan *plan) {
-    return (Trial){(const Site *)plan->sites->data, plan->sites->len, false, NULL};
+    return (Trial){.sites = (const Site *)plan->sites->data, .site_count = plan->sites->len};
 }
 
 static bool take_site(Plan *plan, const Trace *trace, Site site) {
@@ -83,26 +86,32 @@ static const char *test_of_presence(const Plan *plan, Seen seen) {
         plan->example.may_fail && (subject_is_descriptor(subject) ||
                                    !subject->function->flow.is_addressed[subject->root.index]);
     bool may_be_empty = seen.holds & HOLDS(EMPTY) || (seen.may_fail && !is_shown);
-    if (!may_be_empty || plan->releaser->accepts_null || type_is_record(subject->type))
-        return NULL;
-    return subject_is_descriptor(subject)
-               ? pool_format(plan->function->pool, "%s >= 0", subject->spelling)
-               : null_test(plan->function, subject->spelling, false);
+    bool needs_test =
+        may_be_empty && !plan->releaser->accepts_null && !type_is_record(subject->type);
+    return needs_test ? presence_test(subject) : NULL;
 }
 
 static const char *guard_for(const Plan *plan, Seen seen) {
-    const char *test = test_of_presence(plan, seen);
-    return plan->flag && test ? pool_format(plan->function->pool, "%s && %s", plan->flag, test)
-                              : plan->flag ?: test;
+    return both_tests(plan->function, plan->flag, test_of_presence(plan, seen));
 }
 
 static const char *code_of(const Plan *plan) {
     return pool_format(plan->function->pool, "%s;", plan->releaser->call);
 }
 
-static void write_release(Plan *plan, const Trace *trace, Site site) {
-    draft_add(plan->draft, plan->function, site, TURN_STATEMENT,
-              guard_for(plan, trace_at(trace, site)), code_of(plan));
+/* `condition` may be NULL. */
+static void write_release(Plan *plan, const Trace *trace, Site site, const char *condition) {
+    const Function *function = plan->function;
+    Seen seen = trace_at(trace, site);
+    if (plan->takes_apart && !site.is_else) {
+        const char *test =
+            seen.holds & HOLDS(EMPTY) || seen.may_fail ? presence_test(&plan->subject) : NULL;
+        plan->part_count +=
+            release_parts(plan->draft, &plan->subject, site,
+                          both_tests(function, condition, both_tests(function, plan->flag, test)));
+    }
+    draft_add(plan->draft, function, site, TURN_STATEMENT,
+              both_tests(function, condition, guard_for(plan, seen)), code_of(plan));
     plan->adds_call = true;
 }
 
@@ -128,11 +137,8 @@ static bool release_before_macro(Plan *plan, const Trace *trace, const Syntax *s
     Site site = site_in_macro(plan->function, statement, &condition);
     if (!take_site(plan, trace, site))
         return false;
-    const char *guard = guard_for(plan, trace_at(trace, site));
-    draft_add(plan->draft, plan->function, site, TURN_STATEMENT,
-              guard ? pool_format(plan->function->pool, "%s && %s", condition, guard) : condition,
-              code_of(plan));
-    return plan->adds_call = true;
+    write_release(plan, trace, site, condition);
+    return true;
 }
 
 /* A release may change `errno`. */
@@ -155,13 +161,13 @@ static bool release_at(Plan *plan, const Trace *trace, Position loss, bool may_j
     const Syntax *above = syntax_is_unbraced(statement) ? NULL : statement->previous;
     if (is_return && above && is_best_last(above) &&
         take_site(plan, trace, site_before(function, above))) {
-        write_release(plan, trace, site_before(function, above));
+        write_release(plan, trace, site_before(function, above), NULL);
         return true;
     }
     if (statement->kind != SYNTAX_LOOP &&
         !(is_return && tokens_mention(statement->first, statement->last, "errno")) &&
         take_site(plan, trace, site)) {
-        write_release(plan, trace, site);
+        write_release(plan, trace, site, NULL);
         clear_for_call(plan, site, loss);
         return true;
     }
@@ -217,7 +223,7 @@ static bool release_earlier(Plan *plan, const Trace *trace, Position loss) {
                 if (++trials > MOST_TRIALS)
                     return false;
                 if (take_site(plan, trace, sites[i])) {
-                    write_release(plan, trace, sites[i]);
+                    write_release(plan, trace, sites[i], NULL);
                     found++;
                 }
                 sites[i].step_count = 0;
@@ -359,7 +365,8 @@ static char *title_of(const Plan *plan, const Finding *finding) {
     const char *mark = plan->flag                 ? ", if this function made it"
                        : plan->subject.move_count ? ", and clear the variable where it is given up"
                                                   : "";
-    return g_strdup_printf("call `%s` %s%s", plan->releaser->call, when, mark);
+    return g_strdup_printf("%scall `%s` %s%s", plan->part_count ? "release its fields, and " : "",
+                           plan->releaser->call, when, mark);
 }
 
 static Draft *try_way(Plan plan, const Finding *finding, Way way) {
@@ -377,9 +384,7 @@ static bool make_plan(Plan *plan, const Finding *finding, const Releaser *releas
     if (!subject_of_leak(subject, function, finding, releaser->subject))
         return false;
     plan->releaser = releaser;
-    subject->releaser = releaser->identity;
-    subject->destructor = releaser->entity;
-    subject->is_shallow = releaser->is_shallow;
+    subject_set_releaser(subject, releaser);
     subject->origin_is_sure = is_sure;
     subject_trust_calls(subject, finding);
     g_auto(Trace) trace = trace_subject(subject, NULL);
@@ -486,6 +491,7 @@ static void draft_by_name(const Function *function, const Finding *finding, cons
         Plan plan = {.function = function};
         if (!make_plan(&plan, finding, &g_array_index(releasers, Releaser, i), is_sure))
             continue;
+        plan.takes_apart = plan.subject.is_shallow && plan.subject.type->kind == TYPE_POINTER;
         const Draft *plain = add_first(drafts, plan, finding, ways, G_N_ELEMENTS(ways));
         /* Going back may have covered only some of the paths. */
         if (!i && (!plain || plain->is_early))

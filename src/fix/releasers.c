@@ -156,6 +156,12 @@ static bool is_context(const Subject *subject, const Token *first, const Token *
     return false;
 }
 
+/* As in `string_free(s, TRUE)`. A number could be the size of that other object. */
+static bool is_plain_option(const Token *first, const Token *last) {
+    return first == last &&
+           (token_is(first, "TRUE") || token_is(first, "true") || token_is(first, "NULL"));
+}
+
 /* The call at an item, made to release the subject; or NULL. */
 static const char *call_in_context(const Subject *subject, const Function *other,
                                    const Item *item) {
@@ -169,7 +175,8 @@ static const char *call_in_context(const Subject *subject, const Function *other
     for (const Token *start = open + 1, *end; start < open->partner; start = end + 1) {
         end = tokens_argument_end(start, open->partner);
         bool is_object = !index--;
-        if (is_object ? token_is(start, "&") : !is_context(subject, start, end - 1))
+        if (is_object ? token_is(start, "&")
+                      : !is_context(subject, start, end - 1) && !is_plain_option(start, end - 1))
             return NULL;
         call = pool_format(pool, "%s%s%s", call,
                            is_object ? subject->spelling : tokens_text(pool, start, end - 1),
@@ -373,7 +380,7 @@ static void add_standard(GArray *all, const Subject *subject, Maker maker) {
     if (name)
         add_by_name(
             all, subject,
-            (Releaser){.is_shallow = !is_record,
+            (Releaser){.is_shallow = !made || made->kind < TYPE_POINTER,
                        .accepts_null = g_str_equal(name, "free") || g_str_equal(name, "g_free")},
             name_in_file(function, name), false);
     else if (made && made->kind == TYPE_INTEGER)

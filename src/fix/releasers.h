@@ -16,6 +16,12 @@ typedef struct {
     uint32_t example; /* the item of such a call in the function itself, or 0 */
 } Releaser;
 
+static inline void subject_set_releaser(Subject *subject, const Releaser *releaser) {
+    subject->releaser = releaser->identity;
+    subject->destructor = releaser->entity;
+    subject->is_shallow = releaser->is_shallow;
+}
+
 /* Of Releaser, the best first. */
 GArray *releasers_of(const Subject *subject, const Remedy *remedy);
 

@@ -52,7 +52,7 @@ static bool find_release(Release *release, const Function *function, Location wh
 void draft_removal(const Function *function, const Finding *finding, GPtrArray *drafts) {
     Release second;
     if (finding->other_exit_count || !find_release(&second, function, finding->where) ||
-        subject_is_hidden(&second.subject, 0))
+        subject_is_hidden(&second.subject, 0) || subject_is_reopened_by_callee(&second.subject))
         return;
     g_auto(Trace) trace = trace_subject(&second.subject, NULL);
     if ((trace_at(&trace, site_before(function, second.call)).holds & ~HOLDS(EMPTY)) !=
@@ -115,7 +115,7 @@ static uint32_t find_ways_out(const Release *release, const Syntax *user, Site *
 }
 
 static bool can_move_to(const Release *release, const Site *sites, uint32_t count) {
-    Trial trial = {sites, count, false, release->call};
+    Trial trial = {.sites = sites, .site_count = count, .put_off = release->call};
     g_auto(Trace) trace = trace_subject(&release->subject, &trial);
     for (uint32_t i = 0; i < count; i++)
         if ((trace_at(&trace, sites[i]).holds & ~HOLDS(EMPTY)) != HOLDS(DUE) ||

@@ -57,6 +57,7 @@ typedef struct {
     bool is_initialised;        /* the declaration is taken to empty it */
     bool is_cleared;            /* so is a release before a call that is to refill it */
     const Syntax *owner_goes;   /* this statement releases the owner */
+    bool goes_with_owner;       /* a patch releases the owner right after it */
     const Statement **harmless; /* calls that are taken to keep nothing; NULL ends them */
     bool trusts_unknown_calls;  /* so is each call of unknown effect */
     const Site *moves;          /* a patch empties it at these */

@@ -112,8 +112,11 @@ Trace trace_subject(const Subject *subject, const Trial *trial) {
     add_at(additions, trial->sites, trial->site_count, STEP_CHANGES);
     add_at(additions, subject->moves, subject->move_count, STEP_MOVES);
     add_at(additions, &subject->flagged, 1, STEP_FLAGS);
-    Walk walk = {
-        {subject, function, trial, &trace, reliances, false}, paths, is_waiting, additions, false};
+    Walk walk = {{subject, function, trial, &trace, .reliances = reliances},
+                 paths,
+                 is_waiting,
+                 additions,
+                 false};
 
     paths[0] = g_array_new(false, false, sizeof(Path));
     Path entry = {subject->at_entry, .is_flagged = !subject->flagged.step_count,

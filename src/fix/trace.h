@@ -31,8 +31,9 @@ static inline bool seen_is_like(Seen seen, Seen example) {
 typedef struct {
     const Site *sites; /* the subject is released at these */
     uint32_t site_count;
-    bool clears;           /* it is emptied there, and not released */
-    const Syntax *put_off; /* the release in this statement does not happen */
+    bool clears;              /* it is emptied there, and not released */
+    const Syntax *put_off;    /* the release in this statement does not happen */
+    const Statement *renewal; /* the subject is released just before this gives it a new object */
 } Trial;
 
 typedef struct {

@@ -101,7 +101,18 @@ static bool is_nothing(const Subject *subject, Range range) {
     return subject_is_descriptor(subject) ? range.high < 0 : range_is(range, 0);
 }
 
+static void release_for_renewal(Tracer *tracer, Path *path, Fact value) {
+    Hold hold = path_hold(tracer, path);
+    bool is_complete = tracer->subject->is_shallow || hold == HOLD_EMPTY ||
+                       (path->written == ALL_WRITTEN && !path->lent);
+    tracer->trace->is_unsafe |=
+        value.alias != ALIAS_FRESH || !is_complete || !(1U << hold & (HOLDS_OBJECT | HOLDS(EMPTY)));
+    path_change(tracer, path);
+}
+
 static void assign_subject(Tracer *tracer, Path *path, Fact value) {
+    if (tracer->is_renewing)
+        release_for_renewal(tracer, path, value);
     if (value.alias == ALIAS_SAME)
         return;
     forget_aliases(path);
@@ -249,6 +260,7 @@ static void run_other(Tracer *tracer, Path *path, const Statement *statement) {
 
 bool path_run_statement(Tracer *tracer, Path *path, const Item *item) {
     const Statement *statement = item->statement;
+    tracer->is_renewing = statement == tracer->trial->renewal;
     switch (statement->kind) {
     case STATEMENT_CALL:
         return path_run_call(tracer, path, item);
@@ -350,7 +362,9 @@ void path_change(Tracer *tracer, Path *path) {
     for (uint32_t i = 0; i < path->fact_count; i++)
         if (is_alias(path->facts[i].alias))
             path->facts[i].alias = ALIAS_STALE;
-    path->hold = tracer->trial->clears ? HOLD_CLEARED : HOLD_PATCHED;
+    path->hold = tracer->trial->clears              ? HOLD_CLEARED
+                 : tracer->subject->goes_with_owner ? HOLD_UNSET
+                                                    : HOLD_PATCHED;
     path->call = NULL;
     path->is_tested = false;
 }

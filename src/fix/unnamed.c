@@ -79,15 +79,25 @@ static bool find_releaser(Releaser *releaser, const Function *function, const It
     return releasers->len;
 }
 
+/* A release after a declaration must not come before another, which C89 forbids. */
+static bool can_take_apart(const Function *function, const Syntax *statement) {
+    if (!can_add_at(statement) ||
+        tokens_argument_end(statement->first, statement->last) != statement->last)
+        return false;
+    if (is_declaration(function, statement))
+        return !syntax_is_unbraced(statement) && !is_declaration(function, statement->next) &&
+               site_after(function, statement).step_count;
+    return statement->kind == SYNTAX_RETURN || function_is_plain(function, statement);
+}
+
 void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *drafts) {
     Pool *pool = function->pool;
     const Unit *unit = function->unit;
     const Item *making = call_at(function, position_in(function, finding->origin));
     const Syntax *statement = making ? syntax_at(&function->syntax, making->at) : NULL;
     const Token *name = statement ? syntax_token_at(statement, making->at) : NULL;
-    if (!name || !token_is(name + 1, "(") ||
-        !(statement->kind == SYNTAX_RETURN || function_is_plain(function, statement)) ||
-        !can_add_at(statement) || function_keeps_result(function, making->statement) ||
+    if (!name || !token_is(name + 1, "(") || !can_take_apart(function, statement) ||
+        function_keeps_result(function, making->statement) ||
         call_result(function, making->statement).role != RESULT_OWNED)
         return;
     const Token *close = name[1].partner;
@@ -111,10 +121,16 @@ void draft_unnamed(const Function *function, const Finding *finding, GPtrArray *
         !find_releaser(&releaser, function, making, variable))
         return;
     const char *assignment = pool_format(pool, "%s = %s", variable, call);
-    draft_declare(draft, function, statement, declaration);
-    if (!is_alone)
-        draft_add(draft, function, (Site){.statement = statement}, TURN_STATEMENT, NULL,
-                  pool_format(pool, "%s;", assignment));
+    Site before = {.statement = statement};
+    if (is_declaration(function, statement)) {
+        draft_add(draft, function, before, TURN_STATEMENT, NULL,
+                  pool_format(pool, "%.*s = %s;", (int)strlen(declaration) - 1, declaration, call));
+    } else {
+        draft_declare(draft, function, statement, declaration);
+        if (!is_alone)
+            draft_add(draft, function, before, TURN_STATEMENT, NULL,
+                      pool_format(pool, "%s;", assignment));
+    }
     const char *guard = releaser.accepts_null ? NULL : null_test(function, variable, false);
     const char *release = pool_format(pool, "%s;", releaser.call);
     if (statement->kind != SYNTAX_RETURN) {
