@@ -163,6 +163,35 @@ bool may_lend_output(const Function *caller, const Statement *call, uint32_t arg
     return false;
 }
 
+static bool is_literal_result(const Function *caller, const Statement *call, int depth) {
+    const Function *callee = function_of(caller->workshop, function_callee(caller, call));
+    if (!callee || !depth)
+        return false;
+    g_autofree bool *is_returned = g_new0(bool, callee->body->locals.count);
+    is_returned[RESULT_LOCAL] = true;
+    for (const Item *item = callee->items + callee->item_count; --item > callee->items;) {
+        const Statement *store = item->statement;
+        const Place *target =
+            store && store->target.index ? unit_place(callee->unit, store->target) : NULL;
+        if (!target || target->kind != PLACE_LOCAL || !is_returned[target->local.index])
+            continue;
+        if (store->kind == STATEMENT_CALL ? is_literal_result(callee, store, depth - 1)
+                                          : store->a.kind == OPERAND_STRING)
+            return true;
+        const Place *source = store->kind == STATEMENT_COPY && store->a.kind == OPERAND_PLACE
+                                  ? unit_place(callee->unit, store->a.place)
+                                  : NULL;
+        if (source && source->kind == PLACE_LOCAL)
+            is_returned[source->local.index] = true;
+    }
+    return false;
+}
+
+bool may_return_literal(const Function *caller, const Statement *call) {
+    enum { DEEPEST = 4 };
+    return is_literal_result(caller, call, DEEPEST);
+}
+
 bool accepts_null(const Function *caller, const Statement *call, uint32_t argument) {
     TargetSet targets = targets_of(caller, call);
     for (uint32_t i = 0; i < targets.count; i++)

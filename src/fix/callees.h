@@ -54,6 +54,9 @@ bool takes_constant(const Entity *callee, uint32_t parameter);
  */
 bool may_lend_output(const Function *caller, const Statement *call, uint32_t argument);
 
+/* Can it return a literal, its own or that of a function which it calls? */
+bool may_return_literal(const Function *caller, const Statement *call);
+
 /* Does it do no harm when this argument is NULL? */
 bool accepts_null(const Function *caller, const Statement *call, uint32_t argument);
 bool function_accepts_null(Workshop *workshop, const Entity *function, uint32_t parameter);

@@ -1,6 +1,7 @@
 /* What a call does to a path: to an object that it gets, to a place that it can reach, and with its
  * result. */
 #include "fix/precedents.h"
+#include "fix/releasing.h"
 #include "fix/transfer.h"
 #include "ownership/naming.h"
 
@@ -99,7 +100,9 @@ static void pass_object(Tracer *tracer, Path *path, const Item *item, uint32_t i
         if (role != PARAMETER_UNKNOWN && !only_looks(role) &&
             !(role == PARAMETER_KEPT && is_harmless(tracer, call, tracer->trace->keeping_calls)))
             path_give(tracer, path);
-    } else if (role == PARAMETER_RELEASED || is_releaser(tracer, call)) {
+    } else if (role == PARAMETER_RELEASED || is_releaser(tracer, call) ||
+               (callee && !callee->body && is_named_like_destructor(callee->name) &&
+                released_argument(tracer->function, call) == (int)index)) {
         release(tracer, path);
     } else if (is_origin(tracer, item) && alias == ALIAS_SAME && !call->target.index) {
         path_set_hold(tracer, path, HOLD_OWNED); /* its count is raised */
@@ -198,7 +201,8 @@ static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
     bool is_untyped = call_is_untyped(tracer->function, call);
     ResultContract contract = call_result(tracer->function, call);
     if (contract.role == RESULT_OWNED ||
-        (tracer->subject->origin_is_sure && makes_object(tracer, item)) ||
+        (tracer->subject->origin_is_sure && makes_object(tracer, item) &&
+         !may_return_literal(tracer->function, call)) ||
         (contract.role == RESULT_UNKNOWN && allocates_for_null(tracer, item, arguments)))
         return (Fact){RANGE_ANY, .alias = ALIAS_FRESH, .is_raw = is_untyped,
                       .is_zeroed = is_untyped && is_zeroing(call_name(tracer->function, call))};
@@ -224,7 +228,7 @@ static Fact result_of(const Tracer *tracer, const Path *path, const Item *item,
     }
     /* What its callers release may also be the argument that it hands back. */
     if (!result.alias && contract.role == RESULT_UNKNOWN && !is_untyped &&
-        makes_by_precedent(tracer, call, -1))
+        makes_by_precedent(tracer, call, -1) && !may_return_literal(tracer->function, call))
         result.alias = ALIAS_FRESH;
     return result;
 }

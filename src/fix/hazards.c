@@ -218,6 +218,44 @@ bool subject_is_asserted_empty(const Subject *subject, Position site) {
     return false;
 }
 
+/* The `if` without an `else` that has the statement as all of its body, or NULL. */
+static const Syntax *sole_guard(const Syntax *statement) {
+    if (statement->parent && !syntax_is_unbraced(statement) && !statement->previous &&
+        statement->next && statement->next->kind == SYNTAX_CLOSE)
+        statement = statement->parent;
+    const Syntax *choice = statement->parent;
+    return choice && choice->kind == SYNTAX_IF && choice->child == statement && !statement->next
+               ? choice
+               : NULL;
+}
+
+bool subject_is_spared(const Subject *subject, Position site) {
+    const Function *function = subject->function;
+    EACH_ITEM(item, function) {
+        const Syntax *release =
+            subject_is_released_by(subject, item) ? syntax_at(&function->syntax, item->at) : NULL;
+        const Syntax *guard =
+            release && release->kind == SYNTAX_SIMPLE ? sole_guard(release) : NULL;
+        if (guard && subject->origin < guard->first->at && guard->last->at < site &&
+            syntax_holds(guard->parent, site) &&
+            !tokens_mention(guard->first, guard->child->first - 1, subject->root_name) &&
+            !subject_is_set_between(subject, guard->last->at, site))
+            return true;
+    }
+    return false;
+}
+
+bool is_commented_out(const Function *function, const char *call) {
+    const char *statement = pool_format(function->pool, "%s;", call);
+    const Syntax *body = function->syntax.body;
+    for (const Token *token = body->first; token < body->last; token++) {
+        const char *gap = token->text + token->length;
+        if (!token[1].follows_directive && g_strstr_len(gap, token[1].text - gap, statement))
+            return true;
+    }
+    return false;
+}
+
 bool subject_is_reopened_by_callee(const Subject *subject) {
     const Function *function = subject->function;
     EACH_ITEM(item, function) {

@@ -19,6 +19,12 @@ bool subject_is_set_between(const Subject *subject, Position a, Position b);
 /* After `assert(!p)` the author holds that there is nothing to release. */
 bool subject_is_asserted_empty(const Subject *subject, Position site);
 
+/* After `if (is_own) free(p);` the author holds that what is left is not to be released. */
+bool subject_is_spared(const Subject *subject, Position site);
+
+/* A release that someone has turned into a comment has done harm before. */
+bool is_commented_out(const Function *function, const char *call);
+
 /* A callee that closes the descriptor and opens another leaves that one under the same number. */
 bool subject_is_reopened_by_callee(const Subject *subject);
 

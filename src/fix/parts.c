@@ -57,3 +57,51 @@ uint32_t release_parts(Draft *draft, const Subject *record, Site site, const cha
     }
     return g_hash_table_size(released);
 }
+
+/* Is the place an element of what the subject, or the same field elsewhere, points to; or in one?
+ */
+static bool is_in_element(const Subject *array, const Entity *user, PlaceId id) {
+    const Unit *unit = user->module->unit;
+    for (; id.index && unit_place(unit, id)->kind > PLACE_GLOBAL; id = unit_place(unit, id)->base) {
+        const Place *first = unit_place(unit, unit_place(unit, id)->base);
+        if (unit_place(unit, id)->kind != PLACE_INDEX || first->kind != PLACE_DEREF)
+            continue;
+        if (user == array->function->entity ? subject_tie(array, first->base) == TIE_SELF
+                                            : place_slot(array->function->workshop->program,
+                                                         user->module, first->base) == array->slot)
+            return true;
+    }
+    return false;
+}
+
+static bool fills_elements(const Subject *array, const Entity *user) {
+    Rows rows = body_statements(user->module->unit, user->body);
+    bool stores = false;
+    for (uint32_t i = rows.first; i < rows.first + rows.count; i++)
+        stores |= is_in_element(array, user, user->module->unit->statements[i].target);
+    const Function *function = stores ? function_of(array->function->workshop, user) : NULL;
+    for (uint32_t i = 0; function && i < function->item_count; i++) {
+        const Item *item = &function->items[i];
+        if (!item->statement || !is_in_element(array, user, item->statement->target))
+            continue;
+        const Statement *source = function_source(function, item);
+        if (source->kind == STATEMENT_CALL && call_result(function, source).role == RESULT_OWNED)
+            return true;
+    }
+    return false;
+}
+
+bool has_owning_elements(const Subject *array) {
+    const Function *function = array->function;
+    EACH_ITEM(item, function) {
+        int index = item_is_call(item) ? released_argument(function, item->statement) : -1;
+        if (index >= 0 && is_in_element(array, function->entity,
+                                        argument_place(function, item->statement, index)))
+            return false;
+    }
+    const Program *program = function->workshop->program;
+    for (uint32_t i = 0; array->slot && array->is_indirect && i < program->entity_count; i++)
+        if (program->entities[i]->body && fills_elements(array, program->entities[i]))
+            return true;
+    return fills_elements(array, function->entity);
+}

@@ -10,4 +10,8 @@
  * caller adds a release next. `guard` is the condition of that one, or NULL. Returns how many. */
 uint32_t release_parts(Draft *draft, const Subject *record, Site site, const char *guard);
 
+/* Is it an array whose elements are given new objects, which the function does not release? They
+ * would be lost with the block. */
+bool has_owning_elements(const Subject *array);
+
 #endif

@@ -68,7 +68,7 @@ static bool take_site(Plan *plan, const Trace *trace, Site site) {
         (is_last ? subject_is_hidden_before(subject, site.statement)
                  : subject_is_hidden(subject, at)) ||
         !has_arguments(plan, site) || subject_is_asserted_empty(subject, at) ||
-        subject_may_be_half_open(subject, at) ||
+        subject_may_be_half_open(subject, at) || subject_is_spared(subject, at) ||
         (strstr(plan->releaser->call, "Py") && lacks_interpreter_lock(site)))
         return false;
     g_array_append_val(plan->sites, site);
@@ -328,9 +328,9 @@ static bool mend_further_exits(Plan *plan, const Finding *finding, Way way) {
             lists_exit(function, finding, item->at))
             continue;
         uint32_t holds = trace_before(&trace, function, item - function->items).holds;
-        if (way.exits == EXITS_ALL
-                ? !(holds & HOLDS(OWNED))
-                : holds != HOLDS(OWNED) || !is_like_listed(function, finding, item->at))
+        if (way.exits == EXITS_ALL ? !(holds & HOLDS(OWNED))
+                                   : (holds & ~HOLDS(EMPTY)) != HOLDS(OWNED) ||
+                                         !is_like_listed(function, finding, item->at))
             continue;
         if (++count > MOST_EXITS || !mend_exit(plan, last = item->at, way))
             return false;
@@ -381,7 +381,9 @@ static Draft *try_way(Plan plan, const Finding *finding, Way way) {
 static bool make_plan(Plan *plan, const Finding *finding, const Releaser *releaser, bool is_sure) {
     const Function *function = plan->function;
     Subject *subject = &plan->subject;
-    if (!subject_of_leak(subject, function, finding, releaser->subject))
+    if (!subject_of_leak(subject, function, finding, releaser->subject) ||
+        is_commented_out(function, releaser->call) ||
+        (releaser->is_shallow && has_owning_elements(subject)))
         return false;
     plan->releaser = releaser;
     subject_set_releaser(subject, releaser);

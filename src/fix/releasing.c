@@ -86,7 +86,12 @@ bool subject_is_released_by(const Subject *subject, const Item *item) {
 bool is_guarded_release(const Function *function, const Syntax *statement) {
     const Syntax *then = statement->kind == SYNTAX_IF ? statement->child : NULL;
     const Statement *call = then ? function_first(function, then, STATEMENT_CALL) : NULL;
-    return call && released_argument(function, call) >= 0;
+    /* A macro may first empty what it releases. */
+    EACH_ITEM(item, function)
+        if (call && item_is_call(item) && item->at == span_position(call->span) &&
+            released_argument(function, item->statement) >= 0)
+            return true;
+    return false;
 }
 
 /* Is the parameter only tested, and passed on as a `void *`? */
