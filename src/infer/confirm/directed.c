@@ -8,7 +8,8 @@
 #include "infer/execute/frame.h"
 #include "infer/execute/loops.h"
 
-enum { FAR = UINT32_MAX, MOST_VISITS = 10, EXACT_TURNS = 2, LAST_TURN = 3, MOST_PENDING = 8 };
+enum { MOST_VISITS = 10, THOROUGH_VISITS = 200 };
+enum { FAR = UINT32_MAX, EXACT_TURNS = 2, LAST_TURN = 3, MOST_PENDING = 8 };
 
 /* Where a path is heading: to the cause, from there to a fault, and from a leak to a return. */
 typedef enum { LEG_CAUSE, LEG_FAULT, LEG_RETURN, LEG_COUNT } Leg;
@@ -217,7 +218,7 @@ static bool is_new(Search *search, Step *step) {
         return false;
     index_map_put(&search->seen, key, 1);
     uint8_t *visits = step->jump ? search->visits_after_jump : search->visits[step->leg];
-    bool has_room = visits[position] < MOST_VISITS;
+    bool has_room = visits[position] < (search->aim->is_thorough ? THOROUGH_VISITS : MOST_VISITS);
     visits[position] += has_room;
     search->is_exhaustive &= has_room;
     return has_room;

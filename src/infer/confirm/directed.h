@@ -18,6 +18,7 @@ typedef struct {
     bool (*is_done)(Walk *walk, void *context);
     void *context;
     const bool *jumps; /* by position: each of these gets candidates of its own; or NULL */
+    bool is_thorough;  /* it tries more of the states that reach one block */
 } Aim;
 
 /* By position, the `goto`s from which each way out of the function leads through the goal. NULL if

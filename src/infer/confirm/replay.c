@@ -88,7 +88,7 @@ static bool is_open(const Trial *trial) {
 }
 
 typedef struct {
-    bool is_choosy, is_hinted;
+    bool is_choosy, is_hinted, is_thorough;
     uint32_t depth;
 } Attempt;
 
@@ -120,9 +120,9 @@ static void attempt(Walk *walk, Group *group, Attempt how) {
     const Site *cause = candidate_cause(first);
     walk->replay->depth = how.depth;
     group->is_choosy = how.is_choosy;
-    bool is_exhaustive = directed_search(walk, &(Aim){cause ? cause->span : NULL, goals,
-                                                      how.is_hinted ? first->trail : NULL,
-                                                      how.is_choosy, take_witnesses, group, NULL});
+    bool is_exhaustive = directed_search(
+        walk, &(Aim){cause ? cause->span : NULL, goals, how.is_hinted ? first->trail : NULL,
+                     how.is_choosy, take_witnesses, group, .is_thorough = how.is_thorough});
     g_ptr_array_unref(walk_take_candidates(walk));
     for (uint32_t i = 0; is_exhaustive && !how.is_choosy && how.depth &&
                          !walk->replay->is_partial && i < group->count;
@@ -177,8 +177,9 @@ static bool go_together(const Candidate *a, const Candidate *b) {
 static void replay_by_cause(Walk *walk, Trial **trials, uint32_t count) {
     /* The last trusts the summaries, for when inlining has dropped the path or used up the budget.
      */
-    static const Attempt attempts[] = {
-        {true, false, DEPTH}, {false, true, DEPTH}, {false, true, 0}};
+    static const Attempt attempts[] = {{.is_choosy = true, .depth = DEPTH},
+                                       {.is_hinted = true, .depth = DEPTH},
+                                       {.is_hinted = true}};
     bool *is_taken = POOL_NEW(walk->pool, bool, count);
     Trial **members = POOL_NEW(walk->pool, Trial *, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -198,6 +199,11 @@ static void replay_by_cause(Walk *walk, Trial **trials, uint32_t count) {
         for (size_t j = 0;
              j < G_N_ELEMENTS(attempts) && (attempts[j].depth || !walk->replay->has_objection); j++)
             attempt(walk, &group, attempts[j]);
+        /* Only for leaks: a misuse that is so hard to reach is mostly false. */
+        if (candidate_is_leak(trials[i]->candidate) && !walk->replay->has_objection &&
+            walk->steps < walk->budget / 4)
+            attempt(walk, &group,
+                    (Attempt){.is_hinted = true, .is_thorough = true, .depth = DEPTH});
         /* In a small function the paths that the directed search took for alike can all be
          * followed. */
         if (walk->flow.count <= FEW_BLOCKS && is_open(group.trials[0]) &&

@@ -96,3 +96,19 @@ int jumps_meet_at_one_label(int count, const int *sizes) {
 failed:
     return -1;
 }
+
+void announce_step(int);
+
+/* Only the last of 32 ways to the allocation goes on to lose it. */
+int needs_every_earlier_branch(int a, int b, int c, int d, int e) {
+    if (a) announce_step(1);
+    if (b) announce_step(2);
+    if (c) announce_step(3);
+    if (d) announce_step(4);
+    if (e) announce_step(5);
+    char *ticket = malloc(8);
+    if (a && b && c && d && e)
+        return -1; //~ leak
+    free(ticket);
+    return 0;
+}
