@@ -1,7 +1,7 @@
 #include "infer/omissions.h"
 
-#include "infer/checks/unconfirmed.h"
 #include "infer/domain/names.h"
+#include "infer/story/unconfirmed.h"
 #include "ownership/rules.h"
 
 enum { DEEPEST_SETTER = 3 };

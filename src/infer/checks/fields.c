@@ -1,9 +1,9 @@
 #include "infer/checks/fields.h"
 
 #include "infer/checks/links.h"
-#include "infer/checks/unconfirmed.h"
 #include "infer/domain/names.h"
 #include "infer/domain/path_condition.h"
+#include "infer/story/unconfirmed.h"
 #include "ownership/rules.h"
 
 enum { MOST_MEMBERS = 64 };

@@ -1,6 +1,6 @@
 #include "infer/checks/links.h"
 
-#include "infer/checks/unconfirmed.h"
+#include "infer/story/unconfirmed.h"
 
 static bool calls(const Routine *routine, const Entity *function) {
     for (uint32_t i = 0; i < routine->callee_count; i++)

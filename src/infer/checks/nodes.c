@@ -1,6 +1,6 @@
 #include "infer/checks/nodes.h"
 
-#include "infer/checks/unconfirmed.h"
+#include "infer/story/unconfirmed.h"
 #include "ownership/naming.h"
 #include "ownership/rules.h"
 

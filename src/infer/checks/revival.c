@@ -1,6 +1,6 @@
 #include "infer/checks/revival.h"
 
-#include "infer/checks/unconfirmed.h"
+#include "infer/story/unconfirmed.h"
 #include "ownership/rules.h"
 
 enum { LONGEST_WAY = 4, MOST_TARGETS = 8 };

@@ -1,7 +1,7 @@
 #include "infer/checks/timers.h"
 
-#include "infer/checks/unconfirmed.h"
 #include "infer/domain/names.h"
+#include "infer/story/unconfirmed.h"
 #include "ownership/rules.h"
 #include "ownership/table.h"
 

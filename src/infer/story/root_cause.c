@@ -1,7 +1,7 @@
 #include "infer/story/root_cause.h"
 
-#include "infer/checks/unconfirmed.h"
 #include "infer/domain/names.h"
+#include "infer/story/unconfirmed.h"
 
 static bool is_leak(const Fault *fault) {
     return g_str_equal(fault->finding.kind, "leak");

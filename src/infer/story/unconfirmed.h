@@ -3,8 +3,8 @@
  * They rest on the ownership table, and on any order of calls being possible. In the kernel that is
  * seldom so: other subsystems set the order, through flags, callbacks and deferred work.
  */
-#ifndef TENURE_INFER_CHECKS_UNCONFIRMED_H
-#define TENURE_INFER_CHECKS_UNCONFIRMED_H
+#ifndef TENURE_INFER_STORY_UNCONFIRMED_H
+#define TENURE_INFER_STORY_UNCONFIRMED_H
 
 #include "link/program.h"
 #include "report/finding.h"

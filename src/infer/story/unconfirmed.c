@@ -1,4 +1,4 @@
-#include "infer/checks/unconfirmed.h"
+#include "infer/story/unconfirmed.h"
 
 #include <glib.h>
 
