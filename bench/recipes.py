@@ -383,6 +383,47 @@ WIDER = {
         make -C src Headers/flag_codes.gen MAKE=true; with_make -C src splint""", "libfl-dev"),
     "asn1c": Recipe("asn1c", r"(asn1c|libasn1\w+)/(?!tests/|check_).*",
                     f"autoreconf -fi; {STATIC}; with_make"),
+    "avro": Recipe("avro-c", "src/.*", "with_cmake", "libjansson-dev liblzma-dev zlib1g-dev"),
+    "polkit": Recipe("policykit-1", "src/.*", """
+        with_meson -Dintrospection=false -Dsession_tracking=libsystemd-login \\
+            -Dsystemdsystemunitdir=/lib/systemd/system""",
+                     "libglib2.0-dev duktape-dev libexpat1-dev libpam0g-dev libsystemd-dev "
+                     "libdbus-1-dev gettext"),
+    "libslirp": Recipe("libslirp", "src/.*", "with_meson", "libglib2.0-dev"),
+    "libuser": Recipe("libuser", "(apps|lib|modules|python)/.*", f"""
+        sed -i /GTK_DOC_CHECK/d configure.ac; : > docs/reference/Makefile.am; autoreconf -fi
+        {STATIC} --disable-nls PYTHON=/usr/bin/python3; with_make all-am""",
+                      "libglib2.0-dev libpam0g-dev libpopt-dev python3-dev autopoint"),
+    "glib-networking": Recipe("glib-networking", "(proxy|tls)/(?!tests).*", """
+        with_meson -Dopenssl=enabled -Dlibproxy=disabled -Dgnome_proxy=disabled""",
+                              "libglib2.0-dev libssl-dev libgnutls28-dev gettext"),
+    "libshout": Recipe("libshout", "(src|tools)/.*", f"{STATIC}; with_make",
+                       "libssl-dev libogg-dev libvorbis-dev"),
+    "inadyn": Recipe("inadyn", "(src|plugins)/.*", f"""autoreconf -fi
+        {CONFIGURE} --enable-openssl; with_make -C src""", "libssl-dev libconfuse-dev"),
+    "dhcpcd": Recipe("dhcpcd5", "src/.*", "./configure; with_make -C src", "libudev-dev"),
+    "rbldnsd": Recipe("rbldnsd", r"[^/]*", "./configure; with_make", "zlib1g-dev"),
+    "freediameter": Recipe("freediameter", "(freeDiameterd|libfdcore|libfdproto)/.*", """
+        with_cmake -DDISABLE_SCTP=ON -DDIAMID_IDNA_IGNORE=ON -DBUILD_TESTING=OFF
+        bison -d -o ../build/libfdcore/fdd.tab.c libfdcore/fdd.y""",
+                           "libgnutls28-dev libgcrypt20-dev"),
+    "ntfs-3g": Recipe("ntfs-3g", "(libntfs-3g|ntfsprogs|src)/.*", f"""autoreconf -fi
+        {STATIC}; with_make""", "libgcrypt20-dev uuid-dev"),
+    "libcork": Recipe("libcork", "src/libcork/.*", "DEB_VERSION_UPSTREAM=1.0.0 with_cmake",
+                      "check"),
+    "nanomsg": Recipe("nanomsg", "(src|tools)/.*", "with_cmake -DNN_TESTS=OFF -DNN_ENABLE_DOC=OFF"),
+    "tidy": Recipe("tidy-html5", "(src|console)/.*", "with_cmake"),
+    "wildmidi": Recipe("wildmidi", "src/.*", "with_cmake -DWANT_PLAYER=OFF"),
+    "ccze": Recipe("ccze", "src/.*", """
+        ./configure CFLAGS=-O0 --with-builtins=all ac_cv_type_error_t=yes; with_make -C src""",
+                   "libncurses-dev libpcre3-dev"),
+    "waypipe": Recipe("waypipe", "src/.*", """with_meson -Dman-pages=disabled \\
+        -Dwith_{video,dmabuf,vaapi}=disabled""", "liblz4-dev libzstd-dev"),
+    "vis": Recipe("vis", r"(?!ui-terminal-|vis-(cmds|single)|text-regex-tre).*", """./configure
+        for file in *.c; do with_make -W "$file" vis SRC="-c $file"; done""",
+                  "libncurses-dev libtermkey-dev liblua5.3-dev"),
+    "tstools": Recipe("tstools", r"(?!test_)[^/]*", "with_make"),
+    "vttest": Recipe("vttest", r"[^/]*", "./configure CFLAGS=-O0; with_make"),
 }
 
 # These are here for the faults that their maintainers fixed: see known-faults.tsv.
@@ -438,50 +479,6 @@ FAULTY = {
 # 2.5 MB and no graphical dependency, listed by the SHA-256 of "unseen-3 NAME". From the head of
 # that list came a mix of daemons, libraries and tools that were never run, could be downloaded and
 # have about 15 to 150 C files. At least six of a set are built on a library that has a model.
-NEXT = {
-    "avro": Recipe("avro-c", "src/.*", "with_cmake", "libjansson-dev liblzma-dev zlib1g-dev"),
-    "polkit": Recipe("policykit-1", "src/.*", """
-        with_meson -Dintrospection=false -Dsession_tracking=libsystemd-login \\
-            -Dsystemdsystemunitdir=/lib/systemd/system""",
-                     "libglib2.0-dev duktape-dev libexpat1-dev libpam0g-dev libsystemd-dev "
-                     "libdbus-1-dev gettext"),
-    "libslirp": Recipe("libslirp", "src/.*", "with_meson", "libglib2.0-dev"),
-    "libuser": Recipe("libuser", "(apps|lib|modules|python)/.*", f"""
-        sed -i /GTK_DOC_CHECK/d configure.ac; : > docs/reference/Makefile.am; autoreconf -fi
-        {STATIC} --disable-nls PYTHON=/usr/bin/python3; with_make all-am""",
-                      "libglib2.0-dev libpam0g-dev libpopt-dev python3-dev autopoint"),
-    "glib-networking": Recipe("glib-networking", "(proxy|tls)/(?!tests).*", """
-        with_meson -Dopenssl=enabled -Dlibproxy=disabled -Dgnome_proxy=disabled""",
-                              "libglib2.0-dev libssl-dev libgnutls28-dev gettext"),
-    "libshout": Recipe("libshout", "(src|tools)/.*", f"{STATIC}; with_make",
-                       "libssl-dev libogg-dev libvorbis-dev"),
-    "inadyn": Recipe("inadyn", "(src|plugins)/.*", f"""autoreconf -fi
-        {CONFIGURE} --enable-openssl; with_make -C src""", "libssl-dev libconfuse-dev"),
-    "dhcpcd": Recipe("dhcpcd5", "src/.*", "./configure; with_make -C src", "libudev-dev"),
-    "rbldnsd": Recipe("rbldnsd", r"[^/]*", "./configure; with_make", "zlib1g-dev"),
-    "freediameter": Recipe("freediameter", "(freeDiameterd|libfdcore|libfdproto)/.*", """
-        with_cmake -DDISABLE_SCTP=ON -DDIAMID_IDNA_IGNORE=ON -DBUILD_TESTING=OFF
-        bison -d -o ../build/libfdcore/fdd.tab.c libfdcore/fdd.y""",
-                           "libgnutls28-dev libgcrypt20-dev"),
-    "ntfs-3g": Recipe("ntfs-3g", "(libntfs-3g|ntfsprogs|src)/.*", f"""autoreconf -fi
-        {STATIC}; with_make""", "libgcrypt20-dev uuid-dev"),
-    "libcork": Recipe("libcork", "src/libcork/.*", "DEB_VERSION_UPSTREAM=1.0.0 with_cmake",
-                      "check"),
-    "nanomsg": Recipe("nanomsg", "(src|tools)/.*", "with_cmake -DNN_TESTS=OFF -DNN_ENABLE_DOC=OFF"),
-    "tidy": Recipe("tidy-html5", "(src|console)/.*", "with_cmake"),
-    "wildmidi": Recipe("wildmidi", "src/.*", "with_cmake -DWANT_PLAYER=OFF"),
-    "ccze": Recipe("ccze", "src/.*", """
-        ./configure CFLAGS=-O0 --with-builtins=all ac_cv_type_error_t=yes; with_make -C src""",
-                   "libncurses-dev libpcre3-dev"),
-    "waypipe": Recipe("waypipe", "src/.*", """with_meson -Dman-pages=disabled \\
-        -Dwith_{video,dmabuf,vaapi}=disabled""", "liblz4-dev libzstd-dev"),
-    "vis": Recipe("vis", r"(?!ui-terminal-|vis-(cmds|single)|text-regex-tre).*", """./configure
-        for file in *.c; do with_make -W "$file" vis SRC="-c $file"; done""",
-                  "libncurses-dev libtermkey-dev liblua5.3-dev"),
-    "tstools": Recipe("tstools", r"(?!test_)[^/]*", "with_make"),
-    "vttest": Recipe("vttest", r"[^/]*", "./configure CFLAGS=-O0; with_make"),
-}
-
 HELD_OUT = {
     "apt-dater": Recipe("apt-dater", "src/.*", f"{CONFIGURE} --disable-nls; with_make -C src",
                         "libglib2.0-dev libxml2-dev libpopt-dev libncurses-dev libconfig-dev "
@@ -552,5 +549,5 @@ SCALE = {
 }
 
 GROUPS = {"core": CORE, "tuning": TUNING, "wider": WIDER, "faulty": FAULTY,
-          "next": NEXT, "held-out": HELD_OUT, "scale": SCALE}
+          "held-out": HELD_OUT, "scale": SCALE}
 RECIPES = {name: recipe for group in GROUPS.values() for name, recipe in group.items()}
