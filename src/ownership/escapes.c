@@ -1,7 +1,5 @@
 #include "ownership/escapes.h"
 
-#include "ownership/rules.h"
-
 /* A parameter escapes if the one that it is passed for does. */
 typedef struct {
     const Effects *callee;
@@ -32,27 +30,6 @@ static bool is_stored_value(const Entity *function, uint32_t index) {
             unit_type(unit, parameter[1].type)->kind != TYPE_INTEGER);
 }
 
-/* It takes a buffer with a number, and has no record, result or callback to keep it in. */
-static bool only_works_on_buffer(const Entity *function, uint32_t index) {
-    const Unit *unit = function->module->unit;
-    Rows parameters = unit_type(unit, function->symbol->type)->members;
-    bool has_number = false;
-    for (uint32_t i = 0; i < parameters.count; i++) {
-        TypeId id = unit->fields[parameters.first + i].type;
-        const Type *type = unit_type(unit, id);
-        has_number |= type->kind == TYPE_INTEGER;
-        TypeKind target =
-            type->kind == TYPE_POINTER ? unit_type(unit, type->target)->kind : TYPE_INTEGER;
-        if (i == index ? type->kind != TYPE_POINTER || target != TYPE_INTEGER
-                       : target != TYPE_INTEGER && !is_read_only(unit, id))
-            return false;
-    }
-    const char *name = function->name;
-    return has_number && function_result_type(function)->kind <= TYPE_INTEGER &&
-           !is_named_like_setter(name) && !is_named_like_allocator(name) &&
-           !is_named_like_finaliser(name) && rule_is_on(RULE_BUFFER_LENT);
-}
-
 static bool action_keeps(ActionKind kind) {
     return kind == ACTION_KEEP || kind == ACTION_DROP || kind == ACTION_TAKE ||
            kind == ACTION_RESIZE || kind == ACTION_SHARE || kind == ACTION_HOLD ||
@@ -69,9 +46,8 @@ static void read_declaration(Effects *effects, const Entity *function, const Mod
                                               : UINT32_MAX;
         bool keeps = model ? action_keeps(model_action(model, i).kind)
                      : i < parameters.count
-                         ? is_read_only(unit, unit->fields[parameters.first + i].type)
-                               ? is_stored_value(function, i)
-                               : !only_works_on_buffer(function, i)
+                         ? !is_read_only(unit, unit->fields[parameters.first + i].type) ||
+                               is_stored_value(function, i)
                          : !function->symbol->takes_format;
         for (const Model *each = model ? model->cases : NULL; each; each = each->next_case)
             keeps |= action_keeps(model_action(each, i).kind);

@@ -10,7 +10,6 @@
 #define RULES(X)                                                                                   \
     X(REPLACED_SIBLINGS, "replaced-siblings")                                                      \
     X(OUTPUT_LENT, "output-lent")                                                                  \
-    X(BUFFER_LENT, "buffer-lent")                                                                  \
     X(LOCK_FILE, "lock-file")                                                                      \
     X(OPTION_LOOP, "option-loop")                                                                  \
     X(POSITIVE_STATUS, "positive-status")                                                          \

@@ -73,7 +73,6 @@ EXAMPLES = {
     "positive-status": (DOUBTS, "punch", "use-after-free"),
     "output-lent": (FINDS, "collect", "leak"),
     "replaced-siblings": (FINDS, "order_read_option", "leak"),
-    "buffer-lent": (FINDS, "weigh", "leak"),
 }
 
 
