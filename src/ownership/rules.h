@@ -14,7 +14,6 @@
     X(OPTION_LOOP, "option-loop")                                                                  \
     X(POSITIVE_STATUS, "positive-status")                                                          \
     X(KEYED_SETTER, "keyed-setter")                                                                \
-    X(EARLY_RETURN, "early-return")                                                                \
     X(DESTRUCTOR_RELEASES, "destructor-releases")                                                  \
     X(LIST_HEAD, "list-head")                                                                      \
     X(KERNEL_PROTOCOLS, "kernel-protocols")                                                        \

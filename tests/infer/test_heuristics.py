@@ -68,7 +68,6 @@ EXAMPLES = {
     "kernel-protocols": (DOUBTS, "wheel_free", "leak"),
     "list-head": (DOUBTS, "climb", "invalid-free"),
     "destructor-releases": (FINDS, "water", "use-after-free"),
-    "early-return": (FINDS, "till_close", "leak"),
     "keyed-setter": (FINDS, "recipe_read_line", "leak"),
     "positive-status": (DOUBTS, "punch", "use-after-free"),
     "output-lent": (FINDS, "collect", "leak"),

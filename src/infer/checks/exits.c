@@ -3,7 +3,6 @@
 #include "infer/domain/candidates.h"
 #include "infer/domain/path_condition.h"
 #include "infer/domain/places.h"
-#include "ownership/naming.h"
 #include "ownership/rules.h"
 
 /* One return reports a failure, and the other something else. */
@@ -83,15 +82,6 @@ static bool comes_after(const Walk *walk, const Site *site, const Exit *exit) {
     return (uintptr_t)site->span >= (uintptr_t)&walk->unit->statements[last.first + last.count];
 }
 
-/* A callback that is there to release its argument returns when a call has failed. A caller by name
- * might try again. */
-static bool is_cut_short(const Walk *walk, const Exit *exit, const Term *parameter) {
-    return parameter->release && !parameter->number && walk->routine->is_address_taken &&
-           !exit->span->in_macro && is_named_like_release(walk->function->name) &&
-           state_flags(exit->state, parameter) & HELD_SURELY_USED && !rejects_null(exit->state) &&
-           rule_is_on(RULE_EARLY_RETURN);
-}
-
 /* The argument is given up on success and on another failure that looks just like this one, so the
  * caller can only take it that it always is. */
 static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) {
@@ -115,10 +105,6 @@ static void check_argument(Walk *walk, const Exit *exit, const Term *parameter) 
             (!rejects_null(exit->state) || rejects_null(other->state)) &&
             (holding->flags & HELD_RELEASED || holding->references < 0))
             released = holding;
-    }
-    if (!released && succeeds && is_cut_short(walk, exit, parameter)) {
-        propose_kept_argument(walk, exit, parameter, parameter->release);
-        return;
     }
     /* What fails before anything is given up has turned the argument down. */
     if (released && released->change && comes_after(walk, released->change, exit) &&
