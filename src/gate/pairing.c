@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/words.h"
 #include "report/kinds.h"
 
 typedef enum {
@@ -62,14 +63,6 @@ GHashTable *entries_index(json_t *entries, const char *const *keys) {
 GQueue *entries_like(GHashTable *index, const json_t *entry, const char *const *keys) {
     g_autofree char *key = entry_key(entry, keys);
     return key ? g_hash_table_lookup(index, key) : NULL;
-}
-
-char **quoted_names(const char *message) {
-    g_auto(GStrv) parts = g_strsplit(message, "`", -1);
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (size_t i = 1, count = g_strv_length(parts); i + 1 < count; i += 2)
-        g_strv_builder_add(names, parts[i]);
-    return g_strv_builder_end(names);
 }
 
 /* The wording of a headline may change from one version to the next. */

@@ -36,7 +36,4 @@ GHashTable *entries_index(json_t *entries, const char *const *keys);
 /* The queue for this entry's key, or NULL. */
 GQueue *entries_like(GHashTable *index, const json_t *entry, const char *const *keys);
 
-/* What stands in backquotes in a message. Release it with g_strfreev. */
-char **quoted_names(const char *message);
-
 #endif

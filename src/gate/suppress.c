@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "gate/pairing.h"
+#include "base/words.h"
 #include "report/kinds.h"
 #include "report/listing.h"
 

@@ -7,6 +7,7 @@
 typedef struct {
     Pool *pool;
     const Program *program;
+    const Entity *function;
     const Summary *summary;
     bool returns_pointer;
     GPtrArray *clauses; /* in the order first seen */
@@ -14,7 +15,8 @@ typedef struct {
 } Explanation;
 
 static const char *name_of(const Explanation *explanation, const Term *term) {
-    const char *name = term_spelling(explanation->pool, explanation->program, term);
+    const char *name = term_spelling(
+        (Speller){explanation->pool, explanation->program, explanation->function}, term);
     return name ? pool_format(explanation->pool, "`%s`", name) : "an object";
 }
 
@@ -191,13 +193,14 @@ static void explain_summary(const Inference *inference, const Entity *function,
                             const Summary *summary, GString *out) {
     g_autoptr(GPtrArray) clauses = g_ptr_array_new();
     g_autoptr(GHashTable) when = g_hash_table_new(g_str_hash, g_str_equal);
-    Explanation explanation = {
-        pool_new(),
-        inference->knowledge.program,
-        summary,
-        summary->outcomes->result && function_result_type(function)->kind >= TYPE_POINTER,
-        clauses,
-        when};
+    Explanation explanation = {pool_new(),
+                               inference->knowledge.program,
+                               function,
+                               summary,
+                               summary->outcomes->result &&
+                                   function_result_type(function)->kind >= TYPE_POINTER,
+                               clauses,
+                               when};
     explain_result(&explanation, out);
     for (uint32_t i = 0; i < summary->outcome_count; i++)
         list_effects(&explanation, i);

@@ -66,6 +66,7 @@ tool_sources += files(
   'modelling.c',
   'omissions.c',
   'schedule.c',
+  'story/declarations.c',
   'story/describe.c',
   'story/root_cause.c',
   'story/story.c',

@@ -148,7 +148,9 @@ static void tell_dismissal(const Reply *reply, const Dismissal *dismissal, uint3
         return;
     append_place(reply, candidate->site);
     g_string_append_printf(reply->out, ": %s was suspected", suspicion_words(candidate));
-    const char *name = term_spelling(reply->walk->pool, reply->walk->program, candidate->object);
+    const Walk *walk = reply->walk;
+    const char *name =
+        term_spelling((Speller){walk->pool, walk->program, walk->function}, candidate->object);
     if (name)
         g_string_append_printf(reply->out, ", of `%s`", name);
     g_string_append_printf(reply->out, "\n  it is not reported: %s\n", dismissal->reason);

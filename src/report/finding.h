@@ -103,6 +103,9 @@ typedef struct Finding {
     Remedy remedy;
     /* The `goto` that leads to `where`, since each is an exit of its own; no file for none. */
     Location jump;
+    /* So many of the first notes say where a name in the headline is declared. The report drops
+     * those whose name stands on a line that it shows anyway. */
+    uint32_t declaration_count;
 
     /* An analysis leaves the rest empty: see report/listing.h. */
     Answer answer;

@@ -4,7 +4,8 @@
 #define LOCATION_FORMAT "(^&ayuuu)"
 #define NOTES "a(" LOCATION "ayu)"
 #define AFFECTED "a(" LOCATION "ayay)"
-#define FINDINGS "a(ayay" LOCATION "ayaymay" NOTES "uuumay(mayuuu)" AFFECTED "umay(mayuuu)(mayuuu))"
+#define FINDINGS                                                                                   \
+    "a(ayay" LOCATION "ayaymay" NOTES "uuumay(mayuuu)" AFFECTED "umay(mayuuu)(mayuuu)u)"
 #define SKIPPED "a(ayayayb)"
 #define COMPLAINTS "a(" LOCATION "ayay)"
 
@@ -39,11 +40,11 @@ static GVariant *pack_findings(const Report *report) {
     for (guint i = 0; i < report->findings->len; i++) {
         const Finding *row = report_finding_at(report, i);
         g_variant_builder_add(
-            &rows, "(^ay^ay(^ayuuu)^ay^aym^ay*uuum^ay(m^ayuuu)*um^ay(m^ayuuu)(m^ayuuu))", row->kind,
-            row->function, PACK_LOCATION(row->where), row->message, row->label, row->help,
-            pack_notes(row), row->rank, row->later_note_count, row->tier, row->object,
+            &rows, "(^ay^ay(^ayuuu)^ay^aym^ay*uuum^ay(m^ayuuu)*um^ay(m^ayuuu)(m^ayuuu)u)",
+            row->kind, row->function, PACK_LOCATION(row->where), row->message, row->label,
+            row->help, pack_notes(row), row->rank, row->later_note_count, row->tier, row->object,
             PACK_LOCATION(row->origin), pack_affected(row), row->remedy.kind, row->remedy.releaser,
-            PACK_LOCATION(row->remedy.example), PACK_LOCATION(row->jump));
+            PACK_LOCATION(row->remedy.example), PACK_LOCATION(row->jump), row->declaration_count);
     }
     return g_variant_builder_end(&rows);
 }
@@ -104,11 +105,11 @@ static void add_findings(Report *report, GVariantIter *rows) {
     while (g_variant_iter_next(
         rows,
         "(^&ay^&ay" LOCATION_FORMAT "^&ay^&aym^&aya*uuum^&ay(m^&ayuuu)a*um^&ay(m^&ayuuu)"
-        "(m^&ayuuu))",
+        "(m^&ayuuu)u)",
         &row.kind, &row.function, UNPACK_LOCATION(row.where), &row.message, &row.label, &row.help,
         &packed_notes, &row.rank, &row.later_note_count, &row.tier, &row.object,
         UNPACK_LOCATION(row.origin), &packed_affected, &row.remedy.kind, &row.remedy.releaser,
-        UNPACK_LOCATION(row.remedy.example), UNPACK_LOCATION(row.jump))) {
+        UNPACK_LOCATION(row.remedy.example), UNPACK_LOCATION(row.jump), &row.declaration_count)) {
         g_autoptr(GArray) notes = unpack_notes(packed_notes);
         g_autoptr(GArray) affected = unpack_affected(packed_affected);
         row.notes = (const Note *)notes->data;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/words.h"
+
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 void finding_clear(Finding *finding) {
@@ -257,7 +259,28 @@ static bool repeats_finding(const Finding *finding, void *data) {
     return false;
 }
 
+static bool line_has(const Report *report, Location where, const char *name) {
+    Text line = sources_line(report->sources, where.file, where.line);
+    return line.start && has_whole_word(line.start, line.length, name);
+}
+
+static void drop_needless_declarations(const Report *report, Finding *finding) {
+    Note *notes = (Note *)finding->notes;
+    for (uint32_t i = finding->declaration_count; i--;) {
+        g_auto(GStrv) names = quoted_names(notes[i].message);
+        bool is_needed =
+            line_has(report, notes[i].where, *names) && !line_has(report, finding->where, *names);
+        for (uint32_t j = i + 1; is_needed && j < finding->note_count; j++)
+            is_needed = !line_has(report, notes[j].where, *names);
+        if (!is_needed)
+            memmove(&notes[i], &notes[i + 1], (--finding->note_count - i) * sizeof *notes);
+    }
+    finding->declaration_count = 0;
+}
+
 void report_settle(Report *report) {
+    for (size_t i = 0; i < report->findings->len; i++)
+        drop_needless_declarations(report, report_row(report, i));
     g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) turns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_array_sort(report->findings, compare_findings);

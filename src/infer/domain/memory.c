@@ -258,6 +258,7 @@ static void note_holder(Walk *walk, State *state, Address address, const Term *v
         term_notes(object)->was_given_up |= address.base->root->is_input;
         if (!object->holder && address.base->root->holder != object) {
             term_notes(object)->holder = address.base;
+            term_notes(object)->holder_offset = (uint16_t)(address.offset / 8);
             if (!walk->caller && !walk->is_applying_writes && walk->statement &&
                 walk->stage != STAGE_SUMMARY && !is_aggregate_copy(walk))
                 term_notes(object)->place = walk->statement->target;

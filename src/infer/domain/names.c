@@ -4,29 +4,76 @@
 
 #include <glib.h>
 
-static const char *field_spelling(Pool *pool, const Program *program, const Term *base, Slot slot,
-                                  int depth);
+const Local *local_named(const Entity *function, const char *name, uint32_t line) {
+    const Unit *unit = function->module->unit;
+    const Local *found = NULL;
+    for (LocalId id = {0}; function->body && id.index < function->body->locals.count; id.index++) {
+        const Local *local = body_local(unit, function->body, id);
+        if (g_str_equal(unit_string(unit, local->name), name) &&
+            (!found || local->span.line <= line))
+            found = local;
+    }
+    return found;
+}
 
-static const char *spelling(Pool *pool, const Program *program, const Term *term, int depth) {
+const Record *record_under(const Module *module, TypeId id) {
+    for (const Type *type;
+         (type = unit_type(module->unit, id))->kind == TYPE_POINTER || type->kind == TYPE_ARRAY;)
+        id = type->target;
+    return module->records[id.index];
+}
+
+/* The record that a term points to, as the place that names it is declared; or NULL. */
+static const Record *record_of(Speller speller, const Term *root) {
+    const Local *local = root->name ? local_named(speller.function, root->name, UINT32_MAX) : NULL;
+    if (local)
+        return record_under(speller.function->module, local->type);
+    const Member *member = slot_member(speller.program, root->slot);
+    if (member)
+        return record_under(member->module, member->field->type);
+    const Entity *global = root->kind == TERM_GLOBAL ? speller.program->entities[root->number]
+                                                     : slot_global(speller.program, root->slot);
+    return global ? record_under(global->module, global->symbol->type) : NULL;
+}
+
+/* `env.v`: the way from a record to a field of one that it embeds; NULL if there is none. */
+static const char *member_path(Pool *pool, const Record *record, int64_t offset,
+                               const Member *target) {
+    for (uint32_t i = 0; record && i < record->member_count; i++) {
+        const Member *member = &record->members[i];
+        int64_t within = offset - (int64_t)member->field->bit_offset;
+        if (member == target && !within)
+            return member->name;
+        const char *rest =
+            within < 0 ? NULL : member_path(pool, member_record(member), within, target);
+        if (rest)
+            return *member->name ? pool_format(pool, "%s.%s", member->name, rest) : rest;
+    }
+    return NULL;
+}
+
+static const char *field_spelling(Speller speller, Address address, int depth);
+
+static const char *spelling(Speller speller, const Term *term, int depth) {
     enum { DEEPEST_NAME = 6 };
     term = term->root;
     if (term->name && *term->name)
         return term->name;
     if (term->kind == TERM_GLOBAL || term->kind == TERM_FUNCTION)
-        return program->entities[term->number]->name;
-    if (depth == DEEPEST_NAME)
-        return NULL;
-    if (term->kind == TERM_LOAD)
-        return field_spelling(pool, program, term->a, term->slot, depth + 1);
-    return term->holder ? field_spelling(pool, program, term->holder, term->slot, depth + 1) : NULL;
+        return speller.program->entities[term->number]->name;
+    Address place = term->kind == TERM_LOAD
+                        ? (Address){term->a, (int32_t)term->number, 0, term->slot}
+                        : (Address){term->holder, 8 * term->holder_offset, 0, term->slot};
+    return place.base && depth < DEEPEST_NAME ? field_spelling(speller, place, depth + 1) : NULL;
 }
 
-static const char *field_spelling(Pool *pool, const Program *program, const Term *base, Slot slot,
-                                  int depth) {
-    if (slot_global(program, slot))
-        return slot_global(program, slot)->name;
-    const Member *member = slot_member(program, slot);
-    const char *whole = spelling(pool, program, base, depth);
+static const char *field_spelling(Speller speller, Address address, int depth) {
+    Pool *pool = speller.pool;
+    const Term *base = address.base;
+    if (slot_global(speller.program, address.slot))
+        return slot_global(speller.program, address.slot)->name;
+    const Member *member = slot_member(speller.program, address.slot);
+    const char *whole = spelling(speller, base, depth);
     bool is_variable = base->root->kind == TERM_LOCAL || base->root->kind == TERM_GLOBAL;
     if (!whole)
         return member && *member->name ? member->name : NULL;
@@ -35,16 +82,17 @@ static const char *field_spelling(Pool *pool, const Program *program, const Term
                            member ? member->name : "");
     if (!member)
         return is_variable ? whole : pool_format(pool, "*%s", whole);
+    const char *path = member_path(pool, record_of(speller, base), address.offset, member);
     return pool_format(pool, *whole == '*' ? "(%s)%s%s" : "%s%s%s", whole, is_variable ? "." : "->",
-                       member->name);
+                       path ?: member->name);
 }
 
-const char *term_spelling(Pool *pool, const Program *program, const Term *term) {
-    return spelling(pool, program, term, 0);
+const char *term_spelling(Speller speller, const Term *term) {
+    return spelling(speller, term, 0);
 }
 
-const char *address_spelling(Pool *pool, const Program *program, const Term *base, Slot slot) {
-    return field_spelling(pool, program, base, slot, 0);
+const char *address_spelling(Speller speller, Address address) {
+    return field_spelling(speller, address, 0);
 }
 
 static const char *operand_spelling(Pool *pool, const Text *text, const Operand *value) {

@@ -78,6 +78,7 @@ typedef struct Term {
     uint32_t seen_mark, held_mark;
     PlaceId place;                      /* where the function under analysis first names it */
     uint16_t endings;                   /* FRESH: those noted so far, as bits */
+    uint16_t holder_offset;             /* of `slot`, in bytes; only for its spelling */
     uint8_t bits;                       /* of a LOAD */
     bool has_holding : 1, has_fact : 1; /* in some state: most searches end here */
     bool is_pointer : 1;

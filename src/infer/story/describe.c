@@ -250,8 +250,7 @@ static void tell_stale_place(Story *story) {
                              object->place)
             : NULL;
     if (!place || object->slot != candidate->place.slot)
-        place = address_spelling(story->pool, walk->program, candidate->place.base,
-                                 candidate->place.slot);
+        place = address_spelling(speller_of(story), candidate->place);
     const char *done = object->is_pointer ? "released" : "closed";
     note_release(story, done);
     note_branches(story, candidate->holding.changed_at);
@@ -300,11 +299,8 @@ static void tell_stale_result(Story *story) {
 
 static void tell_two_owners(Story *story) {
     const Candidate *candidate = story->candidate;
-    const Program *program = story->walk->program;
-    const char *copy =
-        address_spelling(story->pool, program, candidate->place.base, candidate->place.slot);
-    const char *original = address_spelling(story->pool, program, candidate->other_place.base,
-                                            candidate->other_place.slot);
+    const char *copy = address_spelling(speller_of(story), candidate->place);
+    const char *original = address_spelling(speller_of(story), candidate->other_place);
     const Site *again = story->judged->other_half;
     note_origin(story);
     note_branches(story, 0);

@@ -38,7 +38,7 @@ const char *spelling_of(const Story *story, const Term *object) {
     const char *written = !object->name && object->place.index
                               ? place_spelling(story->pool, text, object->place)
                               : NULL;
-    return written ? written : term_spelling(story->pool, walk->program, object);
+    return written ? written : term_spelling(speller_of(story), object);
 }
 
 const char *subject_of(const Story *story, const Term *object) {

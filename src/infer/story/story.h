@@ -2,6 +2,7 @@
 #ifndef TENURE_INFER_STORY_STORY_H
 #define TENURE_INFER_STORY_STORY_H
 
+#include "infer/domain/names.h"
 #include "infer/story/describe.h"
 
 enum { MOST_NOTES = 24 };
@@ -26,6 +27,10 @@ const char *subject_of(const Story *story, const Term *object);
 const char *resource_noun(const Term *object);
 /* Is it closed rather than released? */
 bool is_opened(const Term *object);
+
+static inline Speller speller_of(const Story *story) {
+    return (Speller){story->pool, story->walk->program, story->walk->function};
+}
 
 void note(Story *story, Location where, const char *message);
 /* A step that comes after the fault itself. */

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include "infer/story/declarations.h"
 #include "ownership/rules.h"
 
 void report_inferred(Report *report, const Entity *function, Finding finding) {
@@ -14,5 +15,5 @@ void report_inferred(Report *report, const Entity *function, Finding finding) {
         finding.label = label =
             g_strconcat(finding.label, "; but another subsystem may set the order of calls", NULL);
     }
-    report_finding(report, &finding);
+    report_with_declarations(report, function, finding);
 }

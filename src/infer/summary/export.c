@@ -274,6 +274,7 @@ static void copy_terms(Copier *copier) {
         term->b = copy_of(copier, old->b);
         term->root = copy_of(copier, old->root);
         term->source = term->holder = NULL;
+        term->holder_offset = 0;
         term->release = NULL;
         term->endings = 0;
         term->name = term->kind == TERM_LOAD ? NULL : term->name;

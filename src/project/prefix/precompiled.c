@@ -55,12 +55,7 @@ static void read_files(Precompiled *precompiled) {
 }
 
 static bool mentions(const GString *text, const char *word) {
-    size_t length = strlen(word);
-    const char *end = text->str + text->len;
-    for (const char *at = text->str; (at = memmem(at, end - at, word, length)); at++)
-        if ((at == text->str || !is_word_byte(at[-1])) && !is_word_byte(at[length]))
-            return true;
-    return false;
+    return has_whole_word(text->str, text->len, word);
 }
 
 /* A precompiled header forgets what these pragmas did, and these macros tell where they are read.
