@@ -96,3 +96,11 @@ def test_the_report_is_the_same_on_any_number_of_threads(tenure, tmp_path):
     one, *more = [tenure("check", "--no-cache", "-j", jobs, ".").stdout for jobs in (1, 2, 7)]
     assert one.count("error[") > 30
     assert more == [one, one]
+
+
+def test_many_objects_and_jumps_do_not_make_their_product_of_exits(tenure, tmp_path):
+    body = "".join(f"char *p{i} = malloc(1);\nif (step({i})) goto out;\n" for i in range(150))
+    text = f"int step(int);\nint huge(void) {{\n{body}out:\nreturn 0;\n}}\n"
+    findings = json.loads(check(tenure, tmp_path, text, "--format=json").stdout)["findings"]
+    assert sum(finding["function"] == "huge" for finding in findings) == 150
+    assert 150 < sum(len(finding["other_exits"]) for finding in findings) < 2000

@@ -156,10 +156,14 @@ static Judged *judge_all(Walk *walk, const Analysis *analysis, GPtrArray *candid
     return judged;
 }
 
+/* Many objects and many jumps would make as many exits as their product. */
+enum { MOST_JUMPS = 1000 };
+
 /* Replaces the report by one for each jump that leads to it, unless those are all weaker. */
 static void add_each_jump(Walk *walk, const Judged *whole, GArray *all) {
     g_autoptr(GPtrArray) witnesses = g_ptr_array_new();
-    if (whole->candidate->kind == CANDIDATE_LEAK && whole->tier != TIER_DOUBTFUL)
+    if (whole->candidate->kind == CANDIDATE_LEAK && whole->tier != TIER_DOUBTFUL &&
+        all->len < MOST_JUMPS)
         replay_jumps(walk, whole->candidate, witnesses);
     bool is_replaced = false;
     for (guint i = 0; i < witnesses->len; i++) {

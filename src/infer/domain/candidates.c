@@ -23,9 +23,15 @@ static const State *snapshot_of(Walk *walk, const State *state) {
     return *walk->snapshot;
 }
 
+/* Jumps are told apart for one object at a time. Each candidate costs a copy of the state. */
+static bool is_beside_the_point(const Walk *walk, const Term *object) {
+    return walk->replay && walk->replay->jump &&
+           !(object->origin && object->origin->span == walk->replay->origin);
+}
+
 /* Several paths, and several turns of a loop, come upon the same fault. */
 static Candidate *add(Walk *walk, const State *state, Candidate candidate) {
-    if (!walk->body || state->is_defensive)
+    if (!walk->body || state->is_defensive || is_beside_the_point(walk, candidate.object))
         return NULL;
     const Holding *holding = state_holding(state, candidate.object);
     Caller outermost = walk_outermost(walk);
