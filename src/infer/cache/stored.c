@@ -23,12 +23,16 @@ typedef struct {
     size_t count_offset;
 } Link;
 
-enum { MOST_LINKS = 13 };
+enum { MOST_LINKS = 14 };
 
 typedef struct Shape {
     size_t size;
-    Link links[MOST_LINKS + 1];
+    Link links[MOST_LINKS];
 } Shape;
+
+static bool has_link(const Shape *shape, const Link *link) {
+    return link < shape->links + MOST_LINKS && link->kind;
+}
 
 // clang-format off
 #define TO(kind, Type, field) {LINK_##kind, offsetof(Type, field), NULL, 0}
@@ -254,7 +258,7 @@ static void write_items(Coder *coder, const Shape *shape, const char *items, uin
         write_function_numbers(coder, start, count);
     }
     for (size_t at = 0; at < count * shape->size; at += shape->size) {
-        for (const Link *link = shape->links; link->kind; link++) {
+        for (const Link *link = shape->links; has_link(shape, link); link++) {
             void *target = G_STRUCT_MEMBER(void *, items + at, link->offset);
             uintptr_t number = target ? write_target(coder, link, items + at, target) : 0;
             memcpy(coder->stream->out->data + start + at + link->offset, &number, sizeof number);
@@ -269,7 +273,7 @@ static void *read_items(Coder *coder, const Shape *shape, uint32_t count) {
         read_function_numbers(coder->stream, (Term *)items, count);
     }
     for (char *item = items; item < items + count * shape->size; item += shape->size) {
-        for (const Link *link = shape->links; link->kind; link++) {
+        for (const Link *link = shape->links; has_link(shape, link); link++) {
             uintptr_t number;
             memcpy(&number, item + link->offset, sizeof number);
             const void *target = number ? read_target(coder, link, number) : NULL;
