@@ -86,16 +86,19 @@ def run_tenure(database: Path, *options: str, cache: Path | None = None,
         raise RuntimeError(f"tenure could not check {database}: {result.stderr}")
     outcome = Outcome(functions=report["functions"], skipped=len(report["skipped"]))
     outcome.add_cost(result)
+
+    def locate(file: str, line: int) -> Location:
+        return Location((database.parent / file).resolve(), line)
+
     for entry in report["findings"]:
-        at, *notes = [(Location((database.parent / part["file"]).resolve(), part["line"]),
-                       part["message"]) for part in [entry, *entry["notes"]]]
+        at, *notes = [(locate(part["file"], part["line"]), part["message"])
+                      for part in [entry, *entry["notes"]]]
         # A build from before tiers can be scored too, and has none of the last four keys.
         outcome.findings.append(Finding(
             entry["kind"], *at, notes, entry["function"], entry.get("object") or "",
             entry.get("tier", "default"),
             tuple(place["function"] for place in entry.get("affected", [])),
-            tuple(Location((database.parent / part["file"]).resolve(), part["line"])
-                  for part in entry.get("other_exits", []))))
+            tuple(locate(part["file"], part["line"]) for part in entry.get("other_exits", []))))
     return outcome
 
 

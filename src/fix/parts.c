@@ -22,9 +22,8 @@ static bool sets_part(const Subject *record, const Item *item) {
 static bool release_part(Draft *draft, Subject *part, Site site, const char *guard) {
     const Function *function = part->function;
     g_autoptr(GArray) releasers = releasers_of(part, &(Remedy){0});
-    const Releaser *releaser = (const Releaser *)releasers->data;
-    if (!releasers->len || strchr(releaser->call, ',') ||
-        !g_str_equal(releaser->subject, part->spelling))
+    const Releaser *releaser = plain_releaser_of(releasers, part);
+    if (!releaser)
         return false;
     subject_set_releaser(part, releaser);
     g_auto(Trace) trace = trace_subject(part, &(Trial){.sites = &site, .site_count = 1});

@@ -455,3 +455,9 @@ GArray *releasers_of(const Subject *subject, const Remedy *remedy) {
     }
     return all;
 }
+
+const Releaser *plain_releaser_of(const GArray *releasers, const Subject *subject) {
+    const Releaser *best = releasers->len ? &g_array_index(releasers, Releaser, 0) : NULL;
+    return best && !strchr(best->call, ',') && g_str_equal(best->subject, subject->spelling) ? best
+                                                                                             : NULL;
+}

@@ -25,4 +25,7 @@ static inline void subject_set_releaser(Subject *subject, const Releaser *releas
 /* Of Releaser, the best first. */
 GArray *releasers_of(const Subject *subject, const Remedy *remedy);
 
+/* The best of those, if it takes the subject itself and nothing else; else NULL. */
+const Releaser *plain_releaser_of(const GArray *releasers, const Subject *subject);
+
 #endif

@@ -65,9 +65,8 @@ void draft_renewal(const Function *function, const Finding *finding, GPtrArray *
     if (!target || target->is_const || !equals || !trial.renewal)
         return;
     g_autoptr(GArray) releasers = releasers_of(&subject, &finding->remedy);
-    const Releaser *releaser = (const Releaser *)releasers->data;
-    if (!releasers->len || strchr(releaser->call, ',') ||
-        !g_str_equal(releaser->subject, subject.spelling))
+    const Releaser *releaser = plain_releaser_of(releasers, &subject);
+    if (!releaser)
         return;
     subject_set_releaser(&subject, releaser);
     if (!subject_is_hidden(&subject, where) && trial_is_safe(&subject, &trial))

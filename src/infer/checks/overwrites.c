@@ -112,14 +112,21 @@ static bool may_be_new_record(const Knowledge *knowledge, const Text *text, cons
     return false;
 }
 
+/* Where the function releases what the place holds; NULL if it does not. */
+static const Witness *release_in(const Ownership *entry, const Routine *routine) {
+    for (const Releaser *each = entry->releasers; each; each = each->next)
+        if (each->witness.routine == routine)
+            return &each->witness;
+    return NULL;
+}
+
 static bool may_empty(const Overwrite *overwrite, const Routine *routine, int depth) {
     if (routine == overwrite->routine ||
         (routine->function && routine->function->body->parameter_count &&
          is_named_like_destructor(routine->function->name)))
         return false;
-    for (const Releaser *each = entry_of(overwrite)->releasers; each; each = each->next)
-        if (each->witness.routine == routine)
-            return routine != overwrite->knowledge->table->holders.replacers[overwrite->slot];
+    if (release_in(entry_of(overwrite), routine))
+        return routine != overwrite->knowledge->table->holders.replacers[overwrite->slot];
     for (uint32_t i = 0; depth && routine->function && i < routine->callee_count; i++)
         if (may_empty(overwrite, routine->callees[i], depth - 1))
             return true;
@@ -426,10 +433,8 @@ static bool is_switch_case(const Overwrite *overwrite) {
 static bool is_released_here(const Overwrite *overwrite, const Statement *store) {
     const Knowledge *knowledge = overwrite->knowledge;
     Slot slot = place_slot(knowledge->program, overwrite->text->module, store->target);
-    for (const Releaser *each = knowledge->table->slots[slot].releasers; each; each = each->next)
-        if (each->witness.routine == overwrite->routine)
-            return (uintptr_t)each->witness.span < (uintptr_t)store;
-    return false;
+    const Witness *release = release_in(&knowledge->table->slots[slot], overwrite->routine);
+    return release && (uintptr_t)release->span < (uintptr_t)store;
 }
 
 /* A function that releases and refills other fields of the record expects it to be in use. */

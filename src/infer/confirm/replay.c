@@ -264,7 +264,7 @@ void replay_jumps(Walk *walk, const Candidate *leak, GPtrArray *found) {
         g_autoptr(GPtrArray) seen = walk_take_candidates(walk);
         for (guint i = 0; i < seen->len; i++) {
             const Candidate *witness = seen->pdata[i];
-            if (witness->is_tentative || !is_same_fault(leak, witness))
+            if (!is_same_fault(leak, witness))
                 continue;
             inherit_notes(witness->object, leak->object);
             g_ptr_array_add(found, seen->pdata[i]);
